@@ -1,0 +1,32 @@
+package input
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/custody/custody/internal/fault"
+)
+
+// timeForm has the groups date, hours and minutes, seconds, and the offset's sign, hours and minutes.
+// The sign may be a space, which is what a query string makes of an unescaped plus.
+var timeForm = regexp.MustCompile(
+	`^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d+)?)? ?(?:Z|UTC|([-+ ])(\d\d)(?::?(\d\d))?)?)?$`)
+
+// Time reads a date, or a date and time with Z, an offset or no zone, and returns it in UTC.
+// No zone means UTC. Decimals past the ninth are dropped.
+func Time(field, s string) (time.Time, error) {
+	if m := timeForm.FindStringSubmatch(strings.ToUpper(trim(s))); m != nil {
+		sign := "+"
+		if m[4] == "-" {
+			sign = "-"
+		}
+		clock := cmp.Or(m[2], "00:00") + cmp.Or(m[3], ":00")
+		offset := sign + cmp.Or(m[5], "00") + ":" + cmp.Or(m[6], "00")
+		if t, err := time.Parse(time.RFC3339Nano, m[1]+"T"+clock+offset); err == nil {
+			return t.UTC(), nil
+		}
+	}
+	return time.Time{}, fault.Invalid("%s must be a date or a time such as 2026-01-31T09:30:00Z", field)
+}
