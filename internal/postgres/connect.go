@@ -1,0 +1,66 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const defaultConnectTimeout = 10 * time.Second
+
+// errBadURL quotes nothing, since a password cannot be told from the rest of a malformed URL.
+var errBadURL = errors.New("the Postgres URL is not valid: write it as postgres://user:password@host:5432/database, " +
+	"percent-encode @ / ? # and % in the password, and check its options and the files that they name")
+
+// Connect opens a pool and proves that the server answers. Each connection
+// gets the runtime parameters in params, such as search_path. A maxConns of
+// zero leaves the pool's size to the URL. No error shows the password.
+func Connect(ctx context.Context, url string, params map[string]string, maxConns int32) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil || passwordSpills(url) {
+		return nil, errBadURL
+	}
+	if maxConns > 0 {
+		config.MaxConns = maxConns
+	}
+	conn := config.ConnConfig
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = defaultConnectTimeout
+	}
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "custody"
+	}
+	maps.Copy(conn.RuntimeParams, params)
+
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to Postgres: %w", err)
+	}
+	return pool, nil
+}
+
+// passwordSpills reports whether an unescaped delimiter may have pushed part of
+// the password into the host or the database, which connection errors do name.
+func passwordSpills(url string) bool {
+	rest, ok := strings.CutPrefix(url, "postgres://")
+	if !ok {
+		rest, ok = strings.CutPrefix(url, "postgresql://")
+	}
+	if !ok {
+		return false
+	}
+	if base, query, _ := strings.Cut(rest, "?"); strings.Contains(query, "=") {
+		rest = base
+	}
+	at := strings.LastIndex(rest, "@")
+	return at >= 0 && strings.ContainsAny(rest[:at], "@/?#")
+}
