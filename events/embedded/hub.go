@@ -1,0 +1,68 @@
+package embedded
+
+import "sync"
+
+// allStreams stands for the whole log where a stream's name is expected. No stream has an empty name.
+const allStreams = ""
+
+// hub wakes the subscriptions of the streams that have grown, and no others.
+type hub struct {
+	mu       sync.Mutex
+	sleepers map[string]map[chan struct{}]struct{}
+	head     int64 // every event up to this position has been announced
+}
+
+func newHub(head int64) *hub {
+	return &hub{sleepers: make(map[string]map[chan struct{}]struct{}), head: head}
+}
+
+// watch returns a channel that holds a token whenever the stream may have grown since one was last taken.
+func (h *hub) watch(stream string) (grown <-chan struct{}, stop func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	signal := make(chan struct{}, 1)
+	if h.sleepers[stream] == nil {
+		h.sleepers[stream] = make(map[chan struct{}]struct{})
+	}
+	h.sleepers[stream][signal] = struct{}{}
+	return signal, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		delete(h.sleepers[stream], signal)
+		if len(h.sleepers[stream]) == 0 {
+			delete(h.sleepers, stream)
+		}
+	}
+}
+
+// announce takes the committed events that directly follow the position after.
+// Of each it needs only the stream and the position.
+func (h *hub) announce(after int64, events []event) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// A gap holds events of another process. The head stays before it until the watcher has seen them.
+	if after <= h.head {
+		h.head = max(h.head, events[len(events)-1].position)
+	}
+	h.wake(allStreams)
+	for i := range events {
+		if i == 0 || events[i].stream != events[i-1].stream {
+			h.wake(events[i].stream)
+		}
+	}
+}
+
+func (h *hub) wake(stream string) {
+	for signal := range h.sleepers[stream] {
+		select {
+		case signal <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (h *hub) announced() int64 {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.head
+}
