@@ -1,0 +1,48 @@
+package stix
+
+import "strings"
+
+// Marking returns the highest level that the object shows by itself, through well-known marking ids
+// and tlp: labels, granular markings included. Unresolved holds the distinct other marking ids that it
+// refers to: what those mean is for their definitions to say.
+func (o *Object) Marking() (level TLP, unresolved []string) {
+	mark := func(refs Value) {
+		for id := range texts(refs) {
+			known := levelOfID(id)
+			if known == NoTLP {
+				unresolved = append(unresolved, id)
+			}
+			level = max(level, known)
+		}
+	}
+	mark(o.Get("object_marking_refs"))
+	for granular := range o.Get("granular_markings").Items() {
+		mark(granular.Get("marking_ref"))
+	}
+	for label := range texts(o.Get("labels")) {
+		level = max(level, levelOfLabel(label))
+	}
+	return level, distinct(unresolved)
+}
+
+// Defines returns the level that a marking definition names; the highest, if it names several.
+// A well-known id keeps its level whatever the definition says.
+func (o *Object) Defines() TLP {
+	if o.kind != "marking-definition" {
+		return NoTLP
+	}
+	if level := levelOfID(o.id); level != NoTLP {
+		return level
+	}
+	definition := o.Get("definition")
+	level := max(levelNamed(text(definition.Get("tlp"))), levelOfLabel(text(definition)))
+	for _, extension := range o.Get("extensions").Members() {
+		level = max(level, levelNamed(text(extension.Get("tlp_2_0"))))
+	}
+	// OpenCTI exports its own levels as statements, with the truth in this property.
+	level = max(level, levelOfLabel(o.Text("x_opencti_definition")))
+	if !strings.EqualFold(o.Text("definition_type"), "statement") {
+		level = max(level, levelOfLabel(o.Text("name")))
+	}
+	return level
+}
