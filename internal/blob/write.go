@@ -1,0 +1,117 @@
+package blob
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"hash"
+	"os"
+	"path/filepath"
+)
+
+const bufferSize = 64 << 10
+
+var errFinished = errors.New("the blob has already been committed or discarded")
+
+// Writer spools one blob of any size in constant memory. Defer Discard as soon
+// as it is created. It is not safe for concurrent use.
+type Writer struct {
+	store  *Store
+	file   *os.File      // nil once committed or discarded
+	buffer *bufio.Writer // keeps its first error, so a blob with a gap cannot be committed
+	hash   hash.Hash
+	size   int64
+}
+
+// Create starts a blob, which no reader sees before Commit.
+func (s *Store) Create(ctx context.Context) (*Writer, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	file, err := createSpoolFile(s.spool)
+	if err != nil {
+		return nil, writeError(err)
+	}
+	return &Writer{store: s, file: file, buffer: bufio.NewWriterSize(file, bufferSize), hash: sha256.New()}, nil
+}
+
+// Put stores data and returns its hash.
+func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
+	w, err := s.Create(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer w.Discard()
+	if _, err := w.Write(data); err != nil {
+		return "", err
+	}
+	return w.Commit(ctx)
+}
+
+func (w *Writer) Write(data []byte) (int, error) {
+	if w.file == nil {
+		return 0, errFinished
+	}
+	n, err := w.buffer.Write(data)
+	w.hash.Write(data[:n])
+	w.size += int64(n)
+	if err != nil {
+		return n, writeError(err)
+	}
+	return n, nil
+}
+
+// Size returns the number of bytes written so far.
+func (w *Writer) Size() int64 { return w.size }
+
+// Sum returns the hash of the bytes written so far.
+func (w *Writer) Sum() string { return hex.EncodeToString(w.hash.Sum(nil)) }
+
+// Commit makes the blob durable and returns its hash. Whether or not it
+// succeeds, the writer is finished.
+func (w *Writer) Commit(ctx context.Context) (string, error) {
+	if w.file == nil {
+		return "", errFinished
+	}
+	defer w.Discard()
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	sum := w.Sum()
+	if err := w.moveTo(w.store.path(sum)); err != nil {
+		return "", writeError(err)
+	}
+	return sum, nil
+}
+
+// moveTo replaces any blob at path: that is harmless if it is sound, and mends it if not.
+func (w *Writer) moveTo(path string) error {
+	if err := w.buffer.Flush(); err != nil {
+		return err
+	}
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	if err := makeDurableDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := os.Rename(w.file.Name(), path); err != nil {
+		return err
+	}
+	// The spool name is free for another writer now, so Discard must not remove it.
+	w.file.Close()
+	w.file = nil
+	return syncDir(filepath.Dir(path))
+}
+
+// Discard drops what was written. After Commit it does nothing.
+func (w *Writer) Discard() {
+	if w.file == nil {
+		return
+	}
+	_ = os.Remove(w.file.Name()) // failing that, the next Open sweeps it
+	w.file.Close()
+	w.file = nil
+}
