@@ -1,0 +1,128 @@
+package commands
+
+import (
+	"context"
+	"errors"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+)
+
+const (
+	cachedStreams = 1024
+	maxConflicts  = 50
+)
+
+// State is the fold of one stream, starting from its zero value.
+//
+// Evolve must leave its receiver as it is, copying a map or slice before it changes one:
+// states are cached and shared between goroutines.
+type State[S any] interface{ Evolve(events.Recorded) S }
+
+// Folds loads the streams of one noun and decides on them.
+//
+// A fold is cached with its revision. An append at that revision proves that the cache
+// was current; any other answer is given only after the stream has been read again.
+type Folds[S State[S]] struct {
+	store *Store
+	cache *lru.Cache[string, *fold[S]]
+}
+
+type fold[S State[S]] struct {
+	// turn lines up this process's commands on one stream, which would otherwise only conflict.
+	turn     chan struct{}
+	state    S
+	revision int64
+}
+
+// NewFolds returns an empty cache over the store.
+func NewFolds[S State[S]](store *Store) *Folds[S] {
+	cache, _ := lru.New[string, *fold[S]](cachedStreams) // fails only for a size below 1
+	return &Folds[S]{store: store, cache: cache}
+}
+
+// Load returns the stream's present state.
+func (f *Folds[S]) Load(ctx context.Context, stream string) (state S, err error) {
+	held, err := f.hold(ctx, stream)
+	if err != nil {
+		return state, err
+	}
+	defer held.release()
+	err = f.catchUp(ctx, stream, held)
+	return held.state, err
+}
+
+// Decide appends what decide returns for the stream's present state, and returns the state
+// after it. Decide may run several times, so it must have no effects. No events is no change.
+func (f *Folds[S]) Decide(ctx context.Context, by auth.Principal, stream string, decide func(S) ([]events.Event, error)) (state S, err error) {
+	held, err := f.hold(ctx, stream)
+	if err != nil {
+		return state, err
+	}
+	defer held.release()
+
+	for attempt := range maxConflicts {
+		current := attempt > 0
+		if current {
+			if err := f.catchUp(ctx, stream, held); err != nil {
+				return state, err
+			}
+		}
+		batch, err := decide(held.state)
+		if err != nil || len(batch) == 0 {
+			if current {
+				return held.state, err
+			}
+			continue
+		}
+		appended, err := f.store.Append(ctx, by, stream, held.revision, batch...)
+		if errors.Is(err, eventlog.ErrConflict) {
+			continue
+		}
+		for _, event := range appended.Events {
+			held.evolve(event)
+		}
+		return held.state, err
+	}
+	return state, fault.Unavailable(nil, "too many others are changing the same thing at once")
+}
+
+func (f *Folds[S]) hold(ctx context.Context, stream string) (*fold[S], error) {
+	held, ok := f.cache.Get(stream)
+	if !ok {
+		held = &fold[S]{turn: make(chan struct{}, 1), revision: eventlog.NoStream}
+		if raced, ok, _ := f.cache.PeekOrAdd(stream, held); ok {
+			held = raced
+		}
+	}
+	select {
+	case held.turn <- struct{}{}:
+		return held, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (f *Folds[S]) catchUp(ctx context.Context, stream string, held *fold[S]) error {
+	for record, err := range f.store.Log.Read(ctx, stream, held.revision+1, 0) {
+		if err != nil {
+			return Explain(err)
+		}
+		event, err := events.Decode(record.Stored)
+		if err != nil {
+			return err
+		}
+		held.evolve(event)
+	}
+	return nil
+}
+
+func (f *fold[S]) evolve(event events.Recorded) {
+	f.state, f.revision = f.state.Evolve(event), event.Revision
+}
+
+func (f *fold[S]) release() { <-f.turn }

@@ -1,0 +1,151 @@
+package events
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// IngestStream holds the requests for one body. The key is a hash of the sender, the
+// target and the bytes, so that a repeat meets the first. Decisions are on the job's stream.
+func IngestStream(key string) string { return StreamPrefix + "ingest-" + key }
+
+// RefusalStream holds one refused request.
+func RefusalStream(id string) string { return StreamPrefix + "refusal-" + id }
+
+// KindIngest is the kind of job that decides the objects of a body.
+const KindIngest = "ingest"
+
+// The outcomes of an ingest decision.
+const (
+	Filed    = "filed"
+	Unfiled  = "unfiled"
+	Rejected = "rejected"
+)
+
+var ingestEvents = []Event{IngestRequested{}, IngestRepeated{}, IngestRefused{}, IngestDecided{}}
+
+// IngestRequested asks for a body to be ingested. It holds all that the decisions depend on
+// but the investigations, so every attempt, in any process, judges alike.
+type IngestRequested struct {
+	IngestID string `json:"ingest_id"`
+	JobID    string `json:"job_id"`
+	// Resumes is the failed or cancelled job of the same ingest that this one carries on from.
+	Resumes string `json:"resumes,omitempty"`
+	// From is the index of the first entry that no earlier job decided.
+	From int `json:"from,omitzero"`
+
+	// Body is the blob of the bytes as they were sent.
+	Body    string `json:"body"`
+	Bytes   int64  `json:"bytes"`
+	Form    string `json:"form"`
+	Entries int    `json:"entries"`
+	// ObjectLimit is the size in bytes above which an entry is rejected.
+	ObjectLimit int64 `json:"object_limit"`
+
+	// InvestigationID receives the objects that name no investigation themselves.
+	InvestigationID string `json:"investigation_id,omitempty"`
+	Producer        string `json:"producer"`
+	// OnlyOwnOf is the sending user, if they may update only their own investigations.
+	OnlyOwnOf string `json:"only_own_of,omitempty"`
+}
+
+// Type implements [Event].
+func (IngestRequested) Type() string { return "ingest.requested.v1" }
+
+// Subjects implements [Event].
+func (e IngestRequested) Subjects() []string { return []string{e.IngestID, e.JobID, e.InvestigationID} }
+
+// Blobs implements [BlobNamer].
+func (e IngestRequested) Blobs() []Blob { return []Blob{{Evidence, e.Body}} }
+
+// Job implements [JobRequester].
+func (e IngestRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindIngest} }
+
+// IngestRepeated records that the same bytes came again.
+type IngestRepeated struct {
+	IngestID string `json:"ingest_id"`
+}
+
+// Type implements [Event].
+func (IngestRepeated) Type() string { return "ingest.repeated.v1" }
+
+// Subjects implements [Event].
+func (e IngestRepeated) Subjects() []string { return []string{e.IngestID} }
+
+// IngestRefused records a body that was malformed or past a limit. Nothing of the body is kept.
+type IngestRefused struct {
+	Reason          string `json:"reason"`
+	InvestigationID string `json:"investigation_id,omitempty"`
+}
+
+// Type implements [Event].
+func (IngestRefused) Type() string { return "ingest.refused.v1" }
+
+// Subjects implements [Event].
+func (e IngestRefused) Subjects() []string { return []string{e.InvestigationID} }
+
+// IngestDecided is the one decision on one entry of a body.
+//
+// What it quotes from the object is cut at 1 KiB, so that it cannot outgrow an append.
+// The object is whole: in Object, or in ObjectBlob when it is large or is JSON that
+// the log refuses. A rejected entry has neither, and is kept in the request's body.
+type IngestDecided struct {
+	IngestID string `json:"ingest_id"`
+	Index    int    `json:"index"`
+	ObjectID string `json:"object_id,omitempty"`
+	Outcome  string `json:"outcome"`
+	// Link is set when the outcome is [Filed]. It counts only while its investigation lives.
+	Link     *Link     `json:"link,omitzero"`
+	Claimed  *Claims   `json:"claimed,omitzero"`
+	Stripped []string  `json:"stripped,omitempty"`
+	Warnings []Warning `json:"warnings,omitempty"`
+	// OtherTenant owns the investigation that was claimed. The sender must not learn that it exists.
+	OtherTenant string `json:"other_tenant,omitempty"`
+
+	Object     jsontext.Value `json:"object,omitzero"`
+	ObjectBlob string         `json:"object_blob,omitempty"`
+}
+
+// Claims are an object's context properties as they arrived: a string as it is, any other value as JSON text.
+type Claims struct {
+	InvestigationID string `json:"investigation_id,omitempty"`
+	Origin          string `json:"origin,omitempty"`
+	LinkType        string `json:"link_type,omitempty"`
+	Confidence      string `json:"confidence,omitempty"`
+}
+
+// Warning is one reason why an entry was not taken as it was sent.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Type implements [Event].
+func (IngestDecided) Type() string { return "ingest.decided.v1" }
+
+// Subjects implements [Event]. An investigation that was claimed in vain is one too.
+func (e IngestDecided) Subjects() []string {
+	subjects := []string{e.ObjectID, e.IngestID}
+	if e.Link != nil {
+		subjects = append(subjects, e.Link.InvestigationID)
+	}
+	if e.Claimed != nil {
+		subjects = append(subjects, e.Claimed.InvestigationID)
+	}
+	return slices.Compact(subjects)
+}
+
+// Blobs implements [BlobNamer].
+func (e IngestDecided) Blobs() []Blob {
+	if e.ObjectBlob == "" {
+		return nil
+	}
+	return []Blob{{Evidence, e.ObjectBlob}}
+}
+
+// Redacted implements [Confidential].
+func (e IngestDecided) Redacted() Event {
+	e.OtherTenant = ""
+	return e
+}

@@ -1,0 +1,138 @@
+// Package api is what Custody's HTTP APIs share: declaring a route, admitting its caller,
+// reading input as people really send it, and answering an error in the API's own form.
+//
+// A route is declared once, and that declaration is both the handler's guard and its
+// OpenAPI description. A route admits no one unless it says whom.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-chi/chi/v5"
+
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/queries"
+)
+
+// Shared is the part of the server that every API uses.
+type Shared struct {
+	Identify Identifier
+	Logger   *slog.Logger
+	Document *huma.OpenAPI
+	// JSONBytes and JSONDepth limit a JSON request.
+	JSONBytes input.Size
+	JSONDepth int
+	// TrustedProxies are the peers whose X-Forwarded-For is believed.
+	TrustedProxies []netip.Prefix
+	// Draining ends when the server begins to shut down. Streams and long waits end with it.
+	Draining context.Context
+}
+
+// API is a group of routes under one prefix, with one form of error.
+type API struct {
+	*Shared
+	router  chi.Router
+	prefix  string
+	dialect Dialect
+}
+
+// New returns an API on a router that is mounted at prefix.
+func New(shared *Shared, prefix string, dialect Dialect) *API {
+	a := &API{Shared: shared, router: chi.NewRouter(), prefix: prefix, dialect: dialect}
+	a.router.NotFound(a.notFound)
+	a.router.MethodNotAllowed(a.methodNotAllowed)
+	return a
+}
+
+// Router serves the API's routes.
+func (a *API) Router() chi.Router { return a.router }
+
+// Route declares one operation.
+type Route struct {
+	// Method and Path, which is below the API's prefix, in chi's notation.
+	Method, Path string
+	Tag, Summary string
+	// Status is that of success; 200 if unset.
+	Status int
+
+	// Open admits everyone. Otherwise Need admits the users who hold it, and Scope the keys that have it.
+	Open  bool
+	Need  auth.Permission
+	Scope auth.Scope
+
+	// BodyBytes replaces the limit on a JSON request.
+	BodyBytes input.Size
+	// Consumes and Produces name the media types of a route that reads or writes the body itself.
+	Consumes, Produces []string
+	// Unhurried lifts the time limit, for uploads, streams and calls that wait for a job.
+	Unhurried bool
+}
+
+// AnyUser as a route's Need admits every user, whatever the role.
+const AnyUser auth.Permission = "any user"
+
+const timeLimit = 60 * time.Second
+
+// Call is one admitted request. It is also the request's context.
+type Call struct {
+	context.Context
+	Caller
+	Request *http.Request
+	Writer  http.ResponseWriter
+	// Status starts as the route's; a handler may change it.
+	Status int
+
+	api   *API
+	route Route
+}
+
+// None is the input of a route that takes nothing, or the output of one that answers without a body.
+type None struct{}
+
+// Written is the output of a handler that has written the response itself.
+type Written struct{}
+
+// Handle adds a route. In is a struct whose fields are bound as [bind] describes; Out is sent as JSON.
+func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, error)) {
+	if route.Status == 0 {
+		route.Status = http.StatusOK
+	}
+	describe[In, Out](a, route)
+	a.router.MethodFunc(route.Method, route.Path, func(w http.ResponseWriter, r *http.Request) {
+		ctx := r.Context()
+		if r.Method == http.MethodGet {
+			ctx = queries.Arrived(ctx)
+		}
+		if !route.Unhurried {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, timeLimit)
+			defer cancel()
+		}
+		c := &Call{Context: ctx, Request: r, Writer: w, Status: route.Status, api: a, route: route}
+		defer c.recoverPanic()
+
+		var in In
+		if err := c.admit(route); err != nil {
+			c.fail(err)
+		} else if err := bind(c, route, &in); err != nil {
+			c.fail(err)
+		} else if out, err := handler(c, in); err != nil {
+			c.fail(err)
+		} else {
+			c.reply(out)
+		}
+	})
+}
+
+// UntilDraining returns the call's context, ended early when the server begins to shut down.
+func (c *Call) UntilDraining() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(c.Context)
+	stop := context.AfterFunc(c.api.Draining, cancel)
+	return ctx, func() { stop(); cancel() }
+}

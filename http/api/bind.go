@@ -1,0 +1,123 @@
+package api
+
+import (
+	"math"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+)
+
+// bind fills a route's input. A field named Body is the JSON body. A field tagged path,
+// query or header is that parameter: a string, int, int64, float64, bool or time.Time, or
+// a pointer to one where absence matters. The tags default, minimum, maximum, enum and
+// format:"uuid" are enforced here and shown in the OpenAPI document.
+func bind(c *Call, route Route, in any) error {
+	query, err := url.ParseQuery(c.Request.URL.RawQuery)
+	if err != nil {
+		return fault.Invalid("the query string is not URL-encoded: write %% as %%25 and ; as %%3B")
+	}
+	if query.Has("as_of") {
+		return fault.Invalid("as_of: this route answers only for the present")
+	}
+	value := reflect.ValueOf(in).Elem()
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		var text string
+		place, name := parameter(field)
+		switch place {
+		case "path":
+			text = pathValue(c, name)
+		case "query":
+			text = query.Get(name)
+		case "header":
+			text = c.Request.Header.Get(name)
+		default:
+			continue
+		}
+		if place != "path" && strings.TrimSpace(text) == "" {
+			if text = field.Tag.Get("default"); text == "" {
+				continue
+			}
+		}
+		if err := set(value.FieldByIndex(field.Index), field.Tag, name, text); err != nil {
+			return err
+		}
+	}
+	if body := value.FieldByName("Body"); body.IsValid() {
+		return c.readJSON(route, body.Addr().Interface())
+	}
+	return nil
+}
+
+func parameter(field reflect.StructField) (place, name string) {
+	for _, place := range []string{"path", "query", "header"} {
+		if name := field.Tag.Get(place); name != "" {
+			return place, name
+		}
+	}
+	return "", ""
+}
+
+// pathValue undoes the encoding that chi leaves in place whenever it routed on the raw path.
+func pathValue(c *Call, name string) string {
+	text := chi.URLParam(c.Request, name)
+	if c.Request.URL.RawPath == "" {
+		return text
+	}
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func set(target reflect.Value, tag reflect.StructTag, name, text string) (err error) {
+	if err := input.Text(name, text); err != nil {
+		return err
+	}
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	switch to := target.Addr().Interface().(type) {
+	case *time.Time:
+		*to, err = input.Time(name, text)
+	case *bool:
+		*to, err = input.Bool(name, text)
+	case *float64:
+		if *to, err = strconv.ParseFloat(strings.TrimSpace(text), 64); err != nil || math.IsNaN(*to) {
+			return fault.Invalid("%s must be a number", name)
+		}
+		err = inRange(tag, name, *to)
+	case *int, *int64:
+		n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+		if err != nil {
+			return fault.Invalid("%s must be a whole number", name)
+		}
+		target.SetInt(n)
+		return inRange(tag, name, float64(n))
+	default:
+		if allowed := tag.Get("enum"); allowed != "" {
+			text, err = input.Enum(name, text, strings.Split(allowed, ",")...)
+		} else if tag.Get("format") == "uuid" {
+			text, err = input.UUID(name, text)
+		}
+		target.SetString(text)
+	}
+	return err
+}
+
+func inRange(tag reflect.StructTag, name string, n float64) error {
+	if least, err := strconv.ParseFloat(tag.Get("minimum"), 64); err == nil && n < least {
+		return fault.Invalid("%s must be at least %s", name, tag.Get("minimum"))
+	}
+	if most, err := strconv.ParseFloat(tag.Get("maximum"), 64); err == nil && n > most {
+		return fault.Invalid("%s must be at most %s", name, tag.Get("maximum"))
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// NewDocument returns the OpenAPI document that routes add themselves to.
+func NewDocument(version string) *huma.OpenAPI {
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[map[string]any]())
+	return &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info:    &huma.Info{Title: "Custody", Version: version},
+		Components: &huma.Components{
+			Schemas: schemas,
+			SecuritySchemes: map[string]*huma.SecurityScheme{
+				"key":   {Type: "apiKey", In: "header", Name: "X-API-Key", Description: "A service key."},
+				"token": {Type: "http", Scheme: "bearer", Description: "A personal token."},
+				"login": {Type: "apiKey", In: "cookie", Name: SessionCookie, Description: "Set by POST /api/auth/login."},
+				"csrf":  {Type: "apiKey", In: "header", Name: "X-CSRF-Token", Description: "The csrf_token of a login."},
+			},
+		},
+	}
+}
+
+// schemaName drops the suffix that keeps a wire type's Go name apart from the package of its noun.
+func schemaName(t reflect.Type, hint string) string {
+	return strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
+}
+
+func describe[In, Out any](a *API, route Route) {
+	schemas := a.Document.Components.Schemas
+	op := &huma.Operation{
+		OperationID: huma.GenerateOperationID(route.Method, a.prefix+route.Path, nil),
+		Method:      route.Method, Path: a.prefix + route.Path,
+		Tags: []string{route.Tag}, Summary: route.Summary,
+	}
+	op.Description, op.Security = admission(route)
+	asJSON := func(t reflect.Type, hint string) map[string]*huma.MediaType {
+		return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, hint)}}
+	}
+
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
+		if place, name := parameter(field); place != "" {
+			schema := huma.SchemaFromField(schemas, field, name)
+			schema.Nullable = false
+			op.Parameters = append(op.Parameters,
+				&huma.Param{Name: name, In: place, Required: place == "path", Description: field.Tag.Get("doc"), Schema: schema})
+		} else if field.Name == "Body" {
+			op.RequestBody = &huma.RequestBody{Content: asJSON(field.Type, op.OperationID+"-request")}
+		}
+	}
+	if route.Consumes != nil {
+		op.RequestBody = &huma.RequestBody{Required: true, Content: mediaTypes(route.Consumes)}
+	}
+
+	success := &huma.Response{Description: http.StatusText(route.Status), Content: mediaTypes(route.Produces)}
+	if out := reflect.TypeFor[Out](); out != reflect.TypeFor[None]() && out != reflect.TypeFor[Written]() {
+		success.Content["application/json"] = asJSON(out, op.OperationID+"-response")["application/json"]
+	}
+	op.Responses = map[string]*huma.Response{
+		strconv.Itoa(route.Status): success,
+		"default": {
+			Description: "A refusal that names its cause",
+			Content:     asJSON(reflect.TypeOf(a.dialect.Body(http.StatusNotFound, "")), "Error"),
+		},
+	}
+	a.Document.AddOperation(op)
+
+	// Requests may hold unknown fields, and later releases add fields to responses. Lists are never null.
+	for _, schema := range schemas.Map() {
+		schema.AdditionalProperties = nil
+		for _, property := range schema.Properties {
+			property.Nullable = property.Nullable && property.Type != huma.TypeArray
+		}
+	}
+}
+
+func mediaTypes(names []string) map[string]*huma.MediaType {
+	content := map[string]*huma.MediaType{}
+	for _, name := range names {
+		content[name] = &huma.MediaType{}
+	}
+	return content
+}
+
+func admission(route Route) (description string, security []map[string][]string) {
+	if route.Open {
+		return "Needs no credential.", nil
+	}
+	var whom []string
+	if route.Scope != "" {
+		whom = append(whom, "a key with the scope `"+string(route.Scope)+"`")
+		security = append(security, map[string][]string{"key": {}})
+	}
+	if route.Need != "" {
+		user := "a user with `" + string(route.Need) + "`"
+		if route.Need == AnyUser {
+			user = "any user"
+		}
+		whom = append(whom, user)
+		security = append(security, map[string][]string{"token": {}}, map[string][]string{"login": {}, "csrf": {}})
+	}
+	return "For " + strings.Join(whom, ", or ") + ".", security
+}

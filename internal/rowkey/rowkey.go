@@ -1,0 +1,26 @@
+// Package rowkey turns text of any length into the 16-byte keys that the read models index.
+//
+// Keys are cut from SHA-256, so a sender cannot make two ids collide. The tenant is part
+// of a key, so no look-up by key can cross tenants. Keys are never stored in the log.
+package rowkey
+
+import "crypto/sha256"
+
+// Key is held in uuid columns.
+type Key = [16]byte
+
+// Of returns the key of an object's id, or of an observable's value, in a tenant's workspace.
+func Of(tenant, text string) Key {
+	var buffer [128]byte
+	sum := sha256.Sum256(append(append(append(buffer[:0], tenant...), 0), text...))
+	return Key(sum[:16])
+}
+
+// All returns the key of each text.
+func All(tenant string, texts []string) []Key {
+	keys := make([]Key, len(texts))
+	for i, text := range texts {
+		keys[i] = Of(tenant, text)
+	}
+	return keys
+}

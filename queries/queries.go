@@ -1,0 +1,118 @@
+// Package queries is the read side. Every query sees all that was acknowledged before it
+// began, in any process, or answers that the read models are behind; never something older.
+//
+// Queries name no schema and read no clock, so the same SQL can run over a past state.
+package queries
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/postgres"
+)
+
+const (
+	// patience is how long a query waits for the log and the projector.
+	patience = 10 * time.Second
+	// rewindPause spaces the retries while the projector repeats what a Postgres crash undid.
+	rewindPause = 25 * time.Millisecond
+)
+
+// Progress tells how far the read models are.
+type Progress interface {
+	// Await returns once they have reached the position.
+	Await(ctx context.Context, position eventlog.Position) error
+	// Advanced returns a channel that is closed when they next move.
+	Advanced() <-chan struct{}
+}
+
+// Queries reads the read models, and the log where a stream is itself the answer.
+type Queries struct {
+	pool     *pgxpool.Pool
+	log      *eventlog.Reader
+	progress Progress
+	fence    fence
+}
+
+// New returns the queries over a pool whose search path is the read models' schema.
+func New(pool *pgxpool.Pool, log *eventlog.Reader, progress Progress) *Queries {
+	return &Queries{pool: pool, log: log, progress: progress, fence: fence{head: log.Head}}
+}
+
+// view is one snapshot of the read models, at or past the fence.
+type view struct {
+	pgx.Tx
+	// sequence is that of the last event in the snapshot.
+	sequence int64
+}
+
+// anyTenant is for the reads that must work while a tenant is blocked by a parked event.
+const anyTenant = ""
+
+// read runs a query for a tenant behind the fence.
+func read[T any](ctx context.Context, q *Queries, tenant string, query func(view) (T, error)) (result T, err error) {
+	wait, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	head, err := q.fence.position(wait)
+	if err != nil {
+		return result, fault.Unavailable(err, "the event store is not available")
+	}
+	for err = q.progress.Await(wait, head); err == nil; err = wait.Err() {
+		err = q.snapshot(ctx, tenant, head, func(v view) (err error) {
+			result, err = query(v)
+			return err
+		})
+		if !errors.Is(err, errRewound) {
+			return result, explain(err)
+		}
+		time.Sleep(rewindPause)
+	}
+	return result, fault.Unavailable(err, "the read models are behind the event log")
+}
+
+var errRewound = errors.New("the checkpoint is behind the fence")
+
+// snapshot checks the fence again inside the query's own transaction: the projector
+// commits asynchronously, so a Postgres crash can rewind what it has announced.
+func (q *Queries) snapshot(ctx context.Context, tenant string, head eventlog.Position, query func(view) error) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	return pgx.BeginTxFunc(ctx, q.pool, options, func(tx pgx.Tx) error {
+		var (
+			v       = view{Tx: tx}
+			at      eventlog.Position
+			blocked []string
+		)
+		err := tx.QueryRow(ctx, `SELECT commit_position, prepare_position, sequence, blocked_tenants FROM checkpoint`).
+			Scan(&at.Commit, &at.Prepare, &v.sequence, &blocked)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+			return errRewound // a rebuild swapped the tables in after this snapshot began
+		case err != nil:
+			return err
+		case at.Compare(head) < 0:
+			return errRewound
+		case tenant != anyTenant && slices.Contains(blocked, tenant):
+			return fault.Unavailable(nil, "an event that concerns this tenant's access or markings could not be applied; /readyz names it")
+		}
+		return query(v)
+	})
+}
+
+func explain(err error) error {
+	switch {
+	case err == nil || fault.KindOf(err) != fault.KindInternal:
+		return err
+	case errors.Is(err, eventlog.ErrUnavailable):
+		return fault.Unavailable(err, "the event store is not available")
+	case postgres.Transient(err):
+		return fault.Unavailable(err, "the database is not available")
+	}
+	return err
+}
