@@ -23,7 +23,7 @@ func accountFor(path string) (account, error) {
 		owner := ownerOf(info)
 		if owner.uid == 0 {
 			return account{}, fmt.Errorf("%s belongs to root, and Postgres does not run as root: "+
-				"give it to another user, as with chown -R postgres:", path)
+				"give it and all that it holds to another user, such as postgres", path)
 		}
 		return owner, nil
 	}
