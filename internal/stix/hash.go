@@ -5,7 +5,7 @@ import "strings"
 // HashName returns STIX's spelling of an algorithm's name: SHA-256 for sha256, SHA256 or sha_256.
 // A name that it does not know comes back in upper case.
 func HashName(name string) string {
-	name = strings.ToUpper(Printable(strings.TrimSpace(name)))
+	name = strings.ToUpper(Printable(strings.TrimSpace(name[:min(len(name), maxName)])))
 	switch bare := strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", ""); bare {
 	case "MD5", "SSDEEP", "TLSH":
 		return bare

@@ -20,6 +20,10 @@ import (
 	"github.com/custody/custody/internal/jsonscan"
 )
 
+// maxName is STIX's limit for the name of a property or of a hash algorithm. Each reference and
+// each hash carries such a name, so without a bound a small object could yield gigabytes.
+const maxName = 250
+
 // Value is a JSON value within an object. The zero Value is an absent one, and is safe to use.
 type Value = jsonscan.Value
 

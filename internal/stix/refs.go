@@ -35,7 +35,7 @@ func (o *Object) Refs() []Ref {
 
 func isLink(name []byte) bool {
 	stem, ok := bytes.CutSuffix(bytes.TrimSuffix(name, []byte("s")), []byte("_ref"))
-	if !ok {
+	if !ok || len(name) > maxName {
 		return false
 	}
 	// By suffix, which covers the vendors' forms such as x_mitre_modified_by_ref.
