@@ -10,6 +10,7 @@ type hub struct {
 	mu       sync.Mutex
 	sleepers map[string]map[chan struct{}]struct{}
 	head     int64 // every event up to this position has been announced
+	tail     tail
 }
 
 func newHub(head int64) *hub {
@@ -33,6 +34,23 @@ func (h *hub) watch(stream string) (grown <-chan struct{}, stop func()) {
 			delete(h.sleepers, stream)
 		}
 	}
+}
+
+// publish announces events that this process has committed, and keeps them for [hub.recent].
+func (h *hub) publish(after int64, events []event) {
+	h.mu.Lock()
+	h.tail.add(after, events)
+	h.mu.Unlock()
+	h.announce(after, events)
+}
+
+// recent returns a page of the whole log after past, or false if that takes a query.
+// An empty page means that whatever comes next is still to be announced.
+func (h *hub) recent(past int64) ([]event, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	events, ok := h.tail.since(past)
+	return events, ok && (len(events) > 0 || past >= h.head)
 }
 
 // announce takes the committed events that directly follow the position after.

@@ -24,8 +24,14 @@ func (s *service) Read(request *streams.ReadReq, call streams.Streams_ReadServer
 	if err != nil {
 		return err
 	}
-	r := reading{service: s, call: call, cursor: c, textIDs: options.GetUuidOption().GetString_() != nil}
-	if options.GetSubscription() != nil {
+	r := reading{
+		service:    s,
+		call:       call,
+		cursor:     c,
+		textIDs:    options.GetUuidOption().GetString_() != nil,
+		subscribed: options.GetSubscription() != nil,
+	}
+	if r.subscribed {
 		return r.subscribe(call.Context())
 	}
 	return r.read(call.Context(), signed(options.GetCount()))
@@ -67,9 +73,10 @@ func newCursor(options *streams.ReadReq_Options) (c cursor, err error) {
 // reading is one call to Read.
 type reading struct {
 	*service
-	call    streams.Streams_ReadServer
-	cursor  cursor
-	textIDs bool
+	call       streams.Streams_ReadServer
+	cursor     cursor
+	textIDs    bool
+	subscribed bool
 }
 
 func (r *reading) read(ctx context.Context, count int64) error {
@@ -121,7 +128,7 @@ func (r *reading) subscribe(ctx context.Context) (err error) {
 func (r *reading) send(ctx context.Context, count int64) (sent int64, err error) {
 	for more := true; more && sent < count; {
 		var events []event
-		if events, more, err = r.cursor.next(ctx, r.pool, count-sent); err != nil {
+		if events, more, err = r.next(ctx, count-sent); err != nil {
 			return sent, postgresFailed(err)
 		}
 		for i := range events {
@@ -132,6 +139,20 @@ func (r *reading) send(ctx context.Context, count int64) (sent int64, err error)
 		sent += int64(len(events))
 	}
 	return sent, nil
+}
+
+// next prefers memory to Postgres only for a subscription, which is woken again for
+// what another process has appended. A read has to see that now.
+func (r *reading) next(ctx context.Context, limit int64) (events []event, more bool, err error) {
+	if r.subscribed && r.cursor.stream == allStreams {
+		if events, ok := r.hub.recent(r.cursor.past); ok {
+			if len(events) > 0 {
+				r.cursor.past = events[len(events)-1].position
+			}
+			return events, len(events) > 0, nil
+		}
+	}
+	return r.cursor.next(ctx, r.pool, limit)
 }
 
 // last returns the place of the last event that the cursor could reach, or beforeStart.

@@ -4,7 +4,7 @@ CREATE SCHEMA IF NOT EXISTS custody_log;
 CREATE TABLE custody_log.event (
     position bigint      PRIMARY KEY,
     revision bigint      NOT NULL,
-    created  timestamptz NOT NULL DEFAULT now(),
+    created  timestamptz NOT NULL,
     id       uuid        NOT NULL,
     stream   text        COLLATE "C" NOT NULL,
     type     text        NOT NULL,

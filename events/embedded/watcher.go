@@ -62,7 +62,7 @@ func (w *watcher) listen(ctx context.Context) error {
 		return err
 	}
 	conn := pooled.Hijack()
-	defer conn.Close(ctx) //nolint:errcheck // The error that ended the loop is the one that matters.
+	defer conn.Close(ctx)
 	if _, err := conn.Exec(ctx, "LISTEN "+channel); err != nil {
 		return err
 	}

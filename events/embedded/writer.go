@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -25,8 +26,9 @@ const (
 		FROM unnest($1::text[]) AS wanted (stream)`
 
 	insertSQL = `
-		INSERT INTO custody_log.event (position, revision, id, stream, type, metadata, data)
-		SELECT * FROM unnest($1::bigint[], $2::bigint[], $3::uuid[], $4::text[], $5::text[], $6::bytea[], $7::bytea[])`
+		INSERT INTO custody_log.event (position, revision, created, id, stream, type, metadata, data)
+		SELECT * FROM unnest(
+			$1::bigint[], $2::bigint[], $3::timestamptz[], $4::uuid[], $5::text[], $6::text[], $7::bytea[], $8::bytea[])`
 )
 
 // request is one append. Once queued it belongs to the writer, until done delivers.
@@ -109,7 +111,7 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 	if err != nil {
 		return err
 	}
-	rows := decide(group, head, revisions)
+	rows := decide(group, head, revisions, time.Now().Truncate(time.Microsecond))
 	if len(rows) == 0 {
 		_, err := conn.Exec(ctx, "ROLLBACK")
 		return err
@@ -126,7 +128,7 @@ func (w *writer) commit(ctx context.Context, group []*request) error {
 	if err := conn.SendBatch(ctx, &finish).Close(); err != nil {
 		return err
 	}
-	w.hub.announce(head, rows)
+	w.hub.publish(head, rows)
 	return nil
 }
 
@@ -157,7 +159,7 @@ func begin(ctx context.Context, conn *pgx.Conn, group []*request) (head int64, r
 
 // decide accepts, in order, each request whose expectation holds, and numbers its events.
 // Positions advance by an event's size, so they are as sparse as EventStoreDB's.
-func decide(group []*request, head int64, revisions map[string]int64) (rows []event) {
+func decide(group []*request, head int64, revisions map[string]int64, now time.Time) (rows []event) {
 	for _, r := range group {
 		r.found = revisions[r.stream]
 		r.accepted = r.expected == anyRevision || r.expected == r.found
@@ -167,7 +169,7 @@ func decide(group []*request, head int64, revisions map[string]int64) (rows []ev
 		for i := range r.events {
 			e := &r.events[i]
 			head += int64(e.size())
-			e.position, e.revision = head, r.found+1+int64(i)
+			e.position, e.revision, e.created = head, r.found+1+int64(i), now
 		}
 		revisions[r.stream] += int64(len(r.events))
 		rows = append(rows, r.events...)
@@ -178,25 +180,27 @@ func decide(group []*request, head int64, revisions map[string]int64) (rows []ev
 func queueInsert(batch *pgx.Batch, rows []event) {
 	var (
 		positions, revisions []int64
+		created              []time.Time
 		ids                  [][16]byte
 		names, kinds         []string
 		metadata, data       [][]byte
 	)
 	for _, e := range rows {
-		positions, revisions, ids = append(positions, e.position), append(revisions, e.revision), append(ids, e.id)
+		positions, revisions = append(positions, e.position), append(revisions, e.revision)
+		created, ids = append(created, e.created), append(ids, e.id)
 		names, kinds = append(names, e.stream), append(kinds, e.kind)
 		metadata, data = append(metadata, e.metadata), append(data, e.data)
 	}
-	batch.Queue(insertSQL, positions, revisions, ids, names, kinds, metadata, data)
+	batch.Queue(insertSQL, positions, revisions, created, ids, names, kinds, metadata, data)
 }
 
 func copyRows(ctx context.Context, conn *pgx.Conn, rows []event) error {
 	_, err := conn.CopyFrom(ctx,
 		pgx.Identifier{"custody_log", "event"},
-		[]string{"position", "revision", "id", "stream", "type", "metadata", "data"},
+		[]string{"position", "revision", "created", "id", "stream", "type", "metadata", "data"},
 		pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) {
 			e := &rows[i]
-			return []any{e.position, e.revision, e.id, e.stream, e.kind, e.metadata, e.data}, nil
+			return []any{e.position, e.revision, e.created, e.id, e.stream, e.kind, e.metadata, e.data}, nil
 		}))
 	return err
 }

@@ -109,7 +109,7 @@ func (f *follower) relay(ctx context.Context, client *esdb.Client) (progressed b
 	if err != nil {
 		return false, err
 	}
-	defer subscription.Close() //nolint:errcheck // It cannot fail.
+	defer subscription.Close()
 	for {
 		message := subscription.Recv()
 		if dropped := message.SubscriptionDropped; dropped != nil {
