@@ -17,6 +17,10 @@ var timeForm = regexp.MustCompile(
 // Time reads a date, or a date and time with Z, an offset or no zone, and returns it in UTC.
 // No zone means UTC. Decimals past the ninth are dropped.
 func Time(field, s string) (time.Time, error) {
+	// Nearly every time is in the standard form, which is far quicker to read.
+	if t, err := time.Parse(time.RFC3339Nano, s); err == nil {
+		return t.UTC(), nil
+	}
 	if m := timeForm.FindStringSubmatch(strings.ToUpper(trim(s))); m != nil {
 		sign := "+"
 		if m[4] == "-" {

@@ -137,6 +137,16 @@ func TestCanonicalFormsOfDifferentValuesDiffer(t *testing.T) {
 	}
 }
 
+func TestRepeatsNameAmongMany(t *testing.T) {
+	var members string
+	for i := range 100 {
+		members += fmt.Sprintf(`"%d":0,`, i)
+	}
+	if parse(t, `{`+members+`"x":0}`).RepeatsName() || !parse(t, `{`+members+`"50":0}`).RepeatsName() {
+		t.Error("the verdict is wrong")
+	}
+}
+
 func TestCaptureAtItsLimit(t *testing.T) {
 	for limit, want := range map[int][2]string{7: {`[1,2,3]`, ``}, 6: {``, `[1,2,3`}} {
 		s := jsonscan.NewScanner(strings.NewReader(`[1, 2, 3] `), 1)

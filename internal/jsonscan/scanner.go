@@ -11,7 +11,6 @@ package jsonscan
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 )
@@ -44,7 +43,8 @@ func (e *SyntaxError) Error() string { return e.Problem + " at " + e.At.String()
 // and after either it is of no further use.
 type Scanner struct {
 	r       io.Reader
-	readErr error // what r said last; acted on once buf is used up
+	drained bool  // r has ended or failed
+	readErr error // why it failed; reported once buf is used up
 	buf     []byte
 	pos     int
 	base    int64 // offset of buf[0]
@@ -73,12 +73,15 @@ func NewScanner(r io.Reader, maxDepth int) *Scanner {
 
 // Parse checks that text is one JSON value, and returns a compact copy.
 func Parse(text []byte) (Value, error) {
-	s := Scanner{buf: text, readErr: io.EOF, maxDepth: MaxDepth}
+	s := Scanner{buf: text, drained: true, maxDepth: MaxDepth}
 	v, _, err := s.Capture(len(text))
+	if err == nil {
+		err = s.End()
+	}
 	if err != nil {
 		return Value{}, err
 	}
-	return v, s.End()
+	return v, nil
 }
 
 // Position returns the place of the next unread byte.
@@ -147,11 +150,8 @@ func (s *Scanner) Array(item func() error) error { return s.sequence('[', ']', i
 
 // End checks that only white space remains.
 func (s *Scanner) End() error {
-	switch {
-	case s.skipSpace():
+	if s.skipSpace() {
 		return s.refuse("more text follows the value")
-	case errors.Is(s.readErr, io.EOF):
-		return nil
 	}
 	return s.readErr
 }
@@ -181,11 +181,13 @@ func (s *Scanner) skipSpace() bool {
 func (s *Scanner) more() bool { return s.pos < len(s.buf) || s.refill() }
 
 func (s *Scanner) refill() bool {
-	for s.pos == len(s.buf) && s.readErr == nil {
+	for s.pos == len(s.buf) && !s.drained {
 		s.flush()
 		s.base += int64(len(s.buf))
-		var n int
-		n, s.readErr = s.r.Read(s.buf[:cap(s.buf)])
+		n, err := s.r.Read(s.buf[:cap(s.buf)])
+		if s.drained = err != nil; err != io.EOF {
+			s.readErr = err
+		}
 		s.buf, s.pos, s.keep.from = s.buf[:n], 0, 0
 	}
 	return s.pos < len(s.buf)
@@ -210,7 +212,7 @@ func (s *Scanner) unexpected(wanted string) error {
 	switch {
 	case s.more():
 		return s.refuse("expected " + wanted)
-	case errors.Is(s.readErr, io.EOF):
+	case s.readErr == nil:
 		return s.refuse("the text ends too early")
 	}
 	return s.readErr

@@ -67,8 +67,23 @@ func repeats(raw []byte, start int, names [][]byte) (repeated bool, end int) {
 		repeated = repeated || inner
 		return end
 	})
-	slices.SortFunc(names, bytes.Compare)
-	return repeated || len(slices.CompactFunc(names, bytes.Equal)) < len(names), end
+	return repeated || hasEqual(names), end
+}
+
+func hasEqual(names [][]byte) bool {
+	if len(names) > 32 {
+		slices.SortFunc(names, bytes.Compare)
+		return len(slices.CompactFunc(names, bytes.Equal)) < len(names)
+	}
+	// Most pairs differ in length, so for a few names this beats sorting.
+	for i, name := range names {
+		for _, earlier := range names[:i] {
+			if bytes.Equal(name, earlier) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // AppendCanonical appends bytes that are equal for two values exactly when these differ

@@ -52,6 +52,11 @@ type sourceError struct{ cause error }
 func (e sourceError) Error() string { return fmt.Sprintf("reading the body: %v", e.cause) }
 func (e sourceError) Unwrap() error { return e.cause }
 
+func fromSource(err error) bool {
+	_, ok := errors.AsType[sourceError](err)
+	return ok
+}
+
 func (s source) Read(p []byte) (int, error) {
 	n, err := s.r.Read(p)
 	if err != nil && err != io.EOF {
@@ -73,7 +78,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 	if err == nil {
 		n, err = u.content.Read(p)
 	}
-	if _, ours := errors.AsType[sourceError](err); err == nil || err == io.EOF || ours {
+	if err == nil || errors.Is(err, io.EOF) || fromSource(err) {
 		return n, err
 	}
 	return n, errBrokenGzip
@@ -81,14 +86,14 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 
 func unpack(sent *bufio.Reader) (io.Reader, error) {
 	magic, err := sent.Peek(2)
-	if err != nil && err != io.EOF {
+	if fromSource(err) {
 		return nil, err
 	}
 	if string(magic) != "\x1f\x8b" {
 		return sent, nil
 	}
 	content, err := gzip.NewReader(sent)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) && !fromSource(err) {
 		// The header stopped short, which must not pass for an empty body.
 		err = io.ErrUnexpectedEOF
 	}

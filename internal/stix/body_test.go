@@ -136,11 +136,12 @@ func TestBodyAtEveryLimitPasses(t *testing.T) {
 }
 
 func TestReaderErrorsAreNotBlamedOnTheBody(t *testing.T) {
+	lost := fmt.Errorf("connection lost: %w", io.EOF)
 	for _, body := range []string{tool, gzipped(tool)} {
 		for cut := range len(body) + 1 {
-			broken := io.MultiReader(strings.NewReader(body[:cut]), iotest.ErrReader(io.ErrUnexpectedEOF))
+			broken := io.MultiReader(strings.NewReader(body[:cut]), iotest.ErrReader(lost))
 			_, err := stix.Survey(broken, tight())
-			if !errors.Is(err, io.ErrUnexpectedEOF) || fault.KindOf(err) != fault.KindInternal {
+			if !errors.Is(err, lost) || fault.KindOf(err) != fault.KindInternal {
 				t.Errorf("after %d bytes of %q: got %v", cut, body, err)
 			}
 		}

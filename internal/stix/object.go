@@ -150,7 +150,7 @@ func distinct[T comparable](list []T) []T {
 	if len(list) < 2 {
 		return list
 	}
-	seen := make(map[T]bool, len(list))
+	seen := make(map[T]bool, min(len(list), 1024))
 	kept := list[:0]
 	for _, item := range list {
 		if !seen[item] {

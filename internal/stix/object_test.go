@@ -113,11 +113,21 @@ func TestPrintable(t *testing.T) {
 
 func TestWords(t *testing.T) {
 	words := object(t, "t", `"name":"APT-28 Straße","description":"Café,\napt ΟΔΟΣ","x":"other"`).Words()
-	if want := stix.Words("οδος cafe\u0301 STRASSE 28 Apt"); len(words) != 5 || !slices.Equal(words, want) {
+	if want := stix.Words("Apt 28 STRASSE cafe\u0301 οδος"); len(words) != 5 || !slices.Equal(words, want) {
 		t.Errorf("got %v, want %v", words, want)
 	}
 	if slices.Contains(words, stix.Words("caf")[0]) || len(stix.Words(" -- ")) != 0 {
 		t.Error("found what is no whole word")
+	}
+}
+
+func TestWordsOfALongTextAreDistinct(t *testing.T) {
+	var text strings.Builder
+	for i := range 30_000 {
+		fmt.Fprintf(&text, "w%d ", i%10_000)
+	}
+	if got := len(stix.Words(text.String())); got != 10_000 {
+		t.Errorf("got %d words", got)
 	}
 }
 
