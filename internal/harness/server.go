@@ -1,0 +1,192 @@
+package harness
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	startLimit = time.Minute
+	stopLimit  = 30 * time.Second
+	pollEvery  = 10 * time.Millisecond
+)
+
+// Server is one `custody serve`, over any number of lives. Its settings may change between two of them.
+type Server struct {
+	Binary string
+	// Data is the data folder. Without a PostgresURL, the private Postgres is in it.
+	Data, PostgresURL string
+	// Args are further flags of serve, and Env further variables. None of Custody's variables is inherited.
+	Args, Env []string
+	// Transport carries the clients' requests. Nil is the default one.
+	Transport http.RoundTripper
+
+	// Stdout and Log keep what every life wrote to standard output and standard error.
+	Stdout, Log Output
+
+	url  string
+	life *life
+}
+
+// life is one process. err may be read once ended is closed.
+type life struct {
+	process *os.Process
+	ended   chan struct{}
+	err     error
+}
+
+// Start starts a process on a free port, and returns once it is ready.
+func (s *Server) Start(ctx context.Context) error {
+	if s.Running() {
+		return fmt.Errorf("the server at %s is already running", s.url)
+	}
+	earlier := len(s.Log.Find("msg", "serving"))
+	// The process outlives the context, which bounds only the start.
+	cmd := s.command(context.WithoutCancel(ctx), slices.Concat([]string{"serve", "--listen", "127.0.0.1:0"}, s.Args))
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &s.Stdout, &s.Log, time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	l := &life{process: cmd.Process, ended: make(chan struct{})}
+	s.life = l
+	go func() {
+		defer close(l.ended)
+		l.err = cmd.Wait()
+	}()
+
+	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	for !s.ready(ctx, earlier) {
+		select {
+		case <-l.ended:
+			return fmt.Errorf("the server ended while starting: %w\n%s", l.err, s.Log.Tail())
+		case <-ctx.Done():
+			s.Kill()
+			return fmt.Errorf("the server did not become ready: %w\n%s", ctx.Err(), s.Log.Tail())
+		case <-time.After(pollEvery):
+		}
+	}
+	return nil
+}
+
+func (s *Server) ready(ctx context.Context, earlierLives int) bool {
+	serving := s.Log.Find("msg", "serving")
+	if len(serving) == earlierLives {
+		return false
+	}
+	s.url, _ = serving[earlierLives]["url"].(string)
+	answer, err := s.Client().Do(ctx, http.MethodGet, "/readyz", nil)
+	return err == nil && answer.Status == http.StatusOK
+}
+
+// Running reports whether a process is alive.
+func (s *Server) Running() bool {
+	if s.life == nil {
+		return false
+	}
+	select {
+	case <-s.life.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+// Stop asks the process to end, and fails unless it does so cleanly and in time.
+func (s *Server) Stop() error {
+	if !s.Running() {
+		return nil
+	}
+	_ = s.life.process.Signal(syscall.SIGTERM) // if it has just ended, its status tells how
+	select {
+	case <-s.life.ended:
+	case <-time.After(stopLimit):
+		s.Kill()
+		return fmt.Errorf("the server did not stop within %s\n%s", stopLimit, s.Log.Tail())
+	}
+	if s.life.err != nil {
+		return fmt.Errorf("the server did not stop cleanly: %w\n%s", s.life.err, s.Log.Tail())
+	}
+	return nil
+}
+
+// Kill ends the process as `kill -9` does, and returns once it is gone.
+func (s *Server) Kill() {
+	if s.Running() {
+		_ = s.life.process.Kill() // it fails only if the process has ended
+		<-s.life.ended
+	}
+}
+
+// Restart is Stop, then Start.
+func (s *Server) Restart(ctx context.Context) error {
+	if err := s.Stop(); err != nil {
+		return err
+	}
+	return s.Start(ctx)
+}
+
+// URL is the address of the latest life.
+func (s *Server) URL() string { return s.url }
+
+// Run runs another subcommand on the same installation, and returns its standard output.
+func (s *Server) Run(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := s.command(ctx, args)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("custody %s: %w\n%s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(stdout), err
+}
+
+func (s *Server) command(ctx context.Context, args []string) *exec.Cmd {
+	args = slices.Concat(args, []string{"--data", s.Data})
+	if s.PostgresURL != "" {
+		args = append(args, "--postgres-url", s.PostgresURL)
+	}
+	cmd := exec.CommandContext(ctx, s.Binary, args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), isSetting), s.Env...)
+	return cmd
+}
+
+func isSetting(variable string) bool {
+	return slices.ContainsFunc([]string{"CUSTODY_", "INTAKE_", "REDTEAM_"}, func(prefix string) bool {
+		return strings.HasPrefix(variable, prefix)
+	})
+}
+
+// The credentials that a first start generates.
+const (
+	AdminPassword = "admin-password"
+	IntakeKey     = "intake-api-key"
+	RedTeamKey    = "redteam-api-key"
+)
+
+// SecretPath is the file of a generated credential.
+func (s *Server) SecretPath(name string) string { return filepath.Join(s.Data, "secrets", name) }
+
+// Secret reads a generated credential.
+func (s *Server) Secret(name string) (string, error) {
+	secret, err := os.ReadFile(s.SecretPath(name))
+	return strings.TrimSpace(string(secret)), err
+}
+
+// Admin logs in as the first administrator, with the generated password.
+func (s *Server) Admin(ctx context.Context) (Client, error) {
+	password, err := s.Secret(AdminPassword)
+	if err != nil {
+		return Client{}, err
+	}
+	return s.Client().Login(ctx, "admin", password)
+}
