@@ -1,0 +1,74 @@
+package investigation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+)
+
+// Lengths are in characters. JSON spends at most six bytes on one, so an event
+// with every field at its limit still fits an append.
+const (
+	maxTitle       = 500
+	maxDescription = 100_000
+	maxMembers     = 1000
+	maxCampaigns   = 200
+	maxCampaignID  = 200
+	maxObjectID    = 100_000
+)
+
+func bounded(field, text string, limit int) (string, error) {
+	if utf8.RuneCountInString(text) > limit {
+		return "", fault.Invalid("%s must be at most %d characters long", field, limit)
+	}
+	return text, input.Text(field, text)
+}
+
+func required(field, text string, limit int) (string, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", fault.Invalid("%s must not be empty", field)
+	}
+	return bounded(field, text, limit)
+}
+
+func readTitle(text string) (string, error) { return required("title", text, maxTitle) }
+
+func readDescription(text string) (string, error) {
+	return bounded("description", text, maxDescription)
+}
+
+func readStatus(text string) (string, error) {
+	return input.Enum("status", text, Open, InProgress, Review, Closed)
+}
+
+func readMembers(ids []string) ([]string, error) {
+	return readSet("members", ids, maxMembers, input.UUID)
+}
+
+func readCampaigns(ids []string) ([]string, error) {
+	return readSet("campaign_ids", ids, maxCampaigns, func(field, id string) (string, error) {
+		return required(field, id, maxCampaignID)
+	})
+}
+
+// readSet reads each item of a list, and drops the repeats.
+func readSet(field string, items []string, limit int, read func(field, item string) (string, error)) ([]string, error) {
+	if len(items) > limit {
+		return nil, fault.Invalid("%s must hold at most %d ids", field, limit)
+	}
+	set := make([]string, 0, len(items))
+	for n, item := range items {
+		item, err := read(fmt.Sprintf("%s.%d", field, n), item)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set, nil
+}

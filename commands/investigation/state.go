@@ -1,0 +1,112 @@
+package investigation
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/stix"
+)
+
+// The statuses. Any move between them is allowed.
+const (
+	Open       = "open"
+	InProgress = "in_progress"
+	Review     = "review"
+	Closed     = "closed"
+)
+
+// Investigation is what people have decided about one. What ingests filed into it is not part of it.
+type Investigation struct {
+	ID, Tenant, Status string
+	Title, Description string
+	OwnerID            string
+	Members            []string
+	CampaignIDs        []string
+	CreatedAt          time.Time
+	// Revision is that of the stream's last event.
+	Revision int64
+
+	deleted bool
+	// decisions holds the link type that an analyst gave each object; empty for one that was unfiled.
+	decisions map[string]stix.LinkType
+}
+
+// Evolve implements [commands.State].
+func (i Investigation) Evolve(e events.Recorded) Investigation {
+	i.Revision = e.Revision
+	switch d := e.Event.(type) {
+	case events.InvestigationCreated:
+		i.ID, i.Tenant, i.Status, i.CreatedAt = d.InvestigationID, e.Tenant, Open, e.Time
+		i.Title, i.Description, i.OwnerID = d.Title, d.Description, d.OwnerID
+	case events.InvestigationUpdated:
+		replace(&i.Title, d.Title)
+		replace(&i.Description, d.Description)
+		replace(&i.Status, d.Status)
+		replace(&i.Members, d.Members)
+		replace(&i.CampaignIDs, d.CampaignIDs)
+	case events.InvestigationDeleted:
+		i.deleted = true
+	case events.EvidenceFiled:
+		i.decisions = i.decisionsWith(d.ObjectID, stix.Confirmed)
+	case events.EvidenceRelinked:
+		i.decisions = i.decisionsWith(d.ObjectID, stix.LinkType(d.LinkType))
+	case events.EvidenceUnfiled:
+		i.decisions = i.decisionsWith(d.ObjectID, "")
+	}
+	return i
+}
+
+func replace[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (i Investigation) decisionsWith(objectID string, linkType stix.LinkType) map[string]stix.LinkType {
+	if i.decisions == nil {
+		return map[string]stix.LinkType{objectID: linkType}
+	}
+	decisions := maps.Clone(i.decisions)
+	decisions[objectID] = linkType
+	return decisions
+}
+
+// Lives reports whether it was created and has not been deleted.
+func (i Investigation) Lives() bool { return i.ID != "" && !i.deleted }
+
+// IsOwn reports whether the user is the owner or a member.
+func (i Investigation) IsOwn(userID string) bool {
+	return userID != "" && (userID == i.OwnerID || slices.Contains(i.Members, userID))
+}
+
+// Decided returns an analyst's decision on an object, if there is one. An empty link type means unfiled.
+func (i Investigation) Decided(objectID string) (linkType stix.LinkType, decided bool) {
+	linkType, decided = i.decisions[objectID]
+	return linkType, decided
+}
+
+// MayUpdate refuses a caller who may not change the investigation or file into it.
+// A service key may: the routes that admit keys at all are those that file.
+func (i Investigation) MayUpdate(by auth.Principal) error {
+	if err := i.existsFor(by); err != nil {
+		return err
+	}
+	switch {
+	case by.Kind == auth.KindKey, by.Can(auth.InvestigationUpdateAny):
+		return nil
+	case i.IsOwn(by.ID):
+		return by.Need(auth.InvestigationUpdateOwn)
+	}
+	return fault.Forbidden("changing an investigation that is not your own needs the permission %s", auth.InvestigationUpdateAny)
+}
+
+func (i Investigation) existsFor(by auth.Principal) error {
+	if !i.Lives() || i.Tenant != by.Tenant {
+		return fault.NotFound("no such investigation")
+	}
+	return nil
+}

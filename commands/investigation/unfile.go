@@ -1,0 +1,25 @@
+package investigation
+
+import (
+	"context"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+)
+
+// Unfile takes an object out of an investigation. It stays in the workspace.
+func (c *Commands) Unfile(ctx context.Context, by auth.Principal, target Target, objectID string) error {
+	filed, err := c.workspace.IsFiled(ctx, by.Tenant, target.ID, objectID)
+	if err != nil {
+		return err
+	}
+	return c.change(ctx, by, target, func(i Investigation) ([]events.Event, error) { return i.Unfile(by, objectID, filed) })
+}
+
+// Unfile takes an object out, and keeps it out until an analyst files it again.
+func (i Investigation) Unfile(by auth.Principal, objectID string, filed bool) ([]events.Event, error) {
+	if err := i.mayDecide(by, objectID, filed); err != nil {
+		return nil, err
+	}
+	return []events.Event{events.EvidenceUnfiled{InvestigationID: i.ID, ObjectID: objectID}}, nil
+}
