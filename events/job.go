@@ -1,6 +1,7 @@
 package events
 
 import (
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,12 +11,17 @@ import (
 // one of the events in this file, so its tail alone gives the job's state.
 func JobStream(jobID string) string { return StreamPrefix + "job-" + jobID }
 
+// OfJob tells the events in this file from a job's output by the stored type, so that output need not be decoded.
+func (s Stored) OfJob() bool { return strings.HasPrefix(s.Type, "job.") }
+
 // JobRequester is an event that asks for work. It is the queue entry itself: it is
-// appended with its cause, on the cause's stream, and its actor owns the job.
+// appended with its cause, on the cause's stream or as the first of the job's own,
+// and its actor owns the job. A second request for the same id changes nothing.
 type JobRequester interface{ Job() JobRequest }
 
 // JobRequest places a job in the queue.
 type JobRequest struct {
+	// ID is a UUID in its canonical form.
 	ID   string
 	Kind string
 	// Priority orders the jobs of one kind, lowest first, then oldest.

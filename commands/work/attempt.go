@@ -1,0 +1,113 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+)
+
+// attempt runs the handler under a lease, and records what came of it. The context ends at shutdown.
+func (j *Job) attempt(ctx context.Context, kind Kind) {
+	running, interrupt := context.WithCancelCause(commands.CausedBy(ctx, j.Request))
+	j.interrupt = interrupt
+	var keeper sync.WaitGroup
+	keeper.Go(func() { j.keepLease(running) })
+	done, err := j.run(running, kind)
+	interrupt(nil)
+	keeper.Wait()
+
+	switch err := j.conclude(ctx, done, err); {
+	case errors.Is(err, eventlog.ErrConflict):
+		j.logger.Info("a job was cancelled or taken over")
+	case err != nil:
+		j.logger.Warn("a job was interrupted, and will be taken up again", "error", err)
+	}
+}
+
+func (j *Job) run(ctx context.Context, kind Kind) (done Done, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	if err := ctx.Err(); err != nil {
+		return done, err
+	}
+	return kind.Run(ctx, j)
+}
+
+// keepLease renews the lease whenever a third of it has passed in silence.
+// That is also how a silent job learns that it was cancelled.
+func (j *Job) keepLease(ctx context.Context) {
+	for {
+		wait, err := j.renewIfDue(ctx)
+		if err != nil {
+			return
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (j *Job) renewIfDue(ctx context.Context) (wait time.Duration, err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	lease := j.config.lease
+	if wait := time.Until(j.state.LeaseUntil) - lease*2/3; wait > 0 {
+		return min(wait, lease/3), nil
+	}
+	renewed := events.JobRenewed{JobID: j.ID, LeaseUntil: commands.Now().Add(lease)}
+	return lease / 3, j.append(ctx, auth.System(j.Request.Tenant), renewed)
+}
+
+// conclude ends or releases the job. An error means that it did neither, or cannot know.
+func (j *Job) conclude(ctx context.Context, done Done, cause error) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if cause == nil {
+		if cause = j.succeed(ctx, done); cause == nil {
+			return nil
+		}
+	}
+	switch {
+	case j.lost != nil:
+		return j.lost
+	case ctx.Err() != nil:
+		return j.append(ctx, auth.System(j.Request.Tenant), events.JobReleased{JobID: j.ID})
+	case unavailable(cause):
+		// A release would retry at once and for ever. Letting the lease run out spaces the attempts, and counts them.
+		return cause
+	}
+	j.logger.Error("a job failed", "error", cause)
+	return j.append(ctx, j.requester(), j.state.Fail(cut(fault.Message(cause)))...)
+}
+
+func (j *Job) succeed(ctx context.Context, done Done) (err error) {
+	ended := events.JobEnded{JobID: j.ID, Status: events.JobSuccess}
+	if done.Result != nil {
+		if ended.Result, err = encode(done.Result); err != nil {
+			return err
+		}
+	}
+	batch := slices.Clip(done.Output)
+	if j.state.Progress < 1 {
+		// Whoever watches sees the progress reach 1.
+		if batch, err = j.eventsOf(Step{Output: batch, Progress: 1, Message: "finished"}); err != nil {
+			return err
+		}
+	}
+	return j.append(ctx, j.requester(), append(batch, ended)...)
+}
