@@ -1,0 +1,101 @@
+package workbench
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/queries"
+)
+
+func (w *Workbench) mountEvidence(a *api.API) {
+	const tag, path = "Evidence", "/analysis/investigations/{id}/evidence"
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: path, Need: auth.InvestigationReadOwn,
+		Tag: tag, Summary: "List what is filed in an investigation",
+	}, w.listEvidence)
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: path, Need: auth.InvestigationUpdateOwn, Status: http.StatusCreated,
+		Tag: tag, Summary: "File a workspace object as confirmed",
+	}, w.fileEvidence)
+	api.Handle(a, api.Route{
+		Method: http.MethodPatch, Path: path + "/{object_id}", Need: auth.InvestigationUpdateOwn,
+		Tag: tag, Summary: "Set the link type of a filed object",
+	}, w.relinkEvidence)
+	api.Handle(a, api.Route{
+		Method: http.MethodDelete, Path: path + "/{object_id}", Need: auth.InvestigationUpdateOwn, Status: http.StatusNoContent,
+		Tag: tag, Summary: "Take an object out of an investigation, and keep it out",
+	}, w.unfileEvidence)
+}
+
+type evidenceJSON struct {
+	Object                 jsontext.Value `json:"object"`
+	Origin                 string         `json:"origin"`
+	LinkType               string         `json:"link_type" enum:"suggested,inferred,confirmed"`
+	STIXConfidence         *int           `json:"stix_confidence" doc:"The link's confidence, from 0 to 100."`
+	InformationCredibility int            `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
+	CampaignIDs            []string       `json:"campaign_ids" doc:"The investigation's, as they stand now."`
+	FiledAt                time.Time      `json:"filed_at"`
+}
+
+func evidenceOf(e queries.Evidence) evidenceJSON {
+	return evidenceJSON{
+		Object: e.Object, Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
+		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(),
+	}
+}
+
+func (w *Workbench) listEvidence(c *api.Call, in struct {
+	investigationPath
+	api.Paging
+	Type     string `query:"type" doc:"A STIX type."`
+	LinkType string `query:"link_type" enum:"suggested,inferred,confirmed"`
+},
+) (api.Page[evidenceJSON], error) {
+	page, err := w.Queries.Evidence(c, c.By, in.ID, queries.EvidenceFilter{Type: in.Type, LinkType: in.LinkType}, in.Query())
+	return api.PageOf(in.Paging, page, evidenceOf), err
+}
+
+type filingJSON struct {
+	ObjectID string `json:"object_id"`
+}
+
+func (w *Workbench) fileEvidence(c *api.Call, in struct {
+	investigationWrite
+	Body filingJSON
+},
+) (evidenceJSON, error) {
+	if err := w.Investigations.File(c, c.By, in.target(), in.Body.ObjectID); err != nil {
+		return evidenceJSON{}, err
+	}
+	filed, err := w.Queries.FiledObject(c, c.By, in.ID, in.Body.ObjectID)
+	return evidenceOf(filed), err
+}
+
+type evidenceWrite struct {
+	investigationWrite
+	ObjectID string `path:"object_id"`
+}
+
+type relinkingJSON struct {
+	LinkType string `json:"link_type" enum:"suggested,inferred,confirmed"`
+}
+
+func (w *Workbench) relinkEvidence(c *api.Call, in struct {
+	evidenceWrite
+	Body relinkingJSON
+},
+) (evidenceJSON, error) {
+	if err := w.Investigations.Relink(c, c.By, in.target(), in.ObjectID, in.Body.LinkType); err != nil {
+		return evidenceJSON{}, err
+	}
+	filed, err := w.Queries.FiledObject(c, c.By, in.ID, in.ObjectID)
+	return evidenceOf(filed), err
+}
+
+func (w *Workbench) unfileEvidence(c *api.Call, in evidenceWrite) (api.None, error) {
+	return api.None{}, w.Investigations.Unfile(c, c.By, in.target(), in.ObjectID)
+}

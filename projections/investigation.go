@@ -1,0 +1,40 @@
+package projections
+
+import (
+	"strings"
+
+	"github.com/custody/custody/events"
+)
+
+func (b *batch) investigation(e event) {
+	id, ok := strings.CutPrefix(e.Stream, events.InvestigationStream(""))
+	if !ok {
+		return
+	}
+	switch d := e.Event.(type) {
+	case events.InvestigationCreated:
+		b.exec(`INSERT INTO investigation (id, tenant, owner, sequence, revision, created_at, updated_at,
+				title, description, lower_title, lower_description)
+			VALUES ($1, $2, $3, $4, $5, $6, $6, $7, $8, $9, $10)`,
+			id, e.Tenant, d.OwnerID, e.Sequence, e.Revision, e.Time, d.Title, d.Description, lowered(&d.Title), lowered(&d.Description))
+	case events.InvestigationUpdated:
+		b.exec(`UPDATE investigation SET revision = $2, updated_at = $3, status = coalesce($4, status),
+				members = coalesce($5, members), campaign_ids = coalesce($6, campaign_ids),
+				title = coalesce($7, title), description = coalesce($8, description),
+				lower_title = coalesce($9, lower_title), lower_description = coalesce($10, lower_description)
+			WHERE id = $1`,
+			id, e.Revision, e.Time, d.Status, d.Members, d.CampaignIDs, d.Title, d.Description, lowered(d.Title), lowered(d.Description))
+	case events.InvestigationDeleted:
+		b.exec(`DELETE FROM investigation WHERE id = $1`, id)
+	default:
+		// A write's precondition is judged by the stream's revision, so every event on it counts.
+		b.exec(`UPDATE investigation SET revision = $2, updated_at = $3 WHERE id = $1`, id, e.Revision, e.Time)
+	}
+}
+
+func lowered(text *string) *string {
+	if text == nil {
+		return nil
+	}
+	return new(strings.ToLower(*text))
+}

@@ -1,0 +1,150 @@
+package queries
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/stix"
+)
+
+// Graph is an investigation's evidence, drawn. Both ends of every edge are among its nodes.
+type Graph struct {
+	Nodes []Node
+	Edges []Edge
+	// Truncated is set when there are more nodes than the limit.
+	Truncated bool
+}
+
+// Node is a filed object.
+type Node struct {
+	ID, Type, Label, Origin, LinkType string
+	// Confidence is the link's.
+	Confidence *int
+}
+
+// Edge is a filed relationship, or a reference, which has the link of the node that holds it.
+type Edge struct {
+	ID, Source, Target, Relation, Origin, LinkType string
+	// Confidence is from 0 to 1.
+	Confidence float64
+}
+
+// Graph returns up to limit nodes, oldest first, and the edges between them.
+func (q *Queries) Graph(ctx context.Context, by auth.Principal, id string, limit int) (Graph, error) {
+	return read(ctx, q, by.Tenant, func(v view) (graph Graph, err error) {
+		if err := v.mayRead(ctx, by, id); err != nil {
+			return graph, err
+		}
+		rows, err := v.nodes(ctx, id, limit+1)
+		if err != nil || len(rows) == 0 {
+			return graph, err
+		}
+		if graph.Truncated = len(rows) > limit; graph.Truncated {
+			rows = rows[:limit]
+		}
+		drawn := drawing{investigation: id, byKey: make(map[rowkey.Key]*Node, len(rows))}
+		for n, row := range rows {
+			graph.Nodes = append(graph.Nodes, row.Node)
+			drawn.byKey[row.Key], drawn.keys, drawn.versions = &rows[n].Node, append(drawn.keys, row.Key), append(drawn.versions, row.Version)
+		}
+		if graph.Edges, err = v.relationshipEdges(ctx, drawn); err != nil {
+			return graph, err
+		}
+		references, err := v.referenceEdges(ctx, drawn)
+		graph.Edges = append(graph.Edges, references...)
+		return graph, err
+	})
+}
+
+type nodeRow struct {
+	Node
+	Key     rowkey.Key
+	Version int64
+}
+
+// drawing is the nodes that are returned, with the current version of each.
+type drawing struct {
+	investigation string
+	byKey         map[rowkey.Key]*Node
+	keys          []rowkey.Key
+	versions      []int64
+}
+
+// currentVersion joins the alias a to the evidence e. The LIMIT keeps it a look-up for each row, whatever the statistics.
+const currentVersion = ` CROSS JOIN LATERAL (SELECT sequence AS version, label, confidence, relation, source, target FROM arrival
+	WHERE sequence = (SELECT version FROM object WHERE key = e.key) LIMIT 1) a `
+
+// nodes leaves out the relationships whose two ends are filed. STIX allows no
+// relationship as an end, so one that has such an end stays a node.
+func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error) {
+	filed, err := v.shelves(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	rows, args := filed.merged("id, type, origin, link_type, confidence", oldestFirst)
+	isEnd := func(end string) string {
+		return "coalesce((SELECT type <> 'relationship' FROM evidence WHERE key = " + end + " AND " + inInvestigation + "), false)"
+	}
+	sql := `SELECT e.id, e.type, a.label, e.origin, e.link_type, e.confidence, e.key, a.version
+		FROM (SELECT * FROM ` + rows + ` e ORDER BY ` + oldestFirst + `) e` + currentVersion + `
+		WHERE NOT (e.type = 'relationship' AND ` + isEnd("a.source") + ` AND ` + isEnd("a.target") + `)
+		ORDER BY ` + oldestFirst + ` LIMIT ` + args.add(limit)
+	return all[nodeRow](ctx, v, sql, args...)
+}
+
+// relationshipEdges starts from the nodes, so its cost does not grow with the evidence that the limit cut off.
+func (v view) relationshipEdges(ctx context.Context, drawn drawing) (edges []Edge, err error) {
+	rows, err := all[struct {
+		ID, Relation, Origin, LinkType string
+		Confidence                     *int
+		Source, Target                 rowkey.Key
+	}](ctx, v, `
+		SELECT e.id, a.relation, e.origin, e.link_type, coalesce(a.confidence, e.confidence), a.source, a.target
+		FROM reference r
+		CROSS JOIN LATERAL (SELECT * FROM evidence WHERE key = r.source AND `+inInvestigation+` LIMIT 1) e`+currentVersion+`
+		WHERE r.target = ANY ($2) AND r.property = 'source_ref' AND e.type = 'relationship'
+		  AND r.version = a.version AND r.target = a.source
+		ORDER BY e.sequence, e.key`, drawn.investigation, drawn.keys)
+	for _, row := range rows {
+		source, target := drawn.byKey[row.Source], drawn.byKey[row.Target]
+		if source != nil && target != nil && source.Type != "relationship" && target.Type != "relationship" {
+			edges = append(edges, Edge{
+				ID: row.ID, Source: source.ID, Target: target.ID, Relation: row.Relation,
+				Origin: row.Origin, LinkType: row.LinkType, Confidence: edgeConfidence(row.Confidence, row.LinkType),
+			})
+		}
+	}
+	return edges, err
+}
+
+func (v view) referenceEdges(ctx context.Context, drawn drawing) (edges []Edge, err error) {
+	rows, err := all[struct {
+		Source, Target rowkey.Key
+		Property       string
+	}](ctx, v, `SELECT source, target, property FROM reference WHERE target = ANY ($1) AND version = ANY ($2)
+		ORDER BY version, property COLLATE "C", target`, drawn.keys, drawn.versions)
+	for _, row := range rows {
+		source, target := drawn.byKey[row.Source], drawn.byKey[row.Target]
+		id := uuid.NewSHA1(uuid.NameSpaceOID, []byte(source.ID+"\x00"+row.Property+"\x00"+target.ID))
+		edges = append(edges, Edge{
+			ID: "reference--" + id.String(), Source: source.ID, Target: target.ID, Relation: row.Property,
+			Origin: source.Origin, LinkType: source.LinkType, Confidence: edgeConfidence(source.Confidence, source.LinkType),
+		})
+	}
+	return edges, err
+}
+
+func edgeConfidence(stated *int, linkType string) float64 {
+	switch {
+	case stated != nil:
+		return float64(*stated) / 100
+	case stix.LinkType(linkType) == stix.Confirmed:
+		return 1
+	case stix.LinkType(linkType) == stix.Inferred:
+		return 0.7
+	}
+	return 0.3
+}
