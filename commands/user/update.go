@@ -1,0 +1,82 @@
+package user
+
+import (
+	"context"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+)
+
+// Change is what an admin alters of a user. What is nil stays.
+type Change struct {
+	Role, Password *string
+	IsActive       *bool
+}
+
+// Update changes a user of a tenant that the admin manages. Access and password are on two
+// streams; whatever can be refused comes before the first append, so a refusal changes nothing.
+func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, change Change) error {
+	user, err := c.users.Load(ctx, events.UserStream(id))
+	if err != nil {
+		return err
+	}
+	if user.ID == "" || !by.Manages(user.Tenant) {
+		return fault.NotFound("no such user")
+	}
+	if change.Password != nil {
+		if err := c.policy.check("password", *change.Password); err != nil {
+			return err
+		}
+	}
+	by = by.In(user.Tenant)
+	// The directory is asked after the revision is known, so an append at that revision proves its answer current.
+	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(accessOrder) ([]events.Event, error) {
+		present, err := c.standing(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		return present.change(change)
+	})
+	if err != nil || change.Password == nil {
+		return err
+	}
+	return c.reset(ctx, by, id, *change.Password)
+}
+
+// standing is a user's access, and how many active admins the tenant has.
+type standing struct {
+	userID       string
+	role         auth.Role
+	active       bool
+	activeAdmins int
+}
+
+func (c *Commands) standing(ctx context.Context, id string) (standing, error) {
+	user, active, err := c.directory.UserPrincipal(ctx, id)
+	if err != nil {
+		return standing{}, err
+	}
+	admins, err := c.directory.ActiveAdmins(ctx, user.Tenant)
+	return standing{userID: id, role: user.Role, active: active, activeAdmins: admins}, err
+}
+
+func (s standing) change(change Change) (_ []events.Event, err error) {
+	next := s
+	if change.Role != nil {
+		if next.role, err = input.Enum("role", *change.Role, auth.Roles()...); err != nil {
+			return nil, err
+		}
+	}
+	if change.IsActive != nil {
+		next.active = *change.IsActive
+	}
+	switch {
+	case next == s:
+		return nil, nil
+	case s.role == auth.Admin && s.active && s.activeAdmins == 1:
+		return nil, fault.Conflict("the last active admin of a tenant cannot be demoted or deactivated")
+	}
+	return []events.Event{events.AccessChanged{UserID: s.userID, Role: string(next.role), IsActive: next.active}}, nil
+}

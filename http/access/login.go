@@ -1,0 +1,157 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/login"
+)
+
+func (x *Access) mountLogin(a *api.API) {
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true,
+		Summary: "Log in, and get the session cookie",
+	}, x.login)
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/auth/logout", Tag: authTag, Need: api.AnyUser,
+		Summary: "End this login",
+	}, x.logout)
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/auth/me", Tag: authTag, Need: api.AnyUser,
+		Summary: "Show the caller, with permissions and CSRF token",
+	}, x.me)
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/auth/password", Tag: authTag, Need: api.AnyUser,
+		Summary: "Change your password, which ends your other logins",
+	}, x.changePassword)
+}
+
+type callerJSON struct {
+	UserID      string            `json:"user_id"`
+	Username    string            `json:"username"`
+	Role        auth.Role         `json:"role"`
+	Permissions []auth.Permission `json:"permissions"`
+	TenantID    string            `json:"tenant_id"`
+	CSRFToken   string            `json:"csrf_token" doc:"Empty for a personal token, which needs none."`
+}
+
+type loginJSON struct {
+	UserID    string    `json:"user_id"`
+	Username  string    `json:"username"`
+	Role      auth.Role `json:"role"`
+	ExpiresAt time.Time `json:"expires_at"`
+	TenantID  string    `json:"tenant_id"`
+	CSRFToken string    `json:"csrf_token"`
+}
+
+type okJSON struct {
+	OK bool `json:"ok"`
+}
+
+type loginInput struct {
+	Body struct {
+		Username *string `json:"username" nullable:"false"`
+		Password *string `json:"password" nullable:"false"`
+	}
+}
+
+func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
+	if err := x.throttle(c); err != nil {
+		return loginJSON{}, err
+	}
+	switch {
+	case in.Body.Username == nil:
+		return loginJSON{}, fault.Invalid("username is required")
+	case in.Body.Password == nil:
+		return loginJSON{}, fault.Invalid("password is required")
+	}
+	by, session, err := x.start(c, *in.Body.Username, *in.Body.Password)
+	if fault.KindOf(err) == fault.KindUnauthenticated {
+		// Hanging up must not keep a guess out of the audit trail.
+		if err := x.Logins.Failed(context.WithoutCancel(c), c.Address()); err != nil {
+			return loginJSON{}, err
+		}
+	}
+	if err != nil {
+		return loginJSON{}, err
+	}
+	setCookie(c, session.Cookie, int(login.Lifetime.Seconds()))
+	return loginJSON{
+		UserID: by.ID, Username: by.Name, Role: by.Role, ExpiresAt: session.ExpiresAt,
+		TenantID: by.Tenant, CSRFToken: login.CSRFToken(session.Cookie),
+	}, nil
+}
+
+func (x *Access) throttle(c *api.Call) error {
+	wait, err := x.Sessions.Attempt(c, c.Address(), x.LoginRate)
+	if err != nil || wait == 0 {
+		return err
+	}
+	c.Writer.Header().Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
+	return fault.Throttled("this address has tried to log in %d times in a minute (--login-rate); try again in %s", x.LoginRate, wait)
+}
+
+func (x *Access) start(c *api.Call, name, password string) (by auth.Principal, session login.Session, err error) {
+	proof, err := x.Users.Authenticate(c, name, password)
+	if err != nil {
+		return by, session, err
+	}
+	if session, err = x.Sessions.Start(c, proof.UserID()); err != nil {
+		return by, session, err
+	}
+	if by, err = x.Users.Admit(c, proof); err == nil {
+		err = x.Logins.LoggedIn(c, by, c.Address())
+	}
+	if err != nil {
+		err = errors.Join(err, x.Sessions.End(c, session.Cookie))
+	}
+	return by, session, err
+}
+
+// logout leaves a personal token as it is: revoking one is a route of its own.
+func (x *Access) logout(c *api.Call, _ api.None) (okJSON, error) {
+	if c.Cookie == "" {
+		return okJSON{OK: true}, nil
+	}
+	if err := x.Sessions.End(c, c.Cookie); err != nil {
+		return okJSON{}, err
+	}
+	setCookie(c, "", -1)
+	return okJSON{OK: true}, x.Logins.LoggedOut(c, c.By)
+}
+
+func (x *Access) me(c *api.Call, _ api.None) (callerJSON, error) {
+	forbidCaching(c)
+	return callerJSON{
+		UserID: c.By.ID, Username: c.By.Name, Role: c.By.Role, Permissions: c.By.Role.Permissions(),
+		TenantID: c.By.Tenant, CSRFToken: c.CSRFToken,
+	}, nil
+}
+
+type passwordInput struct {
+	Body struct {
+		CurrentPassword string `json:"current_password"`
+		NewPassword     string `json:"new_password"`
+	}
+}
+
+func (x *Access) changePassword(c *api.Call, in passwordInput) (okJSON, error) {
+	if err := x.Users.ChangePassword(c, c.By, in.Body.CurrentPassword, in.Body.NewPassword); err != nil {
+		return okJSON{}, err
+	}
+	return okJSON{OK: true}, x.Sessions.EndOthers(context.WithoutCancel(c), c.By.ID, c.Cookie)
+}
+
+func setCookie(c *api.Call, value string, maxAge int) {
+	forbidCaching(c)
+	http.SetCookie(c.Writer, &http.Cookie{
+		Name: api.SessionCookie, Value: value, Path: "/", MaxAge: maxAge,
+		HttpOnly: true, Secure: true, SameSite: http.SameSiteLaxMode,
+	})
+}

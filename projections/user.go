@@ -1,0 +1,13 @@
+package projections
+
+import "github.com/custody/custody/events"
+
+func (b *batch) user(e event) {
+	switch data := e.Event.(type) {
+	case events.UserCreated:
+		b.exec(`INSERT INTO account VALUES ($1, $2, $3, $4, true, $5, $6)`,
+			data.UserID, e.Tenant, data.Username, data.Role, e.Sequence, e.Time)
+	case events.AccessChanged:
+		b.exec(`UPDATE account SET role = $2, is_active = $3 WHERE id = $1`, data.UserID, data.Role, data.IsActive)
+	}
+}
