@@ -30,10 +30,8 @@ var ingestEvents = []Event{IngestRequested{}, IngestRepeated{}, IngestRefused{},
 type IngestRequested struct {
 	IngestID string `json:"ingest_id"`
 	JobID    string `json:"job_id"`
-	// Resumes is the failed or cancelled job of the same ingest that this one carries on from.
-	Resumes string `json:"resumes,omitempty"`
-	// From is the index of the first entry that no earlier job decided.
-	From int `json:"from,omitzero"`
+	// Decided is what earlier jobs of this ingest did before they failed or were cancelled.
+	Decided Tally `json:"decided,omitzero"`
 
 	// Body is the blob of the bytes as they were sent.
 	Body    string `json:"body"`
@@ -61,6 +59,28 @@ func (e IngestRequested) Blobs() []Blob { return []Blob{{Evidence, e.Body}} }
 
 // Job implements [JobRequester].
 func (e IngestRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindIngest} }
+
+// Tally counts the decisions of an ingest so far. Entries are decided in order, so it also says where to resume.
+type Tally struct {
+	Filed    int `json:"filed"`
+	Unfiled  int `json:"unfiled"`
+	Rejected int `json:"rejected"`
+}
+
+// Received is the number of entries decided, and so the index of the next.
+func (t Tally) Received() int { return t.Filed + t.Unfiled + t.Rejected }
+
+// Count adds one decision.
+func (t *Tally) Count(outcome string) {
+	switch outcome {
+	case Filed:
+		t.Filed++
+	case Unfiled:
+		t.Unfiled++
+	case Rejected:
+		t.Rejected++
+	}
+}
 
 // IngestRepeated records that the same bytes came again.
 type IngestRepeated struct {

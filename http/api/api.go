@@ -88,8 +88,9 @@ type Call struct {
 	// Status starts as the route's; a handler may change it.
 	Status int
 
-	api   *API
-	route Route
+	api      *API
+	route    Route
+	answered bool
 }
 
 // None is the input of a route that takes nothing, or the output of one that answers without a body.

@@ -30,12 +30,27 @@ type Detail struct {
 	Detail string `json:"detail"`
 }
 
+// Problem is the error body of the sample and ingest APIs.
+type Problem struct {
+	Error string `json:"error"`
+}
+
 // Marshal encodes a response body. Foreign JSON inside it stays as it was sent, lone surrogates included.
 func Marshal(body any) ([]byte, error) {
 	return json.Marshal(body, json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
 }
 
+// Answer sends another answer than the route's usual one. What the handler then returns is ignored.
+func (c *Call) Answer(status int, out any) {
+	c.Status = status
+	c.reply(out)
+	c.answered = true
+}
+
 func (c *Call) reply(out any) {
+	if c.answered {
+		return
+	}
 	switch out.(type) {
 	case Written:
 	case None:

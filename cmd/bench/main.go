@@ -1,0 +1,107 @@
+// Command bench measures the real binary, each piece of work beside its baseline in the same run.
+//
+// It reports figures and never fails for a missed target: these are benchmarks, not timed tests.
+// Arguments name the benchmarks to run; without any, all run.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/custody/custody/internal/corpus"
+	"github.com/custody/custody/internal/harness"
+)
+
+type benchmark struct {
+	name string
+	run  func(ctx context.Context, binary string) ([]line, error)
+}
+
+var benchmarks = []benchmark{
+	{"ingest", benchIngest},
+}
+
+// line is one comparison. The target is met if value is at most limit.
+type line struct {
+	work, measured, baseline string
+	value, limit             float64
+	unit                     string
+}
+
+// timeRatio compares two times.
+func timeRatio(work string, measured time.Duration, baseline string, base time.Duration, limit float64) line {
+	return line{
+		work: work, measured: round(measured), baseline: baseline + ": " + round(base),
+		value: float64(measured) / float64(base), limit: limit, unit: "x",
+	}
+}
+
+func round(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
+
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func timed(work func() error) (time.Duration, error) {
+	start := time.Now()
+	err := work()
+	return time.Since(start), err
+}
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
+			return fmt.Errorf("there is no benchmark named %q", name)
+		}
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	dir, err := os.MkdirTemp("", "custody-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	binary, err := harness.Build(ctx, dir)
+	if err != nil {
+		return err
+	}
+
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	defer table.Flush()
+	fmt.Printf("%s/%s, %d cores, fsync on\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Fprintln(table, "Work\tMeasured\tBaseline\tResult\tTarget\t")
+	for _, b := range benchmarks {
+		if len(names) > 0 && !slices.Contains(names, b.name) {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "running", b.name)
+		lines, err := b.run(ctx, binary)
+		if errors.Is(err, corpus.ErrUnset) {
+			fmt.Fprintf(table, "%s\tnot run\t%v\t\t\t\n", b.name, err)
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", b.name, err)
+		}
+		for _, l := range lines {
+			verdict := "met"
+			if l.value > l.limit {
+				verdict = "MISSED"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%.2f%s\tat most %g%s\t%s\n", l.work, l.measured, l.baseline, l.value, l.unit, l.limit, l.unit, verdict)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/postgres"
+)
+
+// rig is a new installation. Its Postgres has the private one's settings, and serves the baselines too.
+type rig struct {
+	*harness.Server
+	admin harness.Client
+}
+
+// withRig runs measure on a new installation, and removes it.
+func withRig(ctx context.Context, binary string, args []string, measure func(rig) error) (err error) {
+	dir, err := os.MkdirTemp("", "custody-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	database, err := postgres.Start(ctx, postgres.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("CUSTODY_POSTGRES_BIN")})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, database.Stop()) }()
+
+	r := rig{Server: &harness.Server{Binary: binary, Data: filepath.Join(dir, "data"), PostgresURL: database.URL(), Args: args}}
+	if err := r.Start(ctx); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, r.Stop()) }()
+	if r.admin, err = r.Admin(ctx); err != nil {
+		return err
+	}
+	return measure(r)
+}

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/work"
+	"github.com/custody/custody/internal/input"
+)
+
+// drainLimit is how long requests under way may take to finish at shutdown.
+const drainLimit = 15 * time.Second
+
+type serveCommand struct {
+	Listen       string    `default:"127.0.0.1:8000" help:"Address to listen on."`
+	TLSCert      string    `name:"tls-cert" and:"tls" placeholder:"FILE" help:"Serve HTTPS with this certificate chain."`
+	TLSKey       string    `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
+	TrustedProxy []network `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
+	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
+
+	Stores storeFlags `embed:""`
+	Limits limitFlags `embed:"" group:"Limits"`
+}
+
+type limitFlags struct {
+	LoginRate         int        `default:"10" help:"Logins a minute from one address."`
+	MinPasswordLength int        `default:"8" help:"Fewest characters in a password."`
+	MaxJSONSize       input.Size `name:"max-json-size" default:"1MiB" help:"Largest JSON request."`
+	MaxJSONDepth      int        `name:"max-json-depth" default:"64" help:"Deepest JSON nesting."`
+	MaxIngestSize     input.Size `default:"256MiB" help:"Largest ingest body, after gzip is undone."`
+	MaxIngestObjects  int        `default:"1000000" help:"Most objects in an ingest body."`
+	MaxObjectSize     input.Size `default:"16MiB" help:"Largest STIX object."`
+}
+
+// Validate is called by the flag parser.
+func (c *serveCommand) Validate() error {
+	l := c.Limits
+	switch {
+	case c.Workers != nil && *c.Workers < 0:
+		return errors.New("--workers must be 0 or more")
+	case l.LoginRate < 1:
+		return errors.New("--login-rate must be 1 or more")
+	case l.MinPasswordLength < 1 || l.MinPasswordLength > 1024:
+		return errors.New("--min-password-length must be from 1 to 1024")
+	case l.MaxJSONDepth < 4 || l.MaxJSONDepth > ingest.MaxDepth:
+		return fmt.Errorf("--max-json-depth must be from 4 to %d", ingest.MaxDepth)
+	case min(l.MaxJSONSize, l.MaxIngestSize, l.MaxObjectSize) < 1 || l.MaxIngestObjects < 1:
+		return errors.New("--max-json-size, --max-ingest-size, --max-object-size and --max-ingest-objects must be 1 or more")
+	}
+	return nil
+}
+
+// Run serves until the context ends, then drains.
+func (c *serveCommand) Run(ctx context.Context) error {
+	// A taken port or a bad certificate should show before anything is created.
+	listener, url, err := c.listen(ctx)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
+	s, err := c.Stores.open(ctx)
+	defer s.close()
+	if err != nil {
+		return err
+	}
+	if s.borrowed {
+		return fmt.Errorf("another process is using the private Postgres in %s; to run several, give them one --postgres-url", s.dir.Path())
+	}
+	alive, err := s.project(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.openLedger(alive); err != nil {
+		return err
+	}
+	group, running := errgroup.WithContext(alive)
+	app, err := c.wire(running, s)
+	if err != nil {
+		return err
+	}
+
+	server := &http.Server{
+		Handler: app.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
+	}
+	workers := *cmp.Or(c.Workers, new(runtime.GOMAXPROCS(0)))
+	group.Go(func() error {
+		return work.Run(running, work.Config{Store: s.store, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger}, app.jobs...)
+	})
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	s.logger.Info("serving", "url", url, "docs", url+"/api/docs", "workers", workers)
+
+	<-running.Done()
+	s.logger.Info("stopping")
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		_ = server.Close() // what is still open has had its time
+	}
+	if err := group.Wait(); err != nil || ctx.Err() != nil {
+		return err
+	}
+	return context.Cause(alive)
+}
+
+func (c *serveCommand) listen(ctx context.Context) (listener net.Listener, url string, err error) {
+	var config *tls.Config
+	if c.TLSCert != "" {
+		pair, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
+		if err != nil {
+			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
+		}
+		config = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+	}
+	if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", c.Listen); err != nil {
+		return nil, "", fmt.Errorf("--listen: %w", err)
+	}
+	if config != nil {
+		return tls.NewListener(listener, config), "https://" + listener.Addr().String(), nil
+	}
+	return listener, "http://" + listener.Addr().String(), nil
+}
+
+// network is an address range in a flag. A bare address is a range of one.
+type network netip.Prefix
+
+func (n *network) UnmarshalText(text []byte) error {
+	value := strings.TrimSpace(string(text))
+	if address, err := netip.ParseAddr(value); err == nil {
+		value = fmt.Sprintf("%s/%d", address, address.BitLen())
+	}
+	prefix, err := netip.ParsePrefix(value)
+	if err != nil {
+		return fmt.Errorf("%q is neither an address nor a range such as 192.0.2.0/24", text)
+	}
+	*n = network(prefix)
+	return nil
+}

@@ -1,0 +1,170 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/events/embedded"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/blob"
+	"github.com/custody/custody/internal/datadir"
+	"github.com/custody/custody/internal/logging"
+	"github.com/custody/custody/internal/postgres"
+	"github.com/custody/custody/projections"
+	"github.com/custody/custody/queries"
+)
+
+const (
+	queryConnections = 12
+	// The projector has a pool of its own, so that queries which wait for it cannot starve it.
+	projectorConnections = 2
+)
+
+// storeFlags say where an installation keeps its state.
+type storeFlags struct {
+	Data          string `group:"Storage" placeholder:"DIR" help:"Folder for the private Postgres, blobs and secrets (default: the user's data folder; for root, the system's)."`
+	PostgresURL   string `group:"Storage" placeholder:"URL" help:"Use this database instead of a private Postgres."`
+	PostgresBin   string `group:"Storage" placeholder:"DIR" help:"Folder of initdb and postgres, if they are not found by themselves."`
+	EventstoreURL string `group:"Storage" placeholder:"URL" help:"Use EventStoreDB (esdb:// or esdb+discover://) instead of the embedded event store."`
+	BlobURL       string `group:"Storage" placeholder:"DIR" help:"Keep blobs here instead of under --data."`
+	LogFormat     string `enum:",text,json" default:"" placeholder:"FORMAT" help:"text or json (default: text on a terminal)."`
+}
+
+// stores are an installation's open stores, and the two sides built on them.
+type stores struct {
+	logger    *slog.Logger
+	dir       datadir.Dir
+	blobs     *blob.Store
+	pool      *pgxpool.Pool
+	store     *commands.Store
+	projector *projections.Projector
+	queries   *queries.Queries
+	// borrowed is set when the private Postgres is another process's, and ends with it.
+	borrowed bool
+
+	closers []func() error
+}
+
+// open opens every store. The caller closes the result, also after an error.
+func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
+	s = &stores{logger: logging.New(os.Stderr, f.LogFormat)}
+	path, err := f.dataPath()
+	if err != nil {
+		return s, err
+	}
+	if s.dir, err = datadir.Open(path); err != nil {
+		return s, err
+	}
+	if s.blobs, err = blob.Open(cmp.Or(f.BlobURL, s.dir.Blobs())); err != nil {
+		return s, err
+	}
+	if f.PostgresURL == "" {
+		private, err := postgres.Start(ctx, postgres.Options{Dir: s.dir.Postgres(), BinDir: f.PostgresBin, Logger: s.logger})
+		if err != nil {
+			return s, err
+		}
+		s.closers, s.borrowed, f.PostgresURL = append(s.closers, private.Stop), !private.Owned(), private.URL()
+	}
+	if s.pool, err = s.connect(ctx, f.PostgresURL, queryConnections); err != nil {
+		return s, err
+	}
+	projectorPool, err := s.connect(ctx, f.PostgresURL, projectorConnections)
+	if err != nil {
+		return s, err
+	}
+	log, err := s.openLog(ctx, f)
+	if err != nil {
+		return s, err
+	}
+	s.store = commands.NewStore(log, log.Reader())
+	s.projector = projections.New(projectorPool, log.Reader(), s.blobs, s.logger)
+	s.queries = queries.New(s.pool, log.Reader(), s.projector)
+	return s, nil
+}
+
+func (f storeFlags) dataPath() (string, error) {
+	if f.Data != "" {
+		return f.Data, nil
+	}
+	return datadir.Default()
+}
+
+// openExisting is open for a maintenance command, where a mistyped --data must not make a new installation.
+func (f storeFlags) openExisting(ctx context.Context) (*stores, error) {
+	path, err := f.dataPath()
+	if err != nil {
+		return &stores{}, err
+	}
+	if entries, err := os.ReadDir(path); err != nil || len(entries) == 0 {
+		return &stores{}, fmt.Errorf("there is no installation at %s; name its folder with --data", path)
+	}
+	return f.open(ctx)
+}
+
+func (s *stores) connect(ctx context.Context, url string, connections int32) (*pgxpool.Pool, error) {
+	pool, err := postgres.Connect(ctx, url, projections.SessionSettings(), connections)
+	if err == nil {
+		s.closers = append(s.closers, func() error { pool.Close(); return nil })
+	}
+	return pool, err
+}
+
+// openLog reaches either event store through the same client.
+func (s *stores) openLog(ctx context.Context, f storeFlags) (*eventlog.Log, error) {
+	kind := "EventStoreDB"
+	if f.EventstoreURL == "" {
+		server, err := embedded.Start(ctx, f.PostgresURL, s.logger)
+		if err != nil {
+			return nil, fmt.Errorf("start the embedded event store: %w", err)
+		}
+		s.closers, kind, f.EventstoreURL = append(s.closers, server.Close), "embedded", server.URL()
+	}
+	log, err := eventlog.Open(f.EventstoreURL, s.logger)
+	if err != nil {
+		return nil, fmt.Errorf("--eventstore-url: %w", err)
+	}
+	s.closers = append(s.closers, log.Close)
+	if _, err := log.Reader().Head(ctx); err != nil {
+		return nil, fmt.Errorf("reach the event store (%s): %w", kind, err)
+	}
+	s.logger.Info("opened the stores", "event_store", kind, "data", s.dir.Path())
+	return log, nil
+}
+
+// project brings the read models up to this release and keeps them at the head of the log
+// until the stores are closed. If the projector must stop, the returned context ends with the cause.
+func (s *stores) project(ctx context.Context) (context.Context, error) {
+	if err := s.projector.Prepare(ctx); err != nil {
+		return nil, err
+	}
+	alive, fail := context.WithCancelCause(ctx)
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		fail(s.projector.Run(running))
+	}()
+	s.closers = append(s.closers, func() error { stop(); <-done; return nil })
+
+	head, err := s.store.Log.Head(alive)
+	if err == nil {
+		err = s.projector.Await(alive, head)
+	}
+	return alive, cmp.Or(context.Cause(alive), err)
+}
+
+// close closes in the reverse order of opening.
+func (s *stores) close() {
+	for _, closer := range slices.Backward(s.closers) {
+		if err := closer(); err != nil {
+			s.logger.Warn("a store did not close cleanly", "error", err)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"os"
+	"strings"
+
+	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/commands/job"
+	"github.com/custody/custody/commands/key"
+	"github.com/custody/custody/commands/login"
+	"github.com/custody/custody/commands/tenant"
+	"github.com/custody/custody/commands/user"
+	"github.com/custody/custody/commands/work"
+	custodyhttp "github.com/custody/custody/http"
+	"github.com/custody/custody/http/access"
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/http/audit"
+	ingestapi "github.com/custody/custody/http/ingest"
+	"github.com/custody/custody/http/workbench"
+	sessions "github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/stix"
+)
+
+// application is what a server runs: its routes and its kinds of job.
+type application struct {
+	handler http.Handler
+	jobs    []work.Kind
+}
+
+// wire builds the application by hand. Streams and long waits end with the context.
+func (c *serveCommand) wire(ctx context.Context, s *stores) (application, error) {
+	identity, err := c.wireAccess(ctx, s)
+	if err != nil {
+		return application{}, err
+	}
+	investigations := investigation.New(s.store, s.queries)
+	ingests := ingest.New(s.store, s.blobs, investigations, stix.Limits{
+		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
+		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,
+	})
+
+	shared := &api.Shared{
+		Identify: identity, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx,
+		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
+		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
+	}
+	return application{
+		handler: custodyhttp.NewHandler(shared, s.queries, custodyhttp.APIs{
+			Root: []custodyhttp.Routes{
+				&ingestapi.Ingest{Queries: s.queries, Ingests: ingests, BodyBytes: c.Limits.MaxIngestSize},
+			},
+			Workbench: []custodyhttp.Routes{
+				identity,
+				&workbench.Workbench{Queries: s.queries, Investigations: investigations, Jobs: job.New(s.store)},
+				&audit.Audit{Queries: s.queries},
+			},
+		}),
+		jobs: []work.Kind{work.Ingest(ingests, s.logger)},
+	}, nil
+}
+
+// wireAccess also makes what a first start needs: the user admin and the two built-in keys.
+func (c *serveCommand) wireAccess(ctx context.Context, s *stores) (a *access.Access, err error) {
+	a = &access.Access{
+		Queries: s.queries, LoginRate: c.Limits.LoginRate,
+		Users:   user.New(s.store, s.blobs, s.queries, user.Policy{MinPasswordLength: c.Limits.MinPasswordLength}),
+		Tenants: tenant.New(s.store), Keys: key.New(s.store, s.queries), Logins: login.New(s.store),
+	}
+	if a.Sessions, err = sessions.Open(ctx, s.pool); err != nil {
+		return nil, err
+	}
+	_, err = a.Users.EnsureAdmin(ctx, func() (string, error) {
+		return credential(s.dir, os.Stdout, "CUSTODY_ADMIN_PASSWORD", adminPasswordSecret, "Password of admin")
+	})
+	if err != nil {
+		return nil, fmt.Errorf("create the user admin (CUSTODY_ADMIN_PASSWORD): %w", err)
+	}
+	if a.IntakeKey, err = credential(s.dir, os.Stdout, "INTAKE_API_KEY", intakeKeySecret, "INTAKE_API_KEY"); err != nil {
+		return nil, err
+	}
+	if a.RedTeamKey, err = credential(s.dir, os.Stdout, "REDTEAM_API_KEY", redTeamKeySecret, "REDTEAM_API_KEY"); err != nil {
+		return nil, err
+	}
+	// A header cannot carry the spaces or line end that a key from a file often has.
+	a.IntakeKey, a.RedTeamKey = strings.TrimSpace(a.IntakeKey), strings.TrimSpace(a.RedTeamKey)
+	return a, nil
+}

@@ -1,0 +1,121 @@
+package ingest
+
+import (
+	"context"
+	"io"
+	"iter"
+	"math"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/stix"
+)
+
+// The codes of the warnings about an object's content.
+const (
+	InvalidPattern = "invalid_pattern"
+	NotUTF8        = "not_utf8"
+)
+
+const (
+	// A chunk is one append, which may hold 1 MiB with its envelopes.
+	chunkDecisions = 500
+	chunkBytes     = 512 << 10
+	// inlineBytes is the size above which an object goes to a blob.
+	inlineBytes = 64 << 10
+)
+
+// Chunks decides the entries of a request from an index on, and yields the decisions
+// in runs that each fit one append. Investigations are looked up anew for each run.
+func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[[]events.IngestDecided, error] {
+	return func(yield func([]events.IngestDecided, error) bool) {
+		body, err := c.blobs.Open(ctx, rules.Request.Body)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		defer body.Close()
+
+		var chunk []events.IngestDecided
+		var size int
+		known := map[string]investigation.Investigation{"": {}}
+		for entry, err := range entries(body, rules.Request, from) {
+			var decision events.IngestDecided
+			if err == nil {
+				decision, err = c.decide(ctx, rules, entry, known)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			chunk, size = append(chunk, decision), size+weigh(decision)
+			if len(chunk) == chunkDecisions || size >= chunkBytes {
+				if !yield(chunk, nil) {
+					return
+				}
+				chunk, size, known = nil, 0, map[string]investigation.Investigation{"": {}}
+			}
+		}
+		if len(chunk) > 0 {
+			yield(chunk, nil)
+		}
+	}
+}
+
+// entries reads an accepted body. It passed the limits then, and this process's settings must not refuse it now.
+func entries(body io.Reader, request events.IngestRequested, from int) iter.Seq2[stix.Entry, error] {
+	limits := stix.Limits{BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth}
+	return stix.Entries(body, stix.Form(request.Form), limits, from)
+}
+
+// MaxDepth is the most that the limit on nesting may be set to.
+const MaxDepth = 512
+
+func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation) (d events.IngestDecided, err error) {
+	if entry.Rejection != nil {
+		return events.IngestDecided{
+			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: quote(entry.ID), Outcome: events.Rejected,
+			Warnings: []events.Warning{{Code: entry.Rejection.Code, Message: quote(entry.Rejection.Message)}},
+		}, nil
+	}
+	id := rules.Destination(entry.Object)
+	destination, ok := known[id]
+	if !ok {
+		if destination, err = c.investigations.Load(ctx, id); err != nil {
+			return d, err
+		}
+		known[id] = destination
+	}
+	d, kept := rules.Apply(entry.Object, destination)
+	d.IngestID, d.Index = rules.Request.IngestID, entry.Index
+	if err := kept.PatternError(); err != nil {
+		d.Warnings = append(d.Warnings, events.Warning{Code: InvalidPattern, Message: quote("the pattern is kept, but its values cannot be searched: " + err.Error())})
+	}
+	if entry.Recoded {
+		d.Warnings = append(d.Warnings, events.Warning{Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong"})
+	}
+
+	// The log takes only strict JSON, which a lone surrogate escape is not.
+	if raw := jsontext.Value(kept.Raw()); len(raw) <= inlineBytes && raw.IsValid() {
+		d.Object = raw
+	} else {
+		d.ObjectBlob, err = c.blobs.Put(ctx, raw)
+	}
+	return d, err
+}
+
+// weigh bounds the part of a decision's stored size that its sender controls. Escaping can make text six times as long.
+func weigh(d events.IngestDecided) int {
+	const escaped = 6
+	text := len(d.ObjectID)
+	if c := d.Claimed; c != nil {
+		text += len(c.InvestigationID) + len(c.Origin) + len(c.LinkType) + len(c.Confidence)
+	}
+	for _, warning := range d.Warnings {
+		text += len(warning.Message)
+	}
+	return len(d.Object) + escaped*text
+}

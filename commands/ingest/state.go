@@ -1,0 +1,51 @@
+// Package ingest takes in STIX bodies and decides each of their objects.
+//
+// A body is acknowledged only once it is in the blob store and its request is in the log.
+// From there a job finishes it whatever happens to the client or the server.
+package ingest
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/blob"
+	"github.com/custody/custody/internal/stix"
+)
+
+// Commands takes in bodies.
+type Commands struct {
+	store          *commands.Store
+	folds          *commands.Folds[Ingest]
+	blobs          *blob.Store
+	investigations *investigation.Commands
+	limits         stix.Limits
+}
+
+// New returns the commands, which hold each body to the limits.
+func New(store *commands.Store, blobs *blob.Store, investigations *investigation.Commands, limits stix.Limits) *Commands {
+	return &Commands{store: store, folds: commands.NewFolds[Ingest](store), blobs: blobs, investigations: investigations, limits: limits}
+}
+
+// Ingest is one body from one sender for one target.
+type Ingest struct {
+	// Request is the newest. It is zero until the body has come once.
+	Request events.IngestRequested
+}
+
+// Evolve implements [commands.State].
+func (i Ingest) Evolve(e events.Recorded) Ingest {
+	if request, ok := e.Event.(events.IngestRequested); ok {
+		i.Request = request
+	}
+	return i
+}
+
+func stream(by auth.Principal, target, body string) string {
+	key := sha256.Sum256([]byte(strings.Join([]string{by.Tenant, by.Kind, by.ID, target, body}, "\n")))
+	return events.IngestStream(hex.EncodeToString(key[:]))
+}

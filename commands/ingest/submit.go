@@ -1,0 +1,111 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands/job"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/stix"
+)
+
+// Accepted is a body that is safe and will be decided.
+type Accepted struct {
+	IngestID, JobID string
+	// Repeat is set if the same bytes had been accepted before, and nothing was started.
+	Repeat bool
+}
+
+// Submit stores the body and asks for it to be ingested. Target, if set, is the
+// investigation for objects that name none. A malformed or oversized body is refused whole.
+func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string, body io.Reader) (Accepted, error) {
+	if target != "" {
+		into, err := c.investigations.Load(ctx, target)
+		if err != nil {
+			return Accepted{}, err
+		}
+		if err := into.MayUpdate(by); err != nil {
+			return Accepted{}, err
+		}
+	}
+	request, err := c.spool(ctx, body)
+	if err != nil {
+		return Accepted{}, c.recordRefusal(ctx, by, target, err)
+	}
+	request.IngestID, request.JobID, request.InvestigationID = uuid.NewString(), uuid.NewString(), target
+	request.Producer = string(cmp.Or(by.Producer, auth.Addon))
+	if by.Kind == auth.KindUser && !by.Can(auth.InvestigationUpdateAny) {
+		request.OnlyOwnOf = by.ID
+	}
+
+	after, err := c.folds.Decide(ctx, by, stream(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
+		if i.Request.JobID == "" {
+			return []events.Event{request}, nil
+		}
+		last, err := job.Load(ctx, c.store.Log, i.Request.JobID)
+		if err != nil {
+			return nil, err
+		}
+		return i.Resend(request, last)
+	})
+	return Accepted{IngestID: after.Request.IngestID, JobID: after.Request.JobID, Repeat: after.Request.JobID != request.JobID}, err
+}
+
+// Resend answers the same bytes coming again. An ingest that failed or was cancelled
+// is taken up where it stopped, by a new job, since a job ends only once.
+func (i Ingest) Resend(request events.IngestRequested, last job.State) ([]events.Event, error) {
+	if last.Status != events.JobFailed && last.Status != events.JobCancelled {
+		return []events.Event{events.IngestRepeated{IngestID: i.Request.IngestID}}, nil
+	}
+	decided, err := DecidedSoFar(i.Request, last.Resume)
+	request.IngestID, request.Decided = i.Request.IngestID, decided
+	return []events.Event{request}, err
+}
+
+// DecidedSoFar returns the tally of a job's last step, or else the one that it started from.
+func DecidedSoFar(request events.IngestRequested, resume jsontext.Value) (events.Tally, error) {
+	tally := request.Decided
+	if len(resume) > 0 {
+		if err := json.Unmarshal(resume, &tally); err != nil {
+			return tally, fmt.Errorf("read where ingest %s stopped: %w", request.IngestID, err)
+		}
+	}
+	return tally, nil
+}
+
+// spool writes the body to a blob while it checks it, in one pass and in constant memory.
+func (c *Commands) spool(ctx context.Context, body io.Reader) (request events.IngestRequested, err error) {
+	writer, err := c.blobs.Create(ctx)
+	if err != nil {
+		return request, err
+	}
+	defer writer.Discard()
+	layout, err := stix.Survey(io.TeeReader(body, writer), c.limits)
+	if err != nil {
+		return request, err
+	}
+	request = events.IngestRequested{
+		Bytes: writer.Size(), Form: string(layout.Form), Entries: layout.Count, ObjectLimit: int64(c.limits.ObjectBytes),
+	}
+	request.Body, err = writer.Commit(ctx)
+	return request, err
+}
+
+// recordRefusal records a refusal that is the sender's doing, and returns the cause.
+func (c *Commands) recordRefusal(ctx context.Context, by auth.Principal, target string, cause error) error {
+	if kind := fault.KindOf(cause); kind != fault.KindInvalid && kind != fault.KindTooLarge {
+		return cause
+	}
+	refused := events.IngestRefused{Reason: fault.Message(cause), InvestigationID: target}
+	_, err := c.store.Append(context.WithoutCancel(ctx), by, events.RefusalStream(uuid.NewString()), eventlog.NoStream, refused)
+	return cmp.Or(err, cause)
+}

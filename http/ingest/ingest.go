@@ -1,0 +1,91 @@
+// Package ingest is the API through which STIX arrives.
+package ingest
+
+import (
+	_ "embed"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/queries"
+)
+
+// receiptEntries is how many entries a receipt holds at once.
+const receiptEntries = 1000
+
+//go:embed context.schema.json
+var contextSchema []byte
+
+// Ingest holds what the routes call.
+type Ingest struct {
+	Queries *queries.Queries
+	Ingests *ingest.Commands
+	// BodyBytes limits a body as it is sent. The commands limit it again once gzip is undone.
+	BodyBytes input.Size
+}
+
+// Mount adds the routes.
+func (i *Ingest) Mount(a *api.API) {
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/ingest", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
+		Summary:  "Ingest a STIX bundle, a TAXII envelope, one object or an array of objects, plain or gzip",
+		Consumes: []string{"application/json", "application/gzip"}, Unhurried: true,
+	}, i.submit)
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/ingest/{id}", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
+		Summary: "Read a receipt",
+	}, i.receipt)
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/schemas/investigation-context/v1", Tag: "Ingest", Open: true,
+		Summary: "The JSON schema of the context properties",
+	}, func(*api.Call, api.None) (jsontext.Value, error) { return contextSchema, nil })
+}
+
+func (i *Ingest) submit(c *api.Call, in struct {
+	InvestigationID string `query:"investigation_id" format:"uuid" doc:"Files every object that names no investigation itself"`
+	Prefer          string `header:"Prefer" doc:"respond-async answers 202 {ingest_id, job_id} as soon as the body is safe"`
+},
+) (receiptJSON, error) {
+	if in.InvestigationID == "" && c.Request.URL.Query().Has("investigation_id") {
+		// Most likely a script's unset variable: going on would leave everything unfiled.
+		return receiptJSON{}, fault.Invalid("investigation_id is empty; leave it out to ingest without filing")
+	}
+	accepted, err := i.Ingests.Submit(c, c.By, in.InvestigationID, c.Body(i.BodyBytes, "--max-ingest-size"))
+	if err != nil {
+		return receiptJSON{}, err
+	}
+	c.Writer.Header().Set("Location", "/ingest/"+accepted.IngestID)
+	if strings.Contains(strings.ToLower(in.Prefer), "respond-async") {
+		c.Writer.Header().Set("Preference-Applied", "respond-async")
+		c.Answer(http.StatusAccepted, acceptedJSON(accepted))
+		return receiptJSON{}, nil
+	}
+
+	wait, cancel := c.UntilDraining()
+	defer cancel()
+	if err := i.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID); err != nil {
+		return receiptJSON{}, fault.Unavailable(err,
+			"ingest %s is safe and will finish, but its receipt is not ready; send the same body again to get it", accepted.IngestID)
+	}
+	receipt, err := i.Queries.Receipt(c, c.By.Tenant, accepted.IngestID, queries.ReceiptFilter{Limit: receiptEntries})
+	return receiptOf(receipt, accepted.Repeat), err
+}
+
+func (i *Ingest) receipt(c *api.Call, in struct {
+	ID      string `path:"id" format:"uuid"`
+	Offset  int    `query:"offset" minimum:"0" maximum:"1000000000"`
+	Limit   int    `query:"limit" default:"1000" minimum:"1" maximum:"1000"`
+	Outcome string `query:"outcome" enum:"filed,unfiled,rejected"`
+	Warned  *bool  `query:"warned"`
+},
+) (receiptJSON, error) {
+	filter := queries.ReceiptFilter{Outcome: in.Outcome, Warned: in.Warned, Offset: in.Offset, Limit: in.Limit}
+	receipt, err := i.Queries.Receipt(c, c.By.Tenant, in.ID, filter)
+	return receiptOf(receipt, false), err
+}

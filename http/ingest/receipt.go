@@ -1,0 +1,52 @@
+package ingest
+
+import (
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/queries"
+)
+
+type acceptedJSON struct {
+	IngestID string `json:"ingest_id"`
+	JobID    string `json:"job_id"`
+	Repeat   bool   `json:"repeat"`
+}
+
+type receiptJSON struct {
+	IngestID string             `json:"ingest_id"`
+	JobID    string             `json:"job_id"`
+	Status   string             `json:"status" enum:"running,completed,failed,cancelled"`
+	Error    string             `json:"error,omitempty"`
+	Repeat   bool               `json:"repeat"`
+	Received int                `json:"received"`
+	Filed    int                `json:"filed"`
+	Unfiled  int                `json:"unfiled"`
+	Rejected int                `json:"rejected"`
+	Objects  []receiptEntryJSON `json:"objects"`
+}
+
+type receiptEntryJSON struct {
+	Index           int           `json:"index"`
+	ID              *string       `json:"id"`
+	Outcome         string        `json:"outcome" enum:"filed,unfiled,rejected"`
+	InvestigationID *string       `json:"investigation_id"`
+	LinkType        *string       `json:"link_type"`
+	Warnings        []warningJSON `json:"warnings" doc:"For a rejected entry, the cause"`
+}
+
+type warningJSON struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func receiptOf(r queries.Receipt, repeat bool) receiptJSON {
+	return receiptJSON{
+		IngestID: r.ID, JobID: r.JobID, Status: r.Status, Error: r.Error, Repeat: repeat,
+		Received: r.Received(), Filed: r.Filed, Unfiled: r.Unfiled, Rejected: r.Rejected,
+		Objects: api.Map(r.Entries, func(e queries.ReceiptEntry) receiptEntryJSON {
+			return receiptEntryJSON{
+				Index: e.Index, ID: e.ID, Outcome: e.Outcome, InvestigationID: e.InvestigationID, LinkType: e.LinkType,
+				Warnings: api.Map(e.Warnings, func(w queries.Warning) warningJSON { return warningJSON(w) }),
+			}
+		}),
+	}
+}

@@ -1,0 +1,87 @@
+// Package http mounts Custody's APIs on one handler.
+//
+// The APIs are siblings, each with its own form of error. Nothing checks credentials at the
+// root and there is no catch-all: every route says for itself whom it admits.
+package http
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/swaggest/swgui/v5emb"
+
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/queries"
+)
+
+// Routes is a group of routes that adds itself to an API.
+type Routes interface{ Mount(*api.API) }
+
+// APIs are the groups of routes under each prefix.
+type APIs struct {
+	// Root is for programs that deliver; Workbench is /api.
+	Root, Workbench []Routes
+}
+
+// NewHandler returns the whole server.
+func NewHandler(shared *api.Shared, q *queries.Queries, apis APIs) http.Handler {
+	metrics := newMetrics(q)
+
+	root := api.New(shared, "", api.Dialect{
+		Invalid: http.StatusBadRequest, Unauthenticated: http.StatusUnauthorized, Service: true,
+		Body: func(status int, message string) any {
+			if status == http.StatusUnauthorized {
+				message = "unauthorized"
+			}
+			return api.Problem{Error: message}
+		},
+	})
+	mount(root, append(apis.Root, health{q}, metrics)...)
+
+	workbench := api.New(shared, "/api", api.Dialect{
+		Invalid: http.StatusUnprocessableEntity, Unauthenticated: http.StatusUnauthorized,
+		Body: func(_ int, message string) any { return api.Detail{Detail: message} },
+	})
+	mount(workbench, apis.Workbench...)
+	mountDocs(workbench)
+
+	router := chi.NewRouter()
+	router.Use(metrics.observe, protect)
+	router.Mount("/api", workbench.Router())
+	router.Mount("/", root.Router())
+	return router
+}
+
+func mount(a *api.API, groups ...Routes) {
+	for _, group := range groups {
+		group.Mount(a)
+	}
+}
+
+// mountDocs serves the OpenAPI document, and Swagger UI from the binary itself.
+func mountDocs(a *api.API) {
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/openapi.json", Tag: "Server", Summary: "This document", Open: true,
+		Produces: []string{"application/json"},
+	}, func(c *api.Call, _ api.None) (api.Written, error) {
+		document, err := a.Document.MarshalJSON()
+		if err == nil {
+			c.Writer.Header().Set("Content-Type", "application/json")
+			_, _ = c.Writer.Write(document) // a client that has left needs no answer
+		}
+		return api.Written{}, err
+	})
+	ui := v5emb.New("Custody", "/api/openapi.json", "/api/docs/")
+	a.Router().Get("/docs", ui.ServeHTTP)
+	a.Router().Get("/docs/*", ui.ServeHTTP)
+}
+
+// protect keeps browsers from running, framing or caching what is answered.
+func protect(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("X-Frame-Options", "DENY")
+		w.Header().Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,171 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/stix"
+)
+
+// blobBytesHeld bounds the large objects that a batch holds in memory before it writes them.
+const blobBytesHeld = 8 << 20
+
+// arrival is an ingest decision with its object parsed. A rejected entry has no object.
+type arrival struct {
+	event
+	decision events.IngestDecided
+	object   *stix.Object
+	key      rowkey.Key
+}
+
+func (b *batch) arrive(ctx context.Context, e event, decision events.IngestDecided) (err error) {
+	a := arrival{event: e, decision: decision, key: rowkey.Of(e.Tenant, decision.ObjectID)}
+	body := []byte(decision.Object)
+	if decision.ObjectBlob != "" {
+		if body, err = b.blobs.Get(ctx, decision.ObjectBlob); err != nil {
+			return fmt.Errorf("read the object's blob: %w", err)
+		}
+		b.blobBytes += len(body)
+	}
+	if decision.Outcome != events.Rejected {
+		if a.object, err = stix.Parse(body); err != nil {
+			return fmt.Errorf("parse the object: %w", err)
+		}
+		a.key = rowkey.Of(e.Tenant, a.object.ID())
+	}
+	if b.arrivals = append(b.arrivals, a); b.blobBytes > blobBytesHeld {
+		return b.settle(ctx)
+	}
+	return nil
+}
+
+// writeArrivals makes one look-up of what exists, and then one COPY for each table.
+func (b *batch) writeArrivals(ctx context.Context) error {
+	objects, err := b.loadObjects(ctx)
+	if err != nil {
+		return err
+	}
+	var (
+		arrivals    = table{name: "arrival", columns: arrivalColumns}
+		references  = table{name: "reference", columns: []string{"target", "source", "version", "property"}}
+		observables = table{name: "observable", columns: []string{"value", "key", "version", "network"}}
+		filed       filings
+	)
+	for _, a := range b.arrivals {
+		row, err := a.receiptRow()
+		if err != nil {
+			return err
+		}
+		if a.object != nil {
+			digest := a.object.Digest()
+			if objects.receive(a, digest) {
+				row = a.withVersion(row, digest)
+				b.indexVersion(a, &references, &observables)
+			}
+			if a.decision.Link != nil {
+				filed.add(a.event, a.key, a.object.Kind(), *a.decision.Link)
+			}
+		}
+		arrivals.add(row[:len(arrivalColumns)]...)
+	}
+	filed.write(b)
+	b.countOutcomes()
+	b.arrivals, b.blobBytes = nil, 0
+	for _, t := range []table{arrivals, references, observables, objects.write(b)} {
+		if err := t.copy(ctx, b.tx); err != nil {
+			return fmt.Errorf("copy into %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
+var arrivalColumns = []string{
+	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id",
+	"digest", "label", "confidence", "relation", "source", "target", "words", "body",
+}
+
+// receiptRow returns the columns that every arrival has, with room for those of a version.
+func (a arrival) receiptRow() ([]any, error) {
+	ingest, err := uuid.Parse(a.decision.IngestID)
+	if err != nil {
+		return nil, fmt.Errorf("ingest_id: %w", err)
+	}
+	var investigation, linkType, warnings, key any
+	if link := a.decision.Link; link != nil {
+		id, err := uuid.Parse(link.InvestigationID)
+		if err != nil {
+			return nil, fmt.Errorf("investigation_id: %w", err)
+		}
+		investigation, linkType = [16]byte(id), link.LinkType
+	}
+	if len(a.decision.Warnings) > 0 {
+		if warnings, err = json.Marshal(a.decision.Warnings); err != nil {
+			return nil, err
+		}
+	}
+	id := a.decision.ObjectID
+	if a.object != nil {
+		id = a.object.ID()
+	}
+	if id != "" {
+		key = a.key
+	}
+	return append(make([]any, 0, len(arrivalColumns)), a.Sequence, a.Time, [16]byte(ingest), a.decision.Index,
+		a.decision.Outcome, investigation, linkType, warnings, key, stix.Printable(id)), nil
+}
+
+func (a arrival) withVersion(row []any, digest [16]byte) []any {
+	var confidence, relation, source, target, words any
+	if n, ok := a.object.Get("confidence").Number(); ok && n >= 0 && n <= 100 {
+		confidence = int16(n)
+	}
+	if a.object.Type() == "relationship" {
+		relation = stix.Printable(a.object.Text("relationship_type"))
+		source, target = rowkey.Of(a.Tenant, a.object.Text("source_ref")), rowkey.Of(a.Tenant, a.object.Text("target_ref"))
+	}
+	if hashes := a.object.Words(); len(hashes) > 0 {
+		words = hashes
+	}
+	return append(row, digest, a.object.Label(), confidence, relation, source, target, words, a.object.Raw())
+}
+
+// indexVersion adds what a new version can be found by, and the level that it defines.
+func (b *batch) indexVersion(a arrival, references, observables *table) {
+	for _, ref := range a.object.Refs() {
+		references.add(rowkey.Of(a.Tenant, ref.Target), a.key, a.Sequence, stix.Printable(ref.Property))
+	}
+	for _, value := range a.object.Values() {
+		var network any
+		if prefix, ok := value.Prefix(); ok {
+			network = prefix.Masked()
+		}
+		observables.add(rowkey.Of(a.Tenant, value.Text), a.key, a.Sequence, network)
+	}
+	if a.object.Type() == "marking-definition" {
+		b.exec(`INSERT INTO marking VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
+			a.key, int16(a.object.Defines()))
+	}
+}
+
+// table gathers rows for one COPY.
+type table struct {
+	name    string
+	columns []string
+	rows    [][]any
+}
+
+func (t *table) add(row ...any) { t.rows = append(t.rows, row) }
+
+func (t *table) copy(ctx context.Context, tx pgx.Tx) error {
+	if len(t.rows) == 0 {
+		return nil
+	}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(t.rows))
+	return err
+}

@@ -1,0 +1,97 @@
+-- Keys are internal/rowkey of the tenant and the STIX id. All tables here but object and
+-- marking are only ever added to, and carry as few indexes as the reads allow: they take the bulk of an ingest.
+
+-- One row for each ingest decision. It is the receipt's entry and the object's history;
+-- where it brought new content (digest is set), it is also that version.
+CREATE TABLE arrival (
+    sequence      bigint PRIMARY KEY,
+    time          timestamptz NOT NULL,
+    ingest        uuid    NOT NULL,
+    index         integer NOT NULL,
+    outcome       text    NOT NULL,
+    investigation uuid,
+    link_type     text,
+    warnings      json,
+    key           uuid,
+    id            text NOT NULL,
+
+    digest        uuid,
+    label         text,
+    confidence    smallint,
+    -- Set on a relationship.
+    relation      text,
+    source        uuid,
+    target        uuid,
+    -- Hashes of the words of the name and description.
+    words         bigint[],
+    -- As it was sent: jsonb would refuse or alter some valid JSON.
+    body          bytea
+) WITH (toast_tuple_target = 8160);
+ALTER TABLE arrival ALTER words SET STORAGE EXTERNAL;
+CREATE INDEX ON arrival (ingest, index);
+CREATE INDEX ON arrival (key);
+CREATE INDEX ON arrival USING gin (words) WHERE words IS NOT NULL;
+DO $$ BEGIN
+    EXECUTE 'ALTER TABLE arrival ALTER body SET COMPRESSION lz4';
+EXCEPTION WHEN feature_not_supported OR syntax_error THEN
+    -- This Postgres has only its slower default.
+END $$;
+
+CREATE TABLE object (
+    key      uuid PRIMARY KEY,
+    -- The sequences of its first arrival, and of the arrival that is its current version.
+    first    bigint NOT NULL,
+    version  bigint NOT NULL,
+    -- The TLP (internal/stix) that needs no look-up, and the markings that do; see tlp_of.
+    level    smallint NOT NULL,
+    markings uuid[],
+    -- The same over all its versions, which is what counts while it has no modified.
+    level_ever    smallint NOT NULL,
+    markings_ever uuid[],
+    tenant   text NOT NULL,
+    type     text NOT NULL,
+    -- Sorts as the instant; empty without one.
+    modified text NOT NULL,
+    -- Its own origin: empty if it claims none, NULL if the claim is unknown, which bars automatic links.
+    origin   text
+);
+CREATE INDEX ON object (tenant, first);
+CREATE INDEX ON object (tenant, type, first);
+
+CREATE TABLE object_count (
+    tenant text,
+    type   text,
+    n      bigint NOT NULL,
+    PRIMARY KEY (tenant, type)
+);
+
+-- A version's references and values. They count while object.version is that version.
+CREATE TABLE reference (
+    target   uuid   NOT NULL,
+    source   uuid   NOT NULL,
+    version  bigint NOT NULL,
+    property text   NOT NULL
+);
+CREATE INDEX ON reference (target);
+
+CREATE TABLE observable (
+    value   uuid   NOT NULL,
+    key     uuid   NOT NULL,
+    version bigint NOT NULL,
+    -- Set where the value is an address range.
+    network cidr
+);
+CREATE INDEX ON observable (value);
+CREATE INDEX ON observable USING gist (network inet_ops) WHERE network IS NOT NULL;
+
+-- The highest level that any version of a marking definition names; 0 for a statement.
+CREATE TABLE marking (
+    key   uuid PRIMARY KEY,
+    level smallint NOT NULL
+);
+
+-- An object's TLP as it stands now. A marking that has not arrived counts as red.
+CREATE FUNCTION tlp_of(own smallint, markings uuid[]) RETURNS smallint LANGUAGE sql STABLE AS $$
+    SELECT greatest(own, max(coalesce(m.level, 5)))::smallint
+    FROM unnest(markings) AS named (key) LEFT JOIN marking m USING (key)
+$$;

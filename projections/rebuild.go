@@ -1,0 +1,121 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/events/eventlog"
+)
+
+const (
+	nextSchema = Schema + "_next"
+	// rebuildLock is the advisory lock under which one process at a time builds read models.
+	rebuildLock = 0x637573746f6479_02
+)
+
+// Prepare makes sure that there are read models of this release, made from this log.
+// Missing or older ones are rebuilt, so an upgrade needs no migration.
+func (p *Projector) Prepare(ctx context.Context) error {
+	return p.alone(ctx, func(conn *pgx.Conn) error {
+		var version string
+		var exists bool
+		if err := conn.QueryRow(ctx, `SELECT to_regclass('checkpoint') IS NOT NULL`).Scan(&exists); err != nil {
+			return err
+		}
+		if exists {
+			if err := conn.QueryRow(ctx, `SELECT version FROM checkpoint`).Scan(&version); err != nil {
+				return err
+			}
+		}
+		if _, current := definition(); version != current {
+			if exists {
+				p.logger.Info("rebuilding the read models for this release")
+			}
+			_, err := p.rebuild(ctx, conn, func(int64) {})
+			return err
+		}
+		at, err := scanCheckpoint(conn.QueryRow(ctx, selectCheckpoint))
+		if err != nil {
+			return err
+		}
+		if same, err := at.belongsTo(ctx, p.log); err != nil || same {
+			return err
+		}
+		return errors.New("the read models were made from another event log: check --eventstore-url, or run `custody rebuild` to use this log")
+	})
+}
+
+// Rebuild fills new read models from the whole log and swaps them in, and returns the last
+// sequence. Until the swap, running servers go on with the old ones; after it they catch up.
+func (p *Projector) Rebuild(ctx context.Context, progress func(sequence int64)) (sequence int64, err error) {
+	err = p.alone(ctx, func(conn *pgx.Conn) error {
+		sequence, err = p.rebuild(ctx, conn, progress)
+		return err
+	})
+	return sequence, err
+}
+
+// alone runs build on a connection of its own that holds the rebuild lock.
+func (p *Projector) alone(ctx context.Context, build func(*pgx.Conn) error) error {
+	pooled, err := p.pool.Acquire(ctx)
+	if err != nil {
+		return err
+	}
+	conn := pooled.Hijack()
+	defer conn.Close(context.WithoutCancel(ctx))
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, int64(rebuildLock)); err != nil {
+		return err
+	}
+	return build(conn)
+}
+
+func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, progress func(sequence int64)) (int64, error) {
+	if err := createSchema(ctx, conn, nextSchema); err != nil {
+		return 0, fmt.Errorf("create the read models: %w", err)
+	}
+	reached, err := p.replay(ctx, conn, progress)
+	if err != nil {
+		return 0, err
+	}
+	// Every query and batch reads the checkpoint first, so its lock waits for all of them and cannot deadlock.
+	_, err = conn.Exec(ctx, `
+		DO $$ BEGIN
+			IF to_regclass('`+Schema+`.checkpoint') IS NOT NULL THEN LOCK TABLE `+Schema+`.checkpoint; END IF;
+		END $$;
+		DROP SCHEMA IF EXISTS `+Schema+` CASCADE;
+		ALTER SCHEMA `+nextSchema+` RENAME TO `+Schema)
+	if err != nil {
+		return 0, fmt.Errorf("swap the read models in: %w", err)
+	}
+	return reached.sequence, nil
+}
+
+// replay applies the log, up to its present end, to the empty read models that conn points at.
+func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, progress func(sequence int64)) (reached checkpoint, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var readErr error
+	ready := decodeAhead(ctx, func(yield func(eventlog.Record) bool) {
+		for record, err := range p.log.ReadAll(ctx, eventlog.Position{}) {
+			if readErr = err; err != nil || !yield(record) {
+				return
+			}
+		}
+	})
+	for first := range ready {
+		if reached, err = commit(ctx, conn, p.blobs, reached.position, takeReady(first, ready)); err != nil {
+			return reached, err
+		}
+		progress(reached.sequence)
+	}
+	return reached, errors.Join(readErr, ctx.Err())
+}
+
+// Expected estimates how many events a rebuild will apply, from the read models that it replaces. It is 0 without any.
+func (p *Projector) Expected(ctx context.Context) (sequence int64) {
+	_ = p.pool.QueryRow(ctx, `SELECT sequence FROM checkpoint`).Scan(&sequence) // broken read models are why people rebuild
+	return sequence
+}

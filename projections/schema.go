@@ -1,0 +1,59 @@
+package projections
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Schema holds the read models. It can be dropped at any time and built again from the log.
+const Schema = "custody_read"
+
+// logic counts the changes to what Go code projects. A change to a .sql file is noticed by itself.
+const logic = 1
+
+//go:embed *.sql
+var definitions embed.FS
+
+// SessionSettings are what a pool needs to project, or to query, the read models.
+func SessionSettings() map[string]string {
+	return map[string]string{
+		"search_path": Schema,
+		// Tables go from empty to millions of rows in seconds, and a plan made for the one is ruinous for the other.
+		"plan_cache_mode": "force_custom_plan",
+		"jit":             "off",
+		// Frees the checkpoint's lock from a process that has frozen.
+		"idle_in_transaction_session_timeout": "30s",
+	}
+}
+
+// definition returns the SQL that creates every table, and the version that it amounts to.
+// The files do not depend on each other's order.
+var definition = sync.OnceValues(func() (sql, version string) {
+	var all strings.Builder
+	names, _ := fs.Glob(definitions, "*.sql") // the pattern is constant, and embedded files cannot fail to open
+	for _, name := range names {
+		text, _ := definitions.ReadFile(name)
+		all.Write(text)
+	}
+	sum := sha256.Sum256([]byte(all.String()))
+	return all.String(), fmt.Sprintf("%d-%x", logic, sum[:8])
+})
+
+// createSchema makes empty read models under a name, and points the connection at them.
+func createSchema(ctx context.Context, conn *pgx.Conn, name string) error {
+	sql, version := definition()
+	_, err := conn.Exec(ctx, fmt.Sprintf(`
+		DROP SCHEMA IF EXISTS %[1]s CASCADE;
+		CREATE SCHEMA %[1]s;
+		SET search_path = %[1]s;
+		%[2]s
+		INSERT INTO checkpoint (version) VALUES ('%[3]s');`, pgx.Identifier{name}.Sanitize(), sql, version))
+	return err
+}

@@ -1,0 +1,95 @@
+package queries
+
+import (
+	"context"
+
+	"github.com/custody/custody/events"
+)
+
+// IngestRunning is the status of an ingest whose job has not ended, whether or not it has begun.
+const IngestRunning = "running"
+
+// Ingest is the state of one ingest.
+type Ingest struct {
+	ID, JobID string
+	// Status is running, completed, failed or cancelled.
+	Status, Error string
+	events.Tally
+}
+
+// Receipt is an ingest with some of its decisions, in input order.
+type Receipt struct {
+	Ingest
+	Entries []ReceiptEntry
+}
+
+// ReceiptEntry is the decision on one entry.
+type ReceiptEntry struct {
+	Index                     int
+	ID                        *string
+	Outcome                   string
+	InvestigationID, LinkType *string
+	Warnings                  []Warning
+}
+
+// Warning is one reason why an entry was not taken as it was sent.
+type Warning struct{ Code, Message string }
+
+// ReceiptFilter selects the entries of a receipt. Offset counts those that match.
+type ReceiptFilter struct {
+	Outcome       string
+	Warned        *bool
+	Offset, Limit int
+}
+
+// Receipt returns an ingest as it stands.
+func (q *Queries) Receipt(ctx context.Context, tenant, id string, by ReceiptFilter) (Receipt, error) {
+	return read(ctx, q, tenant, func(v view) (r Receipt, err error) {
+		if r.Ingest, err = v.ingest(ctx, tenant, id); err != nil {
+			return r, err
+		}
+		var f filter
+		f.and("ingest = ?", id)
+		if by.Outcome != "" {
+			f.and("outcome = ?", by.Outcome)
+		}
+		if by.Warned != nil {
+			f.and("(warnings IS NOT NULL) = ?", *by.Warned)
+		}
+		if len(f.conditions) == 1 {
+			// Indexes have no gaps, so a deep page need not count its way there.
+			f.and("index >= ? AND index < ?", by.Offset, by.Offset+by.Limit)
+			by.Offset = 0
+		}
+		limit, args := f.window(by.Offset, by.Limit)
+		r.Entries, err = all[ReceiptEntry](ctx, v,
+			`SELECT index, nullif(id, ''), outcome, investigation::text, link_type, warnings FROM arrival`+f.where()+`ORDER BY index`+limit, args...)
+		return r, err
+	})
+}
+
+// AwaitIngest returns once the ingest has ended and all of it can be read.
+func (q *Queries) AwaitIngest(ctx context.Context, tenant, id string) error {
+	// Nothing later than the request needs to be seen, so one look at the head serves every round.
+	ctx = Arrived(ctx)
+	for {
+		advanced := q.progress.Advanced()
+		ingest, err := read(ctx, q, tenant, func(v view) (Ingest, error) { return v.ingest(ctx, tenant, id) })
+		if err != nil || ingest.Status != IngestRunning {
+			return err
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (v view) ingest(ctx context.Context, tenant, id string) (Ingest, error) {
+	return one[Ingest](ctx, v, "ingest", `
+		SELECT i.id::text, i.job::text,
+		       CASE j.status WHEN 'success' THEN 'completed' WHEN 'pending' THEN 'running' ELSE j.status END,
+		       coalesce(j.error, ''), i.filed, i.unfiled, i.rejected
+		FROM ingest i JOIN job j ON j.id = i.job WHERE i.id = $1 AND i.tenant = $2`, id, tenant)
+}
