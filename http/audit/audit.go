@@ -1,0 +1,17 @@
+// Package audit is the auditors' API under /api/audit. It only reads.
+//
+// In tenant default it covers the installation; elsewhere, that tenant's events only.
+package audit
+
+import (
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/queries"
+)
+
+// Audit holds what the routes call.
+type Audit struct {
+	Queries *queries.Queries
+}
+
+// Mount adds the routes to the API under /api.
+func (au *Audit) Mount(a *api.API) { au.mountHistory(a) }
