@@ -37,7 +37,7 @@ func schemaName(t reflect.Type, hint string) string {
 func describe[In, Out any](a *API, route Route) {
 	schemas := a.Document.Components.Schemas
 	op := &huma.Operation{
-		OperationID: huma.GenerateOperationID(route.Method, a.prefix+route.Path, nil),
+		OperationID: huma.GenerateOperationID(route.Method, a.prefix+route.Path, None{}),
 		Method:      route.Method, Path: a.prefix + route.Path,
 		Tags: []string{route.Tag}, Summary: route.Summary,
 	}
