@@ -32,7 +32,7 @@ type shelves struct {
 // shelves returns all of an investigation's evidence.
 //
 // It also keeps the rest of the snapshot to plain index scans. Evidence can grow a thousandfold
-// between two runs of ANALYZE, and a planner that takes it for small would read and sort it all.
+// before its statistics do, and a planner that takes it for small would read and sort it all.
 func (v view) shelves(ctx context.Context, investigation string) (filed shelves, err error) {
 	if _, err := v.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off`); err != nil {
 		return filed, err
