@@ -1,0 +1,96 @@
+package features
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cucumber/godog"
+
+	"github.com/custody/custody/internal/corpus"
+)
+
+type corpusSteps struct {
+	*world
+	files []string
+}
+
+func (w *world) StepsCorpus(sc *godog.ScenarioContext) {
+	s := &corpusSteps{world: w}
+	sc.Step(`^the public bundle `+quoted+`$`, func(name string) { w.parcel = w.readParcel(w.inCorpus("stix", name)) })
+	sc.Step(`^every public bundle$`, s.findAll)
+	sc.Step(`^`+quoted+` sends each (as it is|shuffled|with other spacing), and nothing is rejected$`, s.sendEach)
+	sc.Step(`^`+quoted+` finds each distinct object among its versions, and no other version$`, s.readBack)
+}
+
+// inCorpus skips the scenario if no corpus was named, and fails it if the file is missing.
+func (w *world) inCorpus(elem ...string) string {
+	path, err := corpus.Find(elem...)
+	if errors.Is(err, corpus.ErrUnset) {
+		w.t.Skip("skipped:", err)
+	}
+	w.must(err)
+	return path
+}
+
+func (w *world) readParcel(path string) parcel {
+	body, err := os.ReadFile(path)
+	w.must(err)
+	content := w.parse(body)
+	if !content.has("objects") {
+		return parcel{body, []object{content.fields()}}
+	}
+	p := parcel{body: body}
+	for _, entry := range content.at("objects").list() {
+		p.objects = append(p.objects, entry.fields())
+	}
+	return p
+}
+
+func (s *corpusSteps) findAll() {
+	s.must(filepath.WalkDir(s.inCorpus("stix"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "schemas" {
+			return filepath.SkipDir
+		}
+		if slices.Contains([]string{".json", ".stix2"}, filepath.Ext(path)) {
+			s.files = append(s.files, path)
+		}
+		return err
+	}))
+	s.require(len(s.files) > 0, "the corpus holds no bundle")
+}
+
+func (s *corpusSteps) sendEach(by, how string) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, file := range s.files {
+		s.parcel = s.readParcel(file)
+		objects := s.parcel.objects
+		if how == "shuffled" {
+			random.Shuffle(len(objects), func(i, j int) { objects[i], objects[j] = objects[j], objects[i] })
+			s.parcel = bundleOf(objects...)
+		} else {
+			s.parcel.body = s.saved(s.parcel.body, how)
+		}
+		s.send(s.as(by), "")
+		s.require(s.receipt.text("rejected") == "0", "%s: %s", file, s.last)
+		s.expect(s.receipt, "status", "completed", "repeat", false, "received", len(objects))
+	}
+}
+
+func (s *corpusSteps) readBack(by string) {
+	contents := map[string][]string{}
+	for _, file := range s.files {
+		for _, o := range s.readParcel(file).objects {
+			if content := (value{o}).String(); !slices.Contains(contents[idOf(o)], content) {
+				contents[idOf(o)] = append(contents[idOf(o)], content)
+			}
+		}
+	}
+	s.expect(s.get(s.as(by), "/api/objects"), "total", len(contents))
+	for id, want := range contents {
+		s.expectSet("the versions of "+id, column(s.all(s.as(by), objectPath(id)+"/versions"), "object"), want)
+	}
+}

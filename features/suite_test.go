@@ -1,0 +1,97 @@
+package features
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/cucumber/godog"
+
+	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/postgres/pgtest"
+)
+
+// manyLogins lifts the login rate, since every scenario comes from one address.
+const manyLogins = "CUSTODY_LOGIN_RATE=1000000"
+
+func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
+
+func TestFeatures(t *testing.T) {
+	files, err := filepath.Glob("*.feature")
+	if err != nil {
+		t.Fatal(err)
+	}
+	server, admin := startShared(t)
+	for _, file := range files {
+		t.Run(strings.TrimSuffix(file, ".feature"), func(t *testing.T) {
+			t.Parallel()
+			var report strings.Builder
+			status := godog.TestSuite{
+				Options:             &godog.Options{Paths: []string{file}, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report},
+				ScenarioInitializer: func(sc *godog.ScenarioContext) { newWorld(server, admin).join(sc) },
+			}.Run()
+			if status != 0 {
+				t.Error(report.String())
+			}
+		})
+	}
+}
+
+func startShared(t *testing.T) (*harness.Server, harness.Client) {
+	binary, err := harness.Build(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &harness.Server{Binary: binary, Data: t.TempDir(), PostgresURL: pgtest.URL(t), Env: []string{manyLogins}}
+	if err := server.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if !server.Running() {
+			t.Errorf("the shared server died:\n%s", server.Log.Tail())
+		}
+		if err := retire(server); err != nil {
+			t.Error(err)
+		}
+	})
+	admin, err := server.Admin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server, admin
+}
+
+// retire stops a server, which must still be ready: it is not once an event has been parked.
+func retire(server *harness.Server) error {
+	if !server.Running() {
+		return nil
+	}
+	var health object
+	err := server.Client().Call(context.Background(), http.MethodGet, "/readyz", nil, http.StatusOK, &health)
+	if err == nil && health["status"] != "ready" {
+		err = fmt.Errorf("the server ended its life as %v", health)
+	}
+	return errors.Join(err, server.Stop())
+}
+
+// join gives a scenario this world, and the steps of every area.
+func (w *world) join(sc *godog.ScenarioContext) {
+	sc.Before(func(ctx context.Context, _ *godog.Scenario) (context.Context, error) {
+		w.begin(ctx)
+		return ctx, nil
+	})
+	sc.After(func(ctx context.Context, _ *godog.Scenario, failure error) (context.Context, error) {
+		return ctx, w.end(failure != nil)
+	})
+	for method, steps := range reflect.ValueOf(w).Methods() {
+		if strings.HasPrefix(method.Name, "Steps") {
+			steps.Call([]reflect.Value{reflect.ValueOf(sc)})
+		}
+	}
+}
