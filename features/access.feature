@@ -48,12 +48,12 @@ Feature: Who is calling
     Then "ana" can list the investigations
     But "ana" is refused with 403 on trying to open an investigation
     And "ana" is refused with 403 on trying to ingest an object
-    And "ana" is refused with 403 on trying to read the receipt
+    And "ana" is refused with <status> on trying to read the receipt
 
-    Examples:
-      | fault      |
-      | leaves out |
-      | forges     |
+    Examples: To the ingest API, a cookie alone is no credential for a read
+      | fault      | status |
+      | leaves out | 401    |
+      | forges     | 403    |
 
   Scenario: Logging out ends the login
     Given an analyst "ana"

@@ -2,13 +2,16 @@ package features
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/cucumber/godog"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/custody/custody/internal/corpus"
 )
@@ -90,7 +93,23 @@ func (s *corpusSteps) readBack(by string) {
 		}
 	}
 	s.expect(s.get(s.as(by), "/api/objects"), "total", len(contents))
+	reader := s.as(by)
+	reads, ctx := errgroup.WithContext(s.ctx)
+	reads.SetLimit(8)
 	for id, want := range contents {
-		s.expectSet("the versions of "+id, column(s.all(s.as(by), objectPath(id)+"/versions"), "object"), want)
+		reads.Go(func() error {
+			var page value
+			if err := reader.Call(ctx, http.MethodGet, objectPath(id)+"/versions?page_size=200", nil, http.StatusOK, &page.raw); err != nil {
+				return err
+			}
+			got := column(page.at("items").list(), "object")
+			slices.Sort(got)
+			slices.Sort(want)
+			if !slices.Equal(got, want) {
+				return fmt.Errorf("the versions of %s are %s, want %s", id, got, want)
+			}
+			return nil
+		})
 	}
+	s.must(reads.Wait())
 }

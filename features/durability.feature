@@ -17,7 +17,7 @@ Feature: Nothing acknowledged is lost
 
   Scenario: What people decided survives a rebuild, even while the server runs
     Given a server of its own
-    And an analyst "ana"
+    And an analyst "ana" of tenant "default"
     And an add-on "sensor"
     And "ana" makes a token "script"
     And "ana" revokes the token "script"

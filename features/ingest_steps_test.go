@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/cucumber/godog"
 	"github.com/google/uuid"
@@ -58,10 +59,14 @@ func (w *world) StepsIngest(sc *godog.ScenarioContext) {
 		w.receipt = w.act(w.as(by), http.MethodGet, w.receiptPath()+"?"+query, nil)
 	})
 	sc.Step(`^`+quoted+` waits for the ingest to complete$`, func(by string) {
-		w.eventually("the ingest to end", func() bool {
-			w.receipt = w.get(w.as(by), w.receiptPath())
-			return w.receipt.text("status") != "running"
-		})
+		// Patience is for each step forward, since the whole takes as long as the machine is slow.
+		for decided := -1.0; w.receipt.text("status") == "running" || decided < 0; decided = w.receipt.number("received") {
+			w.eventually(fmt.Sprint("the ingest to go past ", decided, " entries"), func() bool {
+				time.Sleep(100 * time.Millisecond)
+				w.receipt = w.get(w.as(by), w.receiptPath()+"?limit=1")
+				return w.receipt.text("status") != "running" || w.receipt.number("received") > decided
+			})
+		}
 		w.expect(w.receipt, "status", "completed")
 	})
 	sc.Step(`^the receipt is the first one, (as a repeat|taken up again)$`, func(how string) {

@@ -4,6 +4,8 @@ Feature: Limits
   Scenario: Hostile bodies are refused quickly, and memory stays flat
     Given a server of its own
     And the built-in keys are "intake" and "red team"
+    # The first start hashes a password, and that peak of memory would hide a smaller one.
+    And the server is restarted
 
     Given a bundle of 100000 indicators
     And it is saved cut short
@@ -33,7 +35,7 @@ Feature: Limits
 
     Given an array of 1000001 empty entries
     When "intake" sends it, while the server is watched
-    Then it is refused with 413, naming "--max-ingest-objects"
+    Then it is refused with 413, naming "1000000 objects"
     And that took under 10 seconds and under 16 MiB
 
     And nothing is stored but 6 refusals
@@ -73,7 +75,7 @@ Feature: Limits
     Then it is refused with 413, naming "--max-ingest-size"
     Given a bundle of 4 indicators
     When "admin" sends it
-    Then it is refused with 413, naming "--max-ingest-objects"
+    Then it is refused with 413, naming "3 objects"
     Given an object of 2 KiB between two indicators
     When "admin" sends it
     Then the receipt counts 0 filed, 2 unfiled and 1 rejected
