@@ -56,7 +56,7 @@ func (m *metrics) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		start, recorder := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(recorder, r)
-		if route := chi.RouteContext(r.Context()).RoutePattern(); route != "" {
+		if route := chi.RouteContext(r.Context()).RoutePattern(); route != "" && recorder.Status() != http.StatusMethodNotAllowed {
 			m.requests.WithLabelValues(r.Method, route, strconv.Itoa(recorder.Status())).Observe(time.Since(start).Seconds())
 		}
 	})

@@ -6,6 +6,7 @@ package http
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/swaggest/swgui/v5emb"
@@ -47,6 +48,14 @@ func NewHandler(shared *api.Shared, q *queries.Queries, apis APIs) http.Handler 
 
 	router := chi.NewRouter()
 	router.Use(metrics.observe, protect)
+	// chi stops here at a method that it does not know.
+	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/api/") {
+			workbench.RefuseMethod(w, r)
+		} else {
+			root.RefuseMethod(w, r)
+		}
+	})
 	router.Mount("/api", workbench.Router())
 	router.Mount("/", root.Router())
 	return router
@@ -62,14 +71,8 @@ func mount(a *api.API, groups ...Routes) {
 func mountDocs(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/openapi.json", Tag: "Server", Summary: "This document", Open: true,
-		Produces: []string{"application/json"},
-	}, func(c *api.Call, _ api.None) (api.Written, error) {
-		document, err := a.Document.MarshalJSON()
-		if err == nil {
-			c.Writer.Header().Set("Content-Type", "application/json")
-			_, _ = c.Writer.Write(document) // a client that has left needs no answer
-		}
-		return api.Written{}, err
+	}, func(*api.Call, api.None) (api.Lazy, error) {
+		return a.Document.MarshalJSON, nil
 	})
 	ui := v5emb.New("Custody", "/api/openapi.json", "/api/docs/")
 	a.Router().Get("/docs", ui.ServeHTTP)

@@ -69,7 +69,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 				b.indexVersion(a, &references, &observables)
 			}
 			if a.decision.Link != nil {
-				filed.add(a.event, a.key, a.object.Kind(), *a.decision.Link)
+				filed.add(a.event, a.object.ID(), a.object.Kind(), *a.decision.Link)
 			}
 		}
 		arrivals.add(row[:len(arrivalColumns)]...)

@@ -49,9 +49,11 @@ type filingRows struct {
 	types       []string
 	origins     []string
 	linkTypes   []string
+	ids         []string
 }
 
-func (f *filings) add(e event, key rowkey.Key, objectType string, link events.Link) {
+func (f *filings) add(e event, id, objectType string, link events.Link) {
+	key := rowkey.Of(e.Tenant, id)
 	rows := f.into[link.InvestigationID]
 	if rows == nil {
 		if f.into == nil {
@@ -70,6 +72,7 @@ func (f *filings) add(e event, key rowkey.Key, objectType string, link events.Li
 	rows.keys, rows.sequences, rows.times = append(rows.keys, key), append(rows.sequences, e.Sequence), append(rows.times, e.Time)
 	rows.confidences, rows.types = append(rows.confidences, link.Confidence), append(rows.types, objectType)
 	rows.origins, rows.linkTypes = append(rows.origins, link.Origin), append(rows.linkTypes, link.LinkType)
+	rows.ids = append(rows.ids, stix.Printable(id))
 }
 
 // write files the links. One that lost a race with a deletion or an unfiling does not count.
@@ -78,8 +81,8 @@ func (f *filings) write(b *batch) {
 		rows := f.into[investigation]
 		b.exec(`
 			INSERT INTO evidence AS e (investigation, key, sequence, filed_at, confidence, type, origin, link_type, id)
-			SELECT $1::uuid, link.*, (SELECT id FROM arrival WHERE sequence = link.sequence)
-			FROM unnest($2::uuid[], $3::bigint[], $4::timestamptz[], $5::smallint[], $6::text[], $7::text[], $8::text[]) AS link (key, sequence)
+			SELECT $1::uuid, link.*
+			FROM unnest($2::uuid[], $3::bigint[], $4::timestamptz[], $5::smallint[], $6::text[], $7::text[], $8::text[], $9::text[]) AS link (key)
 			WHERE EXISTS (SELECT FROM investigation WHERE id = $1)
 			  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = $1 AND key = link.key)
 			ON CONFLICT (key, investigation) DO UPDATE
@@ -87,6 +90,6 @@ func (f *filings) write(b *batch) {
 			WHERE NOT e.decided
 			  AND (e.confidence, e.origin, e.link_type) IS DISTINCT FROM (excluded.confidence, excluded.origin, excluded.link_type)
 			  AND array_position('{suggested,inferred,confirmed}', excluded.link_type) >= array_position('{suggested,inferred,confirmed}', e.link_type)`,
-			investigation, rows.keys, rows.sequences, rows.times, rows.confidences, rows.types, rows.origins, rows.linkTypes)
+			investigation, rows.keys, rows.sequences, rows.times, rows.confidences, rows.types, rows.origins, rows.linkTypes, rows.ids)
 	}
 }

@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -56,10 +57,15 @@ func decodeAhead(ctx context.Context, records iter.Seq[eventlog.Record]) <-chan 
 	return ready
 }
 
-// takeReady adds the appends that are waiting, up to the size of a batch.
+// takeReady adds the appends that are waiting, up to the size of a batch. A large object, which is in a blob, fills one.
 func takeReady(entries []entry, ready <-chan []entry) []entry {
-	for len(entries) < batchEvents && len(ready) > 0 {
-		entries = append(entries, <-ready...)
+	large := func(e entry) bool {
+		decision, ok := e.decoded.Event.(events.IngestDecided)
+		return ok && decision.ObjectBlob != ""
+	}
+	for last := entries; len(entries) < batchEvents && len(ready) > 0 && !slices.ContainsFunc(last, large); {
+		last = <-ready
+		entries = append(entries, last...)
 	}
 	return entries
 }

@@ -21,6 +21,7 @@ type object struct {
 	markingsEver []rowkey.Key
 	tenant, kind string
 	modified     string
+	undated      bool
 	origin       *string
 
 	stored     bool
@@ -48,9 +49,9 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 
 	var row object
 	var existing []rowkey.Key
-	rows, _ := b.tx.Query(ctx, `SELECT key, first, version, level, markings, level_ever, markings_ever, tenant, type, modified, origin FROM object WHERE key = ANY ($1)`, keys)
+	rows, _ := b.tx.Query(ctx, `SELECT key, first, version, level, markings, level_ever, markings_ever, tenant, type, modified, undated, origin FROM object WHERE key = ANY ($1)`, keys)
 	_, err := pgx.ForEachRow(rows, []any{
-		&row.key, &row.first, &row.version, &row.level, &row.markings, &row.levelEver, &row.markingsEver, &row.tenant, &row.kind, &row.modified, &row.origin,
+		&row.key, &row.first, &row.version, &row.level, &row.markings, &row.levelEver, &row.markingsEver, &row.tenant, &row.kind, &row.modified, &row.undated, &row.origin,
 	}, func() error {
 		o := row
 		o.stored, o.storedKind = true, o.kind
@@ -96,13 +97,14 @@ func (all *objects) receive(a arrival, digest [16]byte) (isNew bool) {
 	markings := rowkey.All(a.Tenant, unresolved)
 	o.levelEver, o.markingsEver = max(o.levelEver, int16(level)), union(o.markingsEver, markings)
 	if modified := a.object.Modified(); modified == "" || modified >= o.modified {
-		o.version, o.kind, o.modified, o.level, o.markings, o.origin = version, a.object.Kind(), modified, int16(level), markings, nil
+		o.version, o.kind, o.level, o.markings, o.origin = version, a.object.Kind(), int16(level), markings, nil
+		o.modified, o.undated = max(o.modified, modified), modified == ""
 		if origin, known := a.object.Origin(); known {
 			o.origin = new(string(origin))
 		}
 	}
 	// Without modified nothing says which version is meant to be newer, so none may lower the marking.
-	if o.modified == "" {
+	if o.undated {
 		o.level, o.markings = o.levelEver, o.markingsEver
 	}
 	return !known
@@ -117,18 +119,18 @@ func union(a, b []rowkey.Key) []rowkey.Key {
 // write queues the changes to stored objects and to the counts, and returns the new objects for COPY.
 func (all *objects) write(b *batch) table {
 	added := table{name: "object", columns: []string{
-		"key", "first", "version", "level", "markings", "level_ever", "markings_ever", "tenant", "type", "modified", "origin",
+		"key", "first", "version", "level", "markings", "level_ever", "markings_ever", "tenant", "type", "modified", "undated", "origin",
 	}}
 	counts := map[[2]string]int{}
 	for _, o := range all.order {
 		switch {
 		case !o.stored:
-			added.add(o.key, o.first, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.tenant, o.kind, o.modified, o.origin)
+			added.add(o.key, o.first, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.tenant, o.kind, o.modified, o.undated, o.origin)
 			counts[[2]string{o.tenant, o.kind}]++
 		case o.changed:
 			b.exec(`UPDATE object SET version = $2, level = $3, markings = $4, level_ever = $5, markings_ever = $6,
-				type = $7, modified = $8, origin = $9 WHERE key = $1`,
-				o.key, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.kind, o.modified, o.origin)
+				type = $7, modified = $8, undated = $9, origin = $10 WHERE key = $1`,
+				o.key, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.kind, o.modified, o.undated, o.origin)
 			if o.kind != o.storedKind {
 				counts[[2]string{o.tenant, o.storedKind}]--
 				counts[[2]string{o.tenant, o.kind}]++

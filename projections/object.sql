@@ -50,8 +50,9 @@ CREATE TABLE object (
     markings_ever uuid[],
     tenant   text NOT NULL,
     type     text NOT NULL,
-    -- Sorts as the instant; empty without one.
+    -- The newest of any version, in a form that sorts as the instant, and whether the current one has none.
     modified text NOT NULL,
+    undated  boolean NOT NULL,
     -- Its own origin: empty if it claims none, NULL if the claim is unknown, which bars automatic links.
     origin   text
 );

@@ -86,7 +86,7 @@ func (p *Projector) Run(ctx context.Context) error {
 		err := p.follow(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // being stopped is no fault
 		case fatal(err):
 			return err
 		case !errors.Is(err, errRewound) && err.Error() != reported:

@@ -102,7 +102,7 @@ func TestTwoProjectorsAndARebuildApplyEachEventOnce(t *testing.T) {
 	go func() {
 		var err error
 		for range 3 {
-			_, failed := two.projector.Rebuild(t.Context(), func(int64) {})
+			_, failed := two.projector.Rebuild(t.Context(), false, func(int64) {})
 			err = errors.Join(err, failed)
 		}
 		rebuilt <- err
@@ -126,7 +126,7 @@ func TestAReadWaitsOutARewind(t *testing.T) {
 	s.ingest("acme", note(1))
 	must(s.total("acme"))
 	// Read models that an empty log made are as far back as a crash could leave them.
-	must(projections.New(s.pool, openLog(t).Reader(), s.blobs, nil).Rebuild(t.Context(), func(int64) {}))
+	must(projections.New(s.pool, openLog(t).Reader(), s.blobs, nil).Rebuild(t.Context(), false, func(int64) {}))
 	if total, err := s.total("acme"); err != nil || total != 1 {
 		t.Errorf("total = %d, %v", total, err)
 	}
@@ -144,6 +144,22 @@ func TestAnEventThatCannotBeAppliedIsParkedAlone(t *testing.T) {
 	}
 	if status := must(s.queries.Status(t.Context())); status.ParkedTotal != 2 || status.Parked[0].Sequence != 3 || status.Sequence != 6 {
 		t.Errorf("status = %+v", status)
+	}
+}
+
+func TestARebuildThatWouldLoseEventsChangesNothing(t *testing.T) {
+	s := newSite(t)
+	request := events.IngestRequested{IngestID: uuid.NewString(), JobID: uuid.NewString()}
+	hash := must(s.blobs.Put(t.Context(), []byte(note(1))))
+	s.append("acme", request, events.IngestDecided{IngestID: request.IngestID, Outcome: events.Unfiled, ObjectBlob: hash})
+	must(s.total("acme"))
+
+	_, err := projections.New(s.pool, s.log.Reader(), must(blob.Open(t.TempDir())), nil).Rebuild(t.Context(), false, func(int64) {})
+	if err == nil || !strings.Contains(err.Error(), "blob") {
+		t.Errorf("error = %v", err)
+	}
+	if total, err := s.total("acme"); err != nil || total != 1 {
+		t.Errorf("total = %d, %v", total, err)
 	}
 }
 
@@ -193,6 +209,9 @@ func TestWhichVersionIsCurrent(t *testing.T) {
 		"a newer may unmark":    {[]string{version("a", early+red), version("b", late)}, 1, 2, stix.NoTLP},
 		"a tie, and back again": {[]string{version("a", late), version("b", late), version("a", late)}, 0, 2, stix.NoTLP},
 		"without modified":      {[]string{version("a", red), version("b", "")}, 1, 2, stix.Red},
+		"none, then an older": {
+			[]string{version("a", late+red), version("b", ""), version("c", early)}, 1, 3, stix.Red,
+		},
 		"an older red, then none": {
 			[]string{version("a", late), version("b", early+red), version("c", "")}, 2, 3, stix.Red,
 		},

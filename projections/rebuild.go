@@ -34,7 +34,7 @@ func (p *Projector) Prepare(ctx context.Context) error {
 			if exists {
 				p.logger.Info("rebuilding the read models for this release")
 			}
-			_, err := p.rebuild(ctx, conn, func(int64) {})
+			_, err := p.rebuild(ctx, conn, true, func(int64) {})
 			return err
 		}
 		at, err := scanCheckpoint(conn.QueryRow(ctx, selectCheckpoint))
@@ -50,9 +50,10 @@ func (p *Projector) Prepare(ctx context.Context) error {
 
 // Rebuild fills new read models from the whole log and swaps them in, and returns the last
 // sequence. Until the swap, running servers go on with the old ones; after it they catch up.
-func (p *Projector) Rebuild(ctx context.Context, progress func(sequence int64)) (sequence int64, err error) {
+// Unless it is forced, it keeps the old ones if they hold an event that the new ones could not take.
+func (p *Projector) Rebuild(ctx context.Context, force bool, progress func(sequence int64)) (sequence int64, err error) {
 	err = p.alone(ctx, func(conn *pgx.Conn) error {
-		sequence, err = p.rebuild(ctx, conn, progress)
+		sequence, err = p.rebuild(ctx, conn, force, progress)
 		return err
 	})
 	return sequence, err
@@ -72,13 +73,18 @@ func (p *Projector) alone(ctx context.Context, build func(*pgx.Conn) error) erro
 	return build(conn)
 }
 
-func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, progress func(sequence int64)) (int64, error) {
+func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, force bool, progress func(sequence int64)) (int64, error) {
 	if err := createSchema(ctx, conn, nextSchema); err != nil {
 		return 0, fmt.Errorf("create the read models: %w", err)
 	}
 	reached, err := p.replay(ctx, conn, progress)
 	if err != nil {
 		return 0, err
+	}
+	if !force {
+		if err := p.checkNothingLost(ctx, conn); err != nil {
+			return 0, err
+		}
 	}
 	// Every query and batch reads the checkpoint first, so its lock waits for all of them and cannot deadlock.
 	_, err = conn.Exec(ctx, `
@@ -91,6 +97,19 @@ func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, progress func(s
 		return 0, fmt.Errorf("swap the read models in: %w", err)
 	}
 	return reached.sequence, nil
+}
+
+// checkNothingLost stops a rebuild whose blobs were out of reach from replacing good read models.
+func (p *Projector) checkNothingLost(ctx context.Context, conn *pgx.Conn) error {
+	var before, after int
+	var first string
+	_ = p.pool.QueryRow(ctx, `SELECT count(*) FROM parked`).Scan(&before) // without old read models, none was parked
+	err := conn.QueryRow(ctx, `SELECT count(*), coalesce((SELECT format('number %s (%s): %s', sequence, type, cause)
+		FROM parked ORDER BY sequence DESC LIMIT 1), '') FROM parked`).Scan(&after, &first)
+	if err != nil || after <= before {
+		return err
+	}
+	return fmt.Errorf("the read models are unchanged, because %d events could not be applied, such as %s; check --data and --blob-url, or pass --force", after, first)
 }
 
 // replay applies the log, up to its present end, to the empty read models that conn points at.

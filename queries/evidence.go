@@ -12,7 +12,7 @@ import (
 
 // Evidence is a filed object in its current version, with its link.
 type Evidence struct {
-	Object           []byte
+	Object           Body
 	Origin, LinkType string
 	// Confidence is the link's, not the object's.
 	Confidence *int
@@ -32,7 +32,7 @@ func (e Evidence) Credibility() int {
 const evidenceColumns = "origin, link_type, confidence, filed_at"
 
 // evidenceView selects an [Evidence] from the alias e, for the investigation $1.
-const evidenceView = `SELECT (SELECT body FROM arrival WHERE sequence = (SELECT version FROM object WHERE key = e.key)), ` +
+const evidenceView = `SELECT (SELECT ` + bodyColumn + ` FROM arrival WHERE sequence = (SELECT version FROM object WHERE key = e.key)), ` +
 	evidenceColumns + `, (SELECT campaign_ids FROM investigation WHERE id = $1) FROM `
 
 // inInvestigation goes with a look-up of evidence by key. Unlike an equality it cannot be

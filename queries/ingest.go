@@ -2,8 +2,10 @@ package queries
 
 import (
 	"context"
+	"slices"
 
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
 )
 
 // IngestRunning is the status of an ingest whose job has not ended, whether or not it has begun.
@@ -11,7 +13,7 @@ const IngestRunning = "running"
 
 // Ingest is the state of one ingest.
 type Ingest struct {
-	ID, JobID string
+	ID, JobID, SenderID string
 	// Status is running, completed, failed or cancelled.
 	Status, Error string
 	events.Tally
@@ -42,10 +44,10 @@ type ReceiptFilter struct {
 	Offset, Limit int
 }
 
-// Receipt returns an ingest as it stands.
-func (q *Queries) Receipt(ctx context.Context, tenant, id string, by ReceiptFilter) (Receipt, error) {
-	return read(ctx, q, tenant, func(v view) (r Receipt, err error) {
-		if r.Ingest, err = v.ingest(ctx, tenant, id); err != nil {
+// Receipt returns an ingest as it stands. A user other than the sender is told only of the investigations that they may read.
+func (q *Queries) Receipt(ctx context.Context, caller auth.Principal, id string, by ReceiptFilter) (Receipt, error) {
+	return read(ctx, q, caller.Tenant, func(v view) (r Receipt, err error) {
+		if r.Ingest, err = v.ingest(ctx, caller.Tenant, id); err != nil {
 			return r, err
 		}
 		var f filter
@@ -64,8 +66,28 @@ func (q *Queries) Receipt(ctx context.Context, tenant, id string, by ReceiptFilt
 		limit, args := f.window(by.Offset, by.Limit)
 		r.Entries, err = all[ReceiptEntry](ctx, v,
 			`SELECT index, nullif(id, ''), outcome, investigation::text, link_type, warnings FROM arrival`+f.where()+`ORDER BY index`+limit, args...)
-		return r, err
+		if err != nil || caller.Kind != auth.KindUser || caller.ID == r.SenderID {
+			return r, err
+		}
+		return r, v.hideLinks(ctx, caller, r.Entries)
 	})
+}
+
+func (v view) hideLinks(ctx context.Context, caller auth.Principal, entries []ReceiptEntry) error {
+	named := make([]*string, len(entries))
+	for n, entry := range entries {
+		named[n] = entry.InvestigationID
+	}
+	var f filter
+	f.and("i.id = ANY (?::text[]::uuid[])", named)
+	readableBy(&f, caller)
+	readable, err := column[string](ctx, v, "SELECT i.id::text FROM investigation i"+f.where(), f.args...)
+	for n, id := range named {
+		if id != nil && !slices.Contains(readable, *id) {
+			entries[n].InvestigationID, entries[n].LinkType = nil, nil
+		}
+	}
+	return err
 }
 
 // AwaitIngest returns once the ingest has ended and all of it can be read.
@@ -88,7 +110,7 @@ func (q *Queries) AwaitIngest(ctx context.Context, tenant, id string) error {
 
 func (v view) ingest(ctx context.Context, tenant, id string) (Ingest, error) {
 	return one[Ingest](ctx, v, "ingest", `
-		SELECT i.id::text, i.job::text,
+		SELECT i.id::text, i.job::text, i.actor_id,
 		       CASE j.status WHEN 'success' THEN 'completed' WHEN 'pending' THEN 'running' ELSE j.status END,
 		       coalesce(j.error, ''), i.filed, i.unfiled, i.rejected
 		FROM ingest i JOIN job j ON j.id = i.job WHERE i.id = $1 AND i.tenant = $2`, id, tenant)

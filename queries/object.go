@@ -13,7 +13,7 @@ import (
 
 // Object is the current version of a workspace object, with its TLP as it stands now.
 type Object struct {
-	Body []byte
+	Body Body
 	TLP  stix.TLP
 }
 
@@ -67,7 +67,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		}
 		limit, args := f.paged(p)
 		page.Items, err = all[Object](ctx, v, `
-			SELECT (SELECT body FROM arrival WHERE sequence = o.version), tlp_of(o.level, o.markings)
+			SELECT (SELECT `+bodyColumn+` FROM arrival WHERE sequence = o.version), tlp_of(o.level, o.markings)
 			FROM (SELECT o.* FROM object o`+f.where()+`ORDER BY o.first DESC`+limit+`) o ORDER BY o.first DESC`, args...)
 		return page, err
 	})
@@ -106,9 +106,25 @@ func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (Lin
 	})
 }
 
+// ObjectID returns the id that a caller means: as typed if the workspace has it, and else trimmed and in lower case.
+func (q *Queries) ObjectID(ctx context.Context, tenant, typed string) (string, error) {
+	plain := strings.ToLower(strings.TrimSpace(typed))
+	if plain == typed {
+		return typed, nil
+	}
+	return read(ctx, q, tenant, func(v view) (string, error) {
+		for _, id := range []string{typed, strings.TrimSpace(typed)} {
+			if n, err := count(ctx, v, "SELECT count(*) FROM object WHERE key = $1", rowkey.Of(tenant, id)); err != nil || n > 0 {
+				return id, err
+			}
+		}
+		return plain, nil
+	})
+}
+
 // Version is one distinct content of an object, and the arrival that first brought it.
 type Version struct {
-	Body       []byte
+	Body       Body
 	IngestID   string
 	ReceivedAt time.Time
 	auth.Actor
@@ -119,7 +135,7 @@ func (q *Queries) Versions(ctx context.Context, tenant, id string, p Paging) (Pa
 	var f filter
 	f.and("a.key = ? AND a.digest IS NOT NULL", rowkey.Of(tenant, id))
 	return read(ctx, q, tenant, func(v view) (Page[Version], error) {
-		page, err := list[Version](ctx, v, "a.body, i.id::text, a.time, i.actor_kind, i.actor_id, i.actor_name",
+		page, err := list[Version](ctx, v, bodyColumn+", i.id::text, a.time, i.actor_kind, i.actor_id, i.actor_name",
 			"arrival a JOIN ingest i ON i.id = a.ingest", f, "a.sequence DESC", p)
 		if err == nil && page.Total == 0 {
 			err = fault.NotFound("no such object")

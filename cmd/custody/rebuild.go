@@ -11,6 +11,7 @@ import (
 )
 
 type rebuildCommand struct {
+	Force  bool       `env:"-" help:"Swap the new read models in even if some events could not be applied."`
 	Stores storeFlags `embed:""`
 }
 
@@ -22,7 +23,7 @@ func (c *rebuildCommand) Run(ctx context.Context) error {
 		return err
 	}
 	start, bar := time.Now(), progressBar("rebuilding", "events", s.projector.Expected(ctx))
-	events, err := s.projector.Rebuild(ctx, func(sequence int64) {
+	events, err := s.projector.Rebuild(ctx, c.Force, func(sequence int64) {
 		if total := bar.GetMax64(); total > 0 && sequence > total {
 			bar.ChangeMax64(sequence)
 		}
@@ -39,8 +40,7 @@ func (c *rebuildCommand) Run(ctx context.Context) error {
 	}
 	status, err := s.queries.Status(ctx)
 	if err == nil && status.ParkedTotal > 0 {
-		first := status.Parked[0]
-		return fmt.Errorf("%d events could not be applied, the first being number %d (%s)", status.ParkedTotal, first.Sequence, first.Type)
+		return fmt.Errorf("%d events are parked; the table custody_read.parked has the causes", status.ParkedTotal)
 	}
 	return err
 }

@@ -65,6 +65,7 @@ func (c *serveCommand) Validate() error {
 
 // Run serves until the context ends, then drains.
 func (c *serveCommand) Run(ctx context.Context) error {
+	tuneHeap()
 	// A taken port or a bad certificate should show before anything is created.
 	listener, url, err := c.listen(ctx)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 // The codes of the warnings about an object's content.
 const (
 	InvalidPattern = "invalid_pattern"
+	NestedBundle   = "nested_bundle"
 	NotUTF8        = "not_utf8"
 )
 
@@ -51,7 +52,7 @@ func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[
 				yield(nil, err)
 				return
 			}
-			chunk, size = append(chunk, decision), size+weigh(decision)
+			chunk, size = append(chunk, decision), size+weigh(decision, entry)
 			if len(chunk) == chunkDecisions || size >= chunkBytes {
 				if !yield(chunk, nil) {
 					return
@@ -94,6 +95,9 @@ func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, kn
 	if err := kept.PatternError(); err != nil {
 		d.Warnings = append(d.Warnings, events.Warning{Code: InvalidPattern, Message: quote("the pattern is kept, but its values cannot be searched: " + err.Error())})
 	}
+	if kept.Type() == "bundle" {
+		d.Warnings = append(d.Warnings, events.Warning{Code: NestedBundle, Message: "this entry is a bundle, and the objects inside it were not ingested; send each bundle by itself"})
+	}
 	if entry.Recoded {
 		d.Warnings = append(d.Warnings, events.Warning{Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong"})
 	}
@@ -108,7 +112,8 @@ func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, kn
 }
 
 // weigh bounds the part of a decision's stored size that its sender controls. Escaping can make text six times as long.
-func weigh(d events.IngestDecided) int {
+// An object in a blob counts too: it costs the projector as much, and every read waits for the projector.
+func weigh(d events.IngestDecided, entry stix.Entry) int {
 	const escaped = 6
 	text := len(d.ObjectID)
 	if c := d.Claimed; c != nil {
@@ -117,5 +122,8 @@ func weigh(d events.IngestDecided) int {
 	for _, warning := range d.Warnings {
 		text += len(warning.Message)
 	}
-	return len(d.Object) + escaped*text
+	if entry.Object == nil {
+		return escaped * text
+	}
+	return len(entry.Object.Raw()) + escaped*text
 }

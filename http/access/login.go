@@ -15,7 +15,7 @@ import (
 
 func (x *Access) mountLogin(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true,
+		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true, Guard: x.throttle,
 		Summary: "Log in, and get the session cookie",
 	}, x.login)
 	api.Handle(a, api.Route{
@@ -62,9 +62,6 @@ type loginInput struct {
 }
 
 func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
-	if err := x.throttle(c); err != nil {
-		return loginJSON{}, err
-	}
 	switch {
 	case in.Body.Username == nil:
 		return loginJSON{}, fault.Invalid("username is required")

@@ -46,7 +46,7 @@ type API struct {
 func New(shared *Shared, prefix string, dialect Dialect) *API {
 	a := &API{Shared: shared, router: chi.NewRouter(), prefix: prefix, dialect: dialect}
 	a.router.NotFound(a.notFound)
-	a.router.MethodNotAllowed(a.methodNotAllowed)
+	a.router.MethodNotAllowed(a.RefuseMethod)
 	return a
 }
 
@@ -65,6 +65,8 @@ type Route struct {
 	Open  bool
 	Need  auth.Permission
 	Scope auth.Scope
+	// Guard may refuse an admitted call before its input is read.
+	Guard func(*Call) error
 
 	// BodyBytes replaces the limit on a JSON request.
 	BodyBytes input.Size
@@ -105,7 +107,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		route.Status = http.StatusOK
 	}
 	describe[In, Out](a, route)
-	a.router.MethodFunc(route.Method, route.Path, func(w http.ResponseWriter, r *http.Request) {
+	respond := func(w http.ResponseWriter, r *http.Request) {
 		ctx := r.Context()
 		if r.Method == http.MethodGet {
 			ctx = queries.Arrived(ctx)
@@ -118,17 +120,32 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		c := &Call{Context: ctx, Request: r, Writer: w, Status: route.Status, api: a, route: route}
 		defer c.recoverPanic()
 
-		var in In
-		if err := c.admit(route); err != nil {
-			c.fail(err)
-		} else if err := bind(c, route, &in); err != nil {
-			c.fail(err)
-		} else if out, err := handler(c, in); err != nil {
+		if out, err := serve(c, handler); err != nil {
 			c.fail(err)
 		} else {
 			c.reply(out)
 		}
-	})
+	}
+	a.router.MethodFunc(route.Method, route.Path, respond)
+	if route.Open && route.Method == http.MethodGet {
+		a.router.Head(route.Path, respond) // uptime monitors ask this way
+	}
+}
+
+func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out, err error) {
+	if err := c.admit(c.route); err != nil {
+		return out, err
+	}
+	if c.route.Guard != nil {
+		if err := c.route.Guard(c); err != nil {
+			return out, err
+		}
+	}
+	var in In
+	if err := bind(c, c.route, &in); err != nil {
+		return out, err
+	}
+	return handler(c, in)
 }
 
 // UntilDraining returns the call's context, ended early when the server begins to shut down.

@@ -1,43 +1,76 @@
 package api
 
 import (
-	"context"
-	"errors"
 	"fmt"
+	"io"
 	"net/http"
-	"runtime/debug"
-	"strings"
+	"time"
 
-	"github.com/go-chi/chi/v5"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/custody/custody/internal/fault"
 )
 
-// Dialect is how one API words its refusals, and whom it admits.
-type Dialect struct {
-	// Invalid is the status for a bad body or parameter, Unauthenticated for a missing or wrong credential.
-	Invalid, Unauthenticated int
-	// Body makes the error body. It is also called once to describe it.
-	Body func(status int, message string) any
-	// Service marks an API for programs. It takes keys, and a cookie only with the CSRF header, on reads too.
-	Service bool
-}
-
-// Detail is the error body of the workbench, audit and red team APIs.
-type Detail struct {
-	Detail string `json:"detail"`
-}
-
-// Problem is the error body of the sample and ingest APIs.
-type Problem struct {
-	Error string `json:"error"`
-}
-
 // Marshal encodes a response body. Foreign JSON inside it stays as it was sent, lone surrogates included.
-func Marshal(body any) ([]byte, error) {
-	return json.Marshal(body, json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+func Marshal(body any) ([]byte, error) { return json.Marshal(body, encoding) }
+
+var encoding = json.JoinOptions(json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
+
+// Lazy is JSON that is fetched only when the answer reaches it, so a long answer is never in memory whole.
+type Lazy func() ([]byte, error)
+
+// MarshalJSON implements [json.Marshaler].
+func (l Lazy) MarshalJSON() ([]byte, error) { return l() }
+
+// Send answers with what write produces. The first part is held back, so an early failure is
+// an ordinary error. A later one breaks the connection: a cut answer must not look whole.
+func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, error) {
+	out := &heldWriter{call: c, contentType: contentType}
+	err := write(out)
+	switch {
+	case err == nil:
+		_ = out.release() // a client that has left needs no answer
+	case out.released:
+		if c.Request.Context().Err() == nil {
+			c.api.Logger.Error("an answer was cut short", "error", err)
+		}
+		panic(http.ErrAbortHandler)
+	}
+	return Written{}, err
+}
+
+const heldBytes = 256 << 10
+
+type heldWriter struct {
+	call        *Call
+	contentType string
+	held        []byte
+	released    bool
+}
+
+func (w *heldWriter) Write(p []byte) (int, error) {
+	if !w.released && len(w.held)+len(p) <= heldBytes {
+		w.held = append(w.held, p...)
+		return len(p), nil
+	}
+	if err := w.release(); err != nil {
+		return 0, err
+	}
+	// Without this, a client that stops reading would hold its answer's memory for ever.
+	control := http.NewResponseController(w.call.Writer)
+	defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // the connection may be gone
+	_ = control.SetWriteDeadline(time.Now().Add(sendLimit + time.Duration(len(p)>>16)*time.Second))
+	return w.call.Writer.Write(p)
+}
+
+func (w *heldWriter) release() error {
+	if w.released {
+		return nil
+	}
+	w.released = true
+	w.call.Writer.Header().Set("Content-Type", w.contentType)
+	w.call.Writer.WriteHeader(w.call.Status)
+	_, err := w.call.Writer.Write(w.held)
+	return err
 }
 
 // Answer sends another answer than the route's usual one. What the handler then returns is ignored.
@@ -56,92 +89,8 @@ func (c *Call) reply(out any) {
 	case None:
 		c.Writer.WriteHeader(c.Status)
 	default:
-		body, err := Marshal(out)
-		if err != nil {
+		if _, err := c.Send("application/json", func(w io.Writer) error { return json.MarshalWrite(w, out, encoding) }); err != nil {
 			c.fail(fmt.Errorf("encode the response: %w", err))
-			return
-		}
-		send(c.Writer, c.Status, body)
-	}
-}
-
-func send(w http.ResponseWriter, status int, body []byte) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // a client that has left needs no answer
-}
-
-func (c *Call) fail(err error) {
-	if errors.Is(err, context.DeadlineExceeded) && fault.KindOf(err) == fault.KindInternal {
-		err = fault.Unavailable(err, "the request took too long")
-	}
-	status := c.api.status(fault.KindOf(err))
-	if status >= http.StatusInternalServerError && c.Request.Context().Err() == nil {
-		c.api.Logger.Error("request failed", "method", c.Request.Method,
-			"route", chi.RouteContext(c.Request.Context()).RoutePattern(), "status", status, "error", err)
-	}
-	if header := c.Writer.Header(); header.Get("Retry-After") == "" &&
-		(status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests) {
-		header.Set("Retry-After", "2")
-	}
-	c.api.refuse(c.Writer, status, fault.Message(err))
-}
-
-func (c *Call) recoverPanic() {
-	switch cause := recover(); cause {
-	case nil:
-	case http.ErrAbortHandler: //nolint:errorlint // net/http's own signal, never wrapped
-		panic(cause)
-	default:
-		c.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-	}
-}
-
-func (a *API) status(kind fault.Kind) int {
-	switch kind {
-	case fault.KindInvalid:
-		return a.dialect.Invalid
-	case fault.KindUnauthenticated:
-		return a.dialect.Unauthenticated
-	case fault.KindForbidden:
-		return http.StatusForbidden
-	case fault.KindNotFound:
-		return http.StatusNotFound
-	case fault.KindConflict:
-		return http.StatusConflict
-	case fault.KindStale:
-		return http.StatusPreconditionFailed
-	case fault.KindTooLarge:
-		return http.StatusRequestEntityTooLarge
-	case fault.KindThrottled:
-		return http.StatusTooManyRequests
-	case fault.KindUnavailable:
-		return http.StatusServiceUnavailable
-	default:
-		return http.StatusInternalServerError
-	}
-}
-
-func (a *API) refuse(w http.ResponseWriter, status int, message string) {
-	body, _ := Marshal(a.dialect.Body(status, message)) // an error body is only strings
-	send(w, status, body)
-}
-
-func (a *API) notFound(w http.ResponseWriter, _ *http.Request) {
-	a.refuse(w, http.StatusNotFound, "no such route; /api/docs lists them")
-}
-
-func (a *API) methodNotAllowed(w http.ResponseWriter, r *http.Request) {
-	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		if a.router.Match(chi.NewRouteContext(), method, strings.TrimPrefix(r.URL.EscapedPath(), a.prefix)) {
-			allowed = append(allowed, method)
 		}
 	}
-	if len(allowed) == 0 {
-		a.notFound(w, r)
-		return
-	}
-	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	a.refuse(w, http.StatusMethodNotAllowed, "this route takes only "+strings.Join(allowed, ", "))
 }

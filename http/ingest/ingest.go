@@ -70,10 +70,13 @@ func (i *Ingest) submit(c *api.Call, in struct {
 	wait, cancel := c.UntilDraining()
 	defer cancel()
 	if err := i.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID); err != nil {
-		return receiptJSON{}, fault.Unavailable(err,
-			"ingest %s is safe and will finish, but its receipt is not ready; send the same body again to get it", accepted.IngestID)
+		cause := fault.Message(err)
+		if wait.Err() != nil {
+			cause = "the server is stopping"
+		}
+		return receiptJSON{}, fault.Unavailable(err, "ingest %s is safe and will finish, but its receipt cannot be read now: %s", accepted.IngestID, cause)
 	}
-	receipt, err := i.Queries.Receipt(c, c.By.Tenant, accepted.IngestID, queries.ReceiptFilter{Limit: receiptEntries})
+	receipt, err := i.Queries.Receipt(c, c.By, accepted.IngestID, queries.ReceiptFilter{Limit: receiptEntries})
 	return receiptOf(receipt, accepted.Repeat), err
 }
 
@@ -86,6 +89,6 @@ func (i *Ingest) receipt(c *api.Call, in struct {
 },
 ) (receiptJSON, error) {
 	filter := queries.ReceiptFilter{Outcome: in.Outcome, Warned: in.Warned, Offset: in.Offset, Limit: in.Limit}
-	receipt, err := i.Queries.Receipt(c, c.By.Tenant, in.ID, filter)
+	receipt, err := i.Queries.Receipt(c, c.By, in.ID, filter)
 	return receiptOf(receipt, false), err
 }

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/queries"
@@ -32,18 +30,18 @@ func (w *Workbench) mountEvidence(a *api.API) {
 }
 
 type evidenceJSON struct {
-	Object                 jsontext.Value `json:"object"`
-	Origin                 string         `json:"origin"`
-	LinkType               string         `json:"link_type" enum:"suggested,inferred,confirmed"`
-	STIXConfidence         *int           `json:"stix_confidence" doc:"The link's confidence, from 0 to 100."`
-	InformationCredibility int            `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
-	CampaignIDs            []string       `json:"campaign_ids" doc:"The investigation's, as they stand now."`
-	FiledAt                time.Time      `json:"filed_at"`
+	Object                 api.Lazy  `json:"object"`
+	Origin                 string    `json:"origin"`
+	LinkType               string    `json:"link_type" enum:"suggested,inferred,confirmed"`
+	STIXConfidence         *int      `json:"stix_confidence" doc:"The link's confidence, from 0 to 100."`
+	InformationCredibility int       `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
+	CampaignIDs            []string  `json:"campaign_ids" doc:"The investigation's, as they stand now."`
+	FiledAt                time.Time `json:"filed_at"`
 }
 
-func evidenceOf(e queries.Evidence) evidenceJSON {
+func (w *Workbench) evidenceOf(c *api.Call, e queries.Evidence) evidenceJSON {
 	return evidenceJSON{
-		Object: e.Object, Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
+		Object: w.body(c, e.Object), Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
 		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(),
 	}
 }
@@ -56,7 +54,7 @@ func (w *Workbench) listEvidence(c *api.Call, in struct {
 },
 ) (api.Page[evidenceJSON], error) {
 	page, err := w.Queries.Evidence(c, c.By, in.ID, queries.EvidenceFilter{Type: in.Type, LinkType: in.LinkType}, in.Query())
-	return api.PageOf(in.Paging, page, evidenceOf), err
+	return api.PageOf(in.Paging, page, func(e queries.Evidence) evidenceJSON { return w.evidenceOf(c, e) }), err
 }
 
 type filingJSON struct {
@@ -68,11 +66,15 @@ func (w *Workbench) fileEvidence(c *api.Call, in struct {
 	Body filingJSON
 },
 ) (evidenceJSON, error) {
-	if err := w.Investigations.File(c, c.By, in.target(), in.Body.ObjectID); err != nil {
+	objectID, err := w.Queries.ObjectID(c, c.By.Tenant, in.Body.ObjectID)
+	if err != nil {
 		return evidenceJSON{}, err
 	}
-	filed, err := w.Queries.FiledObject(c, c.By, in.ID, in.Body.ObjectID)
-	return evidenceOf(filed), err
+	if err := w.Investigations.File(c, c.By, in.target(), objectID); err != nil {
+		return evidenceJSON{}, err
+	}
+	filed, err := w.Queries.FiledObject(c, c.By, in.ID, objectID)
+	return w.evidenceOf(c, filed), err
 }
 
 type evidenceWrite struct {
@@ -89,13 +91,21 @@ func (w *Workbench) relinkEvidence(c *api.Call, in struct {
 	Body relinkingJSON
 },
 ) (evidenceJSON, error) {
-	if err := w.Investigations.Relink(c, c.By, in.target(), in.ObjectID, in.Body.LinkType); err != nil {
+	objectID, err := w.Queries.ObjectID(c, c.By.Tenant, in.ObjectID)
+	if err != nil {
 		return evidenceJSON{}, err
 	}
-	filed, err := w.Queries.FiledObject(c, c.By, in.ID, in.ObjectID)
-	return evidenceOf(filed), err
+	if err := w.Investigations.Relink(c, c.By, in.target(), objectID, in.Body.LinkType); err != nil {
+		return evidenceJSON{}, err
+	}
+	filed, err := w.Queries.FiledObject(c, c.By, in.ID, objectID)
+	return w.evidenceOf(c, filed), err
 }
 
 func (w *Workbench) unfileEvidence(c *api.Call, in evidenceWrite) (api.None, error) {
-	return api.None{}, w.Investigations.Unfile(c, c.By, in.target(), in.ObjectID)
+	objectID, err := w.Queries.ObjectID(c, c.By.Tenant, in.ObjectID)
+	if err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, w.Investigations.Unfile(c, c.By, in.target(), objectID)
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/stix"
@@ -22,16 +20,21 @@ func (w *Workbench) mountObjects(a *api.API) {
 	api.Handle(a, route("/objects/{id}/versions", "List an object's versions"), w.listVersions)
 }
 
-type objectJSON struct {
-	Object jsontext.Value `json:"object"`
-	TLP    *string        `json:"tlp" doc:"clear, green, amber, amber+strict or red"`
+// ObjectJSON is exported because the OpenAPI generator skips an embedded type that is not.
+type ObjectJSON struct {
+	Object api.Lazy `json:"object"`
+	TLP    *string  `json:"tlp" doc:"clear, green, amber, amber+strict or red"`
 }
 
-func objectOf(o queries.Object) objectJSON {
+func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
+	return func() ([]byte, error) { return w.Queries.Whole(c, body) }
+}
+
+func (w *Workbench) objectOf(c *api.Call, o queries.Object) ObjectJSON {
 	if o.TLP == stix.NoTLP {
-		return objectJSON{Object: o.Body}
+		return ObjectJSON{Object: w.body(c, o.Body)}
 	}
-	return objectJSON{Object: o.Body, TLP: new(o.TLP.String())}
+	return ObjectJSON{Object: w.body(c, o.Body), TLP: new(o.TLP.String())}
 }
 
 func (w *Workbench) listObjects(c *api.Call, in struct {
@@ -41,10 +44,10 @@ func (w *Workbench) listObjects(c *api.Call, in struct {
 	Value string `query:"value" doc:"An address, domain, URL, mail address or hash; it may be defanged"`
 	Filed *bool  `query:"filed"`
 },
-) (api.Page[objectJSON], error) {
+) (api.Page[ObjectJSON], error) {
 	filter := queries.ObjectFilter{Type: strings.TrimSpace(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed}
 	page, err := w.Queries.Objects(c, c.By.Tenant, filter, in.Query())
-	return api.PageOf(in.Paging, page, objectOf), err
+	return api.PageOf(in.Paging, page, func(o queries.Object) ObjectJSON { return w.objectOf(c, o) }), err
 }
 
 type objectPath struct {
@@ -52,7 +55,7 @@ type objectPath struct {
 }
 
 type linkedObjectJSON struct {
-	objectJSON
+	ObjectJSON
 	Links []objectLinkJSON `json:"links"`
 }
 
@@ -66,16 +69,20 @@ type objectLinkJSON struct {
 }
 
 func (w *Workbench) readObject(c *api.Call, in objectPath) (linkedObjectJSON, error) {
-	o, err := w.Queries.Object(c, c.By, in.ID)
+	id, err := w.Queries.ObjectID(c, c.By.Tenant, in.ID)
+	if err != nil {
+		return linkedObjectJSON{}, err
+	}
+	o, err := w.Queries.Object(c, c.By, id)
 	links := api.Map(o.Links, func(link queries.ObjectLink) objectLinkJSON { return objectLinkJSON(link) })
-	return linkedObjectJSON{objectJSON: objectOf(o.Object), Links: links}, err
+	return linkedObjectJSON{ObjectJSON: w.objectOf(c, o.Object), Links: links}, err
 }
 
 type versionJSON struct {
-	Object     jsontext.Value `json:"object"`
-	IngestID   string         `json:"ingest_id"`
-	ReceivedAt time.Time      `json:"received_at"`
-	Actor      auth.Actor     `json:"actor"`
+	Object     api.Lazy   `json:"object"`
+	IngestID   string     `json:"ingest_id"`
+	ReceivedAt time.Time  `json:"received_at"`
+	Actor      auth.Actor `json:"actor"`
 }
 
 func (w *Workbench) listVersions(c *api.Call, in struct {
@@ -83,8 +90,12 @@ func (w *Workbench) listVersions(c *api.Call, in struct {
 	api.Paging
 },
 ) (api.Page[versionJSON], error) {
-	page, err := w.Queries.Versions(c, c.By.Tenant, in.ID, in.Query())
+	id, err := w.Queries.ObjectID(c, c.By.Tenant, in.ID)
+	if err != nil {
+		return api.Page[versionJSON]{}, err
+	}
+	page, err := w.Queries.Versions(c, c.By.Tenant, id, in.Query())
 	return api.PageOf(in.Paging, page, func(v queries.Version) versionJSON {
-		return versionJSON{Object: v.Body, IngestID: v.IngestID, ReceivedAt: v.ReceivedAt, Actor: v.Actor}
+		return versionJSON{Object: w.body(c, v.Body), IngestID: v.IngestID, ReceivedAt: v.ReceivedAt, Actor: v.Actor}
 	}), err
 }

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/custody/custody/internal/fault"
+)
+
+// Dialect is how one API words its refusals, and whom it admits.
+type Dialect struct {
+	// Invalid is the status for a bad body or parameter, Unauthenticated for a missing or wrong credential.
+	Invalid, Unauthenticated int
+	// Body makes the error body. It is also called once to describe it.
+	Body func(status int, message string) any
+	// Service marks an API for programs. It takes keys, and a cookie only with the CSRF header, on reads too.
+	Service bool
+}
+
+// Detail is the error body of the workbench, audit and red team APIs.
+type Detail struct {
+	Detail string `json:"detail"`
+}
+
+// Problem is the error body of the sample and ingest APIs.
+type Problem struct {
+	Error string `json:"error"`
+}
+
+func (c *Call) fail(err error) {
+	if errors.Is(err, context.DeadlineExceeded) && fault.KindOf(err) == fault.KindInternal {
+		err = fault.Unavailable(err, "the request took too long")
+	}
+	status := c.api.status(fault.KindOf(err))
+	if status >= http.StatusInternalServerError && c.Request.Context().Err() == nil {
+		c.api.Logger.Error("request failed", "method", c.Request.Method,
+			"route", chi.RouteContext(c.Request.Context()).RoutePattern(), "status", status, "error", err)
+	}
+	if header := c.Writer.Header(); header.Get("Retry-After") == "" &&
+		(status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests) {
+		header.Set("Retry-After", "2")
+	}
+	c.api.refuse(c.Writer, status, fault.Message(err))
+}
+
+func (c *Call) recoverPanic() {
+	switch cause := recover(); cause {
+	case nil:
+	case http.ErrAbortHandler: //nolint:errorlint // net/http's own signal, never wrapped
+		panic(cause)
+	default:
+		c.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
+	}
+}
+
+func (a *API) status(kind fault.Kind) int {
+	switch kind {
+	case fault.KindInvalid:
+		return a.dialect.Invalid
+	case fault.KindUnauthenticated:
+		return a.dialect.Unauthenticated
+	case fault.KindForbidden:
+		return http.StatusForbidden
+	case fault.KindNotFound:
+		return http.StatusNotFound
+	case fault.KindConflict:
+		return http.StatusConflict
+	case fault.KindStale:
+		return http.StatusPreconditionFailed
+	case fault.KindTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case fault.KindThrottled:
+		return http.StatusTooManyRequests
+	case fault.KindUnavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusInternalServerError
+	}
+}
+
+func (a *API) refuse(w http.ResponseWriter, status int, message string) {
+	body, _ := Marshal(a.dialect.Body(status, message)) // an error body is only strings
+	w.Header().Del("Content-Disposition")
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a client that has left needs no answer
+}
+
+func (a *API) notFound(w http.ResponseWriter, _ *http.Request) {
+	a.refuse(w, http.StatusNotFound, "no such route; /api/docs lists them")
+}
+
+// RefuseMethod answers a method that the route does not take.
+func (a *API) RefuseMethod(w http.ResponseWriter, r *http.Request) {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		if a.router.Match(chi.NewRouteContext(), method, strings.TrimPrefix(r.URL.EscapedPath(), a.prefix)) {
+			allowed = append(allowed, method)
+		}
+	}
+	if len(allowed) == 0 {
+		a.notFound(w, r)
+		return
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	a.refuse(w, http.StatusMethodNotAllowed, "this route takes only "+strings.Join(allowed, ", "))
+}

@@ -1,0 +1,22 @@
+package queries
+
+import (
+	"context"
+	"encoding/binary"
+)
+
+// Body is an object's JSON as a list selects it. A page of large objects could be gigabytes,
+// so a large one is only a reference, which [Queries.Whole] follows when its turn comes.
+type Body []byte
+
+// bodyColumn selects a [Body] from arrival. A reference is the sequence, whose first byte is zero, as no JSON's is.
+const bodyColumn = `CASE WHEN octet_length(body) <= 65536 THEN body ELSE int8send(sequence) END`
+
+// Whole returns the JSON. It needs no fence, since an arrival never changes.
+func (q *Queries) Whole(ctx context.Context, body Body) (whole []byte, err error) {
+	if len(body) == 0 || body[0] != 0 {
+		return body, nil
+	}
+	err = q.pool.QueryRow(ctx, `SELECT body FROM arrival WHERE sequence = $1`, binary.BigEndian.Uint64(body)).Scan(&whole)
+	return whole, explain(err)
+}
