@@ -4,6 +4,7 @@ ARGS ?=
 BINARY := bin/custody
 
 # The race detector needs cgo, and so a C compiler. RACE= turns it off.
+# The features run without it: they only drive the binary, which it would not see into.
 RACE ?= $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v "$$(go env CC)" >/dev/null && echo -race)
 
 .DEFAULT_GOAL := help
@@ -22,7 +23,8 @@ run: programs build ## Install what is missing, build and serve (flags go in ARG
 	$(BINARY) serve $(ARGS)
 
 test: programs ## Install what is missing and run every test (flags go in ARGS)
-	go test $(RACE) -timeout 20m $(ARGS) ./...
+	go test $(RACE) -timeout 20m $(ARGS) $$(go list ./... | grep -v /features$$)
+	go test -timeout 20m $(ARGS) ./features
 
 lint: ## Vet and lint all code, and check that it compiles for macOS
 	go vet ./...
