@@ -1,0 +1,73 @@
+package gap
+
+import (
+	"time"
+
+	"github.com/custody/custody/internal/stix"
+)
+
+func evidenceRules() []rule {
+	return []rule{
+		{"unreviewed-links", Corroboration, Low, unreviewedLinks},
+		{"revoked-indicators", Temporal, Medium, revokedIndicators},
+		{"expired-indicators", Temporal, Low, expiredIndicators},
+		{"isolated-nodes", Coverage, Low, isolatedNodes},
+	}
+}
+
+func unreviewedLinks(r *review) []Gap {
+	var found nodes
+	for _, item := range r.Items {
+		if item.LinkType == stix.Suggested {
+			found = append(found, r.byID[item.ID].node())
+		}
+	}
+	return found.gap("suggested link has not been reviewed", "suggested links have not been reviewed",
+		"Confirm the objects that belong in this investigation, and unfile the others.")
+}
+
+func isRevoked(e *exhibit) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }
+
+func revokedIndicators(r *review) []Gap {
+	return r.where(isRevoked).gap("indicator has been revoked by its author", "indicators have been revoked by their authors",
+		"Check that no conclusion or block list rests on a revoked indicator, then unfile or replace it.")
+}
+
+func expiredIndicators(r *review) []Gap {
+	return r.where(func(e *exhibit) bool {
+		if e.Type != "indicator" || isRevoked(e) {
+			return false
+		}
+		// STIX has an indicator valid up to, and not at, this time.
+		until, err := time.Parse(time.RFC3339, e.object.Text("valid_until"))
+		return err == nil && !until.After(r.now)
+	}).gap("indicator has expired", "indicators have expired",
+		"Check that the activity fell within the time of validity, and look for current indicators before blocking.")
+}
+
+// isolatedNodes follows the graph: a relationship between two nodes is an edge, and so are a reference and a match.
+func isolatedNodes(r *review) []Gap {
+	linked, seeded := map[string]bool{}, map[string]bool{}
+	for _, seed := range r.Seeds {
+		seeded[seed.ID] = true
+	}
+	for _, match := range r.Matches {
+		linked[match.Source], linked[match.Target] = true, true
+	}
+	for _, e := range r.exhibits {
+		for _, ref := range e.object.Refs() {
+			if target := stix.Printable(ref.Target); target != e.ID && (r.byID[target] != nil || seeded[target]) {
+				linked[e.ID], linked[target] = true, true
+			}
+		}
+	}
+	var found nodes
+	for _, seed := range r.Seeds {
+		if !linked[seed.ID] {
+			found = append(found, node{seed.ID, seed.Value})
+		}
+	}
+	found = append(found, r.where(func(e *exhibit) bool { return !linked[e.ID] && e.Type != "marking-definition" })...)
+	return found.gap("node is connected to nothing else", "nodes are connected to nothing else",
+		"Expand each to find its neighbours, collect evidence that ties it in, or unfile it.")
+}
