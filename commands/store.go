@@ -80,6 +80,11 @@ func Explain(err error) error {
 // Now is the time at the precision that events and read models keep.
 func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
+// DerivedID returns the id of a follow-up, which is the same however often its cause asks for it.
+func DerivedID(cause, purpose string) string {
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("custody:"+cause+":"+purpose)).String()
+}
+
 type causeKey struct{}
 
 // CausedBy makes every append under the returned context a consequence of the event.

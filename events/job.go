@@ -28,6 +28,15 @@ type JobRequest struct {
 	Priority int
 }
 
+// The kinds of job that the workbench starts.
+const (
+	KindBuild       = "build_investigation"
+	KindExpand      = "expand_node"
+	KindMaterialize = "materialize"
+	KindGaps        = "gap_detection"
+	KindReport      = "report_draft"
+)
+
 // The ways in which a job ends.
 const (
 	JobSuccess   = "success"
@@ -119,6 +128,16 @@ type JobEnded struct {
 	Status string         `json:"status"`
 	Result jsontext.Value `json:"result,omitzero"`
 	Error  string         `json:"error,omitempty"`
+	// ResultBlob holds the result instead, when that is large.
+	ResultBlob string `json:"result_blob,omitempty"`
+}
+
+// Blobs implements [BlobNamer].
+func (e JobEnded) Blobs() []Blob {
+	if e.ResultBlob == "" {
+		return nil
+	}
+	return []Blob{{Evidence, e.ResultBlob}}
 }
 
 // Type implements [Event].

@@ -12,6 +12,7 @@ import (
 var registry = index(
 	logEvents, tenantEvents, userEvents, tokenEvents, keyEvents, loginEvents,
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
+	hypothesisEvents, noteEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 )
 
 func index(nouns ...[]Event) map[string]reflect.Type {

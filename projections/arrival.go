@@ -147,6 +147,9 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 		}
 		observables.add(rowkey.Of(a.Tenant, value.Text), a.key, a.Sequence, network)
 	}
+	for _, name := range a.object.Names() {
+		observables.add(rowkey.OfName(a.Tenant, name), a.key, a.Sequence, nil)
+	}
 	if a.object.Type() == "marking-definition" {
 		b.exec(`INSERT INTO marking VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
 			a.key, int16(a.object.Defines()))

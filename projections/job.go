@@ -25,7 +25,7 @@ func (b *batch) job(e event) {
 	case events.JobReleased:
 		update(d.JobID, `lease_until = NULL`)
 	case events.JobEnded:
-		update(d.JobID, `lease_until = NULL, status = $3, result = $4, error = nullif($5, '')`,
-			d.Status, []byte(d.Result), stix.Printable(d.Error))
+		update(d.JobID, `lease_until = NULL, status = $3, result = $4, error = nullif($5, ''), result_blob = $6`,
+			d.Status, []byte(d.Result), stix.Printable(d.Error), d.ResultBlob)
 	}
 }

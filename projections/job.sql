@@ -20,7 +20,8 @@ CREATE TABLE job (
     message          text   NOT NULL DEFAULT '',
     error            text,
     -- As it was recorded: jsonb would refuse or alter some valid JSON.
-    result           bytea
+    result           bytea,
+    result_blob      text   NOT NULL DEFAULT ''
 );
 CREATE INDEX ON job (kind, priority, sequence) WHERE status IN ('pending', 'running');
 CREATE INDEX ON job (owner_id, sequence);

@@ -66,7 +66,7 @@ CREATE TABLE object_count (
     PRIMARY KEY (tenant, type)
 );
 
--- A version's references and values. They count while object.version is that version.
+-- A version's references, and its values and names. They count while object.version is that version.
 CREATE TABLE reference (
     target   uuid   NOT NULL,
     source   uuid   NOT NULL,

@@ -18,7 +18,7 @@ type Graph struct {
 	Truncated bool
 }
 
-// Node is a filed object.
+// Node is a filed object or a seed.
 type Node struct {
 	ID, Type, Label, Origin, LinkType string
 	// Confidence is the link's.
@@ -32,40 +32,53 @@ type Edge struct {
 	Confidence float64
 }
 
-// Graph returns up to limit nodes, oldest first, and the edges between them.
+// Graph returns up to limit nodes, the seeds and then the oldest evidence, and the edges between them.
 func (q *Queries) Graph(ctx context.Context, by auth.Principal, id string, limit int) (Graph, error) {
-	return read(ctx, q, by.Tenant, func(v view) (graph Graph, err error) {
+	return read(ctx, q, by.Tenant, func(v view) (Graph, error) {
 		if err := v.mayRead(ctx, by, id); err != nil {
-			return graph, err
+			return Graph{}, err
 		}
-		rows, err := v.nodes(ctx, id, limit+1)
-		if err != nil || len(rows) == 0 {
-			return graph, err
-		}
-		if graph.Truncated = len(rows) > limit; graph.Truncated {
-			rows = rows[:limit]
-		}
-		drawn := drawing{investigation: id, byKey: make(map[rowkey.Key]*Node, len(rows))}
-		for n, row := range rows {
-			graph.Nodes = append(graph.Nodes, row.Node)
-			drawn.byKey[row.Key], drawn.keys, drawn.versions = &rows[n].Node, append(drawn.keys, row.Key), append(drawn.versions, row.Version)
-		}
-		if graph.Edges, err = v.relationshipEdges(ctx, drawn); err != nil {
-			return graph, err
-		}
-		references, err := v.referenceEdges(ctx, drawn)
-		graph.Edges = append(graph.Edges, references...)
-		return graph, err
+		return v.graph(ctx, id, limit)
 	})
+}
+
+func (v view) graph(ctx context.Context, id string, limit int) (graph Graph, err error) {
+	rows, err := v.seedNodes(ctx, id)
+	if err != nil {
+		return graph, err
+	}
+	filed, err := v.nodes(ctx, id, limit+1)
+	if rows = append(rows, filed...); err != nil || len(rows) == 0 {
+		return graph, err
+	}
+	if graph.Truncated = len(rows) > limit; graph.Truncated {
+		rows = rows[:limit]
+	}
+	drawn := drawing{investigation: id, byKey: make(map[rowkey.Key]*Node, len(rows))}
+	for n, row := range rows {
+		graph.Nodes = append(graph.Nodes, row.Node)
+		if drawn.byKey[row.Key] = &rows[n].Node; row.Version != 0 {
+			drawn.keys, drawn.versions = append(drawn.keys, row.Key), append(drawn.versions, row.Version)
+		}
+	}
+	for _, edgesOf := range []func(context.Context, drawing) ([]Edge, error){v.relationshipEdges, v.referenceEdges, v.correlationEdges} {
+		edges, err := edgesOf(ctx, drawn)
+		if err != nil {
+			return graph, err
+		}
+		graph.Edges = append(graph.Edges, edges...)
+	}
+	return graph, nil
 }
 
 type nodeRow struct {
 	Node
-	Key     rowkey.Key
+	Key rowkey.Key
+	// Version is 0 for a seed.
 	Version int64
 }
 
-// drawing is the nodes that are returned, with the current version of each.
+// drawing is the nodes that are returned, with the key and the current version of each that is evidence.
 type drawing struct {
 	investigation string
 	byKey         map[rowkey.Key]*Node
@@ -101,8 +114,9 @@ func (v view) relationshipEdges(ctx context.Context, drawn drawing) (edges []Edg
 		ID, Relation, Origin, LinkType string
 		Confidence                     *int
 		Source, Target                 rowkey.Key
+		TargetFiled                    bool
 	}](ctx, v, `
-		SELECT e.id, a.relation, e.origin, e.link_type, coalesce(a.confidence, e.confidence), a.source, a.target
+		SELECT e.id, a.relation, e.origin, e.link_type, coalesce(a.confidence, e.confidence), a.source, a.target, `+isEvidence("a.target")+`
 		FROM reference r
 		CROSS JOIN LATERAL (SELECT * FROM evidence WHERE key = r.source AND `+inInvestigation+` LIMIT 1) e`+currentVersion+`
 		WHERE r.target = ANY ($2) AND r.property = 'source_ref' AND e.type = 'relationship'
@@ -110,7 +124,7 @@ func (v view) relationshipEdges(ctx context.Context, drawn drawing) (edges []Edg
 		ORDER BY e.sequence, e.key`, drawn.investigation, drawn.keys)
 	for _, row := range rows {
 		source, target := drawn.byKey[row.Source], drawn.byKey[row.Target]
-		if source != nil && target != nil && source.Type != "relationship" && target.Type != "relationship" {
+		if source != nil && target != nil && row.TargetFiled && source.Type != "relationship" && target.Type != "relationship" {
 			edges = append(edges, Edge{
 				ID: row.ID, Source: source.ID, Target: target.ID, Relation: row.Relation,
 				Origin: row.Origin, LinkType: row.LinkType, Confidence: edgeConfidence(row.Confidence, row.LinkType),

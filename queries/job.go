@@ -13,7 +13,9 @@ import (
 )
 
 // workbenchKinds are the kinds of job that the workbench answers for. The others belong to other APIs.
-func workbenchKinds() []string { return []string{events.KindIngest} }
+func workbenchKinds() []string {
+	return []string{events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport}
+}
 
 // Job is a job as it stands.
 type Job struct {
@@ -22,15 +24,31 @@ type Job struct {
 	Status   string
 	Progress float64
 	Message  string
-	// Result is JSON, or nil.
-	Result []byte
-	Error  *string
+	Result
+	Error *string
 	// Revision is that of the last append to the job's stream.
 	Revision           int64
 	OwnerKind, OwnerID string
 }
 
-const jobColumns = `id::text, kind, status, progress, message, result, error, revision, owner_kind, owner_id`
+// Result is a job's result, in the event or in a blob. [Queries.JSON] reads it.
+type Result struct {
+	Inline []byte
+	Blob   string
+}
+
+// JSON returns a result, which is null if there is none.
+func (q *Queries) JSON(ctx context.Context, r Result) ([]byte, error) {
+	switch {
+	case r.Blob != "":
+		return q.blobs.Get(ctx, r.Blob)
+	case len(r.Inline) == 0:
+		return []byte("null"), nil
+	}
+	return r.Inline, nil
+}
+
+const jobColumns = `id::text, kind, status, progress, message, result, result_blob, error, revision, owner_kind, owner_id`
 
 // Ended reports whether the job's stream is complete.
 func (j Job) Ended() bool { return j.Status != "pending" && j.Status != "running" }
@@ -99,10 +117,10 @@ type JobResult struct{ Result []byte }
 // JobError is why the job is about to fail.
 type JobError struct{ Error string }
 
-// JobDone is the job's end. Result is JSON, or nil.
+// JobDone is the job's end.
 type JobDone struct {
 	Status, Error string
-	Result        []byte
+	Result
 }
 
 func (JobProgress) jobUpdate() {}
@@ -146,7 +164,7 @@ func updateOf(e events.Event) JobUpdate {
 	case events.JobErrored:
 		return JobError{Error: d.Error}
 	case events.JobEnded:
-		return JobDone{Status: d.Status, Error: d.Error, Result: d.Result}
+		return JobDone{Status: d.Status, Error: d.Error, Result: Result{Inline: d.Result, Blob: d.ResultBlob}}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/blob"
 	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/postgres"
 )
@@ -37,13 +38,14 @@ type Progress interface {
 type Queries struct {
 	pool     *pgxpool.Pool
 	log      *eventlog.Reader
+	blobs    *blob.Store
 	progress Progress
 	fence    fence
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.
-func New(pool *pgxpool.Pool, log *eventlog.Reader, progress Progress) *Queries {
-	return &Queries{pool: pool, log: log, progress: progress, fence: fence{head: log.Head}}
+func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress) *Queries {
+	return &Queries{pool: pool, log: log, blobs: blobs, progress: progress, fence: fence{head: log.Head}}
 }
 
 // view is one snapshot of the read models, at or past the fence.

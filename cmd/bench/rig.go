@@ -22,7 +22,7 @@ func withRig(ctx context.Context, binary string, args []string, measure func(rig
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	database, err := postgres.Start(ctx, postgres.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("CUSTODY_POSTGRES_BIN")})
 	if err != nil {
 		return err

@@ -100,7 +100,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	workers := *cmp.Or(c.Workers, new(runtime.GOMAXPROCS(0)))
 	group.Go(func() error {
-		return work.Run(running, work.Config{Store: s.store, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger}, app.jobs...)
+		return work.Run(running, work.Config{
+			Store: s.store, Blobs: s.blobs, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger,
+		}, app.jobs...)
 	})
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -85,7 +85,7 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	}
 	s.store = commands.NewStore(log, log.Reader())
 	s.projector = projections.New(projectorPool, log.Reader(), s.blobs, s.logger)
-	s.queries = queries.New(s.pool, log.Reader(), s.projector)
+	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector)
 	return s, nil
 }
 

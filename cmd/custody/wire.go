@@ -26,42 +26,48 @@ import (
 	"github.com/custody/custody/internal/stix"
 )
 
-// application is what a server runs: its routes and its kinds of job.
+// application is what a server runs. Each area adds its routes and its kinds of job, in a file of its own.
 type application struct {
-	handler http.Handler
+	*stores
+	investigations *investigation.Commands
+	ingests        *ingest.Commands
+
+	apis    custodyhttp.APIs
 	jobs    []work.Kind
+	handler http.Handler
 }
 
 // wire builds the application by hand. Streams and long waits end with the context.
-func (c *serveCommand) wire(ctx context.Context, s *stores) (application, error) {
+func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error) {
 	identity, err := c.wireAccess(ctx, s)
 	if err != nil {
-		return application{}, err
+		return nil, err
 	}
-	investigations := investigation.New(s.store, s.queries)
-	ingests := ingest.New(s.store, s.blobs, investigations, stix.Limits{
+	app := &application{stores: s, investigations: investigation.New(s.store, s.queries)}
+	app.ingests = ingest.New(s.store, s.blobs, app.investigations, stix.Limits{
 		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
 		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,
 	})
+	app.jobs = []work.Kind{work.Ingest(app.ingests, s.queries, s.logger)}
+	app.apis = custodyhttp.APIs{
+		Root: []custodyhttp.Routes{&ingestapi.Ingest{Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize}},
+		Workbench: []custodyhttp.Routes{
+			identity,
+			&workbench.Workbench{Queries: s.queries, Investigations: app.investigations, Jobs: job.New(s.store)},
+			&audit.Audit{Queries: s.queries},
+		},
+	}
+	app.wireNotebook()
+	app.wireGraph()
+	app.wireGaps()
+	app.wireReports()
 
-	shared := &api.Shared{
+	app.handler = custodyhttp.NewHandler(&api.Shared{
 		Identify: identity, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx,
 		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
 		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
-	}
-	return application{
-		handler: custodyhttp.NewHandler(shared, s.queries, custodyhttp.APIs{
-			Root: []custodyhttp.Routes{
-				&ingestapi.Ingest{Queries: s.queries, Ingests: ingests, BodyBytes: c.Limits.MaxIngestSize},
-			},
-			Workbench: []custodyhttp.Routes{
-				identity,
-				&workbench.Workbench{Queries: s.queries, Investigations: investigations, Jobs: job.New(s.store)},
-				&audit.Audit{Queries: s.queries},
-			},
-		}),
-		jobs: []work.Kind{work.Ingest(ingests, s.logger)},
-	}, nil
+	}, s.queries, app.apis)
+	return app, nil
 }
 
 // wireAccess also makes what a first start needs: the user admin and the two built-in keys.

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,12 +11,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/stix/author"
 )
 
 // Accepted is a body that is safe and will be decided.
@@ -58,6 +61,20 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string,
 		return i.Resend(request, last)
 	})
 	return Accepted{IngestID: after.Request.IngestID, JobID: after.Request.JobID, Repeat: after.Request.JobID != request.JobID}, err
+}
+
+// Own prepares the ingest of STIX that Custody itself has written. The caller appends the request
+// with its cause. Its ids are derived from cause, so asking twice starts one ingest.
+func (c *Commands) Own(ctx context.Context, cause string, producer auth.Producer, objects []author.Object) (events.IngestRequested, error) {
+	var body bytes.Buffer
+	if err := author.WriteBundle(&body, author.ID("bundle", cause), author.Encoded(objects)); err != nil {
+		return events.IngestRequested{}, err
+	}
+	hash, err := c.blobs.Put(ctx, body.Bytes())
+	return events.IngestRequested{
+		IngestID: commands.DerivedID(cause, "ingest"), JobID: commands.DerivedID(cause, "ingest job"), Producer: string(producer),
+		Body: hash, Bytes: int64(body.Len()), Form: string(stix.FormBundle), Entries: len(objects), ObjectLimit: int64(body.Len()),
+	}, err
 }
 
 // Resend answers the same bytes coming again. An ingest that failed or was cancelled

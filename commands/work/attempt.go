@@ -16,6 +16,9 @@ import (
 	"github.com/custody/custody/internal/fault"
 )
 
+// inlineResult is the size above which a result goes to a blob.
+const inlineResult = 64 << 10
+
 // attempt runs the handler under a lease, and records what came of it. The context ends at shutdown.
 func (j *Job) attempt(ctx context.Context, kind Kind) {
 	running, interrupt := context.WithCancelCause(commands.CausedBy(ctx, j.Request))
@@ -101,6 +104,12 @@ func (j *Job) succeed(ctx context.Context, done Done) (err error) {
 		if ended.Result, err = encode(done.Result); err != nil {
 			return err
 		}
+	}
+	if len(ended.Result) > inlineResult {
+		if ended.ResultBlob, err = j.config.Blobs.Put(ctx, ended.Result); err != nil {
+			return err
+		}
+		ended.Result = nil
 	}
 	batch := slices.Clip(done.Output)
 	if j.state.Progress < 1 {

@@ -40,7 +40,7 @@ func TestAFrozenWorkersJobIsTakenOverFromItsLastStep(t *testing.T) {
 	receive(s, stepped)
 
 	s.work(s.config(shortLease), reportResume)
-	same(s, "result", string(s.ends(id, events.JobSuccess).Result), `"half"`)
+	same(s, "result", string(s.ends(id, events.JobSuccess).Inline), `"half"`)
 	close(thaw)
 	if err := receive(s, late); !errors.Is(err, eventlog.ErrConflict) {
 		t.Errorf("the late step: got %v, want a conflict", err)
@@ -98,7 +98,7 @@ func TestShutdownReleasesAJobAndCostsItNoAttempt(t *testing.T) {
 		stop()
 	}
 	s.work(s.config(longLease), reportResume)
-	same(s, "result", string(s.ends(id, events.JobSuccess).Result), `"begun"`)
+	same(s, "result", string(s.ends(id, events.JobSuccess).Inline), `"begun"`)
 	s.holds(id, "claimed progressed "+strings.Repeat("released claimed ", restarts)+"progressed ended")
 }
 
@@ -179,7 +179,6 @@ func TestAHandlersTroubleFailsItsJobAlone(t *testing.T) {
 		"a fault":           {returns(Done{}, fault.Invalid("the rule is too slow")), "the rule is too slow"},
 		"awkward text":      {returns(Done{}, fault.Invalid("a\x00b\xff")), `a\x00b` + "\uFFFD"},
 		"a huge reason":     {returns(Done{}, fault.Invalid("%s", huge)), huge[:maxText]},
-		"a huge result":     {returns(Done{Result: huge}, nil), tooLarge},
 		"no JSON":           {returns(Done{Result: next}, nil), hidden},
 		"a huge step":       {func(ctx context.Context, j *Job) (Done, error) { return Done{}, j.Step(ctx, Step{Resume: huge}) }, tooLarge},
 	} {

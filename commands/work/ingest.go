@@ -7,16 +7,17 @@ import (
 
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/correlate"
 )
 
 // Ingest decides the entries of a body. Each step holds a chunk of decisions and the
 // tally after it, so whichever attempt comes next starts at the first undecided entry.
-func Ingest(ingests *ingest.Commands, logger *slog.Logger) Kind {
+//
+// Correlation is its last step rather than a job of its own, so it uses the seeds as of
+// the ingest, and its links are there when the receipt is.
+func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 	return Kind{Name: events.KindIngest, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request, ok := j.Request.Event.(events.IngestRequested)
-		if !ok {
-			return Done{}, fmt.Errorf("%s is not a request for an ingest", j.Request.Type)
-		}
+		request := j.Request.Event.(events.IngestRequested)
 		tally, err := ingest.DecidedSoFar(request, j.Resume)
 		if err != nil {
 			return Done{}, err
@@ -43,8 +44,18 @@ func Ingest(ingests *ingest.Commands, logger *slog.Logger) Kind {
 				rules.Report(ctx, logger, decision)
 			}
 		}
-		return Done{Result: ingestResult{IngestID: request.IngestID, Received: tally.Received(), Tally: tally}}, nil
+		done := Done{Result: ingestResult{IngestID: request.IngestID, Received: tally.Received(), Tally: tally}}
+		found, err := watch.Watched(ctx, j.Request.Tenant, request.IngestID, []string{ingest.UnknownInvestigation, ingest.InvalidInvestigationID, ingest.UnknownOrigin})
+		if err != nil {
+			return done, err
+		}
+		return done, link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed")
 	}}
+}
+
+// Watcher finds the objects of an ingest that match a seed, but for those with one of the barring warnings.
+type Watcher interface {
+	Watched(ctx context.Context, tenant, ingestID string, barring []string) ([]correlate.Finding, error)
 }
 
 type ingestResult struct {

@@ -156,3 +156,11 @@ func encode(value any) (jsontext.Value, error) {
 func cut(text string) string {
 	return strings.ToValidUTF8(text[:min(len(text), maxText)], "\uFFFD")
 }
+
+// Resumed reads what the last step of an earlier attempt left. On a fresh job it leaves into as it is.
+func (j *Job) Resumed(into any) error {
+	if len(j.Resume) == 0 {
+		return nil
+	}
+	return json.Unmarshal(j.Resume, into)
+}

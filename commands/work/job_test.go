@@ -62,7 +62,7 @@ func TestAWatcherSeesEveryStepAndOneEnd(t *testing.T) {
 
 	ended := s.ends(id, events.JobSuccess)
 	same(s, "progress", ended.Progress, 1)
-	same(s, "result", string(ended.Result), string(result))
+	same(s, "result", string(ended.Inline), string(result))
 	same(s, "watching late", s.watch(ended, -1), everything)
 	same(s, "resuming", s.watch(ended, 6), "7:1 8:success")
 	same(s, "resuming after the end", s.watch(ended, 8), "")

@@ -18,6 +18,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/blob"
 	"github.com/custody/custody/internal/queue"
 )
 
@@ -55,7 +56,9 @@ type Projector interface {
 
 // Config is what the workers of one process need.
 type Config struct {
-	Store     *commands.Store
+	Store *commands.Store
+	// Blobs takes the results that are too large for an event.
+	Blobs     *blob.Store
 	Queue     Queue
 	Projector Projector
 	// Workers is the number of slots of a kind that names none. With 0 no job is run, of any kind.

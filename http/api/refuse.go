@@ -52,7 +52,7 @@ func (c *Call) fail(err error) {
 func (c *Call) recoverPanic() {
 	switch cause := recover(); cause {
 	case nil:
-	case http.ErrAbortHandler: //nolint:errorlint // net/http's own signal, never wrapped
+	case http.ErrAbortHandler:
 		panic(cause)
 	default:
 		c.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))

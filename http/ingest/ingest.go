@@ -69,7 +69,7 @@ func (i *Ingest) submit(c *api.Call, in struct {
 
 	wait, cancel := c.UntilDraining()
 	defer cancel()
-	if err := i.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID); err != nil {
+	if _, err := i.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID); err != nil {
 		cause := fault.Message(err)
 		if wait.Err() != nil {
 			cause = "the server is stopping"

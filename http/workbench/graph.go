@@ -60,7 +60,7 @@ func edgeOf(e queries.Edge) edgeJSON {
 
 func (w *Workbench) readGraph(c *api.Call, in struct {
 	investigationPath
-	Limit int `query:"limit" default:"5000" minimum:"1" maximum:"100000" doc:"The most nodes to return, oldest first."`
+	Limit int `query:"limit" default:"5000" minimum:"1" maximum:"100000" doc:"The most nodes to return: the seeds, then the oldest."`
 },
 ) (graphJSON, error) {
 	graph, err := w.Queries.Graph(c, c.By, in.ID, in.Limit)

@@ -29,17 +29,24 @@ type jobPath struct {
 }
 
 type jobJSON struct {
-	JobID    string         `json:"job_id"`
-	Kind     string         `json:"kind"`
-	Status   string         `json:"status" enum:"pending,running,success,failed,cancelled"`
-	Progress float64        `json:"progress" minimum:"0" maximum:"1"`
-	Message  string         `json:"message"`
-	Result   jsontext.Value `json:"result" nullable:"true"`
-	Error    *string        `json:"error"`
+	JobID    string   `json:"job_id"`
+	Kind     string   `json:"kind"`
+	Status   string   `json:"status" enum:"pending,running,success,failed,cancelled"`
+	Progress float64  `json:"progress" minimum:"0" maximum:"1"`
+	Message  string   `json:"message"`
+	Result   api.Lazy `json:"result" nullable:"true"`
+	Error    *string  `json:"error"`
 }
 
-func jobOf(j queries.Job) jobJSON {
-	return jobJSON{JobID: j.ID, Kind: j.Kind, Status: j.Status, Progress: j.Progress, Message: j.Message, Result: j.Result, Error: j.Error}
+func (w *Workbench) result(ctx context.Context, r queries.Result) api.Lazy {
+	return func() ([]byte, error) { return w.Queries.JSON(ctx, r) }
+}
+
+func (w *Workbench) jobOf(c *api.Call, j queries.Job) jobJSON {
+	return jobJSON{
+		JobID: j.ID, Kind: j.Kind, Status: j.Status, Progress: j.Progress, Message: j.Message,
+		Result: w.result(c, j.Result), Error: j.Error,
+	}
 }
 
 func (w *Workbench) listJobs(c *api.Call, in struct {
@@ -48,12 +55,12 @@ func (w *Workbench) listJobs(c *api.Call, in struct {
 },
 ) (api.Page[jobJSON], error) {
 	page, err := w.Queries.Jobs(c, c.By, in.Status, in.Query())
-	return api.PageOf(in.Paging, page, jobOf), err
+	return api.PageOf(in.Paging, page, func(j queries.Job) jobJSON { return w.jobOf(c, j) }), err
 }
 
 func (w *Workbench) readJob(c *api.Call, in jobPath) (jobJSON, error) {
 	job, err := w.Queries.Job(c, c.By, in.ID)
-	return jobOf(job), err
+	return w.jobOf(c, job), err
 }
 
 func (w *Workbench) cancelJob(c *api.Call, in jobPath) (jobJSON, error) {
@@ -83,7 +90,7 @@ func (w *Workbench) streamJob(c *api.Call, in struct {
 	return api.Stream(c, func(ctx context.Context) iter.Seq2[int64, any] {
 		return func(yield func(int64, any) bool) {
 			for revision, update := range w.Queries.WatchJob(ctx, job, in.After) {
-				if !yield(revision, jobMessageOf(job.ID, update)) {
+				if !yield(revision, w.jobMessageOf(ctx, job.ID, update)) {
 					return
 				}
 			}
@@ -114,12 +121,12 @@ type jobErrorJSON struct {
 
 type jobDoneJSON struct {
 	jobMessageJSON
-	Status string         `json:"status"`
-	Result jsontext.Value `json:"result"`
-	Error  *string        `json:"error"`
+	Status string   `json:"status"`
+	Result api.Lazy `json:"result"`
+	Error  *string  `json:"error"`
 }
 
-func jobMessageOf(jobID string, update queries.JobUpdate) (message any) {
+func (w *Workbench) jobMessageOf(ctx context.Context, jobID string, update queries.JobUpdate) (message any) {
 	switch u := update.(type) {
 	case queries.JobProgress:
 		message = jobProgressJSON{jobMessageJSON{"progress", jobID}, u.Progress, u.Message}
@@ -128,7 +135,7 @@ func jobMessageOf(jobID string, update queries.JobUpdate) (message any) {
 	case queries.JobError:
 		message = jobErrorJSON{jobMessageJSON{"error", jobID}, u.Error}
 	case queries.JobDone:
-		done := jobDoneJSON{jobMessageJSON: jobMessageJSON{"done", jobID}, Status: u.Status, Result: u.Result}
+		done := jobDoneJSON{jobMessageJSON: jobMessageJSON{"done", jobID}, Status: u.Status, Result: w.result(ctx, u.Result)}
 		if u.Error != "" {
 			done.Error = &u.Error
 		}

@@ -16,6 +16,9 @@ func Of(tenant, text string) Key {
 	return Key(sum[:16])
 }
 
+// OfName returns the key of a folded name. No value has it, since none holds a NUL.
+func OfName(tenant, name string) Key { return Of(tenant, "\x00"+name) }
+
 // All returns the key of each text.
 func All(tenant string, texts []string) []Key {
 	keys := make([]Key, len(texts))

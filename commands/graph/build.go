@@ -1,0 +1,64 @@
+package graph
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/seed"
+)
+
+const maxSeeds = 1000
+
+// TypedSeed is a seed as an analyst gave it.
+type TypedSeed struct{ Type, Value string }
+
+// Build opens an investigation with its seeds, in one append, which is also the request to link what they match.
+func (c *Commands) Build(ctx context.Context, by auth.Principal, title string, typed []TypedSeed) (investigationID, jobID string, err error) {
+	seeded := events.InvestigationSeeded{InvestigationID: uuid.NewString(), JobID: uuid.NewString()}
+	if seeded.Seeds, err = readSeeds(typed); err != nil {
+		return "", "", err
+	}
+	if strings.TrimSpace(title) == "" {
+		title = titleOf(seeded.Seeds)
+	}
+	created, err := investigation.Investigation{}.Create(by, seeded.InvestigationID, title, "")
+	if err != nil {
+		return "", "", err
+	}
+	_, err = c.store.Append(ctx, by, events.InvestigationStream(seeded.InvestigationID), eventlog.NoStream, append(created, seeded)...)
+	return seeded.InvestigationID, seeded.JobID, err
+}
+
+// readSeeds drops the repeats, however they were spelled.
+func readSeeds(typed []TypedSeed) (seeds []events.Seed, err error) {
+	if len(typed) == 0 || len(typed) > maxSeeds {
+		return nil, fault.Invalid("seeds must hold from 1 to %d seeds", maxSeeds)
+	}
+	seen := map[string]bool{}
+	for n, t := range typed {
+		s, err := seed.Parse(fmt.Sprintf("seeds.%d.value", n), t.Type, t.Value)
+		if err != nil {
+			return nil, err
+		}
+		if id := s.NodeID(); !seen[id] {
+			seen[id], seeds = true, append(seeds, events.Seed{Type: s.Kind, Value: s.Value, NodeID: id})
+		}
+	}
+	return seeds, nil
+}
+
+func titleOf(seeds []events.Seed) string {
+	title := fmt.Sprintf("%.100s", seeds[0].Value)
+	if len(seeds) > 1 {
+		title += fmt.Sprintf(" and %d more", len(seeds)-1)
+	}
+	return title
+}

@@ -1,0 +1,38 @@
+package graph
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/custody/custody/internal/correlate"
+	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/stix/author"
+)
+
+// Unwritten returns the STIX of the seeds and edges that the workspace lacks, followed by
+// a new version of the investigation's one grouping. With nothing new it returns nothing.
+func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (objects []author.Object) {
+	var refs []string
+	var highest stix.TLP
+	add := func(object author.Object, linkType stix.LinkType, written bool) {
+		if refs = append(refs, object.ID()); !written {
+			objects = append(objects, object.With(stix.OriginProperty, stix.Platform).With(stix.LinkTypeProperty, linkType))
+		}
+	}
+	for _, s := range sketch.Seeds {
+		if object, ok := s.Object(s.Time); ok {
+			add(object, stix.Confirmed, s.Written)
+		}
+	}
+	for _, e := range sketch.Edges {
+		highest = max(highest, e.TLP)
+		add(author.Relationship(e.ID, e.Time, e.SourceID, correlate.Relation, e.TargetID).Marked(e.TLP).
+			With(stix.ConfidenceProperty, e.Confidence), stix.Inferred, e.Written)
+	}
+	if len(objects) == 0 {
+		return nil
+	}
+	name := fmt.Sprintf("Custody correlation - %s", sketch.Title)
+	return append(objects, author.Grouping(correlate.GroupingID(investigationID), sketch.CreatedAt, name, stix.Platform, refs).
+		With("modified", author.Timestamp(now)).With(stix.InvestigationProperty, investigationID).With(stix.LinkTypeProperty, stix.Confirmed).Marked(highest))
+}

@@ -1,0 +1,17 @@
+package investigation
+
+import (
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+)
+
+// MayRead refuses a caller who may not read the investigation, and so may start no job that reads it.
+func (i Investigation) MayRead(by auth.Principal) error {
+	if err := i.existsFor(by); err != nil {
+		return err
+	}
+	if by.Can(auth.InvestigationReadAny) || (i.IsOwn(by.ID) && by.Can(auth.InvestigationReadOwn)) {
+		return nil
+	}
+	return fault.Forbidden("reading an investigation that is not your own needs the permission %s", auth.InvestigationReadAny)
+}

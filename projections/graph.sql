@@ -1,0 +1,37 @@
+-- What an investigation was built from. Its nodes exist only in the graph until they are materialized.
+CREATE TABLE seed (
+    investigation uuid,
+    -- internal/rowkey of id.
+    key      uuid,
+    ordinal  integer NOT NULL,
+    time     timestamptz NOT NULL,
+    -- What to find in observable.value, and for an address, in observable.network.
+    lookup   uuid NOT NULL,
+    address  inet,
+    -- A name that has been found needs no node of its own: the object that bears it is the node.
+    found    boolean NOT NULL DEFAULT false,
+    tenant   text NOT NULL,
+    -- The node's STIX id and type.
+    id       text NOT NULL,
+    type     text NOT NULL,
+    -- As internal/seed reads them.
+    kind     text NOT NULL,
+    value    text NOT NULL,
+    PRIMARY KEY (investigation, key)
+);
+CREATE INDEX ON seed (tenant);
+
+-- The correlation engine's edges: the target, which is evidence, holds a value of the source, which is a node.
+CREATE TABLE correlation (
+    investigation uuid,
+    source     uuid,
+    target     uuid,
+    -- Of the relationship that it is once it is materialized.
+    key        uuid        NOT NULL,
+    sequence   bigint      NOT NULL,
+    time       timestamptz NOT NULL,
+    confidence smallint    NOT NULL,
+    source_id  text NOT NULL,
+    target_id  text NOT NULL,
+    PRIMARY KEY (investigation, source, target)
+);

@@ -1,0 +1,165 @@
+package queries
+
+import (
+	"context"
+
+	"github.com/custody/custody/internal/correlate"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/stix"
+)
+
+// linkable selects a [correlate.Object] by key, unless it must never be linked to the investigation.
+// An id that is overlong, or that can only be shown escaped, could not be named in an event.
+func linkable(key, investigation string) string {
+	return `(SELECT a.id, o.type, a.label, o.origin, o.first, o.version,
+			EXISTS (SELECT FROM evidence WHERE key = o.key AND investigation IS NOT DISTINCT FROM ` + investigation + `) AS filed
+		FROM object o JOIN arrival a ON a.sequence = o.version
+		WHERE o.key = ` + key + ` AND o.origin IS NOT NULL AND octet_length(a.id) <= 256 AND strpos(a.id, '\') = 0
+		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = ` + investigation + ` AND key = o.key)
+		LIMIT 1)`
+}
+
+// Matches returns the workspace objects that an investigation's seeds match, oldest first.
+func (q *Queries) Matches(ctx context.Context, tenant, id string) ([]correlate.Finding, error) {
+	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
+		if err := v.lives(ctx, tenant, id); err != nil {
+			return nil, err
+		}
+		return v.matches(ctx, "s.investigation = $1", "true", id)
+	})
+}
+
+// Watched returns the objects of one ingest that match a seed of an investigation that is not closed.
+// One that a rule left unfiled for its stamp is not among them.
+func (q *Queries) Watched(ctx context.Context, tenant, ingestID string, barring []string) ([]correlate.Finding, error) {
+	return read(ctx, q, anyTenant, func(v view) ([]correlate.Finding, error) {
+		return v.matches(ctx, `s.tenant = $1 AND (SELECT status <> 'closed' FROM investigation WHERE id = s.investigation)`,
+			`EXISTS (SELECT FROM arrival WHERE key = m.key AND ingest IS NOT DISTINCT FROM $2::uuid AND outcome <> 'rejected'
+				AND NOT EXISTS (SELECT FROM json_array_elements(warnings) w WHERE w->>'code' = ANY ($3)))`, tenant, ingestID, barring)
+	})
+}
+
+func (v view) matches(ctx context.Context, seeds, objects string, args ...any) ([]correlate.Finding, error) {
+	rows, err := all[struct {
+		InvestigationID, NodeID string
+		Reason                  correlate.Reason
+		correlate.Object
+		Recorded bool
+	}](ctx, v, `
+		SELECT s.investigation::text, s.id, CASE WHEN named THEN 'name' WHEN m.exact THEN 'value' ELSE 'range' END,
+		       n.id, n.type, n.label, n.origin, n.filed,
+		       CASE WHEN named THEN n.filed AND s.found WHEN m.key = s.key THEN n.filed
+		            ELSE EXISTS (SELECT FROM correlation WHERE (investigation, source, target) = (s.investigation, s.key, m.key)) END
+		FROM seed s
+		CROSS JOIN LATERAL (SELECT s.kind IN ('cve', 'technique', 'name', 'stix_id') AS named) kind
+		CROSS JOIN LATERAL (
+			SELECT key, bool_or(exact) AS exact FROM (
+				SELECT key, version, true AS exact FROM observable WHERE value = s.lookup
+				UNION ALL SELECT key, version, false FROM observable WHERE network >> s.address
+				UNION ALL SELECT key, version, true FROM object WHERE key = s.key
+			) held WHERE version = (SELECT version FROM object WHERE key = held.key) GROUP BY key) m
+		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
+		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
+		ORDER BY n.first, s.investigation, s.ordinal`, args...)
+	findings := make([]correlate.Finding, len(rows))
+	for n, row := range rows {
+		findings[n] = correlate.Finding{InvestigationID: row.InvestigationID, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object, Recorded: row.Recorded}
+	}
+	return findings, err
+}
+
+// Neighbours returns what a relationship or a reference joins to the nodes, and with byValue what shares
+// a value with them, unless the investigation has it already. The surest come first, then the oldest.
+func (q *Queries) Neighbours(ctx context.Context, tenant, id string, nodeIDs []string, byValue bool) ([]correlate.Finding, error) {
+	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
+		if err := v.lives(ctx, tenant, id); err != nil {
+			return nil, err
+		}
+		leads, err := v.leads(ctx, tenant, nodeIDs, byValue)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, leads.nodes, leads.kinds, leads.keys)
+		findings := make([]correlate.Finding, len(rows))
+		for n, row := range rows {
+			findings[n] = correlate.Finding{InvestigationID: id, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object}
+			if row.RelationshipID != "" {
+				findings[n].Relationship = &correlate.Object{
+					ID: row.RelationshipID, Type: "relationship", Label: row.Relation, Origin: row.RelationshipOrigin, Filed: row.RelationshipFiled,
+				}
+			}
+		}
+		return findings, err
+	})
+}
+
+type neighbourRow struct {
+	NodeID string
+	Reason correlate.Reason
+	correlate.Object
+	RelationshipID, Relation string
+	RelationshipOrigin       stix.Origin
+	RelationshipFiled        bool
+}
+
+var neighboursSQL = `
+	SELECT lead.node, p.reason, n.id, n.type, n.label, n.origin, n.filed,
+	       coalesce(r.id, ''), coalesce(r.label, ''), coalesce(r.origin, ''), coalesce(r.filed, false)
+	FROM unnest($2::text[], $3::text[], $4::uuid[]) AS lead (node, kind, key)
+	CROSS JOIN LATERAL (
+		SELECT lead.key, NULL::uuid AS relationship, 'neighbour' AS reason WHERE lead.kind = 'reference'
+		UNION
+		SELECT key, NULL, 'value' FROM observable held
+		WHERE lead.kind = 'value' AND value = lead.key AND version = (SELECT version FROM object WHERE key = held.key)
+		UNION
+		SELECT CASE WHEN a.relation IS NULL THEN ref.source WHEN a.source = lead.key THEN a.target ELSE a.source END,
+		       CASE WHEN a.relation IS NOT NULL THEN ref.source END, 'neighbour'
+		FROM reference ref CROSS JOIN LATERAL (SELECT relation, source, target FROM arrival WHERE sequence = ref.version LIMIT 1) a
+		WHERE lead.kind = 'self' AND ref.target = lead.key AND ref.version = (SELECT version FROM object WHERE key = ref.source)
+		  AND (a.relation IS NULL OR lead.key IN (a.source, a.target))
+	) p
+	CROSS JOIN LATERAL ` + linkable("p.key", "$1::uuid") + ` n
+	LEFT JOIN LATERAL ` + linkable("p.relationship", "$1::uuid") + ` r ON true
+	WHERE CASE WHEN p.relationship IS NULL THEN NOT n.filed ELSE NOT (n.filed AND r.filed) AND r.id IS NOT NULL END
+	  AND n.type <> 'relationship'
+	ORDER BY p.reason DESC, n.first, r.first, lead.node COLLATE "C"`
+
+// leads are where to look from each node: at what refers to it (self), what it refers to, and its values.
+type leads struct {
+	nodes, kinds []string
+	keys         []rowkey.Key
+}
+
+func (v view) leads(ctx context.Context, tenant string, nodeIDs []string, byValue bool) (l leads, err error) {
+	bodies, err := column[[]byte](ctx, v,
+		`SELECT (SELECT body FROM arrival WHERE sequence = o.version) FROM object o WHERE key = ANY ($1)`, rowkey.All(tenant, nodeIDs))
+	for _, body := range bodies {
+		object, err := stix.Parse(body)
+		if err != nil {
+			return l, err
+		}
+		add := func(kind, text string) {
+			l.nodes, l.kinds, l.keys = append(l.nodes, object.ID()), append(l.kinds, kind), append(l.keys, rowkey.Of(tenant, text))
+		}
+		add("self", object.ID())
+		for _, ref := range object.Refs() {
+			add("reference", ref.Target)
+		}
+		if byValue {
+			for _, value := range object.Values() {
+				add("value", value.Text)
+			}
+		}
+	}
+	return l, err
+}
+
+// lives is for a job, whose rights were judged when it was asked for.
+func (v view) lives(ctx context.Context, tenant, id string) error {
+	n, err := count(ctx, v, `SELECT count(*) FROM investigation WHERE id = $1 AND tenant = $2`, id, tenant)
+	if err == nil && n == 0 {
+		return fault.NotFound("the investigation has been deleted")
+	}
+	return err
+}
