@@ -110,7 +110,7 @@ func (r Report) tables() []table {
 	slices.SortFunc(kinds, byRank)
 	tables := make([]table, len(kinds))
 	for i, kind := range kinds {
-		tables[i] = table{defang(line(fmt.Sprintf("%s (%s)", capital(plural(noun(kind))), number(len(rows[kind]))))), rows[kind]}
+		tables[i] = table{defang(line(fmt.Sprintf("%s (%s)", heading(kind), number(len(rows[kind]))))), rows[kind]}
 	}
 	return tables
 }

@@ -114,3 +114,31 @@ func code(s string) string {
 
 // strong sets Markdown in bold.
 func strong(s string) string { return "**" + s + "**" }
+
+var (
+	citationForm = regexp.MustCompile(`\s*\(Citation: (?:[^()]|\([^()]*\))*\)`)
+	linkForm     = regexp.MustCompile(`\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)`)
+	// sentenceEnd passes over initials and short abbreviations, as in "U.S. Government" and "Inc. It".
+	sentenceEnd = regexp.MustCompile(`(?:[\pL\pN]{2}[\p{Ll}\pN]{2}|\p{Lu}{2}|[ -]\p{Ll}{2,3}|\pN|[)"”'’])[.!?]["”’]? \p{Lu}`)
+)
+
+// gist is the first n sentences of a foreign description as Markdown, without ATT&CK's citations and markup.
+func gist(description string, n int) string {
+	const most = 520
+	s := linkForm.ReplaceAllString(citationForm.ReplaceAllString(description, ""), "$1")
+	s = line(strings.NewReplacer("<code>", "", "</code>", "", "`", "").Replace(s))
+	if ends := sentenceEnd.FindAllStringIndex(s, n); len(ends) == n {
+		s = s[:strings.LastIndexByte(s[:ends[n-1][1]], ' ')]
+	}
+	if runes := []rune(s); len(runes) > most {
+		if n > 1 {
+			return gist(description, n-1)
+		}
+		s = string(runes[:most])
+		if space := strings.LastIndexByte(s, ' '); space > 0 {
+			s = s[:space]
+		}
+		s += "…"
+	}
+	return stopped(plain(s))
+}

@@ -30,6 +30,8 @@ func agree(n int, one, many string) string {
 
 func plural(noun string) string {
 	switch {
+	case strings.HasPrefix(noun, "piece of "):
+		return "pieces" + strings.TrimPrefix(noun, "piece")
 	case strings.HasSuffix(noun, "sis"):
 		return strings.TrimSuffix(noun, "is") + "es"
 	case strings.HasSuffix(noun, "ss"), strings.HasSuffix(noun, "sh"), strings.HasSuffix(noun, "x"):
@@ -93,12 +95,8 @@ func noun(kind string) string {
 		return "technique"
 	case "course-of-action":
 		return "mitigation"
-	case "malware":
-		return "malware entry"
-	case "infrastructure":
-		return "infrastructure entry"
-	case "software":
-		return "software product"
+	case "malware", "infrastructure", "software":
+		return "piece of " + kind
 	case "observed-data":
 		return "observation"
 	case "network-traffic":
@@ -123,6 +121,11 @@ func noun(kind string) string {
 	return spaced(kind)
 }
 
+// heading names all the objects of a type.
+func heading(kind string) string {
+	return capital(strings.TrimPrefix(plural(noun(kind)), "pieces of "))
+}
+
 // byRank orders types by how soon a reader wants them.
 func byRank(a, b string) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), strings.Compare(a, b)) }
 
@@ -139,3 +142,29 @@ func rank(kind string) int {
 	}
 	return len(first)
 }
+
+// sentences joins those that are not empty, as paragraphs does.
+func sentences(parts ...string) string { return join(" ", parts) }
+
+func paragraphs(parts ...string) string { return join("\n\n", parts) }
+
+func join(separator string, parts []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(s string) bool { return s == "" }), separator)
+}
+
+func bullets(items ...string) string { return prefixed("- ", join("\n- ", items)) }
+
+// titled puts a heading over paragraphs, if there are any.
+func titled(title string, parts ...string) string {
+	return prefixed("### "+title+"\n\n", paragraphs(parts...))
+}
+
+// stopped ends a text with a full stop, unless it has an end.
+func stopped(s string) string {
+	if end, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"'”’)`)); s == "" || strings.ContainsRune(".!?…", end) {
+		return s
+	}
+	return s + "."
+}
+
+func verbatim(s string) string { return s }
