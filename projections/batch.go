@@ -24,6 +24,7 @@ type batch struct {
 	arrivals   []arrival
 	blobBytes  int
 	appends    appends
+	outputs    outputs
 }
 
 // exec queues a statement.
@@ -31,6 +32,7 @@ func (b *batch) exec(sql string, args ...any) { b.statements.Queue(sql, args...)
 
 // apply projects one event into every noun's tables.
 func (b *batch) apply(ctx context.Context, e event) error {
+	b.timeline(e)
 	if decision, ok := e.Event.(events.IngestDecided); ok {
 		return b.arrive(ctx, e, decision)
 	}
@@ -47,6 +49,12 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	b.ingest(e)
 	b.investigation(e)
 	b.evidence(e)
+	b.graph(e)
+	b.hypothesis(e)
+	b.note(e)
+	b.report(e)
+	b.preference(e)
+	b.activity(e)
 	return nil
 }
 
@@ -69,6 +77,7 @@ func (b *batch) settle(ctx context.Context) error {
 			return err
 		}
 	}
+	b.writeOutputs()
 	b.writeAppends()
 	return b.send(ctx)
 }

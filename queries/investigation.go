@@ -24,9 +24,11 @@ type InvestigationSummary struct {
 const investigationColumns = `i.id, i.tenant, i.title, i.description, i.status, i.owner, i.members, i.campaign_ids,
 	(SELECT coalesce(sum(n), 0)::bigint FROM evidence_count WHERE investigation = i.id), i.revision, i.created_at, i.updated_at`
 
-// Investigation is the whole record. The lists hold the ids that were filed first.
+// Investigation is the whole record. Its lists are oldest first, and those of ids are cut.
 type Investigation struct {
 	InvestigationSummary
+	Hypotheses              []Hypothesis
+	Notes                   []Note
 	Indicators, Observables []string
 }
 
@@ -58,7 +60,13 @@ func (q *Queries) Investigation(ctx context.Context, by auth.Principal, id strin
 		}
 		i.InvestigationSummary, err = one[InvestigationSummary](ctx, v, "investigation",
 			"SELECT "+investigationColumns+" FROM investigation i WHERE i.id = $1", id)
-		if err != nil || i.EvidenceCount == 0 {
+		if err != nil {
+			return i, err
+		}
+		if i.Hypotheses, err = v.hypotheses(ctx, id); err != nil {
+			return i, err
+		}
+		if i.Notes, err = v.notes(ctx, id); err != nil || i.EvidenceCount == 0 {
 			return i, err
 		}
 		filed, err := v.shelves(ctx, id)

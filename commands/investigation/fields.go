@@ -19,6 +19,10 @@ const (
 	maxCampaigns   = 200
 	maxCampaignID  = 200
 	maxObjectID    = 100_000
+	maxNote        = 100_000
+	maxTags        = 200
+	maxTag         = 200
+	maxCited       = 1000
 )
 
 func bounded(field, text string, limit int) (string, error) {
@@ -55,10 +59,37 @@ func readCampaigns(ids []string) ([]string, error) {
 	})
 }
 
+func readHypothesisStatus(text string) (string, error) {
+	return input.Enum("status", text, Open, Supported, Refuted, Inconclusive)
+}
+
+func readReliability(text string) (string, error) {
+	return input.Enum("source_reliability", text, "A", "B", "C", "D", "E", reliabilityUnknown)
+}
+
+func readCredibility(grade int) (int, error) {
+	if grade < 1 || grade > credibilityUnknown {
+		return 0, fault.Invalid("information_credibility must be from 1 to %d", credibilityUnknown)
+	}
+	return grade, nil
+}
+
+// readConfidence returns the credibility that a STIX confidence amounts to.
+func readConfidence(confidence int) (int, error) {
+	if confidence < 0 || confidence > 100 {
+		return 0, fault.Invalid("stix_confidence must be from 0 to 100")
+	}
+	return max(1, 5-confidence/20), nil
+}
+
+func readTags(tags []string) ([]string, error) {
+	return readSet("tags", tags, maxTags, func(field, tag string) (string, error) { return required(field, tag, maxTag) })
+}
+
 // readSet reads each item of a list, and drops the repeats.
 func readSet(field string, items []string, limit int, read func(field, item string) (string, error)) ([]string, error) {
 	if len(items) > limit {
-		return nil, fault.Invalid("%s must hold at most %d ids", field, limit)
+		return nil, fault.Invalid("%s must hold at most %d items", field, limit)
 	}
 	set := make([]string, 0, len(items))
 	for n, item := range items {

@@ -27,17 +27,19 @@ type Investigation struct {
 	Members            []string
 	CampaignIDs        []string
 	CreatedAt          time.Time
-	// Revision is that of the stream's last event.
-	Revision int64
+	// Revision and UpdatedAt are those of the stream's last event.
+	Revision  int64
+	UpdatedAt time.Time
 
 	deleted bool
 	// decisions holds the link type that an analyst gave each object; empty for one that was unfiled.
-	decisions map[string]stix.LinkType
+	decisions  map[string]stix.LinkType
+	hypotheses []Hypothesis
 }
 
 // Evolve implements [commands.State].
 func (i Investigation) Evolve(e events.Recorded) Investigation {
-	i.Revision = e.Revision
+	i.Revision, i.UpdatedAt = e.Revision, e.Time
 	switch d := e.Event.(type) {
 	case events.InvestigationCreated:
 		i.ID, i.Tenant, i.Status, i.CreatedAt = d.InvestigationID, e.Tenant, Open, e.Time
@@ -56,6 +58,11 @@ func (i Investigation) Evolve(e events.Recorded) Investigation {
 		i.decisions = i.decisionsWith(d.ObjectID, stix.LinkType(d.LinkType))
 	case events.EvidenceUnfiled:
 		i.decisions = i.decisionsWith(d.ObjectID, "")
+		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.without(d.ObjectID) })
+	case events.HypothesisAdded:
+		i.hypotheses = append(slices.Clip(i.hypotheses), newHypothesis(d, e.Envelope))
+	case events.HypothesisUpdated:
+		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.updated(d, e.Time) })
 	}
 	return i
 }

@@ -1,4 +1,4 @@
-// Package audit is the auditors' API under /api/audit. It only reads.
+// Package audit is the auditors' API under /api/audit, with the list at /api/admin/audit. It only reads.
 //
 // In tenant default it covers the installation; elsewhere, that tenant's events only.
 package audit
@@ -14,4 +14,7 @@ type Audit struct {
 }
 
 // Mount adds the routes to the API under /api.
-func (au *Audit) Mount(a *api.API) { au.mountHistory(a) }
+func (au *Audit) Mount(a *api.API) {
+	au.mountHistory(a)
+	au.mountActivity(a)
+}

@@ -61,19 +61,24 @@ func investigationSummaryOf(i queries.InvestigationSummary) InvestigationSummary
 
 type investigationJSON struct {
 	InvestigationSummaryJSON
-	Hypotheses  []struct{} `json:"hypotheses"`
-	Notes       []struct{} `json:"notes"`
-	Indicators  []string   `json:"indicators" doc:"The ids of the first 1,000 indicators that were filed."`
-	Observables []string   `json:"observables" doc:"The ids of the first 1,000 other objects that were filed."`
+	Hypotheses  []hypothesisJSON `json:"hypotheses" doc:"Oldest first."`
+	Notes       []noteJSON       `json:"notes" doc:"Oldest first."`
+	Indicators  []string         `json:"indicators" doc:"The ids of the first 1,000 indicators that were filed."`
+	Observables []string         `json:"observables" doc:"The ids of the first 1,000 other objects that were filed."`
 }
 
-// sendInvestigation tags the answer with the revision of what people have decided.
+// tagRevision tags the answer with the revision of what people have decided.
 // What an ingest files does not move it, so a busy feed never makes an edit stale.
+func tagRevision(c *api.Call, revision int64) {
+	c.Writer.Header().Set("ETag", `"`+strconv.FormatInt(revision, 10)+`"`)
+}
+
 func sendInvestigation(c *api.Call, i queries.Investigation) investigationJSON {
-	c.Writer.Header().Set("ETag", `"`+strconv.FormatInt(i.Revision, 10)+`"`)
+	tagRevision(c, i.Revision)
 	return investigationJSON{
 		InvestigationSummaryJSON: investigationSummaryOf(i.InvestigationSummary),
-		Indicators:               i.Indicators, Observables: i.Observables,
+		Hypotheses:               api.Map(i.Hypotheses, hypothesisOf), Notes: api.Map(i.Notes, noteOf),
+		Indicators: i.Indicators, Observables: i.Observables,
 	}
 }
 

@@ -1,0 +1,87 @@
+package workbench
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/queries"
+)
+
+func (n *Notebook) mountHypotheses(a *api.API) {
+	const tag, path = "Investigations", "/analysis/investigations/{id}/hypotheses"
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: path, Need: auth.InvestigationUpdateOwn, Status: http.StatusCreated,
+		Tag: tag, Summary: "Add a hypothesis",
+	}, n.addHypothesis)
+	api.Handle(a, api.Route{
+		Method: http.MethodPatch, Path: path + "/{hyp_id}", Need: auth.InvestigationUpdateOwn,
+		Tag: tag, Summary: "Change some of a hypothesis's fields",
+	}, n.updateHypothesis)
+}
+
+type hypothesisJSON struct {
+	ID                     string    `json:"id" format:"uuid"`
+	Title                  string    `json:"title"`
+	Description            string    `json:"description"`
+	SourceReliability      string    `json:"source_reliability" enum:"A,B,C,D,E,F"`
+	InformationCredibility int       `json:"information_credibility" minimum:"1" maximum:"6"`
+	Confidence             *int      `json:"stix_confidence" doc:"90, 70, 50, 30 or 10 for credibility 1 to 5, and null for 6."`
+	Tags                   []string  `json:"tags"`
+	Status                 string    `json:"status" enum:"open,supported,refuted,inconclusive"`
+	Supporting             []string  `json:"supporting_evidence"`
+	Refuting               []string  `json:"refuting_evidence"`
+	AuthorID               string    `json:"author_id" format:"uuid"`
+	CreatedAt              time.Time `json:"created_at"`
+	UpdatedAt              time.Time `json:"updated_at"`
+}
+
+func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
+	return hypothesisJSON{
+		ID: h.ID, Title: h.Title, Description: h.Description, Tags: h.Tags, Status: h.Status,
+		SourceReliability: h.SourceReliability, InformationCredibility: h.InformationCredibility, Confidence: h.Confidence(),
+		Supporting: h.Supporting, Refuting: h.Refuting,
+		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(),
+	}
+}
+
+type hypothesisEditJSON struct {
+	Title                  *string   `json:"title,omitempty" maxLength:"500" doc:"A new hypothesis needs one."`
+	Description            *string   `json:"description,omitempty" maxLength:"100000"`
+	Status                 *string   `json:"status,omitempty" enum:"open,supported,refuted,inconclusive"`
+	SourceReliability      *string   `json:"source_reliability,omitempty" enum:"A,B,C,D,E,F" doc:"F at first."`
+	InformationCredibility *int      `json:"information_credibility,omitempty" minimum:"1" maximum:"6" doc:"6 at first."`
+	Confidence             *int      `json:"stix_confidence,omitempty" minimum:"0" maximum:"100" doc:"Sets information_credibility, unless that is given too."`
+	Tags                   *[]string `json:"tags,omitempty" doc:"The list replaces the present one."`
+	Supporting             *[]string `json:"supporting_evidence,omitempty" doc:"Ids of filed objects. The list replaces the present one."`
+	Refuting               *[]string `json:"refuting_evidence,omitempty" doc:"Ids of filed objects. The list replaces the present one."`
+}
+
+func (n *Notebook) addHypothesis(c *api.Call, in struct {
+	investigationWrite
+	Body hypothesisEditJSON
+},
+) (hypothesisJSON, error) {
+	h, revision, err := n.Entries.Hypothesise(c, c.By, in.target(), investigation.HypothesisEdit(in.Body))
+	if err != nil {
+		return hypothesisJSON{}, err
+	}
+	tagRevision(c, revision)
+	return hypothesisOf(queries.Hypothesis(h)), nil
+}
+
+func (n *Notebook) updateHypothesis(c *api.Call, in struct {
+	investigationWrite
+	HypothesisID string `path:"hyp_id" format:"uuid"`
+	Body         hypothesisEditJSON
+},
+) (hypothesisJSON, error) {
+	h, revision, err := n.Entries.Revise(c, c.By, in.target(), in.HypothesisID, investigation.HypothesisEdit(in.Body))
+	if err != nil {
+		return hypothesisJSON{}, err
+	}
+	tagRevision(c, revision)
+	return hypothesisOf(queries.Hypothesis(h)), nil
+}

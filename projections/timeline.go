@@ -1,0 +1,162 @@
+package projections
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/stix"
+)
+
+// excerptLength is how many characters of a note its item quotes.
+const excerptLength = 120
+
+// timeline shows an event in each investigation among its subjects, so a new type needs no case here.
+// It sees every ingest decision, and only counts those.
+func (b *batch) timeline(e event) {
+	switch d := e.Event.(type) {
+	case events.IngestDecided:
+		if d.Link != nil {
+			b.outputs.count(e, output{d.Link.InvestigationID, "ingest.filed", "ingest", d.IngestID})
+		}
+		return
+	case events.IngestRequested:
+		return // what it files is its item
+	case events.InvestigationDeleted:
+		b.exec(`DELETE FROM timeline WHERE investigation = $1`, d.InvestigationID)
+		return
+	case events.JobRequester:
+		if !e.requested() {
+			return // what a follow-up puts out is its item
+		}
+	}
+	if e.OfJob() {
+		return
+	}
+	if id, ok := strings.CutPrefix(e.Stream, events.InvestigationStream("")); ok {
+		b.timelineItem(e, `(VALUES ($11::uuid)) AS i (id)`, id)
+		return
+	}
+	candidates := investigationsAmong(e.Event.Subjects())
+	if job, ok := e.job(); ok {
+		for _, id := range candidates {
+			b.outputs.count(e, output{id, e.action(), "job", job})
+		}
+	} else if len(candidates) > 0 {
+		b.timelineItem(e, `investigation i WHERE i.id = ANY ($11::uuid[]) AND i.tenant = $12`, candidates, e.Tenant)
+	}
+}
+
+// investigationsAmong keeps the subjects that have the form of an investigation's id. The table decides which are one.
+func investigationsAmong(subjects []string) (ids []string) {
+	const length = len("00000000-0000-0000-0000-000000000000")
+	for _, subject := range subjects {
+		if len(subject) == length && uuid.Validate(subject) == nil && !slices.Contains(ids, subject) {
+			ids = append(ids, subject)
+		}
+	}
+	return ids
+}
+
+// timelineItem adds the event to each investigation i that from selects. Its arguments start at $11.
+func (b *batch) timelineItem(e event, from string, args ...any) {
+	var object *rowkey.Key
+	targetType, targetID := e.firstID("object", "node")
+	if targetID != "" {
+		object = new(rowkey.Of(e.Tenant, targetID))
+	} else {
+		targetType, targetID = e.target()
+	}
+	b.exec(`INSERT INTO timeline (investigation, sequence, time, object, action, actor_kind, actor_id, actor_name, target_type, target_id, detail)
+		SELECT i.id, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10 FROM `+from,
+		append([]any{
+			e.Sequence, e.Time, object, e.action(), e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name),
+			targetType, targetID, stix.Printable(timelineDetail(e.Event)),
+		}, args...)...)
+}
+
+func timelineDetail(e events.Event) string {
+	switch d := e.(type) {
+	case events.InvestigationCreated:
+		return d.Title
+	case events.InvestigationUpdated:
+		return changed(shown("title", d.Title), named("description", d.Description), shown("status", d.Status),
+			named("members", d.Members), named("campaigns", d.CampaignIDs))
+	case events.HypothesisAdded:
+		return d.Title
+	case events.HypothesisUpdated:
+		return changed(shown("title", d.Title), named("description", d.Description), shown("status", d.Status),
+			shown("reliability", d.SourceReliability), shown("credibility", d.InformationCredibility), named("tags", d.Tags),
+			named("supporting evidence", d.Supporting), named("refuting evidence", d.Refuting))
+	case events.NoteAdded:
+		text := []rune(strings.Join(strings.Fields(d.Content), " "))
+		if len(text) > excerptLength {
+			text = append(text[:excerptLength], '…')
+		}
+		return string(text)
+	case events.EvidenceRelinked:
+		return d.LinkType
+	case events.IngestRefused:
+		return d.Reason
+	}
+	return ""
+}
+
+// named mentions a field that an update set.
+func named[T any](field string, value *T) string {
+	if value == nil {
+		return ""
+	}
+	return field
+}
+
+// shown mentions a field that an update set, with its value.
+func shown[T any](field string, value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(field, " to ", *value)
+}
+
+func changed(mentions ...string) string {
+	return strings.Join(slices.DeleteFunc(mentions, func(m string) bool { return m == "" }), ", ")
+}
+
+// output is one kind of thing that one ingest or job put into one investigation.
+type output struct{ investigation, action, sourceType, sourceID string }
+
+// outputs are the counts that a batch has yet to add to the timeline.
+type outputs map[output]*outputCount
+
+type outputCount struct {
+	first event
+	n     int64
+}
+
+func (o *outputs) count(e event, of output) {
+	if counted := (*o)[of]; counted != nil {
+		counted.n++
+		return
+	}
+	if *o == nil {
+		*o = outputs{}
+	}
+	(*o)[of] = &outputCount{first: e, n: 1}
+}
+
+// writeOutputs adds to the row that the first event made, so the rows do not depend on where a batch happened to settle.
+func (b *batch) writeOutputs() {
+	for of, counted := range b.outputs {
+		e := counted.first
+		b.exec(`INSERT INTO timeline AS t (investigation, sequence, time, count, action, actor_kind, actor_id, actor_name, target_type, target_id, output)
+			SELECT id, $3, $4, $5, $6, $7, $8, $9, $10, $11, true FROM investigation WHERE id = $1 AND tenant = $2
+			ON CONFLICT (investigation, target_id, action) WHERE output DO UPDATE SET count = t.count + excluded.count`,
+			of.investigation, e.Tenant, e.Sequence, e.Time, counted.n, of.action,
+			e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name), of.sourceType, of.sourceID)
+	}
+	b.outputs = nil
+}
