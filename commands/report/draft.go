@@ -1,0 +1,51 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/dossier"
+	"github.com/custody/custody/internal/gap"
+	"github.com/custody/custody/internal/report"
+	"github.com/custody/custody/internal/stix"
+)
+
+// Draft writes the report that was asked for and stores it. The event is for the job to append.
+//
+// What is above the report's level is taken out first, so neither a gap nor a sentence can tell of it.
+func (c *Commands) Draft(ctx context.Context, asked events.ReportRequested, whole dossier.Dossier, now time.Time) (events.ReportDrafted, report.Sections, error) {
+	level, err := stix.ParseTLP("tlp", asked.TLP)
+	if err != nil {
+		return events.ReportDrafted{}, report.Sections{}, err
+	}
+	d := whole.Within(level)
+	sections := report.Draft(d, gap.Find(d, now), report.Type(asked.ReportType), now)
+	drafted := events.ReportDrafted{
+		ReportID: asked.ReportID, InvestigationID: asked.InvestigationID, Title: d.Title,
+		ReportType: asked.ReportType, TLP: asked.TLP, Sequence: d.Sequence,
+	}
+	drafted.SectionsBlob, err = c.keep(ctx, func(w io.Writer) error { return json.MarshalWrite(w, sections, json.Deterministic(true)) })
+	if err != nil {
+		return drafted, sections, fmt.Errorf("store the sections: %w", err)
+	}
+	drafted.ObjectsBlob, err = c.keep(ctx, func(w io.Writer) error {
+		if err := json.MarshalWrite(w, d.ObjectIDs()); err != nil {
+			return err
+		}
+		for object := range d.Objects() {
+			if _, err := fmt.Fprintf(w, "\n%s", object); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return drafted, sections, fmt.Errorf("store the objects: %w", err)
+	}
+	return drafted, sections, nil
+}

@@ -1,0 +1,42 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/report"
+	"github.com/custody/custody/internal/stix"
+)
+
+// Order says which report is wanted. Left empty, it is a tactical one at amber.
+type Order struct{ Type, TLP string }
+
+// Request queues the drafting of a new report, and returns the job's id.
+func (c *Commands) Request(ctx context.Context, by auth.Principal, investigationID string, order Order) (string, error) {
+	i, err := c.investigations.Load(ctx, investigationID)
+	if err != nil {
+		return "", err
+	}
+	requested, err := request(by, i, uuid.NewString(), order)
+	if err != nil {
+		return "", err
+	}
+	_, err = c.store.Append(ctx, by, events.JobStream(requested.JobID), eventlog.NoStream, requested)
+	return requested.JobID, err
+}
+
+func request(by auth.Principal, i investigation.Investigation, id string, order Order) (events.ReportRequested, error) {
+	kind, badType := report.ParseType("report_type", order.Type)
+	level, badLevel := stix.ParseTLP("tlp", cmp.Or(strings.TrimSpace(order.TLP), stix.Amber.String()))
+	if err := cmp.Or(by.Need(auth.ReportCreate), i.MayRead(by), badType, badLevel); err != nil {
+		return events.ReportRequested{}, err
+	}
+	return events.ReportRequested{ReportID: id, InvestigationID: i.ID, JobID: jobOf(id), ReportType: string(kind), TLP: level.String()}, nil
+}

@@ -1,0 +1,43 @@
+package work
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/custody/custody/commands/report"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/dossier"
+	document "github.com/custody/custody/internal/report"
+)
+
+// ReportSource reads what a report is drafted from.
+type ReportSource interface {
+	Dossier(ctx context.Context, tenant, investigationID string) (dossier.Dossier, error)
+}
+
+// Report drafts a report. The draft is appended with the job's end, so one that is cancelled or fails leaves none.
+func Report(source ReportSource, reports *report.Commands) Kind {
+	return Kind{Name: events.KindReport, Run: func(ctx context.Context, j *Job) (Done, error) {
+		request, ok := j.Request.Event.(events.ReportRequested)
+		if !ok {
+			return Done{}, fmt.Errorf("%s is not a request for a report", j.Request.Type)
+		}
+		d, err := source.Dossier(ctx, j.Request.Tenant, request.InvestigationID)
+		if err != nil {
+			return Done{}, err
+		}
+		if err := j.Step(ctx, Step{Progress: 0.4, Message: "read the evidence"}); err != nil {
+			return Done{}, err
+		}
+		drafted, sections, err := reports.Draft(ctx, request, d, j.Request.Time)
+		if err != nil {
+			return Done{}, err
+		}
+		return Done{Output: []events.Event{drafted}, Result: reportResult{ReportID: request.ReportID, Sections: sections}}, nil
+	}}
+}
+
+type reportResult struct {
+	ReportID string            `json:"report_id"`
+	Sections document.Sections `json:"sections"`
+}
