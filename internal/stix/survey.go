@@ -145,5 +145,5 @@ func (sv *survey) layout() (Layout, error) {
 }
 
 func (sv *survey) tooMany() error {
-	return fault.TooLarge("the body holds more than the limit of %d objects", sv.limits.Objects)
+	return fault.TooLarge("the body holds more than the limit of %d objects (--max-ingest-objects)", sv.limits.Objects)
 }
