@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/custody/custody/internal/gap"
 	"github.com/custody/custody/internal/stix"
 )
 
@@ -13,7 +12,7 @@ func (w writer) caveats() string {
 	shown, rest := cut(w.gaps, w.depth.points)
 	var points []string
 	for _, g := range shown {
-		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")), stopped(plain(g.Description)), w.affected(g)))
+		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")), stopped(plain(g.Description))))
 	}
 	if rest > 0 {
 		points = append(points, "And "+number(rest)+" more, of no greater severity.")
@@ -24,11 +23,6 @@ func (w writer) caveats() string {
 		limits = w.withheld() + " The findings take no account of " + agree(w.Withheld, "it.", "them.")
 	}
 	return paragraphs(gaps, sentences(w.origins(), w.suggestions()), limits)
-}
-
-func (w writer) affected(g gap.Gap) string {
-	filed := filter(g.AffectedNodes, func(id string) bool { return w.find(id) != nil })
-	return stopped(prefixed("This concerns ", some(filed, 3, func(id string) string { return w.find(id).name() })))
 }
 
 func (w writer) withheld() string {

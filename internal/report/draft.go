@@ -12,6 +12,7 @@ import (
 func Draft(d dossier.Dossier, gaps []gap.Gap, t Type, now time.Time) Sections {
 	w := writer{reading: read(d, now), depth: depthOf(t), kind: t, gaps: gaps}
 	w.clues, w.tactics = w.readClues(), w.readTactics()
+	w.advice = w.advise()
 	items := make([]Item, len(w.entries))
 	for i, e := range w.entries {
 		items[i] = e.item()
@@ -34,6 +35,7 @@ type writer struct {
 	gaps    []gap.Gap
 	clues   []clue
 	tactics []tactic
+	advice  []advice
 }
 
 // depth is how much is said before "and N more".

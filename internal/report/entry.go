@@ -24,6 +24,8 @@ type entry struct {
 	// sought says that a seed led to the entry.
 	sought    bool
 	sightings int
+	// place is the entry's in the order of filing.
+	place int
 }
 
 // tie is a relationship as one of its ends sees it.
@@ -96,6 +98,12 @@ var (
 func (e *entry) conditional() bool {
 	pattern := e.object.Text("pattern")
 	return conditionForm.MatchString(pattern) && conditionForm.MatchString(quotedForm.ReplaceAllString(pattern, ""))
+}
+
+func (e *entry) aliases() []string {
+	return filter(e.words("aliases", "x_mitre_aliases", "x_opencti_aliases"), func(alias string) bool {
+		return stix.FoldName(alias) != stix.FoldName(e.Label)
+	})
 }
 
 func (e *entry) benign() bool { return slices.Contains(e.words("indicator_types", "labels"), "benign") }

@@ -38,7 +38,9 @@ type renderedSection struct {
 func (r Report) WriteHTML(w io.Writer) error {
 	p := page{
 		Title: defang(r.title()), Kind: r.kind(), Marking: r.marking(), Level: strings.TrimSuffix(r.TLP.String(), "+strict"),
-		Withholding: r.withholding(), Draft: !r.published(), Style: template.CSS(style),
+		Withholding: r.withholding(), Draft: !r.published(),
+		// The margins of a printed page can take their text only from the style sheet.
+		Style:    template.CSS(fmt.Sprintf(":root { --marking: %q; }\n%s", r.marking(), style)),
 		Masthead: r.masthead(), Colophon: r.colophon(), Tables: r.tables(),
 	}
 	markdown := dialect()

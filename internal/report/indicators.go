@@ -71,20 +71,28 @@ func texts(clues []clue) []string {
 	return distinct(all)
 }
 
+// countClues counts each value or pattern once, as in "2 domains and 1 hash".
+func countClues(clues []clue) string {
+	var kinds []string
+	for _, g := range byKind(clues) {
+		kinds = append(kinds, count(len(texts(g.members)), g.key))
+	}
+	return list(kinds)
+}
+
 func (w writer) indicators() string {
 	all := w.readable["indicator"]
 	if len(all) == 0 {
 		return ""
 	}
-	var kinds, tables []string
+	var tables []string
 	for _, g := range byKind(w.clues) {
-		kinds = append(kinds, count(len(texts(g.members)), g.key))
 		if w.depth.rows > 0 {
 			tables = append(tables, w.clueTable(g))
 		}
 	}
 	overview := sentences(
-		fmt.Sprintf("%s %s %s.", count(len(all), "indicator"), agree(len(all), "covers", "cover"), list(kinds)),
+		fmt.Sprintf("The evidence holds %s, for %s.", count(len(all), "indicator"), countClues(w.clues)),
 		w.pointing(all), lapses(all),
 	)
 	return titled("Indicators", append([]string{overview}, tables...)...)

@@ -85,6 +85,6 @@ func (w writer) grounds(ids []string) string {
 	filed := filter(distinct(ids), func(id string) bool { return w.byID[id] != nil })
 	return some(filed, w.depth.names, func(id string) string {
 		e := w.byID[id]
-		return e.name() + " (" + plain(sentences(e.lapsed, strings.TrimPrefix(noun(e.Type), "piece of "))) + ")"
+		return e.name() + " (" + plain(sentences(e.lapsed, species(e.Type))) + ")"
 	})
 }

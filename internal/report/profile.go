@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/custody/custody/internal/stix"
 )
 
 // profiles gives each of the foremost entries of some types a paragraph and a list of its ties.
@@ -41,11 +39,8 @@ func (w writer) introduction(e *entry) string {
 	if id := e.catalogueID(); !strings.Contains(e.Label, id) {
 		what = append(what, id)
 	}
-	aliases := filter(e.words("aliases", "x_mitre_aliases", "x_opencti_aliases"), func(alias string) bool {
-		return stix.FoldName(alias) != stix.FoldName(e.Label)
-	})
 	return fmt.Sprintf("%s (%s)%s.", strong(e.name()), plain(join("; ", append(what, e.lapsed))),
-		prefixed(", also known as ", some(aliases, w.depth.names, plain)))
+		prefixed(", also known as ", some(e.aliases(), w.depth.names, plain)))
 }
 
 // traits are an actor's motives, means and dates.
@@ -56,7 +51,7 @@ func (w writer) traits(e *entry) string {
 	}
 	seen := func(name, property string) string {
 		if t := e.time(property); !t.IsZero() {
-			return name + t.UTC().Format(" January 2006.")
+			return name + " " + month(t) + "."
 		}
 		return ""
 	}
@@ -98,9 +93,9 @@ func (w writer) mention(g group[*entry]) string {
 	case g.key == "indicator", g.key == "attack-pattern" && n > 3:
 		return counted
 	case n == 1:
-		return "the " + plain(strings.TrimPrefix(noun(g.key), "piece of ")) + " " + g.members[0].name()
+		return "the " + plain(species(g.key)) + " " + g.members[0].name()
 	}
-	slices.SortStableFunc(g.members, byProminence)
+	slices.SortFunc(g.members, byProminence)
 	return counted + ": " + some(g.members, w.depth.names, (*entry).name)
 }
 

@@ -22,8 +22,9 @@ type reading struct {
 
 func read(d dossier.Dossier, now time.Time) *reading {
 	r := &reading{Dossier: d, now: now, byID: make(map[string]*entry, len(d.Items)), readable: map[string][]*entry{}, matched: map[string][]*entry{}}
-	for _, item := range d.Items {
+	for i, item := range d.Items {
 		e := newEntry(item, now)
+		e.place = i
 		r.entries, r.byID[e.ID] = append(r.entries, e), e
 		if e.object != nil {
 			r.readable[e.Type] = append(r.readable[e.Type], e)
@@ -33,7 +34,7 @@ func read(d dossier.Dossier, now time.Time) *reading {
 	r.followSightings()
 	r.followSeeds()
 	for _, entries := range r.readable {
-		slices.SortStableFunc(entries, byProminence)
+		slices.SortFunc(entries, byProminence)
 	}
 	return r
 }
@@ -106,6 +107,7 @@ func byProminence(a, b *entry) int {
 		trueFirst(a.sought, b.sought),
 		trueFirst(a.lapsed == "", b.lapsed == ""),
 		cmp.Compare(len(b.in)+len(b.out)+b.sightings, len(a.in)+len(a.out)+a.sightings),
+		cmp.Compare(a.place, b.place),
 	)
 }
 
@@ -124,7 +126,7 @@ func (r *reading) of(kinds ...string) (entries []*entry) {
 	for _, kind := range kinds {
 		entries = append(entries, r.readable[kind]...)
 	}
-	slices.SortStableFunc(entries, byProminence)
+	slices.SortFunc(entries, byProminence)
 	return entries
 }
 

@@ -7,10 +7,29 @@ import (
 	"github.com/custody/custody/internal/stix"
 )
 
+// advice is a recommendation: what to do, to which things, and how. The zero value is none.
+type advice struct{ action, things, how string }
+
+func (a advice) markdown() string {
+	if a.things == "" {
+		return sentences(strong(a.action+"."), a.how)
+	}
+	return sentences(strong(a.action+":"), a.things+".", a.how)
+}
+
+// advise returns what follows from the evidence, most urgent first.
+func (w writer) advise() []advice {
+	all := append(w.onIndicators(), w.patch(), w.mitigate(), w.detect(),
+		w.onEach("Check that endpoint protection detects", "malware", ""),
+		w.onEach("Look for unexpected use of", "tool", "A tool can have legitimate uses."),
+		w.lookUp())
+	return filter(all, func(a advice) bool { return a.action != "" })
+}
+
 func (w writer) recommendations() string {
-	var points []string
-	for i, point := range filter(append(w.onIndicators(), w.patch(), w.mitigate(), w.detect(), w.watch(), w.lookUp()), func(s string) bool { return s != "" }) {
-		points = append(points, fmt.Sprintf("%d. %s", i+1, point))
+	points := make([]string, len(w.advice))
+	for i, a := range w.advice {
+		points[i] = fmt.Sprintf("%d. %s", i+1, a.markdown())
 	}
 	if text := paragraphs(strings.Join(points, "\n"), w.next()); text != "" {
 		return text
@@ -19,7 +38,7 @@ func (w writer) recommendations() string {
 }
 
 // onIndicators advises blocking only for a value that is current, malicious on its own, and more than suggested.
-func (w writer) onIndicators() []string {
+func (w writer) onIndicators() []advice {
 	var block, ranges, patterns, review, expired, revoked []clue
 	for _, c := range w.clues {
 		_, isRange := c.value.Prefix()
@@ -39,9 +58,9 @@ func (w writer) onIndicators() []string {
 			block = append(block, c)
 		}
 	}
-	var points []string
+	var points []advice
 	for _, g := range byKind(block) {
-		points = append(points, w.advise("Block and hunt for", g.members, control(g.members[0].value.Kind)))
+		points = append(points, w.onClues("Block and hunt for", g.members, control(g.members[0].value.Kind)))
 	}
 	current := map[string]bool{}
 	for _, text := range texts(filter(w.clues, func(c clue) bool { return c.indicator.lapsed == "" })) {
@@ -49,27 +68,24 @@ func (w writer) onIndicators() []string {
 	}
 	unrenewed := func(c clue) bool { return !current[c.text()] }
 	return append(points,
-		w.advise("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
-		w.advise("Deploy", patterns, "The STIX form of this report has each pattern in full."),
-		w.advise("Review, then hunt for,", review, "The link to this investigation is only suggested, so confirm it before blocking."),
-		w.advise("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
-		w.advise("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
+		w.onClues("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
+		w.onClues("Deploy", patterns, "The STIX form of this report has each pattern in full."),
+		w.onClues("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
+		w.onClues("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
+		w.onClues("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
 	)
 }
 
-// advise applies an action to clues, which a strategic report only counts.
-func (w writer) advise(action string, clues []clue, how string) string {
+// onClues applies an action to clues, which a strategic report only counts.
+func (w writer) onClues(action string, clues []clue, how string) advice {
 	if len(clues) == 0 {
-		return ""
+		return advice{}
 	}
-	var kinds []string
-	for _, g := range byKind(clues) {
-		kinds = append(kinds, count(len(texts(g.members)), g.key))
+	a := advice{action: action + " " + countClues(clues), how: how}
+	if w.kind != Strategic {
+		a.things = some(texts(clues), w.depth.names, verbatim)
 	}
-	if w.kind == Strategic {
-		return strong(action+" "+list(kinds)+".") + " " + how
-	}
-	return fmt.Sprintf("%s %s. %s", strong(action+" "+list(kinds)+":"), some(texts(clues), w.depth.names, verbatim), how)
+	return a
 }
 
 func control(kind stix.Kind) string {
@@ -93,73 +109,71 @@ func (w writer) standing(kinds ...string) []*entry {
 	return filter(w.of(kinds...), func(e *entry) bool { return e.lapsed == "" })
 }
 
-func (w writer) patch() string {
-	all := w.standing("vulnerability")
-	if len(all) == 0 {
-		return ""
+// onEach applies an action to the entries of a type.
+func (w writer) onEach(action, kind, how string) advice {
+	switch all := w.standing(kind); len(all) {
+	case 0:
+		return advice{}
+	case 1:
+		return advice{action: action + " " + all[0].cited(), how: how}
+	default:
+		return advice{action + " " + count(len(all), noun(kind)), some(all, w.depth.names, (*entry).cited), how}
 	}
-	return fmt.Sprintf("%s %s. Start with any affected system that faces the internet.",
-		strong("Patch or mitigate "+count(len(all), "vulnerability")+":"), some(all, w.depth.names, (*entry).cited))
 }
 
-func (w writer) mitigate() string {
+func (w writer) patch() advice {
+	return w.onEach("Patch or mitigate", "vulnerability", "Start with any affected system that faces the internet.")
+}
+
+func (w writer) mitigate() advice {
 	all := w.standing("course-of-action")
 	if len(all) == 0 {
-		return ""
+		return advice{}
 	}
-	return strong("Apply "+count(len(all), "mitigation")+" from the evidence:") + " " + some(all, w.depth.names, func(e *entry) string {
-		switch against := others(e.out, "mitigates"); len(against) {
-		case 0:
-			return e.cited()
-		case 1:
+	return advice{action: "Apply " + count(len(all), "mitigation"), things: some(all, w.depth.names, func(e *entry) string {
+		against := others(e.out, "mitigates")
+		if len(against) == 1 {
 			return e.cited() + " against " + against[0].name()
-		default:
-			return e.cited() + " against " + census(against)
 		}
-	}) + "."
+		return e.cited() + prefixed(" against ", census(against))
+	})}
 }
 
-func (w writer) detect() string {
-	all, busiest := w.standing("attack-pattern"), w.busiest()
-	switch {
-	case len(all) == 0:
-		return ""
-	case len(all) <= w.depth.names || len(busiest) == 0:
-		return strong("Check that you can detect") + " " + some(all, w.depth.names, (*entry).cited) + "."
+func (w writer) detect() advice {
+	busiest := w.busiest()
+	if len(busiest) == 0 || len(w.standing("attack-pattern")) <= w.depth.names {
+		return w.onEach("Check that you can detect", "attack-pattern", "")
 	}
-	text := strong("Check detection first for "+some(busiest, 3, func(t tactic) string { return plain(spaced(t.key)) })+",") +
-		" where the evidence has the most techniques."
-	if w.kind == Strategic {
-		return text
+	a := advice{
+		action: "Check detection coverage for " + some(busiest, 3, func(t tactic) string { return plain(spaced(t.key)) }),
+		how:    agree(len(busiest), "This tactic has", "These tactics have") + " the most techniques in the evidence.",
 	}
-	for _, t := range busiest {
-		text += "\n    - " + plain(capital(spaced(t.key))) + ": " + some(t.members, 4, (*entry).cited) + "."
+	if w.kind != Strategic {
+		for _, t := range busiest {
+			a.how += "\n    - " + plain(capital(spaced(t.key))) + ": " + some(t.members, 4, (*entry).cited) + "."
+		}
 	}
-	return text
+	return a
 }
 
-func (w writer) watch() string {
-	malware := stopped(prefixed(strong("Confirm that endpoint protection detects")+" ", some(w.standing("malware"), w.depth.names, (*entry).name)))
-	tools := some(w.standing("tool"), w.depth.names, (*entry).name)
-	if tools == "" {
-		return malware
-	}
-	return sentences(malware, strong("Look for unexpected use of")+" "+tools+". A tool can have legitimate uses.")
-}
-
-func (w writer) lookUp() string {
+func (w writer) lookUp() advice {
 	values := w.bareValues()
 	if len(values) == 0 || w.kind == Strategic {
-		return ""
+		return advice{}
 	}
-	return strong("Assess "+count(len(values), "other value")) + " in the evidence before any blocking: " + some(values, w.depth.names, valueCode) + "."
+	return advice{"Assess " + count(len(values), "value") + " that no indicator covers", some(values, w.depth.names, valueCode), "Do so before any blocking."}
 }
 
 // next is what would close the gaps.
 func (w writer) next() string {
+	about := map[string]string{}
+	for _, h := range w.Hypotheses {
+		about[h.ID] = "On “" + h.Title + "”:"
+	}
+	delete(about, "")
 	var actions []string
 	for _, g := range w.gaps {
-		actions = append(actions, g.SuggestedAction)
+		actions = append(actions, sentences(about[g.HypothesisID], g.SuggestedAction))
 	}
 	if len(w.clues) == 0 && len(w.entries) > 0 {
 		actions = append(actions, "Obtain current indicators: this report has none to block or hunt for.")
@@ -172,5 +186,5 @@ func (w writer) next() string {
 	if rest > 0 {
 		points = append(points, "And "+number(rest)+" more.")
 	}
-	return titled("What to collect next", bullets(points...))
+	return titled("What to check or collect next", bullets(points...))
 }

@@ -1,6 +1,6 @@
 // Package report decides what a report says and how it looks.
 //
-// [Draft] is a pure function of its arguments, takes time linear in the dossier, and says only what the
+// [Draft] is a pure function of its arguments, parses each object once, and says only what the
 // evidence says. Prose is capped, and the evidence table is whole. Analysts' notes are never quoted.
 //
 // In every format, foreign text stays text and the number of withheld objects is stated. In prose and

@@ -10,11 +10,11 @@ import (
 
 func (w writer) summary() string {
 	opening := sentences(gist(w.Description, 4), w.start())
-	standing := sentences(w.contents(), w.period(), w.firmness(), w.reservations())
+	standing := sentences(w.contents(), w.firmness(), w.period(), w.reservations())
 	if w.kind == Strategic {
-		return paragraphs(w.verdict(), w.subject(), opening, standing)
+		return paragraphs(w.verdict(), w.subject(), w.priority(), opening, standing)
 	}
-	return paragraphs(opening, w.subject(), w.verdict(), standing)
+	return paragraphs(opening, w.subject(), w.verdict(), w.priority(), standing)
 }
 
 // start says what the investigation began with, and what that led to.
@@ -54,29 +54,50 @@ func seedText(seed dossier.Seed) string {
 	return "“" + plain(seed.Value) + "”"
 }
 
-// subject introduces what is most prominent in the evidence.
-func (w writer) subject() string {
-	candidates := w.of("intrusion-set", "threat-actor", "campaign", "malware", "tool", "vulnerability", "infrastructure")
-	if sought := filter(w.readable["attack-pattern"], func(e *entry) bool { return e.sought }); len(sought) > 0 {
-		if len(candidates) == 0 || !candidates[0].sought {
-			candidates = sought
+// focus returns what the analyst looked for or was led to, or else the foremost entry of the foremost type.
+func (w writer) focus() (focus *entry) {
+	for _, kind := range []string{"intrusion-set", "threat-actor", "campaign", "malware", "vulnerability", "tool", "infrastructure", "attack-pattern"} {
+		switch entries := w.readable[kind]; {
+		case len(entries) == 0:
+		case entries[0].sought:
+			return entries[0]
+		case focus == nil:
+			focus = entries[0]
 		}
 	}
-	if len(candidates) == 0 {
+	return focus
+}
+
+func (w writer) subject() string {
+	e := w.focus()
+	if e == nil {
 		return ""
 	}
-	e := candidates[0]
-	what := strings.TrimPrefix(noun(e.Type), "piece of ")
-	text := fmt.Sprintf("The evidence centres on the %s %s.", sentences(e.lapsed, what), strong(e.name()))
-	if len(candidates) > 1 && byProminence(e, candidates[1]) == 0 || !e.sought && len(candidates) > 1 {
-		text = fmt.Sprintf("The evidence includes the %s %s.", sentences(e.lapsed, what), strong(e.name()))
+	verb := "includes"
+	if e.sought {
+		verb = "centres on"
 	}
-	return sentences(text, gist(e.object.Text("description"), 1),
-		stopped(prefixed("It is recorded as using ", census(others(e.out, "uses")))),
+	about := gist(e.object.Text("description"), 2)
+	// A description of a few words is a caption, which tells a reader nothing.
+	if strings.Count(about, " ") < 4 {
+		about = stopped(prefixed("It is also known as ", some(e.aliases(), w.depth.names, plain)))
+	}
+	return sentences(
+		fmt.Sprintf("The evidence %s the %s %s.", verb, sentences(e.lapsed, species(e.Type)), strong(e.name())), about,
+		stopped(prefixed("The evidence here shows it using ", census(others(e.out, "uses")))),
 		stopped(prefixed("It targets ", some(others(e.out, "targets"), w.depth.names, (*entry).name))),
 		stopped(prefixed("It is attributed to ", some(others(e.out, "attributed-to"), w.depth.names, (*entry).name))),
 		stopped(prefixed("It is used by ", some(others(e.in, "uses"), w.depth.names, (*entry).name))),
 	)
+}
+
+// priority repeats the first recommendations, for a reader who goes no further.
+func (w writer) priority() string {
+	var actions []string
+	for _, a := range w.advice[:min(2, len(w.advice))] {
+		actions = append(actions, a.action+".")
+	}
+	return prefixed(strong("What to do first.")+" ", sentences(actions...))
 }
 
 func (w writer) contents() string {
@@ -97,10 +118,10 @@ func (w writer) period() string {
 	switch first, last := w.span(); {
 	case first.IsZero():
 		return ""
-	case date(first) == date(last):
-		return "The only date that it gives for activity is " + date(first) + "."
+	case month(first) == month(last):
+		return "The only dated activity is in " + month(first) + "."
 	default:
-		return fmt.Sprintf("The dates that it gives for activity run from %s to %s.", date(first), date(last))
+		return fmt.Sprintf("Dated activity runs from %s to %s.", month(first), month(last))
 	}
 }
 

@@ -27,7 +27,9 @@ func (r *reading) readTactics() []tactic {
 	for _, g := range groupBy(uses, func(t tie) string { return t.verb }) {
 		tactics = append(tactics, tactic{g.key, others(g.members, g.key)})
 	}
-	matrix := technique.Tactics()
+	// Mandiant's attack lifecycle is the one other chain that feeds commonly use.
+	matrix := append(technique.Tactics(),
+		"initial-compromise", "establish-foothold", "escalate-privileges", "internal-recon", "move-laterally", "maintain-presence", "complete-mission")
 	place := func(t tactic) int {
 		if i := slices.Index(matrix, t.key); i >= 0 {
 			return i
@@ -35,7 +37,7 @@ func (r *reading) readTactics() []tactic {
 		return len(matrix)
 	}
 	slices.SortStableFunc(tactics, func(a, b tactic) int {
-		return cmp.Or(trueFirst(a.key != "", b.key != ""), cmp.Compare(place(a), place(b)), a.members[0].FiledAt.Compare(b.members[0].FiledAt))
+		return cmp.Or(trueFirst(a.key != "", b.key != ""), cmp.Compare(place(a), place(b)))
 	})
 	return tactics
 }
@@ -74,13 +76,16 @@ func (w writer) techniques() string {
 		return fmt.Sprintf("%s (%s)", plain(spaced(t.key)), number(len(t.members)))
 	}))
 	if w.depth.rows == 0 {
-		return titled("Techniques", overview+".", "They include "+some(all, w.depth.names, (*entry).cited)+".")
+		if len(all) <= w.depth.names {
+			overview += ": " + some(all, w.depth.names, (*entry).cited)
+		}
+		return titled("Techniques", overview+".")
 	}
 	rows := []string{"| Tactic | Count | Techniques |", "|---|--:|---|"}
 	shown, rest := cut(w.tactics, 30)
 	for _, t := range shown {
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s |",
-			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)), some(t.members, w.depth.names, (*entry).cited)))
+			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)), some(t.members, 2*w.depth.names, (*entry).cited)))
 	}
 	if rest > 0 {
 		rows = append(rows, "| And "+number(rest)+" more | | |")

@@ -23,6 +23,7 @@ func line(s string) string {
 
 var (
 	schemeForm = regexp.MustCompile(`(?i)\b(?:https?|ftps?)://`)
+	colonForm  = regexp.MustCompile(`(?:\[:\]|[\w:])+`)
 	hostForm   = regexp.MustCompile(`[\pL\pN-]+(?:\.[\pL\pN-]+)+`)
 )
 
@@ -31,6 +32,14 @@ func defang(s string) string {
 	if strings.Contains(s, "://") {
 		s = schemeForm.ReplaceAllStringFunc(s, func(scheme string) string {
 			return strings.NewReplacer("t", "x").Replace(strings.ToLower(scheme))
+		})
+	}
+	if strings.Count(s, ":") > 1 {
+		s = colonForm.ReplaceAllStringFunc(s, func(word string) string {
+			if _, err := netip.ParseAddr(word); err != nil || !strings.ContainsAny(word, "0123456789") {
+				return word
+			}
+			return defangValue(word)
 		})
 	}
 	if !strings.Contains(s, ".") {
@@ -57,8 +66,9 @@ func isHost(word string) bool {
 	case "example", "test", "invalid", "local", "internal", "onion", "xn":
 		return true
 	}
-	_, delegated := publicsuffix.PublicSuffix("host." + top)
-	return delegated || strings.HasPrefix(word, "www.")
+	// Some countries delegate only at the second level, as in co.za.
+	suffix, delegated := publicsuffix.PublicSuffix(word[:strings.LastIndexByte(word, '.')+1] + top)
+	return delegated || strings.Contains(suffix, ".") || strings.HasPrefix(word, "www.")
 }
 
 // defangValue defangs what is known to be a network value, whatever its form. A URL's path keeps its dots.
@@ -119,7 +129,7 @@ var (
 	citationForm = regexp.MustCompile(`\s*\(Citation: (?:[^()]|\([^()]*\))*\)`)
 	linkForm     = regexp.MustCompile(`\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)`)
 	// sentenceEnd passes over initials and short abbreviations, as in "U.S. Government" and "Inc. It".
-	sentenceEnd = regexp.MustCompile(`(?:[\pL\pN]{2}[\p{Ll}\pN]{2}|\p{Lu}{2}|[ -]\p{Ll}{2,3}|\pN|[)"”'’])[.!?]["”’]? \p{Lu}`)
+	sentenceEnd = regexp.MustCompile(`(?:[\pL\pN]{2}[\p{Ll}\pN]{2}|\p{Lu}{2}|[ .-]\p{Ll}{2,3}|\pN|[)"”'’])[.!?]["”’]? \p{Lu}`)
 )
 
 // gist is the first n sentences of a foreign description as Markdown, without ATT&CK's citations and markup.

@@ -85,6 +85,8 @@ func prefixed(prefix, s string) string {
 
 func date(t time.Time) string { return t.UTC().Format("2 January 2006") }
 
+func month(t time.Time) string { return t.UTC().Format("January 2006") }
+
 // spaced turns a word of a STIX vocabulary into English.
 func spaced(word string) string { return strings.ReplaceAll(word, "-", " ") }
 
@@ -120,6 +122,9 @@ func noun(kind string) string {
 	}
 	return spaced(kind)
 }
+
+// species is the noun where nothing is counted, as in "the malware Pegasus".
+func species(kind string) string { return strings.TrimPrefix(noun(kind), "piece of ") }
 
 // heading names all the objects of a type.
 func heading(kind string) string {
