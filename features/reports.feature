@@ -13,7 +13,7 @@ Feature: Reports, from draft to publication
       | title    | report_type | tlp   | status | sha256 | sections.evidence.withheld |
       | Nightjar | tactical    | amber | draft  | null   | 0                          |
     And every form of the report shows each filed object
-    And the report's bundle is standard STIX, with one report about the rest
+    And the report's bundle holds its evidence, and one report about it
     And the report's page may run no script
     When "ana" orders a report of type " Executive" at "TLP:RED"
     Then the report reads:
@@ -33,13 +33,13 @@ Feature: Reports, from draft to publication
     When "ana" edits the report with '{"title": " "}'
     Then it is refused with 422, naming "title"
 
-  Scenario: An investigation without evidence still gives a standard report
+  Scenario: An investigation without evidence still gives a report
     Given "ana" opens the investigation "Heron"
     When "ana" orders a report
     Then the report reads:
       | sections.evidence.items |
       | []                      |
-    And the report's bundle is standard STIX, with one report about the rest
+    And the report's bundle holds its evidence, and one report about it
 
   Scenario: An edit changes the texts that it names, and never the evidence
     Given "ana" orders a report
@@ -67,7 +67,7 @@ Feature: Reports, from draft to publication
     And the answer's status is "published"
     And the report's hash is that of its Markdown, and it names the sequence that it rests on
     And every form of the report says "Probably espionage"
-    And the report's bundle is standard STIX, with one report about the rest
+    And the report's bundle holds its evidence, and one report about it
     And every form of the report is kept for comparison
     When "ana" edits the report with '{"judgements": "Certainly espionage"}'
     Then it is refused with 409, naming "published"
@@ -84,9 +84,20 @@ Feature: Reports, from draft to publication
     When "ana" orders a report of type "tactical" at "green"
     Then neither the job's result nor any form of the report tells of the amber indicator
     And every form of the report says that 1 object was withheld
-    And the report's bundle is standard STIX, with one report about the rest
     When "ana" orders a report of type "tactical" at "amber"
     Then every form of the report shows each filed object
+
+  Scenario: The bundle is standard STIX: whole, cut down, published or empty
+    Given "ana" opens the investigation "Osprey"
+    And "ana" adds an amber indicator, with a relationship, a grouping and a hypothesis that refer to it
+    When "ana" orders a report of type "operational" at "amber+strict"
+    Then the report's bundle passes the OASIS schemas
+    When "ana" orders a report of type "strategic" at "green"
+    And "sam" tries to publish the report
+    Then the report's bundle passes the OASIS schemas
+    When "ana" opens the investigation "Heron"
+    And "ana" orders a report
+    Then the report's bundle passes the OASIS schemas
 
   Scenario: Reports are for those who may read the investigation, and go with it
     Given an analyst "bob"

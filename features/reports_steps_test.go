@@ -2,6 +2,7 @@ package features
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/custody/custody/internal/corpus"
 	"github.com/custody/custody/internal/stix"
 	"github.com/custody/custody/internal/stix/schematest"
 )
@@ -61,7 +63,14 @@ func (w *world) StepsReports(sc *godog.ScenarioContext) {
 		w.expect(read, "sha256", fmt.Sprintf("%x", sha256.Sum256([]byte(s.form("markdown")))))
 		w.require(read.number("sequence") > 0, "the sequence is %s", read.at("sequence"))
 	})
-	sc.Step(`^the report's bundle is standard STIX, with one report about the rest$`, s.bundleIsStandard)
+	sc.Step(`^the report's bundle holds its evidence, and one report about it$`, s.bundleHoldsEvidence)
+	sc.Step(`^the report's bundle passes the OASIS schemas$`, func() {
+		err := schematest.Check([]byte(s.form("stix")))
+		if errors.Is(err, corpus.ErrUnset) {
+			w.t.Skip("skipped:", err)
+		}
+		w.must(err)
+	})
 	sc.Step(`^the report's page may run no script$`, func() {
 		s.form("html")
 		policy := w.last.Header.Get("Content-Security-Policy")
@@ -144,10 +153,8 @@ func (s *reportSteps) everyFormSays(texts []string) {
 	}
 }
 
-func (s *reportSteps) bundleIsStandard() {
-	bundle := []byte(s.form("stix"))
-	s.must(schematest.Check(bundle))
-	objects := s.parse(bundle).at("objects").list()
+func (s *reportSteps) bundleHoldsEvidence() {
+	objects := s.parse([]byte(s.form("stix"))).at("objects").list()
 	reports := where(objects, "type", "report")
 	s.require(len(reports) == 1, "the bundle has %d reports", len(reports))
 	for _, item := range column(s.read().at("sections.evidence.items").list(), "id") {
