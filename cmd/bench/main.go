@@ -26,6 +26,7 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"ingest", benchIngest},
+	{"workbench", benchWorkbench},
 }
 
 // line is one comparison. The target is met if value is at most limit.
@@ -33,6 +34,21 @@ type line struct {
 	work, measured, baseline string
 	value, limit             float64
 	unit                     string
+}
+
+// noTarget is the limit of a line that only reports its figure.
+const noTarget = 0
+
+// target returns the line's last two cells: what it aims for, and whether that was met.
+func (l line) target() string {
+	if l.limit == noTarget {
+		return "none\t"
+	}
+	verdict := "met"
+	if l.value > l.limit {
+		verdict = "MISSED"
+	}
+	return fmt.Sprintf("at most %g%s\t%s", l.limit, l.unit, verdict)
 }
 
 // timeRatio compares two times.
@@ -62,7 +78,7 @@ func main() {
 	}
 }
 
-func run(names []string) error {
+func run(names []string) (err error) {
 	for _, name := range names {
 		if !slices.ContainsFunc(benchmarks, func(b benchmark) bool { return b.name == name }) {
 			return fmt.Errorf("there is no benchmark named %q", name)
@@ -74,14 +90,14 @@ func run(names []string) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	binary, err := harness.Build(ctx, dir)
 	if err != nil {
 		return err
 	}
 
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	defer table.Flush()
+	defer func() { err = errors.Join(err, table.Flush()) }()
 	fmt.Printf("%s/%s, %d cores, fsync on\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Fprintln(table, "Work\tMeasured\tBaseline\tResult\tTarget\t")
 	for _, b := range benchmarks {
@@ -96,11 +112,7 @@ func run(names []string) error {
 			return fmt.Errorf("%s: %w", b.name, err)
 		}
 		for _, l := range lines {
-			verdict := "met"
-			if l.value > l.limit {
-				verdict = "MISSED"
-			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%.2f%s\tat most %g%s\t%s\n", l.work, l.measured, l.baseline, l.value, l.unit, l.limit, l.unit, verdict)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%.2f%s\t%s\n", l.work, l.measured, l.baseline, l.value, l.unit, l.target())
 		}
 	}
 	return nil
