@@ -27,7 +27,9 @@ func (w *world) follow(by *caller, path, after string) *stream {
 	w.require(answer.StatusCode == http.StatusOK, "%s answered %s", path, answer.Status)
 	w.require(strings.HasPrefix(answer.Header.Get("Content-Type"), "text/event-stream"), "%s is not an event stream: %v", path, answer.Header)
 	w.require(!answer.Uncompressed, "%s was compressed", path)
-	return &stream{world: w, header: answer.Header, lines: bufio.NewScanner(answer.Body), close: answer.Body.Close}
+	lines := bufio.NewScanner(answer.Body)
+	lines.Buffer(nil, 64<<20) // a report's sections are one line
+	return &stream{world: w, header: answer.Header, lines: lines, close: answer.Body.Close}
 }
 
 // next waits for a message, and reports false once the server has closed the stream.
