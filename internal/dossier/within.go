@@ -1,6 +1,7 @@
 package dossier
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,9 +48,10 @@ func (d Dossier) Within(ceiling stix.TLP) Dossier {
 	for i := range referents {
 		referents[i].Body, _ = gone.prune(referents[i].Body, referents[i].TLP)
 	}
+	whole := d
 	d.Items, d.Referents = items, referents
 	d.Seeds, d.Matches = withheld.pruneGraph(d.Seeds, d.Matches)
-	return withheld.pruneWriting(d)
+	return withheld.pruneWriting(d, secretTerms(whole, d, withheld))
 }
 
 func labelOf(body []byte) string {
@@ -89,9 +91,14 @@ func (s idSet) pruneGraph(seeds []Seed, matches []Match) ([]Seed, []Match) {
 	}), kept
 }
 
-// pruneWriting takes the ids out of what analysts wrote.
-func (s idSet) pruneWriting(d Dossier) Dossier {
-	redact := func(text string) string { return string(s.redact([]byte(text))) }
+// pruneWriting takes the ids, and the terms if there are any, out of what analysts wrote.
+func (s idSet) pruneWriting(d Dossier, terms *regexp.Regexp) Dossier {
+	redact := func(text string) string {
+		if text = string(s.redact([]byte(text))); terms != nil {
+			return terms.ReplaceAllLiteralString(text, redacted)
+		}
+		return text
+	}
 	d.Title, d.Description, d.CampaignIDs = redact(d.Title), redact(d.Description), s.less(d.CampaignIDs)
 	d.Hypotheses, d.Notes = slices.Clone(d.Hypotheses), slices.Clone(d.Notes)
 	for i := range d.Hypotheses {

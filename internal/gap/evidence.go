@@ -16,12 +16,16 @@ func evidenceRules() []rule {
 }
 
 func unreviewedLinks(r *review) []Gap {
-	var found nodes
+	// The description names the first few, and a relationship's label is only a verb.
+	var found, relationships nodes
 	for _, item := range r.Items {
-		if item.LinkType == stix.Suggested {
-			found = append(found, r.byID[item.ID].node())
+		if node := r.byID[item.ID].node(); item.LinkType == stix.Suggested && item.Type == "relationship" {
+			relationships = append(relationships, node)
+		} else if item.LinkType == stix.Suggested {
+			found = append(found, node)
 		}
 	}
+	found = append(found, relationships...)
 	return found.gap("suggested link has not been reviewed", "suggested links have not been reviewed",
 		"Confirm the objects that belong in this investigation, and unfile the others.")
 }
