@@ -1,0 +1,116 @@
+// Package archive reads zips that may be hostile or protected by a password,
+// and writes the protected zip in which a sample is handed out.
+//
+// Memory does not depend on the archive: the directory is read one entry at a
+// time (archive/zip holds all of it) and members are streamed. Work is bounded
+// by the archive's size and a budget of bytes really unpacked. A member's name
+// is only ever text: nothing here touches the file system.
+package archive
+
+import (
+	"errors"
+	"io"
+	"iter"
+)
+
+// What can be wrong with an archive or a member. Any other error is a failure of the underlying reader.
+var (
+	ErrEncrypted = errors.New("encrypted, and no password opens it")
+	ErrMembers   = errors.New("too many members")
+	ErrBytes     = errors.New("too large when unpacked")
+	ErrDamaged   = errors.New("damaged")
+	ErrMethod    = errors.New("packed by an unsupported method")
+)
+
+// Budget is what may still be unpacked. Nested archives use up one budget; it is not safe for concurrent use.
+type Budget struct {
+	Members int
+	Bytes   int64
+}
+
+// Member is a file in an archive.
+type Member struct {
+	// Name is valid UTF-8 without control characters. It may hold any path, so it must never be used as one.
+	Name string
+	// Open streams the content, which is charged to the budget as it is read
+	// and can be trusted only once the reader has returned io.EOF.
+	Open func() (io.Reader, error)
+}
+
+// Members yields the files of a zip in its own order, without folders and links.
+//
+// What is wrong with one member comes from its Open or its reader, and the
+// sequence goes on. An error from the sequence itself is its last item: the
+// directory is damaged, or members remain when the budget is used up.
+func Members(r io.ReaderAt, size int64, passwords []string, budget *Budget) iter.Seq2[Member, error] {
+	return func(yield func(Member, error) bool) {
+		// Members that do not overlap cannot hold more than the archive does.
+		// Those that do would have the same bytes decrypted and inflated over and over.
+		unclaimed := size
+		for e, err := range directory(source{r}, size) {
+			if err == nil && !e.isFile() {
+				continue
+			}
+			if err == nil {
+				err = budget.takeMember()
+			}
+			if err != nil {
+				yield(Member{Name: e.name}, err)
+				return
+			}
+			open := func() (io.Reader, error) { return nil, ErrDamaged }
+			if e.packed <= unclaimed && e.offset <= size-e.packed {
+				unclaimed -= e.packed
+				open = func() (io.Reader, error) { return e.open(source{r}, passwords, budget) }
+			}
+			if !yield(Member{Name: e.name, Open: open}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (b *Budget) takeMember() error {
+	switch {
+	case b.Bytes <= 0:
+		return ErrBytes
+	case b.Members <= 0:
+		return ErrMembers
+	}
+	b.Members--
+	return nil
+}
+
+// source marks the failures of the underlying reader, so that a failing disk is not taken for a damaged archive.
+type source struct{ r io.ReaderAt }
+
+type sourceError struct{ error }
+
+func (e sourceError) Unwrap() error { return e.error }
+
+func (s source) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := s.r.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = sourceError{err}
+	}
+	return n, err
+}
+
+func readAt(r io.ReaderAt, offset int64, n int) ([]byte, error) {
+	if offset < 0 {
+		return nil, ErrDamaged
+	}
+	p := make([]byte, n)
+	if got, err := r.ReadAt(p, offset); got < n {
+		return nil, damage(err)
+	}
+	return p, nil
+}
+
+// damage blames the archive for any error that did not come from its source.
+func damage(err error) error {
+	if _, failed := errors.AsType[sourceError](err); failed {
+		return err
+	}
+	return ErrDamaged
+}
