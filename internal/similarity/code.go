@@ -5,10 +5,17 @@ import (
 	"math/bits"
 )
 
-// leastFilled is the number of slots that code must fill, which takes about 120 distinct
-// sequences. Less is mostly start-up code and import stubs, and would make all tiny programs
+// leastFilled is the number of slots that code must fill, which takes about 85 distinct
+// sequences. The start-up code of a C program has 60, which would make all tiny programs
 // of one compiler near duplicates.
-const leastFilled = 96
+const leastFilled = 72
+
+// These bound the bytes of code that are read. Packed code defeats the memo, and then
+// costs 40 ms a MiB as x86 and 500 ms as arm64.
+const (
+	mostX86   = 32 << 20
+	mostARM64 = 8 << 20
+)
 
 // OfCode sketches the set of 3-mnemonic sequences in executable sections, each read from
 // its start. It is nil for too little code, and for an architecture other than x86, x86_64 and arm64.
@@ -17,8 +24,13 @@ func OfCode(arch string, sections [][]byte) Sketch {
 	if decode == nil {
 		return nil
 	}
-	m := newMinima()
+	m, left := newMinima(), mostX86
+	if arch == "arm64" {
+		left = mostARM64
+	}
 	for _, code := range sections {
+		code = code[:min(len(code), left)]
+		left -= len(code)
 		var first, second mnemonic
 		for len(code) > 0 {
 			next := decode(code)
