@@ -23,9 +23,9 @@ type Sketch []byte
 // Sketches are those of one sample.
 type Sketches struct{ Byte, Opcode Sketch }
 
-// OfBytes sketches the set of 3-byte sequences in the data.
+// OfBytes sketches the set of 3-byte sequences in the data. It is nil if there are none, or nearly all.
 func OfBytes(data []byte) Sketch {
-	if len(data) < 3 {
+	if len(data) < 3 || saturated(data) {
 		return nil
 	}
 	m := newMinima()
@@ -35,6 +35,25 @@ func OfBytes(data []byte) Sketch {
 		m.add(gram & 0xffffff)
 	}
 	return m.sketch()
+}
+
+// saturated reports whether the data has more than 7 in 8 of all 3-byte sequences, as 34 MiB
+// of anything compressed does. All such files would be near duplicates of each other.
+func saturated(data []byte) bool {
+	const possible, most = 1 << 24, 1 << 24 / 8 * 7
+	if len(data) <= most {
+		return false
+	}
+	seen, distinct := make([]uint64, possible/64), 0
+	gram := uint32(data[0])<<8 | uint32(data[1])
+	for _, b := range data[2:] {
+		gram = (gram<<8 | uint32(b)) % possible
+		distinct += int(^seen[gram/64] >> (gram % 64) & 1)
+		if seen[gram/64] |= 1 << (gram % 64); distinct > most {
+			return true
+		}
+	}
+	return false
 }
 
 // Estimate returns the Jaccard index of the sets behind two sketches, with a standard

@@ -32,6 +32,7 @@ func TestNothingToSketch(t *testing.T) {
 	for name, s := range map[string]Sketch{
 		"no bytes":             OfBytes(nil),
 		"two bytes":            OfBytes([]byte("MZ")),
+		"nearly all sequences": OfBytes(noise(1, 34<<20)),
 		"no sections":          OfCode("x86", nil),
 		"padding":              OfCode("x86_64", [][]byte{make([]byte, 4096)}),
 		"a few instructions":   OfCode("x86_64", [][]byte{noise(1, 120)}),
@@ -40,6 +41,13 @@ func TestNothingToSketch(t *testing.T) {
 		if s != nil || Estimate(s, s) != 0 {
 			t.Errorf("%s: sketch %x scores %v against itself", name, s, Estimate(s, s))
 		}
+	}
+}
+
+func TestPaddingLeavesAByteSketchAsItIs(t *testing.T) {
+	data := noise(1, 4096)
+	if score := Estimate(OfBytes(data), OfBytes(append(data, make([]byte, 40<<20)...))); score < 0.99 {
+		t.Errorf("score = %v", score)
 	}
 }
 
