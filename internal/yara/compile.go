@@ -155,7 +155,7 @@ func (c compiler) sound(ctx context.Context, files []string, logger *slog.Logger
 func (c compiler) run(ctx context.Context, sources []string, out *os.File) error {
 	args := []string{"-w"}
 	for _, variable := range []string{"filename", "filepath", "extension", "filetype", "owner"} {
-		args = append(args, "-d", variable+"="+asString(""))
+		args = append(args, "-d", variable+"=")
 	}
 	for i, source := range sources {
 		args = append(args, namespacePrefix+strconv.Itoa(i)+":"+source)

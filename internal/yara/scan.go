@@ -103,7 +103,7 @@ func variables(filename string) []string {
 	}
 }
 
-var otherType = regexp.MustCompile(`^(-?([0-9][0-9.]*)?|true|false)$`)
+var otherType = regexp.MustCompile(`^(-?[0-9]+\.?[0-9]*|true|false)$`)
 
 // asString pads a value that yara would take for a number or a boolean, which fails the scan.
 func asString(value string) string {
