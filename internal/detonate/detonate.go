@@ -6,6 +6,7 @@ package detonate
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -37,6 +38,21 @@ func (s Sample) timeout() time.Duration {
 		return DefaultTimeout
 	}
 	return s.Timeout
+}
+
+// fileName is the sample's name inside a sandbox: the end of the submitter's, which holds the extension, in characters
+// that mean nothing to a shell, a header or a trace.
+func (s Sample) fileName() string {
+	name := strings.Map(func(r rune) rune {
+		if r == '.' || r == '-' || '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' || 'a' <= r && r <= 'z' {
+			return r
+		}
+		return '_'
+	}, strings.TrimSpace(s.Name[strings.LastIndexAny(s.Name, `/\`)+1:]))
+	if name = name[max(0, len(name)-100):]; strings.Trim(name, ".") == "" {
+		return "sample"
+	}
+	return name
 }
 
 // Behaviour is what a sample was seen to do. Every list is bounded and in the order of first sight, and all text is

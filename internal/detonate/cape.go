@@ -1,0 +1,190 @@
+package detonate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-json-experiment/json"
+)
+
+// cape is a client of one CAPEv2 server.
+type cape struct {
+	api    *url.URL
+	token  string
+	client *http.Client
+	pace   pace
+	runs   atomic.Int64 // in flight; they share the token's quota
+}
+
+// pace is how a client spends CAPE's quota, which is 5 requests a minute by default.
+type pace struct {
+	first    []time.Duration // before the first polls: a task that CAPE refuses fails at once
+	steady   time.Duration   // between later requests, of all runs together
+	patience time.Duration   // for CAPE's queue and its processing, on top of the sample's own time
+}
+
+// NewCAPE returns a sandbox that sends Windows programs and documents to the CAPEv2 server at baseURL.
+// It does not contact the server. The token is empty for a server that asks for none.
+func NewCAPE(baseURL, token string) (Sandbox, error) {
+	base, err := url.Parse(strings.TrimSpace(baseURL))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("the CAPE URL must be an http:// or https:// address")
+	}
+	token = strings.TrimSpace(token)
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errors.New("the CAPE token must be printable ASCII without spaces")
+	}
+	if path.Base(base.Path) != "apiv2" {
+		base = base.JoinPath("apiv2")
+	}
+	return &cape{
+		api:   base,
+		token: token,
+		// A redirect could carry the sample and the token to another host.
+		client: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
+		pace: pace{
+			first:    []time.Duration{200 * time.Millisecond, time.Second, 3 * time.Second},
+			steady:   15 * time.Second,
+			patience: 30 * time.Minute,
+		},
+	}, nil
+}
+
+func (*cape) Name() string { return "cape" }
+
+// Accepts goes by the type, and for Windows scripts, whose content does not tell, by the name.
+func (*cape) Accepts(s Sample) bool {
+	mime := strings.ToLower(s.MIME)
+	if strings.HasPrefix(mime, "text/") {
+		scripts := []string{".bat", ".cmd", ".hta", ".js", ".jse", ".ps1", ".vbe", ".vbs", ".wsf"}
+		if slices.Contains(scripts, strings.ToLower(path.Ext(s.Name))) {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{
+		"application/vnd.microsoft.portable-executable", "application/x-dosexec", "application/x-msdownload",
+		"application/x-ms-installer", "application/x-msi", "application/x-ms-shortcut", "application/x-ole-storage",
+		"application/msword", "application/vnd.ms-word", "application/vnd.ms-excel", "application/vnd.ms-powerpoint",
+		"application/vnd.ms-publisher", "application/vnd.ms-outlook", "application/vnd.ms-htmlhelp", "application/onenote",
+		"application/vnd.openxmlformats-officedocument.", "application/vnd.oasis.opendocument.",
+		"application/pdf", "application/rtf", "text/rtf",
+	}, func(prefix string) bool { return strings.HasPrefix(mime, prefix) })
+}
+
+func (c *cape) Run(ctx context.Context, s Sample) (Behaviour, error) {
+	c.runs.Add(1)
+	defer c.runs.Add(-1)
+	limit := s.timeout() + c.pace.patience
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("CAPE gave no report within %s", limit))
+	defer cancel()
+
+	behaviour, err := c.analyse(ctx, s)
+	if err != nil && ctx.Err() != nil {
+		return Behaviour{}, context.Cause(ctx)
+	}
+	return behaviour, err
+}
+
+func (c *cape) analyse(ctx context.Context, s Sample) (Behaviour, error) {
+	task, err := c.create(ctx, s)
+	if err != nil {
+		return Behaviour{}, err
+	}
+	if err := c.await(ctx, task); err != nil {
+		return Behaviour{}, err
+	}
+	var behaviour Behaviour
+	err = c.get(ctx, fmt.Sprintf("tasks/get/report/%d/json/", task), func(body io.Reader) (err error) {
+		behaviour, err = readReport(body)
+		return err
+	})
+	return behaviour, err
+}
+
+// create submits the sample. Only a 429 is tried again: after any other failure the task may exist, and would run twice.
+func (c *cape) create(ctx context.Context, s Sample) (int, error) {
+	var created struct {
+		TaskIDs []int `json:"task_ids"`
+	}
+	err := c.call(ctx,
+		func() (*http.Request, error) { return upload(ctx, c.api.JoinPath("tasks/create/file/").String(), s) },
+		func(body io.Reader) error { return readAnswer(body, &created) })
+	if err != nil {
+		return 0, err
+	}
+	if len(created.TaskIDs) == 0 {
+		return 0, errors.New("CAPE made no task for the sample")
+	}
+	return created.TaskIDs[0], nil
+}
+
+// await returns once the task has a report. "completed" is not enough: it means only that the guest has stopped.
+func (c *cape) await(ctx context.Context, task int) error {
+	for poll := 0; ; poll++ {
+		wait := c.turn()
+		if poll < len(c.pace.first) {
+			wait = c.pace.first[poll]
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+		var status string
+		err := c.get(ctx, fmt.Sprintf("tasks/status/%d/", task), func(body io.Reader) error { return readAnswer(body, &status) })
+		switch {
+		case err != nil:
+			return err
+		case status == "reported":
+			return nil
+		case status == "banned" || strings.HasPrefix(status, "failed_"):
+			return fmt.Errorf("CAPE task %d ended as %s", task, c.quote(status))
+		}
+	}
+}
+
+// turn is the wait that keeps all runs together within the quota.
+func (c *cape) turn() time.Duration { return c.pace.steady * time.Duration(c.runs.Load()) }
+
+// readAnswer decodes the data of a short answer. CAPE reports errors with status 200 and "error": true, while in a good
+// answer that field is false or an empty list.
+func readAnswer(body io.Reader, data any) error {
+	text, err := io.ReadAll(io.LimitReader(body, 1<<20))
+	if err != nil {
+		return errBrokenOff
+	}
+	var answer struct {
+		Error any `json:"error"`
+		Value any `json:"error_value"`
+	}
+	if json.Unmarshal(text, &answer) != nil {
+		return errNotCAPE
+	}
+	if answer.Error == true {
+		reason, _ := answer.Value.(string)
+		return refusal(reason)
+	}
+	envelope := struct {
+		Data any `json:"data"`
+	}{data}
+	if json.Unmarshal(text, &envelope) != nil {
+		return errNotCAPE
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,89 @@
+package detonate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/custody/custody/internal/input"
+)
+
+// kernel is the host process that plays the sandbox's kernel.
+type kernel struct {
+	pidFile string
+	process *os.Process // nil until found; a handle, so a reused PID is never signalled
+	pages   *os.File
+}
+
+// find looks for the process. runsc names it once it has booted, just before the sample starts.
+func (k *kernel) find() bool {
+	text, _ := os.ReadFile(k.pidFile)
+	if pid, err := strconv.Atoi(string(text)); err == nil && pid > 0 {
+		k.process, _ = os.FindProcess(pid)
+	}
+	return k.process != nil
+}
+
+// memory is what the sandbox costs the host. An rlimit would not do: it counts each process apart, and neither files
+// nor pipes. All of the sample's pages, mapped or not, are in one file of the kernel's, and the rest is the
+// kernel's heap and the page tables.
+func (k *kernel) memory() (input.Size, error) {
+	pid := strconv.Itoa(k.process.Pid)
+	if k.pages == nil {
+		k.pages = openPages(pid)
+	}
+	used := privateMemory(pid)
+	if used == 0 {
+		return 0, nil // it has ended
+	}
+	var pages syscall.Stat_t
+	if k.pages == nil || syscall.Fstat(int(k.pages.Fd()), &pages) != nil {
+		return 0, errors.New("the sandbox's memory cannot be measured, so its limit cannot be kept")
+	}
+	return used + input.Size(pages.Blocks*512), nil
+}
+
+func (k *kernel) release() {
+	if k.pages != nil {
+		k.pages.Close()
+	}
+	if k.process != nil {
+		_ = k.process.Release()
+	}
+}
+
+func openPages(pid string) *os.File {
+	descriptors, _ := filepath.Glob("/proc/" + pid + "/fd/*")
+	for _, descriptor := range descriptors {
+		if target, _ := os.Readlink(descriptor); strings.HasPrefix(target, "/memfd:runsc-memory") {
+			pages, _ := os.Open(descriptor)
+			return pages
+		}
+	}
+	return nil
+}
+
+// privateMemory adds up what a process and its descendants share with nobody. One that has gone counts as nothing.
+func privateMemory(pid string) (total input.Size) {
+	status, _ := os.ReadFile("/proc/" + pid + "/status")
+	for line := range strings.Lines(string(status)) {
+		if name, value, _ := strings.Cut(line, ":"); name == "RssAnon" || name == "VmSwap" || name == "VmPTE" {
+			var kib input.Size
+			if _, err := fmt.Sscan(value, &kib); err == nil {
+				total += kib * input.KiB
+			}
+		}
+	}
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			total += privateMemory(child)
+		}
+	}
+	return total
+}
