@@ -51,6 +51,9 @@ func receiveAnswer(conn *net.UnixConn, limit int) (frame, error) {
 	if _, err := io.ReadFull(conn, header[:]); err != nil {
 		return frame{}, err
 	}
+	if header[0] == kindError {
+		limit = maxWords
+	}
 	size := binary.BigEndian.Uint32(header[1:])
 	if int64(size) > int64(limit) {
 		return frame{}, errTooLong

@@ -29,9 +29,9 @@ type Request struct {
 
 // Limits bound each request.
 type Limits struct {
-	// Time bounds both the wait for the answer and the processor time spent on it.
+	// Time bounds the wait for the answer, once a child is ready. A child runs on one processor.
 	Time time.Duration
-	// Memory is the number of bytes by which a prepared child's address space may grow.
+	// Memory is the number of bytes by which a child's address space may grow. Go reserves it 64 MiB at a time.
 	Memory int64
 	// Output is the greatest length of an answer.
 	Output int

@@ -1,0 +1,103 @@
+package isolate
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"runtime/debug"
+	"time"
+)
+
+const (
+	// childFlag is a flag so that a program which forgot to call Main refuses it, and does not do its usual work.
+	childFlag = "--confined-task"
+	// parentSocket is the first descriptor after the standard three.
+	parentSocket = 3
+)
+
+// terms is the first request that a child gets.
+type terms struct {
+	Setup    []byte
+	Readable []string
+	Memory   int64
+	CPU      time.Duration
+}
+
+// Main returns at once, unless this process is a pool's child: then it serves its task and never returns.
+// Call it first in main, and in the TestMain of any package whose tests use a pool.
+func Main(handlers map[string]Handler) {
+	if len(os.Args) != 3 || os.Args[1] != childFlag {
+		return
+	}
+	fmt.Fprintln(os.Stderr, serveParent(handlers, os.Args[2]))
+	os.Exit(1)
+}
+
+// serveParent returns only with an error.
+func serveParent(handlers map[string]Handler, task string) error {
+	conn, err := connect(os.NewFile(parentSocket, "parent"))
+	if err != nil {
+		return err
+	}
+	greeting, err := receiveRequest(conn)
+	if err != nil {
+		return err
+	}
+	requests := make(chan Request)
+	go listen(conn, requests)
+
+	serve, err := prepare(handlers[task], greeting.Body)
+	if err := reply(conn, nil, err); err != nil {
+		return err
+	}
+	for {
+		request := <-requests
+		answer, err := serve(request)
+		if request.File != nil {
+			request.File.Close()
+		}
+		if err := reply(conn, answer, err); err != nil {
+			return err
+		}
+	}
+}
+
+// listen reads even while work is under way, so that the child ends with its parent on any system.
+func listen(conn *net.UnixConn, requests chan<- Request) {
+	for {
+		request, err := receiveRequest(conn)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "reading a request:", err)
+			os.Exit(1)
+		}
+		requests <- request
+	}
+}
+
+func prepare(handler Handler, greeting []byte) (Serve, error) {
+	if handler == nil {
+		return nil, errors.New("the program has no such task")
+	}
+	var t terms
+	if err := gob.NewDecoder(bytes.NewReader(greeting)).Decode(&t); err != nil {
+		return nil, err
+	}
+	// Garbage must be collected before it reaches the hard limit, and a stack doubles when it grows.
+	debug.SetMemoryLimit(t.Memory / 4 * 3)
+	debug.SetMaxStack(int(min(t.Memory/4, 1<<30)))
+	if err := confine(t); err != nil {
+		return nil, err
+	}
+	return handler(t.Setup)
+}
+
+func reply(conn *net.UnixConn, answer []byte, err error) error {
+	if err != nil {
+		words := []byte(err.Error())
+		return send(conn, frame{kind: kindError, body: words[:min(len(words), maxWords)]})
+	}
+	return send(conn, frame{kind: kindAnswer, body: answer})
+}

@@ -1,0 +1,161 @@
+package isolate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	defaultIdle = time.Minute
+	// startTime bounds a child's start, its Handler included.
+	startTime = 30 * time.Second
+	// serviceTime is how much work a child does before it is replaced. The kernel counts processor time over
+	// a process's whole life, so only a life of known length can be given a limit that it cannot lift.
+	serviceTime = 30 * time.Second
+)
+
+// Options describe a pool.
+type Options struct {
+	// Task names a Handler in the table given to Main, and Setup is passed to it.
+	Task  string
+	Setup []byte
+	// Readable lists the absolute paths of the files and folders that a child may read.
+	Readable []string
+	Limits   Limits
+	// Slots is the greatest number of children. The default is 1.
+	Slots int
+	// Idle is how long a child without work is kept. The default is a minute.
+	Idle time.Duration
+	// Binary is the program to run as the child. The default is this one.
+	Binary string
+	Logger *slog.Logger
+}
+
+// Pool runs requests in children that it starts when they are needed. It is safe for concurrent use.
+type Pool struct {
+	options Options
+	slots   chan struct{}
+	open    context.Context
+	shut    context.CancelFunc
+	closing sync.Once
+
+	mu   sync.Mutex
+	idle []resting
+}
+
+type resting struct {
+	*process
+	timer *time.Timer
+}
+
+// NewPool starts no process.
+func NewPool(o Options) (*Pool, error) {
+	if o.Limits.Time <= 0 || o.Limits.Memory <= 0 || o.Limits.Output <= 0 {
+		return nil, fmt.Errorf("task %q needs limits for time, memory and output", o.Task)
+	}
+	if o.Binary == "" {
+		var err error
+		if o.Binary, err = ownBinary(); err != nil {
+			return nil, fmt.Errorf("finding this program: %w", err)
+		}
+	}
+	o.Idle = cmp.Or(o.Idle, defaultIdle)
+	if gaps := Unconfined(); len(gaps) > 0 {
+		cmp.Or(o.Logger, slog.Default()).Warn("this system cannot fully confine untrusted work", "task", o.Task, "unconfined", gaps)
+	}
+	p := &Pool{options: o, slots: make(chan struct{}, max(o.Slots, 1))}
+	p.open, p.shut = context.WithCancel(context.Background())
+	return p, nil
+}
+
+// Do waits for a slot and returns a child's answer. If ctx ends first, the child is killed.
+func (p *Pool) Do(ctx context.Context, request Request) ([]byte, error) {
+	if p.open.Err() != nil {
+		return nil, ErrClosed
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(p.open, func() { cancel(ErrClosed) })()
+
+	select {
+	case p.slots <- struct{}{}:
+		defer func() { <-p.slots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	child, err := p.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := child.ask(ctx, request, p.options.Limits)
+	if err != nil {
+		return nil, err
+	}
+	p.rest(child)
+	if answer.kind == kindError {
+		return nil, errors.New(string(answer.body))
+	}
+	return answer.body, nil
+}
+
+// Close fails the requests in flight with ErrClosed, and returns when every child has ended.
+func (p *Pool) Close() {
+	p.closing.Do(func() {
+		p.shut()
+		for range cap(p.slots) {
+			p.slots <- struct{}{}
+		}
+		for child := p.wake(); child != nil; child = p.wake() {
+			child.stop()
+		}
+	})
+}
+
+func (p *Pool) take(ctx context.Context) (*process, error) {
+	for child := p.wake(); child != nil; child = p.wake() {
+		if child.alive() {
+			return child, nil
+		}
+		child.stop()
+	}
+	return start(ctx, p.options)
+}
+
+// wake takes the child that worked last, so that those a burst left over can end.
+func (p *Pool) wake() *process {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return nil
+	}
+	last := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	last.timer.Stop()
+	return last.process
+}
+
+func (p *Pool) rest(child *process) {
+	if child.worked >= serviceTime {
+		child.stop()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, resting{child, time.AfterFunc(p.options.Idle, func() { p.retire(child) })})
+}
+
+// retire ends a child, unless it has just been given work.
+func (p *Pool) retire(child *process) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.IndexFunc(p.idle, func(r resting) bool { return r.process == child }); i >= 0 {
+		p.idle = slices.Delete(p.idle, i, i+1)
+		child.stop()
+	}
+}

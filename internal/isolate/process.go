@@ -1,0 +1,173 @@
+package isolate
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// process is the parent's view of one child.
+type process struct {
+	cmd    *exec.Cmd
+	conn   *net.UnixConn
+	stderr firstWords
+	exited chan struct{}
+	worked time.Duration
+}
+
+// start returns a child that is confined and prepared. Its errors are never faults: no request is to blame.
+func start(ctx context.Context, o Options) (*process, error) {
+	var greeting bytes.Buffer
+	err := gob.NewEncoder(&greeting).Encode(terms{
+		Setup: o.Setup, Readable: o.Readable, Memory: o.Limits.Memory, CPU: startTime + serviceTime + o.Limits.Time,
+	})
+	if err != nil {
+		return nil, err
+	}
+	p, err := spawn(o.Binary, o.Task)
+	if err != nil {
+		return nil, fmt.Errorf("starting a confined process for %s: %w", o.Task, err)
+	}
+	answer, err := p.ask(ctx, Request{Body: greeting.Bytes()}, Limits{Time: startTime, Memory: o.Limits.Memory, Output: maxWords})
+	switch {
+	case IsFault(err):
+		answer.body = []byte(err.Error())
+	case err != nil:
+		return nil, err
+	case answer.kind == kindAnswer:
+		p.worked = 0
+		return p, nil
+	}
+	p.stop()
+	return nil, fmt.Errorf("starting a confined process for %s: %s", o.Task, answer.body)
+}
+
+func spawn(binary, task string) (*process, error) {
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	p := &process{cmd: exec.Command(binary, childFlag, task), exited: make(chan struct{})}
+	if p.conn, err = connect(ours); err != nil {
+		return nil, err
+	}
+	// In a build with cgo, each of the C library's arenas would take 64 MiB of the allowance.
+	p.cmd.Env = []string{"GOMAXPROCS=1", "MALLOC_ARENA_MAX=1"}
+	p.cmd.Dir = "/"
+	p.cmd.Stderr = &p.stderr
+	p.cmd.ExtraFiles = []*os.File{theirs}
+	p.cmd.SysProcAttr = childAttributes()
+
+	started := make(chan error)
+	go func() {
+		// The kernel kills the child when the thread that started it ends, so that thread is held.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.exited)
+		err := p.cmd.Start()
+		started <- err
+		if err == nil {
+			_ = p.cmd.Wait() // the outcome stays in ProcessState
+		}
+	}()
+	if err := <-started; err != nil {
+		p.conn.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func socketPair() (ours, theirs *os.File, err error) {
+	// No other child may be started between making the sockets and marking them.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	return os.NewFile(uintptr(fds[0]), "child"), os.NewFile(uintptr(fds[1]), "parent"), nil
+}
+
+// ask sends one request and reads its answer. After an error the child has ended.
+func (p *process) ask(ctx context.Context, request Request, limits Limits) (frame, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limits.Time, fmt.Errorf("%w (%s)", ErrTime, limits.Time))
+	defer cancel()
+	disarm := context.AfterFunc(ctx, p.kill)
+
+	began := time.Now()
+	var answer frame
+	err := send(p.conn, frame{kind: kindRequest, body: request.Body, file: request.File})
+	if err == nil {
+		answer, err = receiveAnswer(p.conn, limits.Output)
+	}
+	p.worked += time.Since(began)
+
+	inTime := disarm()
+	if inTime && err == nil {
+		return answer, nil
+	}
+	p.stop()
+	switch {
+	case !inTime:
+		return frame{}, context.Cause(ctx)
+	case errors.Is(err, errTooLong):
+		return frame{}, fmt.Errorf("%w (%d bytes)", ErrOutput, limits.Output)
+	}
+	return frame{}, p.causeOfDeath(limits)
+}
+
+// causeOfDeath reads what the runtime said: Go has no exit status of its own for a lack of memory.
+func (p *process) causeOfDeath(limits Limits) error {
+	words := string(p.stderr)
+	for _, sign := range []string{
+		"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed",
+		"failed to allocate", "address space collisions", // the race detector's words
+	} {
+		if strings.Contains(words, sign) {
+			return fmt.Errorf("%w (%d MiB)", ErrMemory, limits.Memory>>20)
+		}
+	}
+	line, _, _ := strings.Cut(words, "\n")
+	return fmt.Errorf("%w (%s): %q", ErrCrashed, p.cmd.ProcessState, line)
+}
+
+func (p *process) alive() bool {
+	select {
+	case <-p.exited:
+		return false
+	default:
+		return true
+	}
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // it may have ended already
+	p.conn.Close()
+}
+
+func (p *process) stop() {
+	p.kill()
+	<-p.exited
+}
+
+const maxWords = 4096
+
+// firstWords keeps the start of what is written to it.
+type firstWords []byte
+
+func (w *firstWords) Write(p []byte) (int, error) {
+	*w = append(*w, p[:min(len(p), maxWords-len(*w))]...)
+	return len(p), nil
+}

@@ -1,0 +1,176 @@
+package static
+
+import (
+	"bytes"
+	"cmp"
+	"debug/macho"
+	"encoding/binary"
+	"strings"
+)
+
+// What debug/macho has no name for.
+const (
+	machoMagicFat64 = 0xcafebabf
+	// A Java class has the same magic number as a universal file, and then a version of at least this.
+	firstJavaVersion = 45
+
+	machoLoadLazyDylib   = 0x20
+	machoLoadWeakDylib   = 0x80000018
+	machoLoadReexport    = 0x8000001f
+	machoLoadUpwardDylib = 0x80000023
+	machoLoadMain        = 0x80000028
+
+	machoSymbolDebug    = 0xe0
+	machoSymbolKind     = 0x0e
+	machoSymbolExternal = 0x01
+
+	machoSectionKind    = 0xff
+	machoZeroFill       = 0x01
+	machoLargeZeroFill  = 0x0c
+	machoThreadZeroFill = 0x12
+	machoInstructions   = 0x80000400
+
+	machoMayRead  = 1
+	machoMayWrite = 2
+)
+
+var machoArchitectures = map[macho.Cpu]string{
+	macho.Cpu386: "x86", macho.CpuAmd64: "x86_64", macho.CpuArm: "arm", macho.CpuArm64: "arm64",
+	macho.CpuPpc: "ppc", macho.CpuPpc64: "ppc64",
+}
+
+// machoCounterOffsets say where a thread command holds the program counter.
+var machoCounterOffsets = map[macho.Cpu]uint64{
+	macho.Cpu386: 16 + 10*4, macho.CpuAmd64: 16 + 16*8, macho.CpuArm: 16 + 15*4, macho.CpuArm64: 16 + 32*8,
+}
+
+func isMachO(data []byte) bool { return isUniversal(data) || machoByteOrder(data) != nil }
+
+func isUniversal(data []byte) bool {
+	magic, count := number(binary.BigEndian, data, 0, 4), number(binary.BigEndian, data, 4, 4)
+	return (magic == uint64(macho.MagicFat) || magic == machoMagicFat64) && count > 0 && count < firstJavaVersion
+}
+
+func machoByteOrder(data []byte) binary.ByteOrder {
+	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+		if magic := uint32(number(order, data, 0, 4)); magic == macho.Magic32 || magic == macho.Magic64 {
+			return order
+		}
+	}
+	return nil
+}
+
+func parseMachO(p *program) {
+	p.format = FormatMachO
+	start, size := uint64(0), uint64(len(p.data))
+	if isUniversal(p.data) {
+		start, size = firstSlice(p)
+	}
+	data := window(p.data, start, size)
+	order := machoByteOrder(data)
+	if order == nil {
+		p.warn("the universal file's first program is missing")
+		return
+	}
+	p.architecture = cmp.Or(machoArchitectures[macho.Cpu(number(order, data, 4, 4))], unknownArchitecture)
+	file, err := macho.NewFile(bytes.NewReader(data))
+	if err != nil {
+		p.warn("the Mach-O headers are damaged: %v", err)
+		return
+	}
+	addMachOSections(p, file, start)
+	addMachOSymbols(p, file, readMachOCommands(p, file))
+}
+
+// firstSlice locates the first program of a universal file.
+func firstSlice(p *program) (start, size uint64) {
+	order, width := binary.BigEndian, uint64(4)
+	if order.Uint32(p.data) == machoMagicFat64 {
+		width = 8
+	}
+	if count := order.Uint32(p.data[4:]); count > 1 {
+		p.warn("the file holds programs for %d architectures, and only the first is described", count)
+	}
+	return number(order, p.data, 16, width), number(order, p.data, 16+width, width)
+}
+
+func addMachOSections(p *program, file *macho.File, start uint64) {
+	protections := map[string]uint32{}
+	for _, load := range file.Loads {
+		if segment, ok := load.(*macho.Segment); ok {
+			protections[segment.Name] = segment.Prot
+			if start+segment.Offset+segment.Filesz > uint64(len(p.data)) {
+				p.warn("segment %q runs past the end of the file", segment.Name)
+			}
+		}
+	}
+	for _, s := range file.Sections {
+		section := Section{Name: s.Name, VirtualSize: s.Size, RawSize: s.Size}
+		if kind := s.Flags & machoSectionKind; kind == machoZeroFill || kind == machoLargeZeroFill || kind == machoThreadZeroFill {
+			section.RawSize = 0
+		}
+		// Constants share the executable segment with code, so the section's own attributes decide.
+		p.addSection(section, start+uint64(s.Offset), access{
+			read: protections[s.Seg]&machoMayRead != 0, write: protections[s.Seg]&machoMayWrite != 0, execute: s.Flags&machoInstructions != 0,
+		})
+	}
+}
+
+// readMachOCommands sets the entry point, and returns the libraries in the order by which symbols number them.
+func readMachOCommands(p *program, file *macho.File) (libraries []string) {
+	order, wordSize := file.ByteOrder, uint64(4)
+	if file.Magic == macho.Magic64 {
+		wordSize = 8
+	}
+	text := cmp.Or(file.Segment("__TEXT"), &macho.Segment{})
+	for _, load := range file.Loads {
+		raw := load.Raw()
+		switch macho.LoadCmd(number(order, raw, 0, 4)) {
+		case macho.LoadCmdDylib, machoLoadLazyDylib, machoLoadWeakDylib, machoLoadReexport, machoLoadUpwardDylib:
+			library := cString(window(raw, number(order, raw, 8, 4), maxName))
+			libraries = append(libraries, library)
+			p.addLibrary(library)
+		case machoLoadMain:
+			p.entryPoint = text.Addr + number(order, raw, 8, 8)
+		case macho.LoadCmdUnixThread:
+			if offset, known := machoCounterOffsets[file.Cpu]; known {
+				p.entryPoint = number(order, raw, offset, wordSize)
+			}
+		}
+	}
+	return libraries
+}
+
+// addMachOSymbols gives functions their names in C, without the linker's underscore.
+func addMachOSymbols(p *program, file *macho.File, libraries []string) {
+	if file.Symtab == nil {
+		return
+	}
+	room := true
+	for _, s := range file.Symtab.Syms {
+		name := strings.TrimPrefix(s.Name, "_")
+		switch {
+		case name == "" || s.Type&machoSymbolDebug != 0 || s.Type&machoSymbolExternal == 0:
+		case s.Type&machoSymbolKind == 0:
+			library := anyLibrary
+			if ordinal := int(s.Desc >> 8); ordinal >= 1 && ordinal <= len(libraries) {
+				library = libraries[ordinal-1]
+			}
+			p.addImport(library, name)
+		case room:
+			room = p.addExport(name)
+		}
+	}
+}
+
+// number reads an integer of four or eight bytes, or 0 past the end.
+func number(order binary.ByteOrder, data []byte, offset, width uint64) uint64 {
+	switch field := window(data, offset, width); {
+	case uint64(len(field)) < width:
+		return 0
+	case width == 4:
+		return uint64(order.Uint32(field))
+	default:
+		return order.Uint64(field)
+	}
+}

@@ -1,0 +1,129 @@
+package static
+
+import (
+	"bytes"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+const (
+	maxMentions      = 1024
+	maxMentionLength = 2048
+)
+
+var (
+	urlSchemes = []string{"http", "https", "sftp", "tftp", "ftp", "ftps", "ws", "wss", "tcp", "udp"}
+	// registryRoots start a key. Programs pass the hive apart from the path, so the usual first folders count too.
+	registryRoots = []string{
+		`HKEY_LOCAL_MACHINE`, `HKEY_CURRENT_USER`, `HKEY_CLASSES_ROOT`, `HKEY_USERS`, `HKEY_CURRENT_CONFIG`,
+		`HKLM`, `HKCU`, `HKCR`, `HKU`, `HKCC`, `\Registry\Machine`, `\Registry\User`, `Software`, `System\CurrentControlSet`,
+	}
+)
+
+// mentions are the addresses and keys found in strings. Finding them takes time in proportion to the text.
+type mentions struct {
+	urls, ips, registryKeys shortlist
+}
+
+func (m *mentions) collect(s []byte) {
+	m.collectURLs(s)
+	m.collectIPs(s)
+	m.collectRegistryKeys(s)
+}
+
+func (m *mentions) collectURLs(s []byte) {
+	const separator = "://"
+	for {
+		before, after, found := bytes.Cut(s, []byte(separator))
+		if !found {
+			return
+		}
+		start := suffixStart(before, urlSchemes)
+		if start < 0 {
+			s = after
+			continue
+		}
+		address := upToAny(after, " \t\"'<>\\^`|")
+		if trimmed := bytes.TrimRight(address, ".,;:)"); len(trimmed) > 0 {
+			m.urls.add(s[start : len(before)+len(separator)+len(trimmed)])
+		}
+		s = after[len(address):]
+	}
+}
+
+// collectIPs takes whole runs of digits and dots, so that no part of an object identifier passes for an address.
+func (m *mentions) collectIPs(s []byte) {
+	isPart := func(b byte) bool { return b-'0' <= 9 || b == '.' }
+	for {
+		start := bytes.IndexByte(s, '.')
+		if start < 0 {
+			return
+		}
+		end := start
+		for start > 0 && isPart(s[start-1]) {
+			start--
+		}
+		for end < len(s) && isPart(s[end]) {
+			end++
+		}
+		if run := bytes.Trim(s[start:end], "."); len(run) <= len("255.255.255.255") && bytes.Count(run, []byte(".")) == 3 {
+			if _, err := netip.ParseAddr(string(run)); err == nil {
+				m.ips.add(run)
+			}
+		}
+		s = s[end:]
+	}
+}
+
+func (m *mentions) collectRegistryKeys(s []byte) {
+	for at := 0; ; {
+		i := bytes.IndexByte(s[at:], '\\')
+		if i < 0 {
+			return
+		}
+		at += i
+		start := suffixStart(s[:at], registryRoots)
+		// After a backslash, a root is a folder in some other path.
+		if start < 0 || start > 0 && s[start-1] == '\\' {
+			at++
+			continue
+		}
+		at += len(upToAny(s[at:], "\t\""))
+		m.registryKeys.add(bytes.TrimRight(s[start:at], " "))
+	}
+}
+
+// suffixStart returns where the first of the words that ends s starts, in any case, or -1.
+func suffixStart(s []byte, words []string) int {
+	for _, word := range words {
+		if start := len(s) - len(word); start >= 0 && strings.EqualFold(string(s[start:]), word) {
+			return start
+		}
+	}
+	return -1
+}
+
+func upToAny(s []byte, stops string) []byte {
+	if end := bytes.IndexAny(s, stops); end >= 0 {
+		return s[:end]
+	}
+	return s
+}
+
+// shortlist keeps the first maxMentions in sorted order of all that is added, in bounded memory.
+type shortlist struct{ items []string }
+
+func (l *shortlist) add(item []byte) {
+	l.items = append(l.items, string(item[:min(len(item), maxMentionLength)]))
+	if len(l.items) == 4*maxMentions {
+		l.items = l.sorted()
+	}
+}
+
+func (l *shortlist) sorted() []string {
+	items := append([]string{}, l.items...)
+	slices.Sort(items)
+	items = slices.Compact(items)
+	return items[:min(len(items), maxMentions)]
+}

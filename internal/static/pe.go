@@ -1,0 +1,164 @@
+package static
+
+import (
+	"bytes"
+	"cmp"
+	"debug/pe"
+	"encoding/binary"
+)
+
+// peImage reads a PE file by the addresses that it would have in memory. debug/pe is not used for this, as it
+// drops imports by ordinal and refuses a whole file for damage to parts that the loader ignores.
+type peImage struct {
+	*program
+	wordSize    int
+	directories [16]pe.DataDirectory
+	regions     []peRegion
+}
+
+// peRegion is the part of the file that is loaded at an address.
+type peRegion struct {
+	address uint32
+	content []byte
+}
+
+var peArchitectures = map[uint16]string{
+	pe.IMAGE_FILE_MACHINE_I386: "x86", pe.IMAGE_FILE_MACHINE_AMD64: "x86_64",
+	pe.IMAGE_FILE_MACHINE_ARM: "arm", pe.IMAGE_FILE_MACHINE_ARMNT: "arm", pe.IMAGE_FILE_MACHINE_THUMB: "arm",
+	pe.IMAGE_FILE_MACHINE_ARM64: "arm64", pe.IMAGE_FILE_MACHINE_IA64: "ia64", pe.IMAGE_FILE_MACHINE_RISCV64: "riscv64",
+}
+
+const (
+	peHeaderPointer  = 0x3c
+	peSignature      = "PE\x00\x00"
+	peMagic32        = 0x10b
+	peMagic64        = 0x20b
+	peFileHeaderSize = 20
+	peSectionSize    = 40
+	peSectorSize     = 512
+)
+
+func parsePE(p *program) {
+	var start uint32
+	if !decode(p.data, peHeaderPointer, &start) || !bytes.Equal(window(p.data, uint64(start), 4), []byte(peSignature)) {
+		p.warn("the file starts with MZ but has no PE header")
+		return
+	}
+	var header pe.FileHeader
+	var magic uint16
+	optional := uint64(start) + uint64(len(peSignature)) + peFileHeaderSize
+	if !decode(p.data, optional-peFileHeaderSize, &header) || !decode(p.data, optional, &magic) {
+		p.warn("the PE header is cut short")
+		return
+	}
+	p.architecture = cmp.Or(peArchitectures[header.Machine], unknownArchitecture)
+
+	image := peImage{program: p}
+	alignment, ok := image.readOptionalHeader(optional, magic)
+	if !ok {
+		return
+	}
+	image.readSections(optional+uint64(header.SizeOfOptionalHeader), header.NumberOfSections, alignment)
+	image.readImports()
+	image.readExports()
+	// The certificates' address is an offset in the file. They come last, so they show any truncation.
+	if d := image.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; uint64(d.VirtualAddress)+uint64(d.Size) > uint64(len(p.data)) {
+		p.warn("the signature runs past the end of the file")
+	}
+}
+
+// readOptionalHeader returns the alignment of sections in the file.
+func (m *peImage) readOptionalHeader(offset uint64, magic uint16) (alignment uint32, ok bool) {
+	var directories uint32
+	switch magic {
+	case peMagic32:
+		var h pe.OptionalHeader32
+		ok = decode(m.data, offset, &h)
+		m.format, m.wordSize, m.entryPoint, m.directories = FormatPE32, 4, uint64(h.AddressOfEntryPoint), h.DataDirectory
+		alignment, directories = h.FileAlignment, h.NumberOfRvaAndSizes
+	case peMagic64:
+		var h pe.OptionalHeader64
+		ok = decode(m.data, offset, &h)
+		m.format, m.wordSize, m.entryPoint, m.directories = FormatPE64, 8, uint64(h.AddressOfEntryPoint), h.DataDirectory
+		alignment, directories = h.FileAlignment, h.NumberOfRvaAndSizes
+	default:
+		m.warn("the PE optional header has the unknown magic number %#x", magic)
+		return 0, false
+	}
+	if !ok {
+		m.warn("the PE optional header is cut short")
+	}
+	clear(m.directories[min(directories, uint32(len(m.directories))):])
+	return alignment, ok
+}
+
+func (m *peImage) readSections(table uint64, count uint16, alignment uint32) {
+	for i := range min(uint64(count), maxSections+1) {
+		var s pe.SectionHeader32
+		if !decode(m.data, table+i*peSectionSize, &s) {
+			m.warn("the section table is cut short")
+			break
+		}
+		offset := uint64(s.PointerToRawData)
+		if alignment >= peSectorSize {
+			offset &^= peSectorSize - 1 // as the loader does, and packers rely on
+		}
+		m.regions = append(m.regions, peRegion{s.VirtualAddress, window(m.data, offset, uint64(s.SizeOfRawData))})
+		m.addSection(Section{Name: cString(s.Name[:]), VirtualSize: uint64(s.VirtualSize), RawSize: uint64(s.SizeOfRawData)}, offset, access{
+			read:    s.Characteristics&pe.IMAGE_SCN_MEM_READ != 0,
+			write:   s.Characteristics&pe.IMAGE_SCN_MEM_WRITE != 0,
+			execute: s.Characteristics&pe.IMAGE_SCN_MEM_EXECUTE != 0,
+		})
+	}
+	// The headers are loaded below the first section, and may hold tables too.
+	headers := m.data
+	for _, r := range m.regions {
+		headers = window(headers, 0, uint64(r.address))
+	}
+	m.regions = append(m.regions, peRegion{0, headers})
+}
+
+// at returns the bytes from an address to the end of its section, or none.
+func (m *peImage) at(address uint32) []byte {
+	for _, r := range m.regions {
+		if address >= r.address && uint64(address-r.address) < uint64(len(r.content)) {
+			return r.content[address-r.address:]
+		}
+	}
+	return nil
+}
+
+// readExports lists the names. A function exported only by ordinal has none.
+func (m *peImage) readExports() {
+	address := m.directories[pe.IMAGE_DIRECTORY_ENTRY_EXPORT].VirtualAddress
+	if address == 0 {
+		return
+	}
+	var directory struct {
+		_         [24]byte
+		NameCount uint32
+		_         uint32
+		Names     uint32
+	}
+	if !decode(m.at(address), 0, &directory) {
+		m.warn("the export directory is outside the file")
+		return
+	}
+	names := m.at(directory.Names)
+	for i := range uint64(directory.NameCount) {
+		var name uint32
+		if !decode(names, 4*i, &name) || m.at(name) == nil {
+			m.warn("the export table is damaged")
+			return
+		}
+		if !m.addExport(cString(m.at(name))) {
+			return
+		}
+	}
+}
+
+// decode reads a little-endian value, and reports whether all of it was there.
+func decode(data []byte, offset uint64, into any) bool {
+	_, err := binary.Decode(window(data, offset, uint64(len(data))), binary.LittleEndian, into)
+	return err == nil
+}
