@@ -22,7 +22,8 @@ build: ## Build bin/custody
 run: programs build ## Install what is missing, build and serve (flags go in ARGS)
 	$(BINARY) serve $(ARGS)
 
-test: programs ## Install what is missing and run every test (flags go in ARGS)
+test: ## Install what is missing and run every test (flags go in ARGS)
+	@.ci/install-programs --tests
 	go test $(RACE) -timeout 20m $(ARGS) $$(go list ./... | grep -v /features$$)
 	go test -timeout 20m $(ARGS) ./features
 
@@ -33,5 +34,6 @@ lint: ## Vet and lint all code, and check that it compiles for macOS
 
 check: lint test ## Lint and test, as CI does
 
-bench: programs build ## Run the benchmarks against the built binary (flags go in ARGS)
+bench: build ## Run the benchmarks against the built binary (names go in ARGS)
+	@.ci/install-programs --tests
 	CUSTODY_BINARY="$(CURDIR)/$(BINARY)" go run ./cmd/bench $(ARGS)

@@ -2,6 +2,7 @@ package events
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,11 @@ type Actor struct {
 type Blob struct {
 	Class BlobClass
 	Hash  string
+}
+
+// named drops the blobs that an event does not have.
+func named(blobs ...Blob) []Blob {
+	return slices.DeleteFunc(blobs, func(b Blob) bool { return b.Hash == "" })
 }
 
 // BlobClass decides who may be given a blob.

@@ -157,12 +157,7 @@ func (e IngestDecided) Subjects() []string {
 }
 
 // Blobs implements [BlobNamer].
-func (e IngestDecided) Blobs() []Blob {
-	if e.ObjectBlob == "" {
-		return nil
-	}
-	return []Blob{{Evidence, e.ObjectBlob}}
-}
+func (e IngestDecided) Blobs() []Blob { return named(Blob{Evidence, e.ObjectBlob}) }
 
 // Redacted implements [Confidential].
 func (e IngestDecided) Redacted() Event {

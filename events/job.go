@@ -133,12 +133,7 @@ type JobEnded struct {
 }
 
 // Blobs implements [BlobNamer].
-func (e JobEnded) Blobs() []Blob {
-	if e.ResultBlob == "" {
-		return nil
-	}
-	return []Blob{{Evidence, e.ResultBlob}}
-}
+func (e JobEnded) Blobs() []Blob { return named(Blob{Evidence, e.ResultBlob}) }
 
 // Type implements [Event].
 func (JobEnded) Type() string { return "job.ended.v1" }

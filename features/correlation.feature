@@ -72,7 +72,34 @@ Feature: The correlation engine
       When "sam" materializes the graph
       Then the workspace has gained nothing, and the grouping is the same
 
+    Scenario: Another investigation's materialized grouping is no neighbour
+      Given a senior analyst "sam"
+      And "sam" builds from the seeds "fresh.example"
+      And "sam" materializes the graph
+      When "ana" builds from the seeds "fresh.example"
+      Then the graph's nodes are "fresh.example"
+
   Rule: It keeps watching
+
+    Scenario: A seed that an analyst took out matches nothing more
+      Given "ana" builds from the seeds "bad.example, good.example"
+      And "ana" takes "bad.example" out of the graph
+      When these objects have arrived:
+        | name   | type      | holds                               |
+        | Beacon | indicator | [domain-name:value = 'bad.example'] |
+      Then the graph's nodes are "good.example"
+
+    Scenario: A producer's own link is left as it is
+      Given "ana" builds from the seeds "bad.example"
+      When an indicator of "bad.example" arrives, stamped as suggested
+      Then the match stays suggested, and is joined to the seed
+
+    Scenario: A seed is materialized no more public than its match
+      Given a senior analyst "sam"
+      And an amber indicator of "secret.example" has arrived
+      And "ana" builds from the seeds "secret.example"
+      When "sam" materializes the graph
+      Then nothing in the green export mentions "secret.example"
 
     Scenario: A later match is linked by the time its receipt is given
       Given "ana" builds from the seeds "bad.example, 192.0.2.7, Loader"

@@ -39,6 +39,23 @@ func (w *world) StepsCorrelation(sc *godog.ScenarioContext) {
 		w.call(w.as(by), http.MethodDelete, w.investigation.path()+"/evidence/"+s.node(label).text("id"), nil, http.StatusNoContent)
 	})
 
+	holding := func(domain string, properties ...any) {
+		sent := indicator(append(properties, "pattern", "[domain-name:value = '"+domain+"']")...)
+		w.call(w.reader(), http.MethodPost, "/ingest", sent, http.StatusOK)
+	}
+	sc.Step(`^an indicator of `+quoted+` arrives, stamped as suggested$`, func(domain string) {
+		holding(domain, "x_platform_investigation_id", w.investigation.id, "x_platform_investigation_origin", "sensor", "x_platform_investigation_link_type", "suggested")
+	})
+	sc.Step(`^an amber indicator of `+quoted+` has arrived$`, func(domain string) { holding(domain, "labels", []string{"tlp:amber"}) })
+	sc.Step(`^the match stays suggested, and is joined to the seed$`, func() {
+		w.expect(s.node("Beacon"), "data.link_type", "suggested", "data.stix_confidence", nil)
+		w.expect(s.graph(), "edges.0.target", s.node("Beacon").text("id"))
+	})
+	sc.Step(`^nothing in the green export mentions `+quoted+`$`, func(secret string) {
+		export := w.get(w.investigation.owner, w.investigation.path()+"/bundle?tlp=green").String()
+		w.require(!strings.Contains(export, secret), "the export is %s", export)
+	})
+
 	sc.Step(`^the graph's nodes are `+quoted+`$`, func(labels string) {
 		w.expectSet("nodes", column(s.graph().at("nodes").list(), "data.label"), split(labels))
 	})

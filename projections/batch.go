@@ -53,6 +53,7 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	b.hypothesis(e)
 	b.note(e)
 	b.report(e)
+	b.analysis(e)
 	b.preference(e)
 	b.activity(e)
 	return nil

@@ -27,7 +27,9 @@ func (b *batch) graph(e event) {
 func (b *batch) plant(e event, investigation string, ordinal int, stored events.Seed) {
 	s := seed.Seed{Kind: stored.Type, Value: stored.Value}
 	lookup := rowkey.Of(e.Tenant, s.Value)
-	if s.Named() {
+	if s.Kind == seed.STIXID {
+		lookup = rowkey.Of(e.Tenant, strings.ToLower(s.Value))
+	} else if s.Named() {
 		lookup = rowkey.OfName(e.Tenant, stix.FoldName(s.Value))
 	}
 	var address any
@@ -41,9 +43,11 @@ func (b *batch) plant(e event, investigation string, ordinal int, stored events.
 }
 
 func (b *batch) correlate(e event, d events.CorrelationLinked) {
-	var filed filings
-	filed.add(e, d.ObjectID, d.ObjectType, d.Link)
-	filed.write(b)
+	// What is filed already keeps its link: its producer's word, or an analyst's, outranks the engine's.
+	b.exec(`INSERT INTO evidence (investigation, key, sequence, filed_at, confidence, type, origin, link_type, id)
+		SELECT id, $2, $3, $4, $5, $6, $7, $8, $9 FROM investigation
+		WHERE id = $1 AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = $1 AND key = $2) ON CONFLICT DO NOTHING`,
+		d.InvestigationID, rowkey.Of(e.Tenant, d.ObjectID), e.Sequence, e.Time, d.Confidence, d.ObjectType, d.Origin, d.LinkType, d.ObjectID)
 
 	node := rowkey.Of(e.Tenant, d.NodeID)
 	switch reason := correlate.Reason(d.Reason); {

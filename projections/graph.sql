@@ -5,7 +5,7 @@ CREATE TABLE seed (
     key      uuid,
     ordinal  integer NOT NULL,
     time     timestamptz NOT NULL,
-    -- What to find in observable.value, and for an address, in observable.network.
+    -- What to find in observable.value, and for an address, in observable.network. For a STIX id, the key of its lower case.
     lookup   uuid NOT NULL,
     address  inet,
     -- A name that has been found needs no node of its own: the object that bears it is the node.

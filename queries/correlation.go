@@ -57,10 +57,11 @@ func (v view) matches(ctx context.Context, seeds, objects string, args ...any) (
 			SELECT key, bool_or(exact) AS exact FROM (
 				SELECT key, version, true AS exact FROM observable WHERE value = s.lookup
 				UNION ALL SELECT key, version, false FROM observable WHERE network >> s.address
-				UNION ALL SELECT key, version, true FROM object WHERE key = s.key
+				UNION ALL SELECT key, version, true FROM object WHERE key IN (s.key, s.lookup)
 			) held WHERE version = (SELECT version FROM object WHERE key = held.key) GROUP BY key) m
 		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
 		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
+		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = s.investigation AND key = s.key)
 		ORDER BY n.first, s.investigation, s.ordinal`, args...)
 	findings := make([]correlate.Finding, len(rows))
 	for n, row := range rows {
@@ -103,6 +104,7 @@ type neighbourRow struct {
 	RelationshipFiled        bool
 }
 
+// neighboursSQL leaves out the groupings that materializing writes: they belong to their own investigations.
 var neighboursSQL = `
 	SELECT lead.node, p.reason, n.id, n.type, n.label, n.origin, n.filed,
 	       coalesce(r.id, ''), coalesce(r.label, ''), coalesce(r.origin, ''), coalesce(r.filed, false)
@@ -122,7 +124,7 @@ var neighboursSQL = `
 	CROSS JOIN LATERAL ` + linkable("p.key", "$1::uuid") + ` n
 	LEFT JOIN LATERAL ` + linkable("p.relationship", "$1::uuid") + ` r ON true
 	WHERE CASE WHEN p.relationship IS NULL THEN NOT n.filed ELSE NOT (n.filed AND r.filed) AND r.id IS NOT NULL END
-	  AND n.type <> 'relationship'
+	  AND n.type <> 'relationship' AND (n.type, n.origin) <> ('grouping', 'platform')
 	ORDER BY p.reason DESC, n.first, r.first, lead.node COLLATE "C"`
 
 // leads are where to look from each node: at what refers to it (self), what it refers to, and its values.

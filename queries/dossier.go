@@ -44,7 +44,7 @@ func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier
 		CampaignIDs: head.CampaignIDs, CreatedAt: head.CreatedAt.UTC(), UpdatedAt: head.UpdatedAt.UTC(), Sequence: v.sequence,
 	}
 	// Each part may rest on those before it.
-	for _, part := range []func(context.Context, *dossier.Dossier) error{v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents} {
+	for _, part := range []func(context.Context, *dossier.Dossier) error{v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed} {
 		if err := part(ctx, &d); err != nil {
 			return dossier.Dossier{}, err
 		}
@@ -90,7 +90,7 @@ func (v view) dossierWriting(ctx context.Context, d *dossier.Dossier) error {
 
 // dossierGraph keeps the seeds that are not evidence, and the matches whose two ends are still nodes.
 func (v view) dossierGraph(ctx context.Context, d *dossier.Dossier) error {
-	seeds, err := all[dossier.Seed](ctx, v, `SELECT id, type, value FROM seed WHERE investigation = $1 AND NOT found ORDER BY ordinal, key`, d.ID)
+	seeds, err := all[dossier.Seed](ctx, v, `SELECT id, type, value FROM seed s WHERE `+seedIsNode+` ORDER BY ordinal, key`, d.ID)
 	if err != nil {
 		return err
 	}

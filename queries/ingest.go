@@ -108,6 +108,14 @@ func (q *Queries) AwaitIngest(ctx context.Context, tenant, id string) (completed
 	}
 }
 
+// HasIngest reports whether an ingest has been asked for.
+func (q *Queries) HasIngest(ctx context.Context, tenant, id string) (bool, error) {
+	return read(ctx, q, tenant, func(v view) (bool, error) {
+		n, err := count(ctx, v, `SELECT count(*) FROM ingest WHERE id = $1 AND tenant = $2`, id, tenant)
+		return n > 0, err
+	})
+}
+
 func (v view) ingest(ctx context.Context, tenant, id string) (Ingest, error) {
 	return one[Ingest](ctx, v, "ingest", `
 		SELECT i.id::text, i.job::text, i.actor_id,

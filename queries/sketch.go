@@ -77,8 +77,8 @@ func (q *Queries) Sketch(ctx context.Context, tenant, id string) (correlate.Sket
 		if err := v.lives(ctx, tenant, id); err != nil {
 			return s, err
 		}
-		err = v.QueryRow(ctx, `SELECT title, created_at, `+exists("$2")+` FROM investigation WHERE id = $1`,
-			id, rowkey.Of(tenant, correlate.GroupingID(id))).Scan(&s.Title, &s.CreatedAt, &s.Grouped)
+		err = v.QueryRow(ctx, `SELECT created_at, `+exists("$2")+` FROM investigation WHERE id = $1`,
+			id, rowkey.Of(tenant, correlate.GroupingID(id))).Scan(&s.CreatedAt, &s.Grouped)
 		if err != nil {
 			return s, err
 		}

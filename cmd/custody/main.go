@@ -9,6 +9,9 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/custody/custody/internal/isolate"
+	"github.com/custody/custody/internal/static"
 )
 
 // version is set by the linker in a release.
@@ -21,6 +24,7 @@ type commandLine struct {
 }
 
 func main() {
+	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler()})
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "custody:", err)
 		os.Exit(1)

@@ -31,8 +31,9 @@ type serveCommand struct {
 	TrustedProxy []network `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
 
-	Stores storeFlags `embed:""`
-	Limits limitFlags `embed:"" group:"Limits"`
+	Stores  storeFlags  `embed:""`
+	Limits  limitFlags  `embed:"" group:"Limits"`
+	Samples sampleFlags `embed:"" group:"Samples"`
 }
 
 type limitFlags struct {
@@ -98,7 +99,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		Handler: app.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
 	}
-	workers := *cmp.Or(c.Workers, new(runtime.GOMAXPROCS(0)))
+	workers := c.workers()
 	group.Go(func() error {
 		return work.Run(running, work.Config{
 			Store: s.store, Blobs: s.blobs, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger,
@@ -124,6 +125,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	return context.Cause(alive)
 }
+
+func (c *serveCommand) workers() int { return *cmp.Or(c.Workers, new(runtime.GOMAXPROCS(0))) }
 
 func (c *serveCommand) listen(ctx context.Context) (listener net.Listener, url string, err error) {
 	var config *tls.Config

@@ -61,6 +61,9 @@ func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error
 	app.wireGraph()
 	app.wireGaps()
 	app.wireReports()
+	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
+		return nil, err
+	}
 
 	app.handler = custodyhttp.NewHandler(&api.Shared{
 		Identify: identity, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx,

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/custody/custody/internal/correlate"
@@ -19,9 +18,16 @@ func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (
 			objects = append(objects, object.With(stix.OriginProperty, stix.Platform).With(stix.LinkTypeProperty, linkType))
 		}
 	}
+	// A seed's value is no more public than the least restricted object that holds it.
+	lowest := map[string]stix.TLP{}
+	for _, e := range sketch.Edges {
+		if level, seen := lowest[e.SourceID]; !seen || e.TLP < level {
+			lowest[e.SourceID] = e.TLP
+		}
+	}
 	for _, s := range sketch.Seeds {
 		if object, ok := s.Object(s.Time); ok {
-			add(object, stix.Confirmed, s.Written)
+			add(object.Marked(lowest[s.ID]), stix.Confirmed, s.Written)
 		}
 	}
 	for _, e := range sketch.Edges {
@@ -32,7 +38,8 @@ func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (
 	if len(objects) == 0 {
 		return nil
 	}
-	name := fmt.Sprintf("Custody correlation - %s", sketch.Title)
+	// The whole tenant reads the workspace, so the name does not quote the investigation's title.
+	const name = "Custody correlation - seeds and their matches"
 	return append(objects, author.Grouping(correlate.GroupingID(investigationID), sketch.CreatedAt, name, stix.Platform, refs).
 		With("modified", author.Timestamp(now)).With(stix.InvestigationProperty, investigationID).With(stix.LinkTypeProperty, stix.Confirmed).Marked(highest))
 }

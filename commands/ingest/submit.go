@@ -45,10 +45,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string,
 		return Accepted{}, c.recordRefusal(ctx, by, target, err)
 	}
 	request.IngestID, request.JobID, request.InvestigationID = uuid.NewString(), uuid.NewString(), target
-	request.Producer = string(cmp.Or(by.Producer, auth.Addon))
-	if by.Kind == auth.KindUser && !by.Can(auth.InvestigationUpdateAny) {
-		request.OnlyOwnOf = by.ID
-	}
+	request.Producer, request.OnlyOwnOf = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn()
 
 	after, err := c.folds.Decide(ctx, by, stream(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
 		if i.Request.JobID == "" {
@@ -72,10 +69,13 @@ func (c *Commands) Own(ctx context.Context, cause string, producer auth.Producer
 	}
 	hash, err := c.blobs.Put(ctx, body.Bytes())
 	return events.IngestRequested{
-		IngestID: commands.DerivedID(cause, "ingest"), JobID: commands.DerivedID(cause, "ingest job"), Producer: string(producer),
+		IngestID: OwnID(cause), JobID: commands.DerivedID(cause, "ingest job"), Producer: string(producer),
 		Body: hash, Bytes: int64(body.Len()), Form: string(stix.FormBundle), Entries: len(objects), ObjectLimit: int64(body.Len()),
 	}, err
 }
+
+// OwnID is the id of the ingest that [Commands.Own] prepares for a cause.
+func OwnID(cause string) string { return commands.DerivedID(cause, "ingest") }
 
 // Resend answers the same bytes coming again. An ingest that failed or was cancelled
 // is taken up where it stopped, by a new job, since a job ends only once.

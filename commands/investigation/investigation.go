@@ -21,6 +21,8 @@ type Workspace interface {
 	TenantUsers(ctx context.Context, tenant string, ids []string) ([]string, error)
 	// ObjectOrigin returns the origin that an object claims, which is empty without a known one.
 	ObjectOrigin(ctx context.Context, tenant, objectID string) (origin stix.Origin, exists bool, err error)
+	// IsNode reports whether the id is that of a filed object or of a seed.
+	IsNode(ctx context.Context, tenant, investigationID, nodeID string) (bool, error)
 	// IsFiled reports whether the object is among the investigation's evidence.
 	IsFiled(ctx context.Context, tenant, investigationID, objectID string) (bool, error)
 }

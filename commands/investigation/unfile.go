@@ -9,7 +9,7 @@ import (
 
 // Unfile takes an object out of an investigation. It stays in the workspace.
 func (c *Commands) Unfile(ctx context.Context, by auth.Principal, target Target, objectID string) error {
-	filed, err := c.workspace.IsFiled(ctx, by.Tenant, target.ID, objectID)
+	filed, err := c.workspace.IsNode(ctx, by.Tenant, target.ID, objectID)
 	if err != nil {
 		return err
 	}

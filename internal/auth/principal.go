@@ -81,5 +81,13 @@ func (p Principal) Need(permission Permission) error {
 	return nil
 }
 
+// OnlyOwn returns the id of a user who may update only their own investigations, and "" for any other caller.
+func (p Principal) OnlyOwn() string {
+	if p.Kind == KindUser && !p.Can(InvestigationUpdateAny) {
+		return p.ID
+	}
+	return ""
+}
+
 // HasScope reports whether the caller is a key with the scope.
 func (p Principal) HasScope(scope Scope) bool { return slices.Contains(p.Scopes, scope) }

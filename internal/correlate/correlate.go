@@ -74,7 +74,6 @@ func GroupingID(investigationID string) string {
 
 // Sketch is what the engine has added to an investigation's graph beside evidence.
 type Sketch struct {
-	Title     string
 	CreatedAt time.Time
 	Seeds     []SketchSeed
 	Edges     []SketchEdge

@@ -29,6 +29,9 @@ type Dossier struct {
 	// Referents are the workspace objects that are not filed, but that something here names.
 	Referents []Referent
 
+	// Analysed holds those of the filed hashes that are a completed analysis's.
+	Analysed map[string]bool
+
 	// Withheld counts the filed objects that [Dossier.Within] left out for their marking.
 	Withheld int
 }

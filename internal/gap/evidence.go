@@ -1,8 +1,10 @@
 package gap
 
 import (
+	"slices"
 	"time"
 
+	"github.com/custody/custody/internal/correlate"
 	"github.com/custody/custody/internal/stix"
 )
 
@@ -11,6 +13,7 @@ func evidenceRules() []rule {
 		{"unreviewed-links", Corroboration, Low, unreviewedLinks},
 		{"revoked-indicators", Temporal, Medium, revokedIndicators},
 		{"expired-indicators", Temporal, Low, expiredIndicators},
+		{"unanalysed-hashes", Coverage, Low, unanalysedHashes},
 		{"isolated-nodes", Coverage, Low, isolatedNodes},
 	}
 }
@@ -28,6 +31,14 @@ func unreviewedLinks(r *review) []Gap {
 	found = append(found, relationships...)
 	return found.gap("suggested link has not been reviewed", "suggested links have not been reviewed",
 		"Confirm the objects that belong in this investigation, and unfile the others.")
+}
+
+func unanalysedHashes(r *review) []Gap {
+	return r.where(func(e *exhibit) bool {
+		hashes := e.object.FileHashes()
+		return len(hashes) > 0 && !slices.ContainsFunc(hashes, func(hash string) bool { return r.Analysed[hash] })
+	}).gap("file is known only by its hash, and was never analysed", "files are known only by their hashes, and were never analysed",
+		"Obtain the files and submit them for analysis.")
 }
 
 func isRevoked(e *exhibit) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }
@@ -59,6 +70,10 @@ func isolatedNodes(r *review) []Gap {
 		linked[match.Source], linked[match.Target] = true, true
 	}
 	for _, e := range r.exhibits {
+		if e.Type == "grouping" && e.ID == correlate.GroupingID(r.ID) {
+			linked[e.ID] = true
+			continue // materializing groups the seeds, which teaches nothing about them
+		}
 		for _, ref := range e.object.Refs() {
 			if target := stix.Printable(ref.Target); target != e.ID && (r.byID[target] != nil || seeded[target]) {
 				linked[e.ID], linked[target] = true, true

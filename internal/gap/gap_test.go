@@ -52,6 +52,10 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 	justA, both := []string{"a"}, []string{"a", "b"}
 
 	cases := map[string]struct{ fires, spares ds }{
+		"unanalysed-hashes": {
+			ds{{Items: []dossier.Item{hash}}},
+			ds{{Items: []dossier.Item{hash}, Analysed: map[string]bool{strings.Repeat("a", 32): true}}, {Items: []dossier.Item{domain}}},
+		},
 		"no-evidence": {
 			ds{claiming("Guess", a), believing(h{Supporting: []string{"unfiled"}})},
 			ds{believing(h{Supporting: justA}, a), believing(h{Refuting: justA}, a)},

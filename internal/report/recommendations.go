@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/custody/custody/internal/stix"
@@ -39,7 +40,7 @@ func (w writer) recommendations() string {
 
 // onIndicators advises blocking only for a value that is current, malicious on its own, and more than suggested.
 func (w writer) onIndicators() []advice {
-	var block, ranges, patterns, review, expired, revoked []clue
+	var block, ranges, patterns, review, unjudged, expired, revoked []clue
 	for _, c := range w.clues {
 		_, isRange := c.value.Prefix()
 		switch e := c.indicator; {
@@ -48,6 +49,8 @@ func (w writer) onIndicators() []advice {
 			revoked = append(revoked, c)
 		case e.lapsed == "expired":
 			expired = append(expired, c)
+		case slices.Equal(e.words("indicator_types"), []string{"unknown"}):
+			unjudged = append(unjudged, c)
 		case e.LinkType == stix.Suggested:
 			review = append(review, c)
 		case c.value.Kind == "":
@@ -71,6 +74,7 @@ func (w writer) onIndicators() []advice {
 		w.onClues("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
 		w.onClues("Deploy", patterns, "The STIX form of this report has each pattern in full."),
 		w.onClues("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
+		w.onClues("Find out more about", unjudged, "Its producer found no evidence of malice, which is no ground for a block."),
 		w.onClues("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
 		w.onClues("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
 	)

@@ -68,7 +68,7 @@ func byForm(typed string) Seed {
 		return Seed{Technique, id}
 	}
 	if idForm.MatchString(typed) {
-		return Seed{STIXID, strings.ToLower(typed)}
+		return Seed{STIXID, typed}
 	}
 	if value := stix.ParseValue(typed); value.Kind != "" && !strings.Contains(input.Refang(typed), " ") {
 		return Seed{string(value.Kind), value.Text}

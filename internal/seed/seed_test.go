@@ -19,7 +19,7 @@ func TestParse(t *testing.T) {
 		{"name", "China.Chopper", Seed{Name, "China.Chopper"}},
 		{"domain", "LocalHost", Seed{"domain", "localhost"}},
 		{"URL", "bad.example", Seed{"url", "bad.example"}},
-		{"auto", "Malware--0A1B2C3D-4E5F-4A6B-8C7D-9E0F1A2B3C4D", Seed{STIXID, "malware--0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d"}},
+		{"auto", "Malware--0A1B2C3D-4E5F-4A6B-8C7D-9E0F1A2B3C4D", Seed{STIXID, "Malware--0A1B2C3D-4E5F-4A6B-8C7D-9E0F1A2B3C4D"}},
 		{"stix_id", "malware--1", Seed{STIXID, "malware--1"}},
 	} {
 		if got, err := Parse("value", c.kind, c.typed); err != nil || got != c.want {

@@ -75,3 +75,16 @@ func (o *Object) catalogueIDs() (ids []string) {
 	}
 	return ids
 }
+
+// FileHashes returns the MD5, SHA-1 and SHA-256 values of the files that the object is, or describes.
+func (o *Object) FileHashes() (hashes []string) {
+	if o.kind != "file" && o.kind != "observed-data" && !strings.Contains(o.Text("pattern"), "file:hashes") {
+		return nil
+	}
+	for _, value := range o.Values() {
+		if value.Algorithm == "MD5" || value.Algorithm == "SHA-1" || value.Algorithm == "SHA-256" {
+			hashes = append(hashes, value.Text)
+		}
+	}
+	return hashes
+}

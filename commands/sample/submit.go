@@ -1,0 +1,181 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/commands/job"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/yara"
+)
+
+// The decisions on a submission.
+const (
+	Queued      = "queued"
+	Prioritized = "prioritized"
+	Duplicate   = "duplicate"
+	Rejected    = "rejected"
+)
+
+const (
+	defaultPriority = 5
+	urgentPriority  = 2
+)
+
+// Form is a submission as it was typed.
+type Form struct {
+	Upload *Upload
+	// Flaw is why the form could not be read whole, if it could not.
+	Flaw error
+
+	Name, Priority, Force, Submitter, Password string
+	Tag                                        TypedTag
+}
+
+// Outcome is the answer to a submission.
+type Outcome struct {
+	// AnalysisID is the new analysis, the one that is duplicated, or the record of the rejection.
+	AnalysisID, Decision, Reason string
+	events.File
+	Priority   int
+	Reputation events.Reputation
+	Matches    []yara.Match
+}
+
+// submission is a form that has passed validation.
+type submission struct {
+	events.SampleAccepted
+	tags  []events.Tag
+	force bool
+}
+
+// Submit decides on an upload. A failed validation is a decision too, and is recorded.
+func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Outcome, error) {
+	s, err := readForm(by, form)
+	if kind := fault.KindOf(err); kind == fault.KindInvalid || kind == fault.KindTooLarge {
+		rejected := events.SampleRejected{SubmissionID: uuid.NewString(), File: s.File, Reason: fault.Message(err), Submitter: s.Submitter}
+		_, err := c.store.Append(context.WithoutCancel(ctx), by, events.SubmissionStream(rejected.SubmissionID), eventlog.NoStream, rejected)
+		return Outcome{
+			AnalysisID: rejected.SubmissionID, Decision: Rejected, Reason: rejected.Reason, File: s.File,
+			Priority: s.Priority, Reputation: events.Reputation{Verdict: unknown},
+		}, err
+	} else if err != nil {
+		return Outcome{}, err
+	}
+	if form.Password != "" {
+		if s.Password, err = c.blobs.PutSecret(ctx, []byte(form.Password)); err != nil {
+			return Outcome{}, err
+		}
+	}
+	if _, err := form.Upload.writer.Commit(ctx); err != nil {
+		return Outcome{}, err
+	}
+	s.AnalysisID = uuid.NewString()
+	return c.admit(ctx, by, s)
+}
+
+// readForm returns what it has read so far also with an error.
+func readForm(by auth.Principal, form Form) (s submission, err error) {
+	s.Priority = defaultPriority
+	if form.Upload != nil {
+		s.File = form.Upload.file
+	}
+	s.Name = cmp.Or(cleanName(form.Name), s.Name)
+	s.force = slices.Contains([]string{"1", "true", "yes"}, strings.ToLower(strings.TrimSpace(form.Force)))
+	if s.Submitter, err = label("submitter", form.Submitter); err != nil {
+		return s, err
+	}
+	switch {
+	case form.Flaw != nil:
+		return s, form.Flaw
+	case form.Upload == nil:
+		return s, fault.Invalid("file is required")
+	case s.Size == 0:
+		return s, fault.Invalid("file is empty")
+	}
+	if typed := strings.TrimSpace(form.Priority); typed != "" {
+		priority, err := strconv.Atoi(typed)
+		if err != nil || priority < 0 || priority > 9 {
+			return s, fault.Invalid("priority must be a whole number from 0 to 9")
+		}
+		s.Priority = priority
+	}
+	tag, err := form.Tag.read(by, "investigation_link_type", stix.Confirmed)
+	if tag.InvestigationID != "" {
+		s.tags = []events.Tag{tag}
+	}
+	return s, err
+}
+
+// admit screens bytes that are in the blob store, and starts an analysis unless an earlier one answers for them.
+func (c *Commands) admit(ctx context.Context, by auth.Principal, s submission) (out Outcome, err error) {
+	var lookup sync.WaitGroup
+	lookup.Go(func() { s.Reputation = c.engines.lookUp(ctx, s.SHA256) })
+	err = c.blobs.WithFile(ctx, s.SHA256, func(path string) error {
+		s.Signatures, out.Matches = c.engines.scan(ctx, c.engines.Signatures, path, s.Name)
+		return ctx.Err()
+	})
+	if lookup.Wait(); err != nil {
+		return out, err
+	}
+	s.Decision, s.TimeoutSeconds = Queued, int(c.limits.Detonation.Seconds())
+	if s.Signatures.Alarming || s.Reputation.Verdict == malicious {
+		s.Decision, s.Priority = Prioritized, min(s.Priority, urgentPriority)
+	}
+
+	var prior *Analysis
+	_, err = c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
+		if prior, err = c.prior(ctx, sample, s.force); err != nil {
+			return nil, err
+		} else if prior == nil {
+			return sample.accept(s), nil
+		} else if len(s.tags) > 0 {
+			return prior.Tag(s.tags[0], uuid.NewString())
+		}
+		return nil, nil
+	})
+	out.AnalysisID, out.Decision, out.File, out.Priority, out.Reputation = s.AnalysisID, s.Decision, s.File, s.Priority, s.Reputation
+	if err != nil || prior == nil {
+		return out, err
+	}
+	out.AnalysisID, out.Decision, out.Priority = prior.AnalysisID, Duplicate, prior.Priority
+	_, err = c.store.Append(ctx, by, events.SubmissionStream(uuid.NewString()), eventlog.NoStream,
+		events.SampleDuplicate{AnalysisID: prior.AnalysisID, File: s.File, Submitter: s.Submitter})
+	return out, err
+}
+
+// prior returns the newest analysis that has not failed.
+func (c *Commands) prior(ctx context.Context, sample Sample, force bool) (*Analysis, error) {
+	if force {
+		return nil, nil
+	}
+	for _, a := range slices.Backward(sample.analyses) {
+		if state, err := job.Load(ctx, c.store.Log, a.JobID); err != nil || state.Status != events.JobFailed {
+			return &a, err
+		}
+	}
+	return nil, nil
+}
+
+// accept starts an analysis. An archive's member has a derived id, so unpacking it again starts nothing.
+func (s Sample) accept(sub submission) []events.Event {
+	if _, err := s.Analysis(sub.AnalysisID); err == nil {
+		return nil
+	}
+	batch := []events.Event{sub.SampleAccepted}
+	for _, tag := range sub.tags {
+		batch = append(batch, events.SampleTagged{AnalysisID: sub.AnalysisID, Tag: tag})
+	}
+	return append(batch, Analysis{SampleAccepted: sub.SampleAccepted}.request(commands.DerivedID(sub.AnalysisID, "analysis")))
+}

@@ -1,0 +1,148 @@
+package sample
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/archive"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+)
+
+// maxNotes is how many members' troubles are told one by one.
+const maxNotes = 10
+
+// Unpack starts an analysis for each member of a plain zip, with its parent's tags, and says in words what was
+// left out. Members' ids are derived, so doing it again starts nothing twice.
+func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (notes string, isArchive bool, err error) {
+	u := unpacking{
+		Commands: c, by: by, upload: a, passwords: []string{usualPassword},
+		budget: &archive.Budget{Members: c.limits.ArchiveMembers, Bytes: int64(c.limits.ArchiveBytes)},
+	}
+	if a.Password != "" {
+		password, err := c.blobs.GetSecret(ctx, a.Password)
+		if err != nil {
+			return "", false, err
+		}
+		u.passwords = slices.Insert(u.passwords, 0, string(password))
+	}
+	notes, isArchive, err = u.archive(ctx, a.AnalysisID, a.File, 1)
+	if u.cut != "" && !strings.Contains(notes, u.cut) {
+		notes += " " + u.cut
+	}
+	return notes, isArchive, err
+}
+
+type unpacking struct {
+	*Commands
+	by        auth.Principal
+	upload    Analysis
+	passwords []string
+	budget    *archive.Budget
+	// cut is the limit that was met, at whatever depth. The upload's own notes repeat it.
+	cut string
+}
+
+func (u *unpacking) archive(ctx context.Context, id string, file events.File, depth int) (notes string, isArchive bool, err error) {
+	err = u.blobs.WithFile(ctx, file.SHA256, func(path string) error {
+		content, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer content.Close()
+		if isArchive = archive.IsPlainZip(content, file.Size); !isArchive {
+			return nil
+		}
+		if depth > u.limits.ArchiveDepth {
+			u.cut = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).", u.limits.ArchiveDepth)
+			notes = u.cut
+			return nil
+		}
+		notes, err = u.members(ctx, id, content, file.Size, depth)
+		return err
+	})
+	return notes, isArchive, err
+}
+
+func (u *unpacking) members(ctx context.Context, parentID string, content *os.File, size int64, depth int) (notes string, err error) {
+	var troubles []string
+	var index, analysed int
+	var cut string
+	for member, err := range archive.Members(content, size, u.passwords, u.budget) {
+		if index++; err == nil {
+			err = u.member(ctx, parentID, index, member, depth)
+		}
+		switch {
+		case err == nil:
+			analysed++
+		case errors.Is(err, archive.ErrMembers):
+			cut = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).", u.limits.ArchiveMembers)
+		case errors.Is(err, archive.ErrBytes):
+			cut = fmt.Sprintf("The rest was not unpacked: the limit is %s (--max-archive-size).", u.limits.ArchiveBytes)
+		default:
+			trouble, ok := troubleWith(err)
+			if !ok {
+				return "", err
+			}
+			troubles = append(troubles, strings.TrimPrefix(cleanName(member.Name)+": "+trouble+", not analysed.", ": "))
+		}
+	}
+	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)}, troubles[:min(len(troubles), maxNotes)]...)
+	if len(troubles) > maxNotes {
+		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(troubles)-maxNotes))
+	}
+	if cut != "" {
+		u.cut, sentences = cut, append(sentences, cut)
+	}
+	return strings.Join(sentences, " "), nil
+}
+
+// troubleWith words what is a member's own fault.
+func troubleWith(err error) (string, bool) {
+	switch kind := fault.KindOf(err); {
+	case errors.Is(err, archive.ErrEncrypted):
+		return "encrypted", true
+	case errors.Is(err, archive.ErrDamaged):
+		return "damaged", true
+	case errors.Is(err, archive.ErrMethod):
+		return archive.ErrMethod.Error(), true
+	case kind == fault.KindInvalid || kind == fault.KindTooLarge:
+		return fault.Message(err), true
+	}
+	return "", false
+}
+
+// member is always a new analysis, even of known content, so that every member can be found by its parent.
+func (u *unpacking) member(ctx context.Context, parentID string, index int, member archive.Member, depth int) error {
+	content, err := member.Open()
+	if err != nil {
+		return err
+	}
+	upload, err := u.Spool(ctx, member.Name, content)
+	if err != nil {
+		return err
+	}
+	defer upload.Discard()
+	if upload.file.Size == 0 {
+		return fault.Invalid("empty")
+	}
+	s := submission{tags: u.upload.Tags, force: true, SampleAccepted: events.SampleAccepted{
+		AnalysisID: commands.DerivedID(parentID, strconv.Itoa(index)), ParentID: parentID, File: upload.file,
+		Priority: u.upload.Priority, Submitter: u.upload.Submitter,
+	}}
+	if _, err := upload.writer.Commit(ctx); err != nil {
+		return err
+	}
+	if s.Notes, _, err = u.archive(ctx, s.AnalysisID, s.File, depth+1); err != nil {
+		return err
+	}
+	_, err = u.admit(ctx, u.by, s)
+	return err
+}

@@ -1,0 +1,163 @@
+package events
+
+import "time"
+
+// SampleStream holds the analyses of one content in one tenant, with their tags and holds, so that of
+// any number of identical uploads exactly one is new. What the engines find is on the jobs' streams.
+func SampleStream(tenant, sha256 string) string {
+	return StreamPrefix + "sample-" + tenant + "-" + sha256
+}
+
+// SubmissionStream holds one duplicate, rejection or download, so that a popular sample neither grows nor contends.
+func SubmissionStream(id string) string { return StreamPrefix + "submission-" + id }
+
+var sampleEvents = []Event{
+	SampleAccepted{}, SampleTagged{}, SampleQuarantined{}, SampleReleased{},
+	SampleDuplicate{}, SampleRejected{}, SampleDownloaded{},
+}
+
+// File is an upload. Its name is only ever metadata.
+type File struct {
+	SHA256 string `json:"sha256"`
+	SHA1   string `json:"sha1"`
+	MD5    string `json:"md5"`
+	Size   int64  `json:"size"`
+	Name   string `json:"name"`
+	MIME   string `json:"mime_type"`
+}
+
+// Stage says whether an engine ran: done, skipped or failed, and if it was not done, why.
+type Stage struct {
+	Status string `json:"status"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// Signatures is the outcome of a YARA scan.
+type Signatures struct {
+	Stage
+	Rules []string `json:"rules,omitempty"`
+	// Alarming is set if one of them is evidence of malice.
+	Alarming bool `json:"alarming,omitzero"`
+}
+
+// Reputation is the outcome of a look-up by hash.
+type Reputation struct {
+	Stage
+	Verdict    string     `json:"verdict"`
+	Detections *int       `json:"detections,omitzero"`
+	Engines    *int       `json:"engines,omitzero"`
+	LastSeen   *time.Time `json:"last_seen,omitzero"`
+}
+
+// SampleAccepted starts an analysis. [AnalysisRequested] follows in the same append.
+type SampleAccepted struct {
+	AnalysisID string `json:"analysis_id"`
+	File
+	// Decision is queued or prioritized.
+	Decision       string     `json:"decision"`
+	Priority       int        `json:"priority"`
+	TimeoutSeconds int        `json:"timeout_seconds"`
+	Submitter      string     `json:"submitter,omitempty"`
+	Signatures     Signatures `json:"signatures"`
+	Reputation     Reputation `json:"reputation"`
+	// Password is the secret blob of the password to try on an archive.
+	Password string `json:"password_blob,omitempty"`
+	// ParentID is the analysis of the archive that held it, and Notes what unpacking it in turn came to.
+	ParentID string `json:"parent_id,omitempty"`
+	Notes    string `json:"notes,omitempty"`
+}
+
+// Type implements [Event].
+func (SampleAccepted) Type() string { return "sample.accepted.v1" }
+
+// Subjects implements [Event].
+func (e SampleAccepted) Subjects() []string { return []string{e.AnalysisID, e.SHA256, e.ParentID} }
+
+// Blobs implements [BlobNamer].
+func (e SampleAccepted) Blobs() []Blob {
+	return named(Blob{Sample, e.SHA256}, Blob{Secret, e.Password})
+}
+
+// Tag sends an analysis's results to an investigation. The ingest rules judge it.
+type Tag struct {
+	InvestigationID string `json:"investigation_id"`
+	LinkType        string `json:"link_type"`
+	// TenantLabel is what the caller typed. It grants nothing.
+	TenantLabel string `json:"tenant_label,omitempty"`
+	// OnlyOwnOf is the user who set it, if they may update only their own investigations.
+	OnlyOwnOf string `json:"only_own_of,omitempty"`
+}
+
+// SampleTagged sets an analysis's tag for one investigation.
+type SampleTagged struct {
+	AnalysisID string `json:"analysis_id"`
+	Tag
+}
+
+// Type implements [Event].
+func (SampleTagged) Type() string { return "sample.tagged.v1" }
+
+// Subjects implements [Event].
+func (e SampleTagged) Subjects() []string { return []string{e.AnalysisID, e.InvestigationID} }
+
+// SampleQuarantined holds an analysis: it is not run, downloaded or exported.
+type SampleQuarantined struct {
+	AnalysisID string `json:"analysis_id"`
+	Reason     string `json:"reason"`
+}
+
+// Type implements [Event].
+func (SampleQuarantined) Type() string { return "sample.quarantined.v1" }
+
+// Subjects implements [Event].
+func (e SampleQuarantined) Subjects() []string { return []string{e.AnalysisID} }
+
+// SampleReleased ends a hold.
+type SampleReleased struct {
+	AnalysisID string `json:"analysis_id"`
+}
+
+// Type implements [Event].
+func (SampleReleased) Type() string { return "sample.released.v1" }
+
+// Subjects implements [Event].
+func (e SampleReleased) Subjects() []string { return []string{e.AnalysisID} }
+
+// SampleDuplicate records an upload that an earlier analysis answers for.
+type SampleDuplicate struct {
+	AnalysisID string `json:"analysis_id"`
+	File
+	Submitter string `json:"submitter,omitempty"`
+}
+
+// Type implements [Event].
+func (SampleDuplicate) Type() string { return "sample.duplicate.v1" }
+
+// Subjects implements [Event].
+func (e SampleDuplicate) Subjects() []string { return []string{e.AnalysisID, e.SHA256} }
+
+// SampleRejected records an upload that failed validation. Its bytes are not kept.
+type SampleRejected struct {
+	SubmissionID string `json:"submission_id"`
+	File
+	Reason    string `json:"reason"`
+	Submitter string `json:"submitter,omitempty"`
+}
+
+// Type implements [Event].
+func (SampleRejected) Type() string { return "sample.rejected.v1" }
+
+// Subjects implements [Event].
+func (e SampleRejected) Subjects() []string { return []string{e.SubmissionID, e.SHA256} }
+
+// SampleDownloaded records that someone was given a sample's bytes.
+type SampleDownloaded struct {
+	AnalysisID string `json:"analysis_id"`
+	SHA256     string `json:"sha256"`
+}
+
+// Type implements [Event].
+func (SampleDownloaded) Type() string { return "sample.downloaded.v1" }
+
+// Subjects implements [Event].
+func (e SampleDownloaded) Subjects() []string { return []string{e.AnalysisID, e.SHA256} }

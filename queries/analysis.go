@@ -1,0 +1,95 @@
+package queries
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/custody/custody/internal/analysis"
+	"github.com/custody/custody/internal/dossier"
+	"github.com/custody/custody/internal/stix"
+)
+
+const selectAnalysis = `SELECT id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
+	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
+	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
+	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id) FROM analysis a`
+
+// Analysis returns one analysis of a tenant.
+func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Record, error) {
+	return read(ctx, q, tenant, func(v view) (analysis.Record, error) {
+		return one[analysis.Record](ctx, v, "analysis", selectAnalysis+` WHERE id = $1 AND tenant = $2`, id, tenant)
+	})
+}
+
+// AnalysisFilter narrows the list. Each part that is set must hold, exactly.
+type AnalysisFilter struct {
+	SHA256, SHA1, MD5, Name, Status, ParentID, InvestigationID string
+
+	Since         *time.Time
+	Tagged        *bool
+	Offset, Limit int
+}
+
+// Analyses lists a tenant's analyses, newest first.
+func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter) ([]analysis.Record, error) {
+	var f filter
+	f.and("tenant = ?", tenant)
+	for _, equal := range [][2]string{
+		{"sha256 = ?", by.SHA256}, {"sha1 = ?", by.SHA1}, {"md5 = ?", by.MD5}, {"name = ?", by.Name}, {"status = ?", by.Status}, {"parent = ?", by.ParentID},
+		{"id IN (SELECT analysis FROM analysis_tag WHERE investigation_id = ?)", by.InvestigationID},
+	} {
+		if equal[1] != "" {
+			f.and(equal[0], equal[1])
+		}
+	}
+	if by.Since != nil {
+		f.and("submitted_at >= ?", *by.Since)
+	}
+	if by.Tagged != nil {
+		f.and("EXISTS (SELECT FROM analysis_tag WHERE analysis = a.id) = ?", *by.Tagged)
+	}
+	limit, args := f.window(by.Offset, by.Limit)
+	return read(ctx, q, tenant, func(v view) ([]analysis.Record, error) {
+		return all[analysis.Record](ctx, v, selectAnalysis+f.where()+"ORDER BY sequence DESC"+limit, args...)
+	})
+}
+
+// Findings returns what an analysis's engines found.
+func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analysis.Findings, err error) {
+	load := func(hash string, into any) error {
+		if hash == "" {
+			return nil
+		}
+		data, err := q.blobs.Get(ctx, hash)
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal(data, into)
+	}
+	err = errors.Join(load(r.StaticBlob, &found.Static), load(r.BehaviourBlob, &found.Behaviour))
+	return found, err
+}
+
+// dossierAnalysed finds which of the filed hashes are those of a completed analysis.
+func (v view) dossierAnalysed(ctx context.Context, d *dossier.Dossier) error {
+	var hashes []string
+	for _, item := range d.Items {
+		if !bytes.Contains(item.Body, []byte("hashes")) {
+			continue
+		}
+		if object, err := stix.Parse(item.Body); err == nil {
+			hashes = append(hashes, object.FileHashes()...)
+		}
+	}
+	analysed, err := column[string](ctx, v, `SELECT unnest(ARRAY[sha256, sha1, md5]) FROM analysis
+		WHERE tenant = $1 AND state = 'completed' AND (sha256 = ANY ($2) OR sha1 = ANY ($2) OR md5 = ANY ($2))`, d.Tenant, hashes)
+	d.Analysed = map[string]bool{}
+	for _, hash := range analysed {
+		d.Analysed[hash] = true
+	}
+	return err
+}
