@@ -90,10 +90,18 @@ func (g *gvisor) Run(ctx context.Context, s Sample) (Behaviour, error) {
 func (g *gvisor) detonate(ctx context.Context, s Sample, content io.Reader) (ending, error) {
 	b, err := g.newBundle(s.fileName(), content)
 	if err != nil {
-		return ending{}, fmt.Errorf("the sandbox could not be prepared: %w", err)
+		return ending{}, unprepared(err)
 	}
 	defer b.remove()
 	return g.supervise(ctx, b, s.timeout())
+}
+
+// unprepared gives the cause of a failure on the host without the host's paths, as analysts read it.
+func unprepared(err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
+	return fmt.Errorf("the sandbox could not be prepared: %w", err)
 }
 
 // ending is how a run ended.

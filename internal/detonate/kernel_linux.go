@@ -1,6 +1,7 @@
 package detonate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/custody/custody/internal/input"
 )
@@ -17,6 +19,9 @@ type kernel struct {
 	pidFile string
 	process *os.Process // nil until found; a handle, so a reused PID is never signalled
 	pages   *os.File
+
+	stubs   input.Size // the page tables of the host processes that run the sample's code
+	stubsAt time.Time  // when those were added up, which is too dear to do on every look
 }
 
 // find looks for the process. runsc names it once it has booted, just before the sample starts.
@@ -44,7 +49,14 @@ func (k *kernel) memory() (input.Size, error) {
 	if k.pages == nil || syscall.Fstat(int(k.pages.Fd()), &pages) != nil {
 		return 0, errors.New("the sandbox's memory cannot be measured, so its limit cannot be kept")
 	}
-	return used + input.Size(pages.Blocks*512), nil
+	if time.Since(k.stubsAt) > 10*watchEvery {
+		k.stubs = 0
+		for _, stub := range descendants(pid) {
+			k.stubs += privateMemory(stub)
+		}
+		k.stubsAt = time.Now()
+	}
+	return used + k.stubs + input.Size(pages.Blocks*512), nil
 }
 
 func (k *kernel) release() {
@@ -67,7 +79,7 @@ func openPages(pid string) *os.File {
 	return nil
 }
 
-// privateMemory adds up what a process and its descendants share with nobody. One that has gone counts as nothing.
+// privateMemory is what a process shares with no other. One that has ended has none.
 func privateMemory(pid string) (total input.Size) {
 	status, _ := os.ReadFile("/proc/" + pid + "/status")
 	for line := range strings.Lines(string(status)) {
@@ -78,12 +90,24 @@ func privateMemory(pid string) (total input.Size) {
 			}
 		}
 	}
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			total += privateMemory(child)
+	return total
+}
+
+// descendants reads every process, as not all kernels list a process's children.
+func descendants(pid string) []string {
+	children := map[string][]string{}
+	folders, _ := filepath.Glob("/proc/[0-9]*")
+	for _, folder := range folders {
+		stat, _ := os.ReadFile(folder + "/stat")
+		// After the name, which may hold anything, come the state and the parent.
+		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 1 {
+			children[fields[1]] = append(children[fields[1]], filepath.Base(folder))
 		}
 	}
-	return total
+	family := []string{pid}
+	for i := 0; i < len(family); i++ {
+		family = append(family, children[family[i]]...)
+		delete(children, family[i])
+	}
+	return family[1:]
 }

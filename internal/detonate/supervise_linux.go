@@ -30,7 +30,7 @@ func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration
 
 	log, logWriter, err := os.Pipe()
 	if err != nil {
-		return ending{}, fmt.Errorf("the sandbox could not be prepared: %w", err)
+		return ending{}, unprepared(err)
 	}
 	defer log.Close()
 	var stderr head
@@ -38,7 +38,7 @@ func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration
 	err = cmd.Start()
 	logWriter.Close()
 	if err != nil {
-		return ending{}, fmt.Errorf("runsc could not be started: %w", err)
+		return ending{}, unprepared(err)
 	}
 
 	r := run{
