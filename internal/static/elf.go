@@ -6,7 +6,6 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -37,10 +36,11 @@ func parseELF(p *program) {
 	p.architecture, p.entryPoint = elfArchitecture(file), file.Entry
 	if len(file.Sections) == 0 {
 		addELFSegments(p, file)
+		addELFDynamicSegment(p, file)
 		return
 	}
 	addELFSections(p, file)
-	addELFSymbols(p, file)
+	addELFDynamicSections(p, file)
 }
 
 // withoutSectionTable reads an ELF file as if its header named no sections.
@@ -98,13 +98,9 @@ func addELFSegments(p *program, file *elf.File) {
 			})
 		}
 	}
-	if slices.ContainsFunc(file.Progs, func(s *elf.Prog) bool { return s.Type == elf.PT_DYNAMIC }) {
-		p.warn("imports and exports are not read without a section table")
-	}
 }
 
-// addELFSymbols reads the dynamic symbols. Only one with a version names its library.
-func addELFSymbols(p *program, file *elf.File) {
+func addELFDynamicSections(p *program, file *elf.File) {
 	libraries, err := file.ImportedLibraries()
 	if err != nil {
 		p.warn("the needed libraries cannot be read: %v", err)
@@ -116,6 +112,11 @@ func addELFSymbols(p *program, file *elf.File) {
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		p.warn("the dynamic symbols cannot be read: %v", err)
 	}
+	addELFSymbols(p, symbols)
+}
+
+// addELFSymbols sorts dynamic symbols into imports and exports. Only one with a version names its library.
+func addELFSymbols(p *program, symbols []elf.Symbol) {
 	room := true
 	for _, s := range symbols {
 		switch {

@@ -162,15 +162,3 @@ func addMachOSymbols(p *program, file *macho.File, libraries []string) {
 		}
 	}
 }
-
-// number reads an integer of four or eight bytes, or 0 past the end.
-func number(order binary.ByteOrder, data []byte, offset, width uint64) uint64 {
-	switch field := window(data, offset, width); {
-	case uint64(len(field)) < width:
-		return 0
-	case width == 4:
-		return uint64(order.Uint32(field))
-	default:
-		return order.Uint64(field)
-	}
-}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"debug/pe"
-	"encoding/binary"
 )
 
 // peImage reads a PE file by the addresses that it would have in memory. debug/pe is not used for this, as it
@@ -155,10 +154,4 @@ func (m *peImage) readExports() {
 			return
 		}
 	}
-}
-
-// decode reads a little-endian value, and reports whether all of it was there.
-func decode(data []byte, offset uint64, into any) bool {
-	_, err := binary.Decode(window(data, offset, uint64(len(data))), binary.LittleEndian, into)
-	return err == nil
 }

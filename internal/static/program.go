@@ -1,7 +1,6 @@
 package static
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -136,16 +135,3 @@ func (p *program) addExport(name string) bool {
 }
 
 func printable(s string) string { return stix.Printable(s[:min(len(s), maxName)]) }
-
-// window returns as much of the size bytes at offset as exist.
-func window(data []byte, offset, size uint64) []byte {
-	data = data[min(offset, uint64(len(data))):]
-	size = min(size, uint64(len(data)))
-	return data[:size:size]
-}
-
-// cString returns the text before the first NUL, cut at maxName.
-func cString(data []byte) string {
-	text, _, _ := bytes.Cut(window(data, 0, maxName), []byte{0})
-	return string(text)
-}
