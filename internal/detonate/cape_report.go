@@ -165,7 +165,7 @@ func (r report) signature() {
 	}
 }
 
-// technique keeps ATT&CK ids, and drops the Malware Behavior Catalog's that CAPE lists among them.
+// technique keeps ATT&CK ids, and drops the MBC ids that CAPE lists among them.
 func (r report) technique() {
 	if id, ok := technique.ParseID(r.text()); ok {
 		r.found.technique(id)
