@@ -3,6 +3,8 @@ package projections_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -121,6 +123,39 @@ func TestTheIndexFindsPairsAboveTheThreshold(t *testing.T) {
 			}
 		}
 		if t.Logf("at %v, %d of %d pairs are missed", threshold, missed, pairs); missed*20 > pairs {
+			t.Fail()
+		}
+	}
+}
+
+func TestTheIndexFindsPairsOfSystemPrograms(t *testing.T) {
+	var all []similarity.Sketches
+	for _, path := range must(filepath.Glob("/usr/bin/*")) {
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() < 512<<10 && len(all) < 500 {
+			data, _ := os.ReadFile(path) // one that cannot be read has no sketch
+			all = append(all, similarity.Sketches{Byte: similarity.OfBytes(data)})
+		}
+	}
+	s := newSite(t)
+	ids := s.sketched("acme", all...)
+	for _, threshold := range []float64{0.1, 0.3, 0.5} {
+		const limit = 100
+		var want, got int
+		for i := 0; i < len(all); i += 8 {
+			above := 0
+			for j := range all {
+				if j != i && similarity.Estimate(all[i].Byte, all[j].Byte) >= threshold+0.1 {
+					above++
+				}
+			}
+			want += min(above, limit)
+			for _, n := range must(s.queries.Similar(t.Context(), "acme", ids[i], threshold, "byte", limit)) {
+				if n.Score >= threshold+0.1 {
+					got++
+				}
+			}
+		}
+		if t.Logf("at %v, %d of %d pairs are found", threshold, got, want); got*100 < want*95 {
 			t.Fail()
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -62,6 +63,7 @@ func benchSimilar(ctx context.Context, binary string) (lines []line, err error) 
 // library is an installation's made-up analyses. The first are the bases, and the last their planted neighbours.
 type library struct {
 	rig
+	intake   harness.Client
 	ids      []uuid.UUID
 	sketches []similarity.Sketches
 	times    []time.Duration
@@ -86,6 +88,11 @@ func newLibrary(r rig, size int) *library {
 }
 
 func (l *library) load(ctx context.Context) error {
+	key, err := l.Secret(harness.IntakeKey)
+	if err != nil {
+		return err
+	}
+	l.intake = l.Client().WithKey(key)
 	conn, err := pgx.Connect(ctx, l.PostgresURL)
 	if err != nil {
 		return err
@@ -94,13 +101,14 @@ func (l *library) load(ctx context.Context) error {
 	if _, err := conn.Exec(ctx, `SET search_path = `+projections.Schema); err != nil {
 		return err
 	}
-	var leaves [][3]int64
+	type leaf struct{ path, sketch int64 }
+	forest := map[int64][]leaf{}
 	_, err = conn.CopyFrom(ctx, pgx.Identifier{"similarity_sketch"}, []string{"sequence", "analysis", "tenant", "byte", "opcode"},
 		pgx.CopyFromSlice(len(l.ids), func(i int) ([]any, error) {
 			s, sequence := l.sketches[i], int64(i+1)
 			trees, paths := s.Leaves(auth.DefaultTenant)
-			for n := range trees {
-				leaves = append(leaves, [3]int64{trees[n], paths[n], sequence})
+			for n, tree := range trees {
+				forest[tree] = append(forest[tree], leaf{paths[n], sequence})
 			}
 			return []any{sequence, [16]byte(l.ids[i]), auth.DefaultTenant, []byte(s.Byte), []byte(s.Opcode)}, nil
 		}))
@@ -108,11 +116,14 @@ func (l *library) load(ctx context.Context) error {
 		return err
 	}
 	// In the index's order they load several times faster.
-	slices.SortFunc(leaves, func(a, b [3]int64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
-	_, err = conn.CopyFrom(ctx, pgx.Identifier{"similarity_leaf"}, []string{"tree", "path", "sketch"},
-		pgx.CopyFromSlice(len(leaves), func(i int) ([]any, error) { return []any{leaves[i][0], leaves[i][1], leaves[i][2]}, nil }))
-	if err != nil {
-		return err
+	for _, tree := range slices.Sorted(maps.Keys(forest)) {
+		leaves := forest[tree]
+		slices.SortFunc(leaves, func(a, b leaf) int { return cmp.Compare(a.path, b.path) })
+		_, err = conn.CopyFrom(ctx, pgx.Identifier{"similarity_leaf"}, []string{"tree", "path", "sketch"},
+			pgx.CopyFromSlice(len(leaves), func(i int) ([]any, error) { return []any{tree, leaves[i].path, leaves[i].sketch}, nil }))
+		if err != nil {
+			return err
+		}
 	}
 	_, err = conn.Exec(ctx, `
 		INSERT INTO analysis (id, tenant, sequence, sha256, state, submitted_at, size, priority, timeout,
@@ -135,7 +146,7 @@ func (l *library) search(ctx context.Context, base int) error {
 		}
 	}
 	took, err := timed(func() error {
-		return l.Client().WithKey(harness.IntakeKey).Call(ctx, http.MethodGet, fmt.Sprintf("/analyses/%s/similar", l.ids[base]), nil, http.StatusOK, &answer)
+		return l.intake.Call(ctx, http.MethodGet, fmt.Sprintf("/analyses/%s/similar", l.ids[base]), nil, http.StatusOK, &answer)
 	})
 	l.times = append(l.times, took)
 	own := l.ids[len(l.ids)-(base+1)*planted:][:planted]
