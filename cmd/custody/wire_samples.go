@@ -14,7 +14,6 @@ import (
 	"github.com/custody/custody/http/samples"
 	"github.com/custody/custody/internal/detonate"
 	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/isolate"
 	"github.com/custody/custody/internal/reputation"
 	"github.com/custody/custody/internal/static"
 	"github.com/custody/custody/internal/yara"
@@ -91,9 +90,6 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 		detonators = append(detonators, sandbox.Name())
 	}
 	app.logger.Info("sample engines", "signatures", e.Signatures != nil, "reputation", e.Reputation != nil, "static", e.Static != nil, "detonators", detonators)
-	if missing := isolate.Unconfined(); len(missing) > 0 {
-		app.logger.Warn("this system cannot fully confine untrusted work", "missing", missing)
-	}
 	return e, nil
 }
 

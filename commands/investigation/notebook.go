@@ -2,9 +2,6 @@ package investigation
 
 import (
 	"context"
-
-	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
 )
 
 // Evidence tells what a hypothesis may cite. An unfiling that overtakes its answer is on the stream, and prevails.
@@ -23,15 +20,4 @@ type Notebook struct {
 // NewNotebook returns the verbs over the investigations' own folds.
 func NewNotebook(investigations *Commands, evidence Evidence) *Notebook {
 	return &Notebook{investigations: investigations, evidence: evidence}
-}
-
-// write appends a decision on the target, and returns the state after it. A refusal comes before the precondition.
-func (n *Notebook) write(ctx context.Context, by auth.Principal, target Target, decide func(Investigation) ([]events.Event, error)) (Investigation, error) {
-	return n.investigations.folds.Decide(ctx, by, events.InvestigationStream(target.ID), func(i Investigation) ([]events.Event, error) {
-		batch, err := decide(i)
-		if err != nil {
-			return nil, err
-		}
-		return batch, target.check(i)
-	})
 }

@@ -61,7 +61,7 @@ func (n *Notebook) writeHypothesis(ctx context.Context, by auth.Principal, targe
 			return Hypothesis{}, 0, err
 		}
 	}
-	after, err := n.write(ctx, by, target, func(i Investigation) ([]events.Event, error) { return decide(i, by, id, edit, filed) })
+	after, err := n.investigations.decide(ctx, by, target, func(i Investigation) ([]events.Event, error) { return decide(i, by, id, edit, filed) })
 	h, _ := after.hypothesis(id)
 	return h, after.Revision, err
 }

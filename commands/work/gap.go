@@ -4,31 +4,24 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/dossier"
 	"github.com/custody/custody/internal/gap"
 )
 
-// GapSource reads what gap detection judges.
-type GapSource interface {
+// Dossiers reads what gap detection judges, and what a report is drafted from.
+type Dossiers interface {
 	Dossier(ctx context.Context, tenant, investigationID string) (dossier.Dossier, error)
 }
 
 // Gaps judges an investigation as it stands, by the clock of the request. A later attempt reads and
 // judges it all again, so that the result rests on one reading, but repeats no stage's events.
-func Gaps(source GapSource) Kind {
+func Gaps(source Dossiers) Kind {
 	return Kind{Name: events.KindGaps, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request, ok := j.Request.Event.(events.GapsRequested)
-		if !ok {
-			return Done{}, fmt.Errorf("%s is not a request for gap detection", j.Request.Type)
-		}
+		request := j.Request.Event.(events.GapsRequested)
 		var recorded float64
-		if j.Resume != nil {
-			if err := json.Unmarshal(j.Resume, &recorded); err != nil {
-				return Done{}, fmt.Errorf("read how far gap detection came: %w", err)
-			}
+		if err := j.Resumed(&recorded); err != nil {
+			return Done{}, err
 		}
 		d, err := source.Dossier(ctx, j.Request.Tenant, request.InvestigationID)
 		if err != nil {

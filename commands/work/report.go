@@ -2,26 +2,16 @@ package work
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/custody/custody/commands/report"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/dossier"
 	document "github.com/custody/custody/internal/report"
 )
 
-// ReportSource reads what a report is drafted from.
-type ReportSource interface {
-	Dossier(ctx context.Context, tenant, investigationID string) (dossier.Dossier, error)
-}
-
 // Report drafts a report. The draft is appended with the job's end, so one that is cancelled or fails leaves none.
-func Report(source ReportSource, reports *report.Commands) Kind {
+func Report(source Dossiers, reports *report.Commands) Kind {
 	return Kind{Name: events.KindReport, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request, ok := j.Request.Event.(events.ReportRequested)
-		if !ok {
-			return Done{}, fmt.Errorf("%s is not a request for a report", j.Request.Type)
-		}
+		request := j.Request.Event.(events.ReportRequested)
 		d, err := source.Dossier(ctx, j.Request.Tenant, request.InvestigationID)
 		if err != nil {
 			return Done{}, err
