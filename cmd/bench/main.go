@@ -27,6 +27,9 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"ingest", benchIngest},
 	{"workbench", benchWorkbench},
+	{"static", benchStatic},
+	{"upload", benchUpload},
+	{"similar", benchSimilar},
 }
 
 // line is one comparison. The target is met if value is at most limit.
