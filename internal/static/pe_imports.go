@@ -68,7 +68,7 @@ func (m *peImage) importedFunctions(library string, d peImportDescriptor) []stri
 		if entry == 0 {
 			return functions
 		}
-		name := ""
+		var name string
 		if byOrdinal := entry>>(8*m.wordSize-1) == 1; byOrdinal {
 			name = ordinalName(library, uint16(entry))
 		} else if name = cString(m.at(uint32(entry) + hintSize)); name == "" {
