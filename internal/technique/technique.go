@@ -44,6 +44,9 @@ func ParseID(text string) (id string, ok bool) {
 	return id, idForm.MatchString(id)
 }
 
+// Covers reports whether id is the other, or its parent.
+func Covers(id, other string) bool { return id == other || strings.HasPrefix(other, id+".") }
+
 // Tactics lists the short name of every tactic, in the order of the matrix.
 func Tactics() []string {
 	return []string{

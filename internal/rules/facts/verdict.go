@@ -1,0 +1,91 @@
+package facts
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	// MaxIDs is the most ids that a detail or a verdict lists.
+	MaxIDs = 1000
+	// maxDetails bounds a rule that asks in a loop.
+	maxDetails = 200
+)
+
+// Diagnostic is why a rule cannot run. Lines count from 1.
+type Diagnostic struct {
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Detail is one condition of a rule, and what it found.
+type Detail struct {
+	Condition string   `json:"condition"`
+	Matched   bool     `json:"matched"`
+	ObjectIDs []string `json:"object_ids"`
+	Message   string   `json:"message"`
+}
+
+// Verdict is a rule's answer on one set.
+type Verdict struct {
+	Matched bool     `json:"matched"`
+	Details []Detail `json:"details"`
+	// ObjectIDs are those behind a match, made by [IDs]. On a miss there are none.
+	ObjectIDs []string `json:"object_ids"`
+	// Error is why there is no answer, as a sentence for the rule's author.
+	Error string `json:"-"`
+}
+
+// IDs returns a list of ids as a verdict gives it: sorted, without repeats, and cut at [MaxIDs].
+func IDs(ids []string) []string {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	return ids[:min(len(ids), MaxIDs)]
+}
+
+// Trace answers one rule's predicates on one set, and keeps the answers as its details.
+type Trace struct {
+	Set *Set
+
+	details []Detail
+	asked   map[string]Detail
+	held    []string
+}
+
+// Ask answers a predicate. Numbers are given as text. The error is that of [Check].
+func (t *Trace) Ask(name string, args ...string) (Detail, error) {
+	condition := name + "(" + strings.Join(args, ", ") + ")"
+	if detail, again := t.asked[condition]; again {
+		return detail, nil
+	}
+	test, err := prepare(name, args)
+	if err != nil {
+		return Detail{}, err
+	}
+	found := test(t.Set)
+	detail := Detail{Condition: fmt.Sprintf("%.300s", condition), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message}
+	if found.holds {
+		t.held = IDs(append(t.held, detail.ObjectIDs...))
+	}
+	if len(t.details) < maxDetails {
+		if t.asked == nil {
+			t.asked = map[string]Detail{}
+		}
+		t.details, t.asked[condition] = append(t.details, detail), detail
+	}
+	return detail, nil
+}
+
+// Verdict ends the trace with the rule's own answer. The objects behind a match are those
+// among answers that are ids of the set, or if there are none, those of the predicates that held.
+func (t *Trace) Verdict(matched bool, answers []string) Verdict {
+	whole := Detail{Condition: "match", Matched: matched, Message: "the rule does not match"}
+	if matched {
+		whole.Message = "the rule matches"
+		whole.ObjectIDs = IDs(slices.DeleteFunc(slices.Clone(answers), func(id string) bool { return t.Set.ByID(id) == nil }))
+		if len(whole.ObjectIDs) == 0 {
+			whole.ObjectIDs = t.held
+		}
+	}
+	return Verdict{Matched: matched, Details: append(t.details, whole), ObjectIDs: whole.ObjectIDs}
+}
