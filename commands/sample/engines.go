@@ -86,7 +86,11 @@ func (c *Commands) Examine(ctx context.Context, a Analysis) (out events.StaticAn
 			out.Stage = failed(err)
 			return ctx.Err()
 		}
-		if out.Deep, _ = c.engines.scan(ctx, c.engines.DeepSignatures, path, a.Name); out.Deep.Stage != done {
+		// The same rules on the same bytes would only repeat the scan at intake.
+		if out.Deep = a.Signatures; c.engines.DeepSignatures != c.engines.Signatures || out.Deep.Stage != done {
+			out.Deep, _ = c.engines.scan(ctx, c.engines.DeepSignatures, path, a.Name)
+		}
+		if out.Deep.Stage != done {
 			report.Warnings = append(report.Warnings, "the deep signature scan was not done: "+out.Deep.Reason)
 		}
 		out.Stage, out.Imphash, out.SSDeep, out.TLSH = done, report.Imphash, report.SSDeep, report.TLSH
@@ -97,7 +101,7 @@ func (c *Commands) Examine(ctx context.Context, a Analysis) (out events.StaticAn
 	return out, err
 }
 
-// ErrHeld says that a hold came just before a detonation would have begun.
+// ErrHeld says that a hold has stopped a stage: before a detonation began, or between two members of an archive.
 var ErrHeld = errors.New("the analysis is quarantined")
 
 // Detonate runs the sample in the first sandbox that takes it, once: the start is in the log

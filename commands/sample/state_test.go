@@ -59,7 +59,10 @@ func TestTheSameTagChangesNothingUnlessItHasMoreRights(t *testing.T) {
 	for _, c := range []struct {
 		first, second events.Tag
 		events        int
-	}{{own, own, 0}, {anywhere, own, 0}, {own, anywhere, 2}} {
+	}{
+		{own, own, 0}, {anywhere, own, 0}, {own, anywhere, 2}, {own, events.Tag{InvestigationID: "i", OnlyOwnOf: "ana"}, 0},
+		{anywhere, events.Tag{InvestigationID: "i", LinkType: "suggested", OnlyOwnOf: "bob"}, 0},
+	} {
 		if got, err := given(t, events.SampleTagged{AnalysisID: "a", Tag: c.first}).Tag(c.second, "job"); err != nil || len(got) != c.events {
 			t.Errorf("%+v, then %+v: %+v, %v", c.first, c.second, got, err)
 		}

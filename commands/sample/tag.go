@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,7 +27,7 @@ type TypedTag struct{ InvestigationID, LinkType, TenantLabel string }
 
 // Tag sends an analysis's results to an investigation. The id need not exist: the ingest rules judge it, with the caller's rights.
 func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed TypedTag) error {
-	tag, err := typed.read(by, "link_type", stix.Inferred)
+	tag, err := typed.read(by, "link_type", "")
 	if err != nil {
 		return err
 	} else if tag.InvestigationID == "" {
@@ -36,7 +37,8 @@ func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed Ty
 	return err
 }
 
-// Tag sets the tag for one investigation. The same again changes nothing, unless it now comes with more rights.
+// Tag sets the tag for one investigation. What it leaves out stays as it was, and a new tag's link is inferred.
+// The same again changes nothing unless it comes with more rights, and one with fewer rights displaces nothing.
 func (a Analysis) Tag(tag events.Tag, filingJobID string) ([]events.Event, error) {
 	i := slices.IndexFunc(a.Tags, func(t events.Tag) bool { return t.InvestigationID == tag.InvestigationID })
 	if i < 0 && len(a.Tags) >= maxTags {
@@ -44,10 +46,12 @@ func (a Analysis) Tag(tag events.Tag, filingJobID string) ([]events.Event, error
 	}
 	if i >= 0 {
 		old := a.Tags[i]
-		if old.LinkType == tag.LinkType && old.TenantLabel == tag.TenantLabel && (old.OnlyOwnOf == "" || old.OnlyOwnOf == tag.OnlyOwnOf) {
+		tag.LinkType, tag.TenantLabel = cmp.Or(tag.LinkType, old.LinkType), cmp.Or(tag.TenantLabel, old.TenantLabel)
+		if tag == old || (old.OnlyOwnOf == "" && tag.OnlyOwnOf != "") {
 			return nil, nil
 		}
 	}
+	tag.LinkType = cmp.Or(tag.LinkType, string(stix.Inferred))
 	return []events.Event{
 		events.SampleTagged{AnalysisID: a.AnalysisID, Tag: tag},
 		events.FilingRequested{AnalysisID: a.AnalysisID, JobID: filingJobID},

@@ -75,6 +75,7 @@ func (u *unpacking) members(ctx context.Context, parentID string, content *os.Fi
 	var troubles []string
 	var index, analysed int
 	var cut string
+	var locked bool
 	for member, err := range archive.Members(content, size, u.passwords, u.budget) {
 		if index++; err == nil {
 			err = u.member(ctx, parentID, index, member, depth)
@@ -91,12 +92,16 @@ func (u *unpacking) members(ctx context.Context, parentID string, content *os.Fi
 			if !ok {
 				return "", err
 			}
+			locked = locked || errors.Is(err, archive.ErrEncrypted)
 			troubles = append(troubles, strings.TrimPrefix(cleanName(member.Name)+": "+trouble+", not analysed.", ": "))
 		}
 	}
 	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)}, troubles[:min(len(troubles), maxNotes)]...)
 	if len(troubles) > maxNotes {
 		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(troubles)-maxNotes))
+	}
+	if locked {
+		sentences = append(sentences, "To try another password, submit it again with force.")
 	}
 	if cut != "" {
 		u.cut, sentences = cut, append(sentences, cut)
@@ -121,6 +126,11 @@ func troubleWith(err error) (string, bool) {
 
 // member is always a new analysis, even of known content, so that every member can be found by its parent.
 func (u *unpacking) member(ctx context.Context, parentID string, index int, member archive.Member, depth int) error {
+	if a, err := u.Load(ctx, u.by.Tenant, Ref{u.upload.AnalysisID, u.upload.SHA256}); err != nil {
+		return err
+	} else if a.Held {
+		return ErrHeld
+	}
 	content, err := member.Open()
 	if err != nil {
 		return err

@@ -88,10 +88,10 @@ func (run analysing) unpack(ctx context.Context, a sample.Analysis, r analysis.R
 		return nil
 	}
 	notes, isArchive, err := run.samples.Unpack(ctx, run.requester(), a)
-	if !isArchive {
+	if !isArchive || err != nil {
 		return err
 	}
-	return run.output(ctx, 0.3, events.ArchiveUnpacked{AnalysisID: r.ID, Notes: notes}, err)
+	return run.output(ctx, 0.3, events.ArchiveUnpacked{AnalysisID: r.ID, Notes: notes}, nil)
 }
 
 func (run analysing) examine(ctx context.Context, a sample.Analysis, r analysis.Record) error {
