@@ -29,6 +29,8 @@ require (
 	google.golang.org/grpc v1.85.0
 )
 
+require go.starlark.net v0.0.0-20260908191801-89a6a09411d5
+
 require (
 	github.com/elastic/go-seccomp-bpf v1.6.0 // indirect
 	github.com/gabriel-vasile/mimetype v1.4.16 // indirect
