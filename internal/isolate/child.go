@@ -24,6 +24,7 @@ type terms struct {
 	Readable []string
 	Memory   int64
 	CPU      time.Duration
+	Program  []string
 }
 
 // Main returns at once, unless this process is a pool's child: then it serves its task and never returns.
@@ -46,10 +47,17 @@ func serveParent(handlers map[string]Handler, task string) error {
 	if err != nil {
 		return err
 	}
+	var t terms
+	if err := gob.NewDecoder(bytes.NewReader(greeting.Body)).Decode(&t); err != nil {
+		return err
+	}
+	if len(t.Program) > 0 {
+		return launch(conn, t)
+	}
 	requests := make(chan Request)
 	go listen(conn, requests)
 
-	serve, err := prepare(handlers[task], greeting.Body)
+	serve, err := prepare(handlers[task], t)
 	if err := reply(conn, nil, err); err != nil {
 		return err
 	}
@@ -77,13 +85,9 @@ func listen(conn *net.UnixConn, requests chan<- Request) {
 	}
 }
 
-func prepare(handler Handler, greeting []byte) (Serve, error) {
+func prepare(handler Handler, t terms) (Serve, error) {
 	if handler == nil {
 		return nil, errors.New("the program has no such task")
-	}
-	var t terms
-	if err := gob.NewDecoder(bytes.NewReader(greeting)).Decode(&t); err != nil {
-		return nil, err
 	}
 	// Garbage must be collected before it reaches the hard limit, and a stack doubles when it grows.
 	debug.SetMemoryLimit(t.Memory / 4 * 3)

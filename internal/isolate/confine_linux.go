@@ -46,7 +46,7 @@ func confine(t terms) error {
 	if err := limitFiles(t.Readable); err != nil {
 		return fmt.Errorf("applying Landlock: %w", err)
 	}
-	if err := limitCalls(len(t.Readable) > 0); err != nil {
+	if err := limitCalls(t); err != nil {
 		return fmt.Errorf("applying seccomp: %w", err)
 	}
 	return nil
@@ -55,15 +55,23 @@ func confine(t terms) error {
 // limitMemory bounds the address space, since RLIMIT_DATA does not hold the Go runtime. That reserves over a
 // gigabyte before it does anything, so the allowance is added to the present size.
 func limitMemory(allowance int64) error {
-	statm, err := os.ReadFile("/proc/self/statm")
+	size, err := sizeOf("self")
 	if err != nil {
 		return err
 	}
+	return lower(unix.RLIMIT_AS, size+uint64(allowance))
+}
+
+func sizeOf(process string) (uint64, error) {
+	statm, err := os.ReadFile("/proc/" + process + "/statm")
+	if err != nil {
+		return 0, err
+	}
 	var pages uint64
 	if _, err := fmt.Sscan(string(statm), &pages); err != nil {
-		return fmt.Errorf("reading the process's size: %w", err)
+		return 0, fmt.Errorf("reading the process's size: %w", err)
 	}
-	return lower(unix.RLIMIT_AS, pages*uint64(os.Getpagesize())+uint64(allowance))
+	return pages * uint64(os.Getpagesize()), nil
 }
 
 func limitFiles(readable []string) error {

@@ -18,3 +18,7 @@ func ownBinary() (string, error) { return os.Executable() }
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func confine(t terms) error { return limitProcess(t.CPU) }
+
+func confineProgram(t terms) error { return limitProcess(t.CPU) }
+
+func limitProgramMemory(int, int64) error { return nil }

@@ -3,7 +3,6 @@ package isolate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -25,6 +24,11 @@ type Options struct {
 	// Task names a Handler in the table given to Main, and Setup is passed to it.
 	Task  string
 	Setup []byte
+	// Program, if set, is the absolute path and the arguments of a program that a child becomes once it is
+	// confined, and Task is only its name. It reads requests on its standard input, Setup first, and answers each
+	// on its standard output. A message is one byte (1 for a request, 2 for an answer), the body's length in four
+	// bytes, big-endian, and the body. It must end when its input does.
+	Program []string
 	// Readable lists the absolute paths of the files and folders that a child may read.
 	Readable []string
 	Limits   Limits
@@ -75,9 +79,19 @@ func NewPool(o Options) (*Pool, error) {
 }
 
 // Do waits for a slot and returns a child's answer. If ctx ends first, the child is killed.
-func (p *Pool) Do(ctx context.Context, request Request) ([]byte, error) {
+func (p *Pool) Do(ctx context.Context, request Request) (answer []byte, err error) {
+	err = p.Hold(ctx, func(ctx context.Context, child *Child) (err error) {
+		answer, err = child.Ask(ctx, request)
+		return err
+	})
+	return answer, err
+}
+
+// Hold waits for a slot and lends one child to work, for requests that build on each other. The context that
+// work is given also ends when the pool is closed.
+func (p *Pool) Hold(ctx context.Context, work func(context.Context, *Child) error) error {
 	if p.open.Err() != nil {
-		return nil, ErrClosed
+		return ErrClosed
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -87,21 +101,20 @@ func (p *Pool) Do(ctx context.Context, request Request) ([]byte, error) {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return context.Cause(ctx)
 	}
-	child, err := p.take(ctx)
+	process, err := p.take(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	answer, err := child.ask(ctx, request, p.options.Limits)
-	if err != nil {
-		return nil, err
+	child := &Child{process, p.options.Limits}
+	err = work(ctx, child)
+	if child.Spent() {
+		child.End()
+	} else {
+		p.rest(process)
 	}
-	p.rest(child)
-	if answer.kind == kindError {
-		return nil, errors.New(string(answer.body))
-	}
-	return answer.body, nil
+	return err
 }
 
 // Close fails the requests in flight with ErrClosed, and returns when every child has ended.
@@ -141,10 +154,6 @@ func (p *Pool) wake() *process {
 }
 
 func (p *Pool) rest(child *process) {
-	if child.worked >= serviceTime {
-		child.stop()
-		return
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.idle = append(p.idle, resting{child, time.AfterFunc(p.options.Idle, func() { p.retire(child) })})

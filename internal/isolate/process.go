@@ -28,7 +28,8 @@ type process struct {
 func start(ctx context.Context, o Options) (*process, error) {
 	var greeting bytes.Buffer
 	err := gob.NewEncoder(&greeting).Encode(terms{
-		Setup: o.Setup, Readable: o.Readable, Memory: o.Limits.Memory, CPU: startTime + serviceTime + o.Limits.Time,
+		Setup: o.Setup, Readable: o.Readable, Program: o.Program,
+		Memory: o.Limits.Memory, CPU: startTime + serviceTime + o.Limits.Time,
 	})
 	if err != nil {
 		return nil, err
@@ -37,7 +38,11 @@ func start(ctx context.Context, o Options) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting a confined process for %s: %w", o.Task, err)
 	}
-	answer, err := p.ask(ctx, Request{Body: greeting.Bytes()}, Limits{Time: startTime, Memory: o.Limits.Memory, Output: maxWords})
+	limits := Limits{Time: startTime, Memory: o.Limits.Memory, Output: maxWords}
+	answer, err := p.ask(ctx, Request{Body: greeting.Bytes()}, limits)
+	if err == nil && answer.kind == kindAnswer && len(o.Program) > 0 {
+		answer, err = p.prepareProgram(ctx, o.Setup, limits)
+	}
 	switch {
 	case IsFault(err):
 		answer.body = []byte(err.Error())
@@ -133,6 +138,7 @@ func (p *process) causeOfDeath(limits Limits) error {
 	words := string(p.stderr)
 	for _, sign := range []string{
 		"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed",
+		"Could not allocate memory", "Cannot allocate memory", "std::bad_alloc", // the words of programs in C and C++
 		"failed to allocate", "address space collisions", // the race detector's words
 	} {
 		if strings.Contains(words, sign) {

@@ -21,6 +21,11 @@ const runtimeCalls = `
 	rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack
 	epoll_ctl epoll_wait epoll_pwait`
 
+// programCalls are what it takes besides to load a program and start the C library.
+const programCalls = `
+	execve arch_prctl set_tid_address access faccessat faccessat2 stat lstat statx readlink readlinkat
+	getcwd getuid geteuid getgid getegid getrusage times time sysinfo uname`
+
 func hasSeccomp() bool {
 	_, err := arch.GetInfo("")
 	return err == nil && seccomp.Supported()
@@ -28,7 +33,7 @@ func hasSeccomp() bool {
 
 // limitCalls filters the system calls of every thread. Unless the child is to read files, it cannot open
 // one even where there is no Landlock.
-func limitCalls(readsFiles bool) error {
+func limitCalls(t terms) error {
 	if !hasSeccomp() {
 		return nil
 	}
@@ -42,7 +47,14 @@ func limitCalls(readsFiles bool) error {
 			when("fcntl", 1, seccomp.Equal, unix.F_GETFL),
 		},
 	}
-	if readsFiles {
+	if len(t.Program) > 0 {
+		allowed.Names = append(allowed.Names, strings.Fields(programCalls)...)
+		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions,
+			when("fcntl", 1, seccomp.Equal, unix.F_SETFD),
+			// Without a new value, this only reads a limit.
+			when("prlimit64", 2, seccomp.Equal, 0))
+	}
+	if len(t.Readable) > 0 || len(t.Program) > 0 {
 		allowed.Names = append(allowed.Names, "getdents64", "newfstatat", "fstatat")
 		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions,
 			when("openat", 2, seccomp.BitsNotSet, unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC))
