@@ -22,6 +22,9 @@
 :- use_module(library(sandbox)).
 :- use_module(library(solution_sequences)).
 
+% must_be/2 counts on the autoloader for this, and main/0 turns that off.
+:- error:use_module(library(debug), [assertion/1]).
+
 :- dynamic parent/2.
 
 fact(node/2).
@@ -103,6 +106,10 @@ outcome(raised(Error), _, [Limit]) :-
     ->  Limit = stack
     ;   Limit = memory
     ).
+% All that a rule can write to is memory.
+outcome(raised(Error), _, [memory]) :-
+    subsumes_term(error(io_error(write, _), _), Error),
+    !.
 outcome(_, _, [broken]) :-
     \+ flag(unanswered, 0, 0),
     !.
