@@ -90,7 +90,16 @@ func (p pattern) matcher(cased bool) (matcher, error) {
 		return matcher{needs, func(c *cell) bool { return matchParts(parts, c.form(cased)) }}, nil
 	}
 
-	expression := []string{`(?s)^`, regexp.QuoteMeta(parts[0])}
+	exact, err := regexp.Compile(expression(parts, wildcards))
+	if err != nil {
+		return matcher{}, errors.New("the value is too long")
+	}
+	// Taking every wildcard as * is cheap, and rules out nearly all that the expression would.
+	return matcher{needs, func(c *cell) bool { return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased)) }}, nil
+}
+
+func expression(parts []string, wildcards []rune) string {
+	pieces := []string{"^" + regexp.QuoteMeta(parts[0])}
 	for i, wildcard := range wildcards {
 		class := "."
 		switch wildcard {
@@ -99,14 +108,10 @@ func (p pattern) matcher(cased bool) (matcher, error) {
 		case anyDash:
 			class = "[" + dashes + "]"
 		}
-		expression = append(expression, class, regexp.QuoteMeta(parts[i+1]))
+		pieces = append(pieces, class, regexp.QuoteMeta(parts[i+1]))
 	}
-	exact, err := regexp.Compile(strings.Join(expression, "") + "$")
-	if err != nil {
-		return matcher{}, errors.New("the value is too long")
-	}
-	// Taking every wildcard as * is cheap, and rules out nearly all that the expression would.
-	return matcher{needs, func(c *cell) bool { return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased)) }}, nil
+	// Without a leading ^.*, the search can skip to the first literal.
+	return "(?s)" + strings.TrimPrefix(strings.Join(pieces, ""), "^.*") + "$"
 }
 
 // matchParts reports whether a text is the parts in their order, with anything between them.
