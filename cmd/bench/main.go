@@ -30,6 +30,7 @@ var benchmarks = []benchmark{
 	{"static", benchStatic},
 	{"upload", benchUpload},
 	{"similar", benchSimilar},
+	{"rules", benchRules},
 }
 
 // line is one comparison. The target is met if value is at most limit.

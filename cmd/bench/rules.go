@@ -1,0 +1,214 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/internal/corpus"
+)
+
+const (
+	sigmaRules       = 1000
+	telemetryObjects = 10_000
+	ruleRounds       = 5
+	hitPatience      = 5 * time.Minute
+)
+
+// benchRules times an ingest to its receipt with active rules and with none, and then until its hits can be read.
+func benchRules(ctx context.Context, binary string) (lines []line, err error) {
+	path, err := corpus.Find("stix", "attack-enterprise", "enterprise-18.1-subset.json")
+	if err != nil {
+		return nil, err
+	}
+	bundle, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var attack struct{ Objects []json.RawMessage }
+	if err := json.Unmarshal(bundle, &attack); err != nil {
+		return nil, err
+	}
+
+	err = withRig(ctx, binary, nil, func(bare rig) error {
+		return withRig(ctx, binary, nil, func(ruled rig) error {
+			watched, err := activateRules(ctx, ruled)
+			if err != nil {
+				return err
+			}
+			m := &matching{bare: bare, ruled: ruled, watched: watched}
+			enterprise, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack.Objects)), func() []any { return renamed(attack.Objects) })
+			if err != nil {
+				return err
+			}
+			events, err := m.compare(ctx, fmt.Sprintf("%d processes and log events", telemetryObjects), telemetry)
+			lines = append(enterprise, events...)
+			return err
+		})
+	})
+	return lines, err
+}
+
+// matching is two installations that take turns at the same ingests, so that only their rules differ.
+type matching struct {
+	bare, ruled rig
+	// watched are the paths of the rules that the planted objects match, and rounds the hits that each should have.
+	watched []string
+	rounds  int
+}
+
+// compare gives medians. No ingest starts before the matching of the last one has ended.
+func (m *matching) compare(ctx context.Context, what string, objects func() []any) ([]line, error) {
+	var without, with, untilHit []time.Duration
+	for range ruleRounds {
+		body, err := json.Marshal(append(objects(), plantedObjects()...))
+		if err != nil {
+			return nil, err
+		}
+		base, err := timeToReceipt(ctx, m.bare, body)
+		if err != nil {
+			return nil, err
+		}
+		start := time.Now()
+		ruled, err := timeToReceipt(ctx, m.ruled, body)
+		if err != nil {
+			return nil, err
+		}
+		m.rounds++
+		if err := m.awaitHits(ctx); err != nil {
+			return nil, err
+		}
+		without, with, untilHit = append(without, base), append(with, ruled), append(untilHit, time.Since(start))
+	}
+	return []line{
+		timeRatio(fmt.Sprintf("Ingest of %s under %d Sigma rules and one of each other kind", what, sigmaRules), median(with), "no rules", median(without), 1.5),
+		timeRatio("The same, until its hits can be read", median(untilHit), "its receipt", median(with), noTarget),
+	}, nil
+}
+
+// timeToReceipt then reads, untimed, so that the read models do not catch up during the next turn.
+func timeToReceipt(ctx context.Context, r rig, body []byte) (time.Duration, error) {
+	var receipt struct{ Rejected int }
+	took, err := timed(func() error { return r.admin.Call(ctx, http.MethodPost, "/ingest", body, http.StatusOK, &receipt) })
+	if err != nil {
+		return 0, err
+	}
+	if receipt.Rejected > 0 {
+		return 0, fmt.Errorf("%d objects were rejected", receipt.Rejected)
+	}
+	return took, r.admin.Call(ctx, http.MethodGet, "/api/objects?page_size=1", nil, http.StatusOK, nil)
+}
+
+func (m *matching) awaitHits(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, hitPatience, errors.New("a planted object was not hit"))
+	defer cancel()
+	for _, path := range m.watched {
+		var hits struct{ Total int }
+		for {
+			if err := m.ruled.admin.Call(ctx, http.MethodGet, path+"/hits?page_size=1", nil, http.StatusOK, &hits); err != nil {
+				return err
+			}
+			if hits.Total >= m.rounds {
+				break
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	return nil
+}
+
+// activateRules returns the paths of the last Sigma rule and of the other kinds, which the planted objects match.
+func activateRules(ctx context.Context, r rig) (watched []string, err error) {
+	type source struct{ engine, body string }
+	var sources []source
+	for n := range sigmaRules {
+		sources = append(sources, source{"yaml", sigmaRule(n)})
+	}
+	sources = append(sources,
+		source{"yaml", "conditions:\n  all_of:\n    - has_domain(planted.example)\n"},
+		source{"hy", `(defn match [inv] (and (has-domain "planted.example") (> (len (.get-stix-objects inv "domain-name")) 0)))`},
+		source{"prolog", "match(D) :- node(D, 'domain-name'), property(D, value, 'planted.example')."},
+	)
+	for n, s := range sources {
+		var rule struct{ ID string }
+		request := map[string]string{"name": fmt.Sprint("Rule ", n), "engine": s.engine, "body": s.body}
+		if err := r.admin.Call(ctx, http.MethodPost, "/api/rules", request, http.StatusCreated, &rule); err != nil {
+			return nil, err
+		}
+		path := "/api/rules/" + rule.ID
+		if err := r.admin.Call(ctx, http.MethodPost, path+"/promote", nil, http.StatusOK, nil); err != nil {
+			return nil, err
+		}
+		if n >= sigmaRules-1 {
+			watched = append(watched, path)
+		}
+	}
+	return watched, nil
+}
+
+// sigmaRule varies the shapes that published rules have. Any rule matches the command line of plantedTool(n).
+func sigmaRule(n int) string {
+	shapes := []string{
+		"{Image|endswith: ['/tool%[1]d', '/tool%[1]d.bin'], CommandLine|contains|all: [' --dump ', ' -o ']}",
+		"{CommandLine|contains: ['stage%[1]d.sh', 'drop%[1]d.py', 'beacon-%[1]d', 'implant_%[1]d']}",
+		`{CommandLine|re: 'tool%[1]d\s+-[a-z]{2,4}\s+\d+'}`,
+		"{CommandLine|windash|contains: ' -mode%[1]d ', ParentImage|startswith: /opt/}",
+		"{CommandLine: '*curl*host%[1]d.example*sh'}",
+		"{CommandLine|base64offset|contains: 'payload number %[1]d'}",
+		"{EventID: %[1]d, DestinationIp|cidr: 203.0.113.0/24}",
+		"['keyword%[1]d found', 'alarm %[1]d raised']",
+	}
+	return fmt.Sprintf(`title: Tool %[1]d
+logsource: {category: process_creation, product: linux}
+detection:
+  selection_shape: `+shapes[n%len(shapes)]+`
+  selection_name: {CommandLine|startswith: '%[2]s'}
+  filter: {User: [backup, monitor%[1]d]}
+  condition: 1 of selection_* and not filter
+`, n, plantedTool(n))
+}
+
+func plantedTool(n int) string { return fmt.Sprintf("/tmp/planted%d --run", n) }
+
+func observable(kind, property string, value any) map[string]any {
+	return map[string]any{"type": kind, "spec_version": "2.1", "id": kind + "--" + uuid.NewString(), property: value}
+}
+
+func plantedObjects() []any {
+	return []any{observable("process", "command_line", plantedTool(sigmaRules-1)), observable("domain-name", "value", "planted.example")}
+}
+
+// telemetry is ordinary activity with distinct command lines, half as processes and half as raw records.
+func telemetry() []any {
+	programs := []string{"/usr/bin/curl -fsS https://mirror.example/index", "/usr/bin/python3 -m worker --queue", "/bin/sh -c /etc/cron.daily/rotate", "/usr/bin/git fetch origin topic"}
+	objects := make([]any, telemetryObjects)
+	for n := range objects {
+		command := fmt.Sprintf("%s-%d --log /var/log/task-%d.log", programs[n/2%len(programs)], n, n%97)
+		objects[n] = observable("process", "command_line", command)
+		if n%2 == 1 {
+			objects[n] = observable("x-log-event", "fields", map[string]any{
+				"EventID": 1, "CommandLine": command, "Image": strings.Fields(command)[0], "ParentImage": "/usr/lib/systemd/systemd",
+				"User": fmt.Sprint("user", n%50), "DestinationIp": fmt.Sprint("192.0.2.", n%250),
+			})
+		}
+	}
+	return objects
+}
+
+// renamed gives every id a new first group, so that each round's objects are new and still refer to each other.
+func renamed(objects []json.RawMessage) []any {
+	group, replacement := regexp.MustCompile(`--[0-9a-f]{8}-`), []byte("--"+uuid.NewString()[:9])
+	fresh := make([]any, len(objects))
+	for i, object := range objects {
+		fresh[i] = json.RawMessage(group.ReplaceAllLiteral(object, replacement))
+	}
+	return fresh
+}
