@@ -28,6 +28,9 @@ linters:
         - artifact # a STIX type
         - authorization # an HTTP header
         - materialize # a permission and a route
+        - materialized
+        - materializing
+        - prioritized # a decision on a sample
         - serialization # a Postgres error
         - unauthorized # an error body
     nolintlint:

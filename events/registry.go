@@ -13,7 +13,7 @@ var registry = index(
 	logEvents, tenantEvents, userEvents, tokenEvents, keyEvents, loginEvents,
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
 	hypothesisEvents, noteEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
-	sampleEvents, analysisEvents,
+	sampleEvents, analysisEvents, ruleEvents,
 )
 
 func index(nouns ...[]Event) map[string]reflect.Type {

@@ -64,7 +64,8 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		}
 		if a.object != nil {
 			digest := a.object.Digest()
-			if objects.receive(a, digest) {
+			version := objects.receive(a, digest)
+			if row = append(row, version); version == a.Sequence {
 				row = a.withVersion(row, digest)
 				b.indexVersion(a, &references, &observables)
 			}
@@ -86,7 +87,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 }
 
 var arrivalColumns = []string{
-	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id",
+	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version",
 	"digest", "label", "confidence", "relation", "source", "target", "words", "body",
 }
 

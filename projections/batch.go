@@ -54,6 +54,7 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	b.note(e)
 	b.report(e)
 	b.analysis(e)
+	b.rule(e)
 	b.preference(e)
 	b.activity(e)
 	return nil

@@ -4,9 +4,9 @@ import "github.com/custody/custody/events"
 
 func (b *batch) ingest(e event) {
 	if d, ok := e.Event.(events.IngestRequested); ok {
-		b.exec(`INSERT INTO ingest (id, tenant, actor_kind, actor_id, actor_name, job) VALUES ($1, $2, $3, $4, $5, $6)
+		b.exec(`INSERT INTO ingest (id, tenant, actor_kind, actor_id, actor_name, job, sequence, time) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (id) DO UPDATE SET job = excluded.job`,
-			d.IngestID, e.Tenant, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID)
+			d.IngestID, e.Tenant, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID, e.Sequence, e.Time)
 	}
 }
 

@@ -1,5 +1,8 @@
 CREATE TABLE ingest (
     id         uuid PRIMARY KEY,
+    -- Of its first request, which is when it arrived.
+    sequence   bigint NOT NULL,
+    time       timestamptz NOT NULL,
     tenant     text NOT NULL,
     actor_kind text NOT NULL,
     actor_id   text NOT NULL,
@@ -10,3 +13,4 @@ CREATE TABLE ingest (
     unfiled    integer NOT NULL DEFAULT 0,
     rejected   integer NOT NULL DEFAULT 0
 );
+CREATE INDEX ON ingest (tenant, time);

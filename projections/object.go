@@ -73,10 +73,10 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 	return all, err
 }
 
-// receive takes in one arrival, and reports whether its content is new.
+// receive takes in one arrival, and returns the sequence of the first arrival with that content.
 //
 // The newest modified is current; on a tie, or where either lacks one, the later arrival is.
-func (all *objects) receive(a arrival, digest [16]byte) (isNew bool) {
+func (all *objects) receive(a arrival, digest [16]byte) (version int64) {
 	version, known := all.versions[versionKey{a.key, digest}]
 	if !known {
 		version = a.Sequence
@@ -89,7 +89,7 @@ func (all *objects) receive(a arrival, digest [16]byte) (isNew bool) {
 	}
 	o.retyped = o.retyped || (o.kind != "" && o.kind != a.object.Kind())
 	if version == o.version {
-		return false
+		return version
 	}
 	o.changed = true
 
@@ -107,7 +107,7 @@ func (all *objects) receive(a arrival, digest [16]byte) (isNew bool) {
 	if o.undated {
 		o.level, o.markings = o.levelEver, o.markingsEver
 	}
-	return !known
+	return version
 }
 
 func union(a, b []rowkey.Key) []rowkey.Key {

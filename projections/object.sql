@@ -14,6 +14,8 @@ CREATE TABLE arrival (
     warnings      json,
     key           uuid,
     id            text NOT NULL,
+    -- The arrival that holds its content: this one, or an earlier one. NULL for a rejected entry.
+    version       bigint,
 
     digest        uuid,
     label         text,

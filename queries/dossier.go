@@ -44,7 +44,9 @@ func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier
 		CampaignIDs: head.CampaignIDs, CreatedAt: head.CreatedAt.UTC(), UpdatedAt: head.UpdatedAt.UTC(), Sequence: v.sequence,
 	}
 	// Each part may rest on those before it.
-	for _, part := range []func(context.Context, *dossier.Dossier) error{v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed} {
+	for _, part := range []func(context.Context, *dossier.Dossier) error{
+		v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed, v.dossierRules,
+	} {
 		if err := part(ctx, &d); err != nil {
 			return dossier.Dossier{}, err
 		}

@@ -14,7 +14,10 @@ import (
 
 // workbenchKinds are the kinds of job that the workbench answers for. The others belong to other APIs.
 func workbenchKinds() []string {
-	return []string{events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport}
+	return []string{
+		events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport,
+		events.KindRuleTest, events.KindHunt,
+	}
 }
 
 // Job is a job as it stands.

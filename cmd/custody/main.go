@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/custody/custody/internal/isolate"
+	"github.com/custody/custody/internal/rules"
 	"github.com/custody/custody/internal/static"
 )
 
@@ -24,7 +25,7 @@ type commandLine struct {
 }
 
 func main() {
-	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler()})
+	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler(), rules.Task: rules.Handler()})
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "custody:", err)
 		os.Exit(1)

@@ -34,6 +34,7 @@ type serveCommand struct {
 	Stores  storeFlags  `embed:""`
 	Limits  limitFlags  `embed:"" group:"Limits"`
 	Samples sampleFlags `embed:"" group:"Samples"`
+	Rules   ruleFlags   `embed:"" group:"Rules"`
 }
 
 type limitFlags struct {

@@ -64,6 +64,9 @@ func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
 		return nil, err
 	}
+	if err := app.wireRules(ctx, c.Rules, c.workers()); err != nil {
+		return nil, err
+	}
 
 	app.handler = custodyhttp.NewHandler(&api.Shared{
 		Identify: identity, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx,

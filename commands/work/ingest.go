@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/correlate"
@@ -49,12 +50,21 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 		if err != nil {
 			return done, err
 		}
-		return done, link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed")
+		if err := link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed"); err != nil {
+			return done, err
+		}
+		ruled, err := watch.HasRulesFor(ctx, j.Request.Tenant, request.IngestID)
+		if ruled {
+			done.Output = []events.Event{events.MatchRequested{IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match")}}
+		}
+		return done, err
 	}}
 }
 
-// Watcher finds the objects of an ingest that match a seed, but for those with one of the barring warnings.
+// Watcher says what is waiting for an ingest.
 type Watcher interface {
+	HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error)
+	// Watched finds the objects that match a seed, but for those with one of the barring warnings.
 	Watched(ctx context.Context, tenant, ingestID string, barring []string) ([]correlate.Finding, error)
 }
 

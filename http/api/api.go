@@ -68,8 +68,9 @@ type Route struct {
 	// Guard may refuse an admitted call before its input is read.
 	Guard func(*Call) error
 
-	// BodyBytes replaces the limit on a JSON request.
-	BodyBytes input.Size
+	// BodyBytes replaces the limit on a JSON request, and BodySetting is then the flag that sets it.
+	BodyBytes   input.Size
+	BodySetting string
 	// Consumes and Produces name the media types of a route that reads or writes the body itself.
 	Consumes, Produces []string
 	// Unhurried lifts the time limit, for uploads, streams and calls that wait for a job.

@@ -64,7 +64,7 @@ func (b *body) tooLarge() error {
 
 // readJSON decodes the body whatever its Content-Type and encoding. An empty body is an empty object.
 func (c *Call) readJSON(route Route, into any) error {
-	text, err := io.ReadAll(input.Decode(c.Body(cmp.Or(route.BodyBytes, c.api.JSONBytes), "--max-json-size")))
+	text, err := io.ReadAll(input.Decode(c.Body(cmp.Or(route.BodyBytes, c.api.JSONBytes), cmp.Or(route.BodySetting, "--max-json-size"))))
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return err
 	}

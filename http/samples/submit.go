@@ -83,7 +83,7 @@ func (s *Samples) readForm(c *api.Call, parts *multipart.Reader) (form sample.Fo
 	for form.Flaw == nil {
 		part, err := parts.NextPart()
 		switch {
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a form that was cut short
+		case err == io.EOF: // a wrapped EOF is a form that was cut short
 			return form
 		case err != nil:
 			form.Flaw = s.unreadable(err)

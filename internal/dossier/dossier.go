@@ -31,6 +31,8 @@ type Dossier struct {
 
 	// Analysed holds those of the filed hashes that are a completed analysis's.
 	Analysed map[string]bool
+	// Watched are the techniques that the tenant's active rules name.
+	Watched []string
 
 	// Withheld counts the filed objects that [Dossier.Within] left out for their marking.
 	Withheld int

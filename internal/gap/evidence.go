@@ -6,6 +6,7 @@ import (
 
 	"github.com/custody/custody/internal/correlate"
 	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/technique"
 )
 
 func evidenceRules() []rule {
@@ -13,6 +14,7 @@ func evidenceRules() []rule {
 		{"unreviewed-links", Corroboration, Low, unreviewedLinks},
 		{"revoked-indicators", Temporal, Medium, revokedIndicators},
 		{"expired-indicators", Temporal, Low, expiredIndicators},
+		{"techniques-without-rule", Coverage, Medium, techniquesWithoutRule},
 		{"unanalysed-hashes", Coverage, Low, unanalysedHashes},
 		{"isolated-nodes", Coverage, Low, isolatedNodes},
 	}
@@ -39,6 +41,15 @@ func unanalysedHashes(r *review) []Gap {
 		return len(hashes) > 0 && !slices.ContainsFunc(hashes, func(hash string) bool { return r.Analysed[hash] })
 	}).gap("file is known only by its hash, and was never analysed", "files are known only by their hashes, and were never analysed",
 		"Obtain the files and submit them for analysis.")
+}
+
+// techniquesWithoutRule takes a rule that names a technique to cover its sub-techniques too.
+func techniquesWithoutRule(r *review) []Gap {
+	return r.where(func(e *exhibit) bool {
+		id := e.object.Technique()
+		return id != "" && !slices.ContainsFunc(r.Watched, func(named string) bool { return technique.Covers(named, id) })
+	}).gap("technique is named by no active detection rule", "techniques are named by no active detection rule",
+		"Write or promote a detection rule for each, tagged with its ATT&CK id.")
 }
 
 func isRevoked(e *exhibit) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }

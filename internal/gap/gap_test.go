@@ -52,6 +52,10 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 	justA, both := []string{"a"}, []string{"a", "b"}
 
 	cases := map[string]struct{ fires, spares ds }{
+		"techniques-without-rule": {
+			ds{{Items: []dossier.Item{item("t", "attack-pattern", `,"x_mitre_id":"T1059"`)}, Watched: []string{"T1059.004", "T1082"}}},
+			ds{{Items: []dossier.Item{item("t", "attack-pattern", `,"x_mitre_id":"T1059.004"`)}, Watched: []string{"T1059"}}},
+		},
 		"unanalysed-hashes": {
 			ds{{Items: []dossier.Item{hash}}},
 			ds{{Items: []dossier.Item{hash}, Analysed: map[string]bool{strings.Repeat("a", 32): true}}, {Items: []dossier.Item{domain}}},

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/custody/custody/commands/rule"
+	"github.com/custody/custody/commands/work"
+	"github.com/custody/custody/http/workbench"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/rules"
+)
+
+type ruleFlags struct {
+	MaxRuleSize    input.Size    `default:"256KiB" help:"Largest body of a rule."`
+	MaxFixtureSize input.Size    `default:"16MiB" help:"Largest request to test a rule."`
+	RuleTimeout    time.Duration `default:"10s" help:"How long one evaluation of a rule may take."`
+	RuleMemory     input.Size    `default:"512MiB" help:"How much memory one evaluation may use."`
+}
+
+func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int) (err error) {
+	if f.RuleTimeout < 100*time.Millisecond || f.RuleMemory < 128*input.MiB {
+		return errors.New("--rule-timeout must be 100ms or more, and --rule-memory 128MiB or more")
+	}
+	// Tests, hunts and live matching each have as many slots as there are workers, and none should wait for another.
+	engines, err := rules.New(rules.Options{Time: f.RuleTimeout, Memory: f.RuleMemory, Slots: 3 * max(workers, 1), Logger: app.logger})
+	if err != nil {
+		return fmt.Errorf("start the rule engines: %w", err)
+	}
+	app.closers = append(app.closers, func() error { engines.Close(); return nil })
+	app.logger.Info("rule engines", "yaml", true, "hy", true, "prolog", engines.HasProlog())
+
+	commands := rule.New(app.store, app.blobs, engines, f.MaxRuleSize)
+	if err := commands.EnsureStarters(ctx); err != nil {
+		return fmt.Errorf("save the starter rules: %w", err)
+	}
+	app.apis.Workbench = append(app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize})
+	app.jobs = append(app.jobs, work.RuleTest(app.queries, engines, commands), work.Hunt(app.queries, engines), work.Match(app.queries, engines))
+	return nil
+}

@@ -1,0 +1,125 @@
+package rule
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/rules"
+)
+
+// Lengths are in characters.
+const (
+	maxName        = 500
+	maxDescription = 20_000
+	maxTags        = 200
+	maxTag         = 200
+)
+
+// Edit holds the fields that a caller gave.
+type Edit struct {
+	Name, Description, Body, Engine, Severity *string
+	Tags                                      *[]string
+}
+
+// Create saves a draft that the caller owns. Any body can be saved: one that does not compile has diagnostics.
+func (c *Commands) Create(ctx context.Context, by auth.Principal, edit Edit) (id string, err error) {
+	if err := by.Need(auth.RuleCreate); err != nil {
+		return "", err
+	}
+	id = uuid.NewString()
+	return id, c.create(ctx, by, id, edit)
+}
+
+// create does nothing if the id has ever been used.
+func (c *Commands) create(ctx context.Context, by auth.Principal, id string, edit Edit) error {
+	return c.change(ctx, by, id, func(r Rule) ([]events.Event, error) {
+		switch {
+		case r.ID != "":
+			return nil, nil
+		case edit.Body == nil:
+			return nil, fault.Invalid("body is required")
+		}
+		first, err := c.next(ctx, events.RuleVersion{Severity: "medium"}, edit)
+		return []events.Event{events.RuleCreated{RuleID: id, RuleVersion: first}}, err
+	})
+}
+
+// Update saves a new version, unless nothing differs.
+func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, edit Edit) error {
+	return c.change(ctx, by, id, func(r Rule) ([]events.Event, error) {
+		if err := r.mayUpdate(by); err != nil {
+			return nil, err
+		}
+		next, err := c.next(ctx, r.RuleVersion, edit)
+		if changes := differences(r.RuleVersion, next); err == nil && len(changes) > 0 {
+			return []events.Event{events.RuleUpdated{RuleID: id, RuleVersion: next, Changes: changes}}, nil
+		}
+		return nil, err
+	})
+}
+
+// next returns the version after an edit, compiled.
+func (c *Commands) next(ctx context.Context, v events.RuleVersion, edit Edit) (_ events.RuleVersion, err error) {
+	if v, err = edit.applyTo(v); err != nil {
+		return v, err
+	}
+	if len(v.Body) > int(c.bodyBytes) {
+		return v, fault.Invalid("body is larger than the limit of %s (--max-rule-size)", c.bodyBytes)
+	}
+	checked, err := c.checker.Check(ctx, v.Engine, v.Body)
+	v.Version, v.Author, v.Techniques, v.Diagnostics = v.Version+1, checked.Author, rules.Techniques(slices.Concat(v.Tags, checked.Tags)), nil
+	for _, d := range checked.Diagnostics {
+		v.Diagnostics = append(v.Diagnostics, events.Diagnostic(d))
+	}
+	return v, err
+}
+
+func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
+	for field, value := range map[*string]*string{&v.Name: e.Name, &v.Description: e.Description, &v.Body: e.Body, &v.Engine: e.Engine, &v.Severity: e.Severity} {
+		if value != nil {
+			*field = *value
+		}
+	}
+	if e.Tags != nil {
+		v.Tags = nil
+		for _, tag := range *e.Tags {
+			if tag = strings.TrimSpace(tag); utf8.RuneCountInString(tag) > maxTag || len(*e.Tags) > maxTags {
+				return v, fault.Invalid("tags must be at most %d, of at most %d characters each", maxTags, maxTag)
+			} else if tag != "" && !slices.Contains(v.Tags, tag) {
+				v.Tags = append(v.Tags, tag)
+			}
+		}
+	}
+	if v.Name = strings.TrimSpace(v.Name); v.Name == "" || utf8.RuneCountInString(v.Name) > maxName {
+		return v, fault.Invalid("name must be from 1 to %d characters long", maxName)
+	}
+	if utf8.RuneCountInString(v.Description) > maxDescription {
+		return v, fault.Invalid("description must be at most %d characters long", maxDescription)
+	}
+	if v.Engine, err = input.Enum("engine", v.Engine, rules.YAML, rules.Hy, rules.Prolog); err != nil {
+		return v, err
+	}
+	v.Severity, err = input.Enum("severity", v.Severity, "informational", "low", "medium", "high", "critical")
+	return v, err
+}
+
+func differences(a, b events.RuleVersion) (fields []string) {
+	for field, same := range map[string]bool{
+		"name": a.Name == b.Name, "description": a.Description == b.Description, "body": a.Body == b.Body,
+		"engine": a.Engine == b.Engine, "severity": a.Severity == b.Severity, "tags": slices.Equal(a.Tags, b.Tags),
+	} {
+		if !same {
+			fields = append(fields, field)
+		}
+	}
+	slices.Sort(fields)
+	return fields
+}

@@ -1,0 +1,75 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/rules"
+)
+
+const (
+	// huntHits is how many hits a hunt lists. It counts them all.
+	huntHits = 1000
+	// huntPace spaces a hunt's steps.
+	huntPace = 500 * time.Millisecond
+)
+
+type huntResult struct {
+	Scanned    int        `json:"ingests_scanned"`
+	HitCount   int        `json:"hit_count"`
+	FirstHitAt *time.Time `json:"first_hit_at"`
+	Hits       []huntHit  `json:"hits"`
+}
+
+type huntHit struct {
+	IngestID  string    `json:"ingest_id"`
+	Version   int       `json:"rule_version"`
+	ObjectIDs []string  `json:"object_ids"`
+	MatchedAt time.Time `json:"matched_at"`
+}
+
+// Hunt replays a rule over past ingests, in the order of their arrival. It changes nothing, so a later attempt starts again.
+func Hunt(library Library, engines *rules.Engines) Kind {
+	return Kind{Name: events.KindHunt, Run: func(ctx context.Context, j *Job) (Done, error) {
+		request, tenant := j.Request.Event.(events.HuntRequested), j.Request.Tenant
+		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
+		if err != nil {
+			return Done{}, err
+		}
+		ingests, err := library.PastIngests(ctx, tenant, request.Since, j.Request.Time)
+		if err != nil {
+			return Done{}, err
+		}
+		var result huntResult
+		var stepped time.Time
+		for _, ingest := range ingests {
+			verdict, err := judgeOne(ctx, engines, r, library.Ingested(ctx, tenant, ingest.ID), false)
+			if fault.KindOf(err) == fault.KindInvalid {
+				return Done{}, fault.Invalid("on ingest %s, %s", ingest.ID, fault.Message(err))
+			} else if err != nil {
+				return Done{}, err
+			}
+			if result.Scanned++; verdict.Matched {
+				if result.HitCount++; result.HitCount <= huntHits {
+					result.Hits = append(result.Hits, huntHit{ingest.ID, r.Version, verdict.ObjectIDs, ingest.Time})
+					result.FirstHitAt = &result.Hits[0].MatchedAt
+				}
+			}
+			if time.Since(stepped) < huntPace {
+				continue
+			}
+			stepped = time.Now()
+			err = j.Step(ctx, Step{
+				Progress: float64(result.Scanned) / float64(len(ingests)),
+				Message:  fmt.Sprintf("scanned %d of %d ingests; hits: %d", result.Scanned, len(ingests), result.HitCount),
+			})
+			if err != nil {
+				return Done{}, err
+			}
+		}
+		return Done{Result: result}, nil
+	}}
+}

@@ -1,0 +1,57 @@
+package work
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/custody/custody/commands/rule"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/rules/facts"
+)
+
+// Library reads rules, and the ingests that they judge.
+type Library interface {
+	RuleVersion(ctx context.Context, tenant, id string, version int) (rules.Rule, error)
+	RulesFor(ctx context.Context, tenant, ingestID string) ([]rules.Rule, error)
+	Ingested(ctx context.Context, tenant, ingestID string) rules.Source
+	PastIngests(ctx context.Context, tenant string, since, until time.Time) ([]rules.Ingest, error)
+}
+
+// RuleTest judges a fixture, and says why.
+func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kind {
+	return Kind{Name: events.KindRuleTest, Run: func(ctx context.Context, j *Job) (Done, error) {
+		request := j.Request.Event.(events.RuleTestRequested)
+		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
+		if err != nil {
+			return Done{}, err
+		}
+		if err := j.Step(ctx, Step{Progress: 0.1, Message: fmt.Sprintf("running version %d", r.Version)}); err != nil {
+			return Done{}, err
+		}
+		verdict, err := judgeOne(ctx, engines, r, tests.Fixture(ctx, request), true)
+		return Done{Result: verdict}, err
+	}}
+}
+
+// runnable fails a job whose rule has diagnostics.
+func runnable(ctx context.Context, library Library, j *Job, id string, version int) (rules.Rule, error) {
+	r, err := library.RuleVersion(ctx, j.Request.Tenant, id, version)
+	if err == nil && len(r.Diagnostics) > 0 {
+		err = fault.Invalid("%s", rules.Explain(r.Diagnostics))
+	}
+	return r, err
+}
+
+// judgeOne makes the rule's own failure the job's.
+func judgeOne(ctx context.Context, engines *rules.Engines, r rules.Rule, source rules.Source, detailed bool) (facts.Verdict, error) {
+	verdicts, err := engines.Judge(ctx, []rules.Rule{r}, source, detailed)
+	if err != nil {
+		return facts.Verdict{}, err
+	} else if verdicts[0].Error != "" {
+		return facts.Verdict{}, fault.Invalid("%s", verdicts[0].Error)
+	}
+	return verdicts[0], nil
+}

@@ -1,0 +1,57 @@
+package workbench
+
+import (
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/queries"
+)
+
+type hitJSON struct {
+	IngestID  string    `json:"ingest_id"`
+	Version   int       `json:"rule_version"`
+	ObjectIDs []string  `json:"object_ids" doc:"Up to 1,000"`
+	Time      time.Time `json:"matched_at"`
+	Author    string    `json:"author,omitempty" doc:"A Sigma body's own"`
+}
+
+func (r *Rules) hits(c *api.Call, in rulePage) (api.Page[hitJSON], error) {
+	page, err := r.Queries.RuleHits(c, c.By.Tenant, in.ID, in.Query())
+	return api.PageOf(in.Paging, page, func(h queries.RuleHit) hitJSON { return hitJSON(h) }), err
+}
+
+type ruleTestJSON struct {
+	Fixture jsontext.Value `json:"fixture" doc:"A bundle. Its objects need no timestamps, and any id will do."`
+}
+
+func (r *Rules) test(c *api.Call, in struct {
+	rulePath
+	Body ruleTestJSON
+},
+) (out startedJSON, err error) {
+	out.JobID, err = r.Rules.Test(c, c.By, in.ID, in.Body.Fixture)
+	return out, err
+}
+
+type huntJSON struct {
+	Since string `json:"since,omitempty" doc:"A time; inclusive, by arrival"`
+}
+
+func (r *Rules) hunt(c *api.Call, in struct {
+	rulePath
+	Body huntJSON
+},
+) (out startedJSON, err error) {
+	var since time.Time
+	if strings.TrimSpace(in.Body.Since) != "" {
+		if since, err = input.Time("since", in.Body.Since); err != nil {
+			return out, err
+		}
+	}
+	out.JobID, err = r.Rules.Hunt(c, c.By, in.ID, since)
+	return out, err
+}

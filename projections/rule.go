@@ -1,0 +1,41 @@
+package projections
+
+import "github.com/custody/custody/events"
+
+func (b *batch) rule(e event) {
+	audit := func(id, action string, version int, changes []string) {
+		b.exec(`INSERT INTO rule_audit VALUES ($1, $2, $3, $4, $5, $6, $7)`, id, e.Sequence, e.Time, version, action, e.Actor.ID, changes)
+	}
+	save := func(id string, v events.RuleVersion) {
+		b.exec(`INSERT INTO rule_version VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+			id, v.Version, v.Name, v.Description, v.Engine, v.Body, v.Severity, v.Author, v.Tags, v.Techniques, v.Diagnostics)
+	}
+	retire := func(id string) {
+		b.exec(`UPDATE rule_activation SET until = $2 WHERE rule = $1 AND until IS NULL`, id, e.Sequence)
+	}
+	switch d := e.Event.(type) {
+	case events.RuleCreated:
+		b.exec(`INSERT INTO rule (id, sequence, created_at, updated_at, version, tenant, owner) VALUES ($1, $2, $3, $3, $4, $5, $6)`,
+			d.RuleID, e.Sequence, e.Time, d.Version, e.Tenant, e.Actor.ID)
+		save(d.RuleID, d.RuleVersion)
+		audit(d.RuleID, "created", d.Version, nil)
+	case events.RuleUpdated:
+		b.exec(`UPDATE rule SET version = $2, updated_at = $3 WHERE id = $1`, d.RuleID, d.Version, e.Time)
+		save(d.RuleID, d.RuleVersion)
+		audit(d.RuleID, "updated", d.Version, d.Changes)
+	case events.RulePromoted:
+		b.exec(`UPDATE rule SET active_version = $2, updated_at = $3, failed_at = NULL, failed_ingest = NULL, failure = NULL WHERE id = $1`,
+			d.RuleID, d.Version, e.Time)
+		retire(d.RuleID)
+		b.exec(`INSERT INTO rule_activation VALUES ($1, $2, NULL, $3, $4)`, d.RuleID, e.Sequence, d.Version, e.Tenant)
+		audit(d.RuleID, "promoted", d.Version, []string{"active_version"})
+	case events.RuleDeleted:
+		b.exec(`DELETE FROM rule WHERE id = $1`, d.RuleID)
+		retire(d.RuleID)
+	case events.RuleHit:
+		b.exec(`INSERT INTO rule_hit VALUES ($1, $2, $3, $4, $5, $6)`, d.RuleID, e.Sequence, e.Time, d.IngestID, d.Version, d.ObjectIDs)
+	case events.RuleFailed:
+		b.exec(`UPDATE rule SET failed_at = $3, failed_ingest = $4, failure = $5 WHERE id = $1 AND active_version = $2`,
+			d.RuleID, d.Version, e.Time, d.IngestID, d.Error)
+	}
+}

@@ -1,0 +1,66 @@
+package queries
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/rules/facts"
+	"github.com/custody/custody/internal/stix"
+)
+
+const runnableColumns = `rule::text, version, name, engine, body, diagnostics`
+
+// activeAtIngest holds for the activations that were in force when the ingest $2 of the tenant $1 arrived.
+const activeAtIngest = `tenant = $1 AND int8range(since, until) @> (SELECT sequence FROM ingest WHERE id = $2)`
+
+// HasRulesFor reports whether any rule was active when an ingest arrived.
+func (q *Queries) HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error) {
+	return read(ctx, q, anyTenant, func(v view) (has bool, err error) {
+		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM rule_activation WHERE `+activeAtIngest+`)`, tenant, ingestID).Scan(&has)
+		return has, err
+	})
+}
+
+// RulesFor returns the versions that were active when an ingest arrived. The answer never changes, nor does its order.
+func (q *Queries) RulesFor(ctx context.Context, tenant, ingestID string) ([]rules.Rule, error) {
+	return read(ctx, q, tenant, func(v view) ([]rules.Rule, error) {
+		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM rule_activation JOIN rule_version USING (rule, version)
+			WHERE `+activeAtIngest+` ORDER BY since`, tenant, ingestID)
+	})
+}
+
+// RuleVersion returns one version, for a job whose rights were judged when it was asked for.
+func (q *Queries) RuleVersion(ctx context.Context, tenant, id string, version int) (rules.Rule, error) {
+	return read(ctx, q, tenant, func(v view) (rules.Rule, error) {
+		return one[rules.Rule](ctx, v, "rule", `SELECT `+runnableColumns+` FROM rule_version WHERE rule = $1 AND version = $2`, id, version)
+	})
+}
+
+// Ingested is the source of the objects that one ingest brought, in the versions that it brought, with the TLP that each has now.
+func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.Source {
+	return func(w io.Writer) error {
+		_, err := read(ctx, q, tenant, func(v view) (any, error) {
+			var (
+				body  []byte
+				level stix.TLP
+			)
+			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`
+				FROM (SELECT key, version, body FROM arrival WHERE ingest = $1 AND version IS NOT NULL ORDER BY index) a
+				CROSS JOIN LATERAL (SELECT level, markings FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
+			return pgx.ForEachRow(rows, []any{&body, &level}, func() error { return facts.Write(w, body, level) })
+		})
+		return err
+	}
+}
+
+// PastIngests returns the completed ingests of a tenant that arrived between two times, inclusive, in the order of arrival.
+func (q *Queries) PastIngests(ctx context.Context, tenant string, since, until time.Time) ([]rules.Ingest, error) {
+	return read(ctx, q, tenant, func(v view) ([]rules.Ingest, error) {
+		return all[rules.Ingest](ctx, v, `SELECT i.id::text, i.time FROM ingest i JOIN job j ON j.id = i.job
+			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' ORDER BY i.sequence`, tenant, since, until)
+	})
+}
