@@ -4,8 +4,11 @@ ARGS ?=
 BINARY := bin/custody
 
 # The race detector needs cgo, and so a C compiler. RACE= turns it off.
-# The features run without it: they only drive the binary, which it would not see into.
 RACE ?= $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v "$$(go env CC)" >/dev/null && echo -race)
+
+# It runs on the packages that share state between goroutines. On parsers it only costs minutes,
+# and the features drive the binary, which it would not see into.
+CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
 .PHONY: help programs build run test lint check bench
@@ -24,7 +27,8 @@ run: programs build ## Install what is missing, build and serve (flags go in ARG
 
 test: ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
-	go test $(RACE) -timeout 20m $(ARGS) $$(go list ./... | grep -v /features$$)
+	go test $(RACE) -timeout 20m $(ARGS) $$(go list ./... | grep -E '$(CONCURRENT)')
+	go test -timeout 20m $(ARGS) $$(go list ./... | grep -vE '$(CONCURRENT)|/features$$')
 	go test -timeout 20m $(ARGS) ./features
 
 lint: ## Vet and lint all code, and check that it compiles for macOS

@@ -20,3 +20,7 @@ Feature: Awkward but legal use
   Scenario: A list of bundles is not mistaken for their objects
     When "ana" sends a list that holds a bundle
     Then the receipt warns that the bundle was not unpacked
+
+  Scenario: A hunt judges an old version by its own marking, and passes over an ingest without objects
+    When "ana" sends nothing, then an unmarked tool, then a red version of it
+    Then a hunt by "ana" for what is at most green scans 2 ingests and hits 1

@@ -62,6 +62,19 @@ func (w *world) StepsAwkward(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` sends a list that holds a bundle$`, func(by string) {
 		receipt = w.call(w.as(by), http.MethodPost, "/ingest", []object{{"type": "bundle", "id": "bundle--1", "objects": []object{}}}, http.StatusOK)
 	})
+	sc.Step(`^`+quoted+` sends nothing, then an unmarked tool, then a red version of it$`, func(by string) {
+		tool := dated("tool")
+		w.call(w.as(by), http.MethodPost, "/ingest", []object{}, http.StatusOK)
+		w.call(w.as(by), http.MethodPost, "/ingest", tool, http.StatusOK)
+		tool["modified"], tool["labels"] = "2025-01-01T00:00:00Z", []string{"tlp:red"}
+		w.call(w.as(by), http.MethodPost, "/ingest", tool, http.StatusOK)
+	})
+	sc.Step(`^a hunt by `+quoted+` for what is at most green scans (\d+) ingests and hits (\d+)$`, func(by string, scanned, hits int) {
+		rule := w.call(w.as(by), http.MethodPost, "/api/rules", object{"name": "Green", "engine": "yaml", "body": "conditions: tlp_at_most(green)"}, http.StatusCreated)
+		started := w.call(w.as(by), http.MethodPost, "/api/rules/"+rule.text("id")+"/hunt", nil, http.StatusAccepted)
+		heard := w.hearSuccess(w.as(by), started.text("job_id"))
+		w.expect(heard[len(heard)-1].data, "result.ingests_scanned", scanned, "result.hit_count", hits)
+	})
 	sc.Step(`^the receipt warns that the bundle was not unpacked$`, func() {
 		w.expect(receipt.at("objects").list()[0].at("warnings").list()[0], "code", "nested_bundle")
 	})

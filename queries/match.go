@@ -40,27 +40,46 @@ func (q *Queries) RuleVersion(ctx context.Context, tenant, id string, version in
 	})
 }
 
-// Ingested is the source of the objects that one ingest brought, in the versions that it brought, with the TLP that each has now.
+// Ingested is the source of the objects that one ingest brought, in the versions that it brought.
 func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.Source {
 	return func(w io.Writer) error {
 		_, err := read(ctx, q, tenant, func(v view) (any, error) {
 			var (
-				body  []byte
-				level stix.TLP
+				body    []byte
+				level   stix.TLP
+				current bool
 			)
-			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`
+			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`, a.version = o.version
 				FROM (SELECT key, version, body FROM arrival WHERE ingest = $1 AND version IS NOT NULL ORDER BY index) a
-				CROSS JOIN LATERAL (SELECT level, markings FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
-			return pgx.ForEachRow(rows, []any{&body, &level}, func() error { return facts.Write(w, body, level) })
+				CROSS JOIN LATERAL (SELECT version, level, markings FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
+			return pgx.ForEachRow(rows, []any{&body, &level, &current}, func() error {
+				if !current {
+					level = earlierLevel(body, level)
+				}
+				return facts.Write(w, body, level)
+			})
 		})
 		return err
 	}
 }
 
-// PastIngests returns the completed ingests of a tenant that arrived between two times, inclusive, in the order of arrival.
+// earlierLevel is the TLP of a version that has been replaced. Where its own markings do not settle that, the object's present one counts too.
+func earlierLevel(body []byte, present stix.TLP) stix.TLP {
+	object, err := stix.Parse(body)
+	if err != nil {
+		return present
+	}
+	own, unresolved := object.Marking()
+	if len(unresolved) > 0 {
+		return max(own, present)
+	}
+	return own
+}
+
+// PastIngests returns the completed ingests of a tenant that brought an object and arrived between two times, inclusive, in the order of arrival.
 func (q *Queries) PastIngests(ctx context.Context, tenant string, since, until time.Time) ([]rules.Ingest, error) {
 	return read(ctx, q, tenant, func(v view) ([]rules.Ingest, error) {
 		return all[rules.Ingest](ctx, v, `SELECT i.id::text, i.time FROM ingest i JOIN job j ON j.id = i.job
-			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' ORDER BY i.sequence`, tenant, since, until)
+			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' AND i.filed + i.unfiled > 0 ORDER BY i.sequence`, tenant, since, until)
 	})
 }

@@ -54,7 +54,7 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 			return done, err
 		}
 		ruled, err := watch.HasRulesFor(ctx, j.Request.Tenant, request.IngestID)
-		if ruled {
+		if ruled && tally.Filed+tally.Unfiled > 0 {
 			done.Output = []events.Event{events.MatchRequested{IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match")}}
 		}
 		return done, err

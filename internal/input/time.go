@@ -17,6 +17,15 @@ var timeForm = regexp.MustCompile(
 // Time reads a date, or a date and time with Z, an offset or no zone, and returns it in UTC.
 // No zone means UTC. Decimals past the ninth are dropped.
 func Time(field, s string) (time.Time, error) {
+	t, err := readTime(field, s)
+	// An offset can carry a time out of the years that can be written again.
+	if err == nil && (t.Year() < 0 || t.Year() > 9999) {
+		return time.Time{}, fault.Invalid("%s must fall within the years 0 to 9999 in UTC", field)
+	}
+	return t, err
+}
+
+func readTime(field, s string) (time.Time, error) {
 	// Nearly every time is in the standard form, which is far quicker to read.
 	if t, err := time.Parse(time.RFC3339Nano, s); err == nil {
 		return t.UTC(), nil

@@ -108,14 +108,19 @@ func hasType(args []string) (test, error) {
 	return anyObject(func(o Object) bool { return is(args[0], o.Type()) })
 }
 
-// hasRelationship reads an end's type from its id, so the end need not have come in the same ingest.
+// hasRelationship reads the type of an end that is not in the set from its id, so the end need not have come in the same ingest.
 func hasRelationship(args []string) (test, error) {
-	typeOf := func(id string) string {
-		kind, _, _ := strings.Cut(id, "--")
-		return kind
-	}
-	return anyObject(func(o Object) bool {
-		return o.Type() == "relationship" &&
-			is(args[0], typeOf(o.Text("source_ref"))) && is(args[1], o.Text("relationship_type")) && is(args[2], typeOf(o.Text("target_ref")))
-	})
+	return func(s *Set) finding {
+		typeOf := func(id string) string {
+			if end := s.ByID(id); end != nil {
+				return end.Type()
+			}
+			kind, _, _ := strings.Cut(id, "--")
+			return kind
+		}
+		return some(s.where(func(o Object) bool {
+			return o.Type() == "relationship" &&
+				is(args[0], typeOf(o.Text("source_ref"))) && is(args[1], o.Text("relationship_type")) && is(args[2], typeOf(o.Text("target_ref")))
+		}))
+	}, nil
 }

@@ -42,15 +42,21 @@ type holding struct {
 	holder *stix.Object
 }
 
-// New returns the set of the objects, in their order.
+// New returns the set of the objects, in their order. The same content twice is one member.
 func New(objects []Object) *Set {
-	s := &Set{objects: objects, byID: make(map[string]*stix.Object, len(objects))}
+	s := &Set{objects: make([]Object, 0, len(objects)), byID: make(map[string]*stix.Object, len(objects))}
+	contents := map[[16]byte]bool{}
 	for _, o := range objects {
-		s.byID[o.ID()] = o.Object
+		if earlier := s.byID[o.ID()]; earlier != nil {
+			if contents[earlier.Digest()] = true; contents[o.Digest()] {
+				continue
+			}
+		}
+		s.objects, s.byID[o.ID()] = append(s.objects, o), o.Object
 	}
 	s.edges = sync.OnceValue(s.findEdges)
 	s.values = sync.OnceValue(func() (all []holding) {
-		for _, o := range objects {
+		for _, o := range s.objects {
 			for _, value := range o.Values() {
 				all = append(all, holding{value, o.Object})
 			}

@@ -76,6 +76,9 @@ func (t *Trace) Ask(name string, args ...string) (Detail, error) {
 	return detail, nil
 }
 
+// Forget drops the objects of the predicates that held, for an engine that knows which of them count.
+func (t *Trace) Forget() { t.held = nil }
+
 // Verdict ends the trace with the rule's own answer. The objects behind a match are those
 // among answers that are ids of the set, or if there are none, those of the predicates that held.
 func (t *Trace) Verdict(matched bool, answers []string) Verdict {

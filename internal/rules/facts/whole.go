@@ -29,6 +29,9 @@ func countIndicators(args []string) (test, error) {
 	args = append(args, Any)
 	least, errLeast := number(args[0], 0)
 	most, errMost := number(args[1], math.Inf(1))
+	if errMost == nil && most < least {
+		errMost = errors.New("the least is greater than the most")
+	}
 	return func(s *Set) finding {
 		ids := s.where(func(o Object) bool { return o.Type() == "indicator" })
 		slices.Sort(ids)

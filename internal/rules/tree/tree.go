@@ -2,7 +2,9 @@
 package tree
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,12 +35,19 @@ const (
 	noneOf = "none_of"
 )
 
+func isGroup(key string) bool { return key == allOf || key == anyOf || key == noneOf }
+
 var yamlLine = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
 
 // Compile reads a body. With any diagnostic there is no rule.
 func Compile(body string) (*Rule, []facts.Diagnostic) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(body), &document); err != nil {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(body))
+	err := decoder.Decode(&document)
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
 		line, message := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 		if found := yamlLine.FindStringSubmatch(err.Error()); found != nil {
 			line, _ = strconv.Atoi(found[1])
@@ -48,10 +57,15 @@ func Compile(body string) (*Rule, []facts.Diagnostic) {
 	}
 	var r reader
 	var rule *Rule
+	if len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
+		r.refuse(&second, "a rule is one YAML document")
+	}
 	if len(document.Content) == 1 && document.Content[0].Kind == yaml.MappingNode {
 		for pair := range slices.Chunk(document.Content[0].Content, 2) {
 			if pair[0].Value == "conditions" && rule != nil {
 				r.refuse(pair[0], "conditions is given twice")
+			} else if isGroup(pair[0].Value) {
+				r.refuse(pair[0], "%s belongs under conditions: indent it", pair[0].Value)
 			} else if pair[0].Value == "conditions" {
 				rule = r.condition(pair[1], 0)
 			}
@@ -103,7 +117,7 @@ func (r *reader) condition(node *yaml.Node, depth int) *Rule {
 	}
 	all := &Rule{name: allOf}
 	for pair := range slices.Chunk(node.Content, 2) {
-		if name := pair[0].Value; name == allOf || name == anyOf || name == noneOf {
+		if name := pair[0].Value; isGroup(name) {
 			all.members = append(all.members, r.group(name, pair[1], depth))
 		} else {
 			r.refuse(pair[0], "%.60q is not all_of, any_of or none_of; put quotes around a predicate that holds a colon and a space", name)
@@ -132,7 +146,9 @@ func (r *reader) group(name string, list *yaml.Node, depth int) *Rule {
 // Judge asks every predicate, also once the answer is plain, so that the details are whole.
 func (r *Rule) Judge(set *facts.Set) facts.Verdict {
 	trace := &facts.Trace{Set: set}
-	return trace.Verdict(r.holds(trace))
+	holds, ids := r.holds(trace)
+	trace.Forget()
+	return trace.Verdict(holds, ids)
 }
 
 // holds returns the objects of the branches that held, and none from under a none_of.

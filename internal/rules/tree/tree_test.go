@@ -35,13 +35,26 @@ func TestGroups(t *testing.T) {
 	}
 }
 
+func TestNothingUnderANoneOfIsBehindAMatch(t *testing.T) {
+	rule, _ := Compile("conditions:\n  none_of:\n    - all_of: [stix_type(malware), stix_type(note)]")
+	if verdict := rule.Judge(set(t)); !verdict.Matched || len(verdict.ObjectIDs) > 0 {
+		t.Errorf("%+v", verdict)
+	}
+}
+
 var faulty = map[string]facts.Diagnostic{
-	"":                                       {Line: 1, Message: "conditions"},
-	"conditions:\n  all_of:\n    - a: b: c":  {Line: 3, Message: "not valid YAML"},
-	"conditions:\n  all_of:\n    - nope(x)":  {Line: 3, Message: "no predicate nope"},
-	"conditions:\n  some_of: [stix_type(a)]": {Line: 2, Message: "some_of"},
-	"conditions:\n  all_of: []":              {Line: 2, Message: "one or more"},
-	"conditions: &a\n  all_of: [*a, *a]":     {Line: 2, Message: "limit"},
+	"conditions: [stix_type(a)]\nnone_of: [stix_type(b)]":         {Line: 2, Message: "indent"},
+	"conditions: [stix_type(a)]\n---\nconditions: [stix_type(b)]": {Line: 2, Message: "one YAML document"},
+	"conditions: stix_type(a) or stix_type(b)":                    {Line: 1, Message: "any_of"},
+	"conditions: has_domain(a.example, b.example)":                {Line: 1, Message: "one value"},
+	"conditions: has_domain(*.example)":                           {Line: 1, Message: "whole value"},
+	"conditions: count_indicators(5, 1)":                          {Line: 1, Message: "least"},
+	"":                                                            {Line: 1, Message: "conditions"},
+	"conditions:\n  all_of:\n    - a: b: c":                       {Line: 3, Message: "not valid YAML"},
+	"conditions:\n  all_of:\n    - nope(x)":                       {Line: 3, Message: "no predicate nope"},
+	"conditions:\n  some_of: [stix_type(a)]":                      {Line: 2, Message: "some_of"},
+	"conditions:\n  all_of: []":                                   {Line: 2, Message: "one or more"},
+	"conditions: &a\n  all_of: [*a, *a]":                          {Line: 2, Message: "limit"},
 }
 
 func TestDiagnosticsHaveTheirLine(t *testing.T) {
