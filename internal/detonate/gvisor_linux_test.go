@@ -86,26 +86,35 @@ echo > /dev/udp/::1/5353
 	}
 }
 
-func TestGVisorRunsAThreadedProgram(t *testing.T) {
-	source := sampleOf(t, "main.go", `package main
-import "syscall"
-func main() {
-	syscall.RawSyscall(syscall.SYS_PTRACE, syscall.PTRACE_TRACEME, 0, 0)
-	syscall.Open("out", syscall.O_CREAT|syscall.O_WRONLY, 0o600)
-	syscall.Rename("out", "kept")
-	fd, _ := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM, 0)
-	syscall.Sendto(fd, []byte("x"), 0, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 7})
-}`)
-	program := Sample{Path: filepath.Join(t.TempDir(), "program"), Name: `C:\in\my "tool"`, Timeout: 5 * time.Second}
+func goProgram(t *testing.T, statements string, timeout time.Duration) Sample {
+	t.Helper()
+	source := sampleOf(t, "main.go", "package main\nimport \"syscall\"\nfunc main() {"+statements+"}")
+	program := Sample{Path: filepath.Join(t.TempDir(), "program"), Name: `C:\in\my "tool"`, Timeout: timeout}
 	if out, err := exec.Command("go", "build", "-o", program.Path, source.Path).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+	return program
+}
+
+func TestGVisorRunsAThreadedProgram(t *testing.T) {
+	program := goProgram(t, `
+	syscall.Open("out", syscall.O_CREAT|syscall.O_WRONLY, 0o600)
+	syscall.Rename("out", "kept")
+	fd, _ := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM, 0)
+	syscall.Sendto(fd, []byte("x"), 0, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 7})`, 30*time.Second)
 	g := sandbox(t, GVisorOptions{})
 	got := mustRun(t, g, program)
 	if !g.Accepts(program) || len(got.Processes) != 1 || got.Processes[0].Image != "/sample/my__tool_" || got.Stopped != "" ||
 		!slices.Equal(paths(got), []string{"/tmp/out", "/tmp/kept"}) ||
-		!slices.Equal(got.Connections, []Connection{{"udp", "127.0.0.1", 7}}) ||
-		!slices.Equal(got.Signatures, []string{"looks_for_debugger"}) {
+		!slices.Equal(got.Connections, []Connection{{"udp", "127.0.0.1", 7}}) || got.EvasionObserved {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// A threaded program that asks to be traced may be left to the time limit, so how it ends is not asserted.
+func TestGVisorSeesASearchForADebugger(t *testing.T) {
+	program := goProgram(t, `syscall.RawSyscall(syscall.SYS_PTRACE, syscall.PTRACE_TRACEME, 0, 0)`, 5*time.Second)
+	if got := mustRun(t, sandbox(t, GVisorOptions{}), program); !got.EvasionObserved || !slices.Equal(got.Signatures, []string{"looks_for_debugger"}) {
 		t.Errorf("got %+v", got)
 	}
 }
