@@ -3,15 +3,21 @@ ARGS ?=
 
 BINARY := bin/custody
 
+# As the binary is built, so that vet, the linters and the tests share its compiled packages.
+export CGO_ENABLED := 0
+
+# make lint vets. The tests need not do it again.
+TEST := go test -vet=off -timeout 20m $(ARGS)
+
 # The race detector needs cgo, and so a C compiler. RACE= turns it off.
-RACE ?= $(shell test "$$(go env CGO_ENABLED)" = 1 && command -v "$$(go env CC)" >/dev/null && echo -race)
+RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 
 # It runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
-.PHONY: help programs build run test lint check bench
+.PHONY: help programs build run test lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -20,21 +26,23 @@ programs: ## Install the programs that Custody needs, if any are missing
 	@.ci/install-programs
 
 build: ## Build bin/custody
-	CGO_ENABLED=0 go build -o $(BINARY) ./cmd/custody
+	go build -o $(BINARY) ./cmd/custody
 
 run: programs build ## Install what is missing, build and serve (flags go in ARGS)
 	$(BINARY) serve $(ARGS)
 
 test: ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
-	go test $(RACE) -timeout 20m $(ARGS) $$(go list ./... | grep -E '$(CONCURRENT)')
-	go test -timeout 20m $(ARGS) $$(go list ./... | grep -vE '$(CONCURRENT)|/features$$')
-	go test -timeout 20m $(ARGS) ./features
+	$(if $(RACE),CGO_ENABLED=1) $(TEST) $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
+	$(TEST) $$(go list ./... | grep -vE '$(CONCURRENT)|/features$$')
+	$(TEST) ./features
 
-lint: ## Vet and lint all code, and check that it compiles for macOS
+lint: ## Vet and lint all code
 	go vet ./...
 	.ci/golangci-lint run ./...
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build ./...
+
+cross: ## Check that the code compiles for macOS
+	GOOS=darwin GOARCH=arm64 go build ./...
 
 check: lint test ## Lint and test, as CI does
 

@@ -136,7 +136,7 @@ func (q *Queries) Versions(ctx context.Context, tenant, id string, p Paging) (Pa
 	f.and("a.key = ? AND a.digest IS NOT NULL", rowkey.Of(tenant, id))
 	return read(ctx, q, tenant, func(v view) (Page[Version], error) {
 		page, err := list[Version](ctx, v, bodyColumn+", i.id::text, a.time, i.actor_kind, i.actor_id, i.actor_name",
-			"arrival a JOIN ingest i ON i.id = a.ingest", f, "a.sequence DESC", p)
+			"arrival a JOIN (SELECT id, actor_kind, actor_id, actor_name FROM ingest) i ON i.id = a.ingest", f, "a.sequence DESC", p)
 		if err == nil && page.Total == 0 {
 			err = fault.NotFound("no such object")
 		}
