@@ -9,15 +9,12 @@ export CGO_ENABLED := 0
 # make lint vets. The tests need not do it again.
 TEST := go test -vet=off -timeout 20m $(ARGS)
 
-# The race detector needs cgo, and so a C compiler. RACE= turns it off.
-RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
-
-# It runs on the packages that share state between goroutines. On parsers it only costs minutes,
+# The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
-.PHONY: help programs build run test lint cross check bench
+.PHONY: help programs build run test race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -33,9 +30,11 @@ run: programs build ## Install what is missing, build and serve (flags go in ARG
 
 test: ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
-	$(if $(RACE),CGO_ENABLED=1) $(TEST) $(RACE) $$(go list ./... | grep -E '$(CONCURRENT)')
-	$(TEST) $$(go list ./... | grep -vE '$(CONCURRENT)|/features$$')
+	$(TEST) $$(go list ./... | grep -v '/features$$')
 	$(TEST) ./features
+
+race: programs ## Test the concurrent packages under the race detector, which needs a C compiler
+	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
 lint: ## Vet and lint all code
 	go vet ./...
