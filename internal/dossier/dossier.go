@@ -33,6 +33,8 @@ type Dossier struct {
 	Analysed map[string]bool
 	// Watched are the techniques that the tenant's active rules name.
 	Watched []string
+	// Undetected are the techniques whose latest conclusive emulation nothing detected.
+	Undetected []string
 
 	// Withheld counts the filed objects that [Dossier.Within] left out for their marking.
 	Withheld int

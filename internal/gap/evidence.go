@@ -14,6 +14,7 @@ func evidenceRules() []rule {
 		{"unreviewed-links", Corroboration, Low, unreviewedLinks},
 		{"revoked-indicators", Temporal, Medium, revokedIndicators},
 		{"expired-indicators", Temporal, Low, expiredIndicators},
+		{"undetected-techniques", Coverage, High, undetectedTechniques},
 		{"techniques-without-rule", Coverage, Medium, techniquesWithoutRule},
 		{"unanalysed-hashes", Coverage, Low, unanalysedHashes},
 		{"isolated-nodes", Coverage, Low, isolatedNodes},
@@ -50,6 +51,17 @@ func techniquesWithoutRule(r *review) []Gap {
 		return id != "" && !slices.ContainsFunc(r.Watched, func(named string) bool { return technique.Covers(named, id) })
 	}).gap("technique is named by no active detection rule", "techniques are named by no active detection rule",
 		"Write or promote a detection rule for each, tagged with its ATT&CK id.")
+}
+
+// undetectedTechniques lets a parent and its sub-technique stand in for each other, as emulation does.
+func undetectedTechniques(r *review) []Gap {
+	return r.where(func(e *exhibit) bool {
+		id := e.object.Technique()
+		return id != "" && slices.ContainsFunc(r.Undetected, func(emulated string) bool {
+			return technique.Covers(emulated, id) || technique.Covers(id, emulated)
+		})
+	}).gap("technique went undetected when it was emulated", "techniques went undetected when they were emulated",
+		"Do not take the lack of an alert as a lack of activity. Write or fix a detection rule for each, then probe it again.")
 }
 
 func isRevoked(e *exhibit) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }

@@ -35,6 +35,10 @@ func claiming(title string, items ...dossier.Item) dossier.Dossier {
 	return believing(dossier.Hypothesis{Title: title}, items...)
 }
 
+func missing(filed, undetected string) dossier.Dossier {
+	return dossier.Dossier{Items: []dossier.Item{item("t", "attack-pattern", fmt.Sprintf(`,"x_mitre_id":%q`, filed))}, Undetected: []string{undetected}}
+}
+
 func firing(id string, d dossier.Dossier) []Gap {
 	return slices.DeleteFunc(Find(d, now), func(g Gap) bool { return g.RuleID != id })
 }
@@ -52,6 +56,10 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 	justA, both := []string{"a"}, []string{"a", "b"}
 
 	cases := map[string]struct{ fires, spares ds }{
+		"undetected-techniques": {
+			ds{missing("T1082", "T1082"), missing("T1059", "T1059.004"), missing("T1059.004", "T1059")},
+			ds{missing("T1082", "T1033"), missing("T1059.001", "T1059.004")},
+		},
 		"techniques-without-rule": {
 			ds{{Items: []dossier.Item{item("t", "attack-pattern", `,"x_mitre_id":"T1059"`)}, Watched: []string{"T1059.004", "T1082"}}},
 			ds{{Items: []dossier.Item{item("t", "attack-pattern", `,"x_mitre_id":"T1059.004"`)}, Watched: []string{"T1059"}}},
