@@ -14,6 +14,7 @@ var registry = index(
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
 	hypothesisEvents, noteEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 	sampleEvents, analysisEvents, ruleEvents,
+	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )
 
 func index(nouns ...[]Event) map[string]reflect.Type {

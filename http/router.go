@@ -5,7 +5,9 @@
 package http
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-chi/chi/v5"
@@ -20,8 +22,8 @@ type Routes interface{ Mount(*api.API) }
 
 // APIs are the groups of routes under each prefix.
 type APIs struct {
-	// Root is for programs that deliver; Workbench is /api.
-	Root, Workbench []Routes
+	// Root is for programs that deliver; Workbench is /api, and RedTeam /api/v1.
+	Root, Workbench, RedTeam []Routes
 }
 
 // NewHandler returns the whole server.
@@ -39,25 +41,28 @@ func NewHandler(shared *api.Shared, q *queries.Queries, apis APIs) http.Handler 
 	})
 	mount(root, append(apis.Root, health{q}, metrics)...)
 
+	detail := func(_ int, message string) any { return api.Detail{Detail: message} }
+	redTeam := api.New(shared, "/api/v1", api.Dialect{
+		Invalid: http.StatusUnprocessableEntity, Unauthenticated: http.StatusForbidden, Service: true, Body: detail,
+	})
+	mount(redTeam, apis.RedTeam...)
+
 	workbench := api.New(shared, "/api", api.Dialect{
-		Invalid: http.StatusUnprocessableEntity, Unauthenticated: http.StatusUnauthorized,
-		Body: func(_ int, message string) any { return api.Detail{Detail: message} },
+		Invalid: http.StatusUnprocessableEntity, Unauthenticated: http.StatusUnauthorized, Body: detail,
 	})
 	mount(workbench, apis.Workbench...)
 	mountDocs(workbench)
 
+	all := []*api.API{redTeam, workbench, root} // the longest prefix first
 	router := chi.NewRouter()
 	router.Use(metrics.observe, protect)
 	// chi stops here at a method that it does not know.
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasPrefix(r.URL.Path, "/api/") {
-			workbench.RefuseMethod(w, r)
-		} else {
-			root.RefuseMethod(w, r)
-		}
+		all[slices.IndexFunc(all, func(a *api.API) bool { return strings.HasPrefix(r.URL.Path, a.Prefix()) })].RefuseMethod(w, r)
 	})
-	router.Mount("/api", workbench.Router())
-	router.Mount("/", root.Router())
+	for _, a := range all {
+		router.Mount(cmp.Or(a.Prefix(), "/"), a.Router())
+	}
 	return router
 }
 

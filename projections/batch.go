@@ -55,6 +55,9 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	b.report(e)
 	b.analysis(e)
 	b.rule(e)
+	b.scenario(e)
+	b.run(e)
+	b.engagement(e)
 	b.preference(e)
 	b.activity(e)
 	return nil

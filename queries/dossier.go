@@ -45,7 +45,7 @@ func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier
 	}
 	// Each part may rest on those before it.
 	for _, part := range []func(context.Context, *dossier.Dossier) error{
-		v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed, v.dossierRules,
+		v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed, v.dossierRules, v.dossierUndetected,
 	} {
 		if err := part(ctx, &d); err != nil {
 			return dossier.Dossier{}, err

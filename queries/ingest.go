@@ -92,20 +92,10 @@ func (v view) hideLinks(ctx context.Context, caller auth.Principal, entries []Re
 
 // AwaitIngest returns once the ingest has ended and all of it can be read, and reports whether it completed.
 func (q *Queries) AwaitIngest(ctx context.Context, tenant, id string) (completed bool, err error) {
-	// Nothing later than the request needs to be seen, so one look at the head serves every round.
-	ctx = Arrived(ctx)
-	for {
-		advanced := q.progress.Advanced()
+	return await(ctx, q, func(ctx context.Context) (bool, bool, error) {
 		ingest, err := read(ctx, q, tenant, func(v view) (Ingest, error) { return v.ingest(ctx, tenant, id) })
-		if err != nil || ingest.Status != IngestRunning {
-			return ingest.Status == "completed", err
-		}
-		select {
-		case <-advanced:
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
-	}
+		return ingest.Status == "completed", ingest.Status != IngestRunning, err
+	})
 }
 
 // HasIngest reports whether an ingest has been asked for.

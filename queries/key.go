@@ -46,8 +46,12 @@ func (q *Queries) KeyPrincipal(ctx context.Context, key credential.Credential) (
 	case !key.Matches(found.Digest):
 		return auth.Principal{}, fault.NotFound("no such key")
 	}
+	return found.principal(), nil
+}
+
+func (k ServiceKey) principal() auth.Principal {
 	return auth.Principal{
-		Actor:  auth.Actor{Kind: auth.KindKey, ID: found.ID, Name: found.Name},
-		Tenant: found.Tenant, Scopes: found.Scopes, MaxTLP: found.MaxTLP, Producer: found.Producer,
-	}, nil
+		Actor:  auth.Actor{Kind: auth.KindKey, ID: k.ID, Name: k.Name},
+		Tenant: k.Tenant, Scopes: k.Scopes, MaxTLP: k.MaxTLP, Producer: k.Producer,
+	}
 }

@@ -33,6 +33,14 @@ func (q *Queries) RulesFor(ctx context.Context, tenant, ingestID string) ([]rule
 	})
 }
 
+// ActiveRules returns the versions that are at work now.
+func (q *Queries) ActiveRules(ctx context.Context, tenant string) ([]rules.Rule, error) {
+	return read(ctx, q, tenant, func(v view) ([]rules.Rule, error) {
+		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM rule_activation JOIN rule_version USING (rule, version)
+			WHERE tenant = $1 AND until IS NULL ORDER BY since`, tenant)
+	})
+}
+
 // RuleVersion returns one version, for a job whose rights were judged when it was asked for.
 func (q *Queries) RuleVersion(ctx context.Context, tenant, id string, version int) (rules.Rule, error) {
 	return read(ctx, q, tenant, func(v view) (rules.Rule, error) {

@@ -79,6 +79,24 @@ func read[T any](ctx context.Context, q *Queries, tenant string, query func(view
 	return result, fault.Unavailable(err, "the read models are behind the event log")
 }
 
+// await asks again whenever the read models move, until the answer is final.
+func await[T any](ctx context.Context, q *Queries, ask func(context.Context) (answer T, final bool, err error)) (T, error) {
+	// Nothing later than the request needs to be seen, so one look at the head serves every round.
+	ctx = Arrived(ctx)
+	for {
+		advanced := q.progress.Advanced()
+		answer, final, err := ask(ctx)
+		if err != nil || final {
+			return answer, err
+		}
+		select {
+		case <-advanced:
+		case <-ctx.Done():
+			return answer, ctx.Err()
+		}
+	}
+}
+
 var errRewound = errors.New("the checkpoint is behind the fence")
 
 // snapshot checks the fence again inside the query's own transaction: the projector

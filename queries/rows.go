@@ -73,7 +73,8 @@ func (f *filter) where() string {
 // paged returns the LIMIT and OFFSET clause for a page, and the filter's arguments with its own.
 func (f *filter) paged(p Paging) (string, []any) { return f.window((p.Page-1)*p.Size, p.Size) }
 
-func (f *filter) window(offset, limit int) (string, []any) {
+// window is paged for any part of a list. A limit that is a nil pointer is none.
+func (f *filter) window(offset int, limit any) (string, []any) {
 	n := len(f.args)
 	return " LIMIT $" + strconv.Itoa(n+1) + " OFFSET $" + strconv.Itoa(n+2) + " ",
 		append(f.args[:n:n], limit, offset)

@@ -26,13 +26,13 @@ type commandLine struct {
 
 func main() {
 	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler(), rules.Task: rules.Handler()})
-	if err := run(); err != nil {
+	if err := execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "custody:", err)
 		os.Exit(1)
 	}
 }
 
-func run() error {
+func execute() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

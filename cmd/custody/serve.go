@@ -31,10 +31,11 @@ type serveCommand struct {
 	TrustedProxy []network `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
 
-	Stores  storeFlags  `embed:""`
-	Limits  limitFlags  `embed:"" group:"Limits"`
-	Samples sampleFlags `embed:"" group:"Samples"`
-	Rules   ruleFlags   `embed:"" group:"Rules"`
+	Stores  storeFlags   `embed:""`
+	Limits  limitFlags   `embed:"" group:"Limits"`
+	Samples sampleFlags  `embed:"" group:"Samples"`
+	Rules   ruleFlags    `embed:"" group:"Rules"`
+	RedTeam redTeamFlags `embed:"" group:"Red team"`
 }
 
 type limitFlags struct {
@@ -106,6 +107,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 			Store: s.store, Blobs: s.blobs, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger,
 		}, app.jobs...)
 	})
+	for _, loop := range app.loops {
+		group.Go(func() error { return loop(running) })
+	}
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err

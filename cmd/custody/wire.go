@@ -23,6 +23,7 @@ import (
 	ingestapi "github.com/custody/custody/http/ingest"
 	"github.com/custody/custody/http/workbench"
 	sessions "github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/rules"
 	"github.com/custody/custody/internal/stix"
 )
 
@@ -31,9 +32,12 @@ type application struct {
 	*stores
 	investigations *investigation.Commands
 	ingests        *ingest.Commands
+	ruleEngines    *rules.Engines
 
-	apis    custodyhttp.APIs
-	jobs    []work.Kind
+	apis custodyhttp.APIs
+	jobs []work.Kind
+	// loops run beside the server, until the context ends.
+	loops   []func(context.Context) error
 	handler http.Handler
 }
 
@@ -67,9 +71,14 @@ func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error
 	if err := app.wireRules(ctx, c.Rules, c.workers()); err != nil {
 		return nil, err
 	}
+	if err := app.wireRedTeam(ctx, c.RedTeam); err != nil {
+		return nil, err
+	}
 
 	app.handler = custodyhttp.NewHandler(&api.Shared{
-		Identify: identity, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx,
+		Identify:         access.Identity{Access: identity, Principals: s.queries},
+		IdentifyUrgently: access.Identity{Access: identity, Principals: s.queries.Direct()},
+		Logger:           s.logger, Document: api.NewDocument(version), Draining: ctx,
 		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
 		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
 	}, s.queries, app.apis)

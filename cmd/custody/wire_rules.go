@@ -29,6 +29,7 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 	if err != nil {
 		return fmt.Errorf("start the rule engines: %w", err)
 	}
+	app.ruleEngines = engines
 	app.closers = append(app.closers, func() error { engines.Close(); return nil })
 	app.logger.Info("rule engines", "yaml", true, "hy", true, "prolog", engines.HasProlog())
 

@@ -3,8 +3,6 @@ package investigation
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/input"
@@ -25,24 +23,10 @@ const (
 	maxCited       = 1000
 )
 
-func bounded(field, text string, limit int) (string, error) {
-	if utf8.RuneCountInString(text) > limit {
-		return "", fault.Invalid("%s must be at most %d characters long", field, limit)
-	}
-	return text, input.Text(field, text)
-}
-
-func required(field, text string, limit int) (string, error) {
-	if text = strings.TrimSpace(text); text == "" {
-		return "", fault.Invalid("%s must not be empty", field)
-	}
-	return bounded(field, text, limit)
-}
-
-func readTitle(text string) (string, error) { return required("title", text, maxTitle) }
+func readTitle(text string) (string, error) { return input.Required("title", text, maxTitle) }
 
 func readDescription(text string) (string, error) {
-	return bounded("description", text, maxDescription)
+	return input.Bounded("description", text, maxDescription)
 }
 
 func readStatus(text string) (string, error) {
@@ -55,7 +39,7 @@ func readMembers(ids []string) ([]string, error) {
 
 func readCampaigns(ids []string) ([]string, error) {
 	return readSet("campaign_ids", ids, maxCampaigns, func(field, id string) (string, error) {
-		return required(field, id, maxCampaignID)
+		return input.Required(field, id, maxCampaignID)
 	})
 }
 
@@ -83,7 +67,7 @@ func readConfidence(confidence int) (int, error) {
 }
 
 func readTags(tags []string) ([]string, error) {
-	return readSet("tags", tags, maxTags, func(field, tag string) (string, error) { return required(field, tag, maxTag) })
+	return readSet("tags", tags, maxTags, func(field, tag string) (string, error) { return input.Required(field, tag, maxTag) })
 }
 
 // readSet reads each item of a list, and drops the repeats.

@@ -7,6 +7,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
 	"github.com/custody/custody/internal/stix"
 )
 
@@ -31,7 +32,7 @@ func (i Investigation) File(by auth.Principal, object Candidate) ([]events.Event
 	if err := i.MayUpdate(by); err != nil {
 		return nil, err
 	}
-	if _, err := required("object_id", object.ID, maxObjectID); err != nil {
+	if _, err := input.Required("object_id", object.ID, maxObjectID); err != nil {
 		return nil, err
 	}
 	if !object.Exists {
@@ -56,6 +57,6 @@ func (i Investigation) mayDecide(by auth.Principal, objectID string, filed bool)
 	if !filed {
 		return fault.NotFound("no such object is filed in this investigation")
 	}
-	_, err := bounded("object_id", objectID, maxObjectID)
+	_, err := input.Bounded("object_id", objectID, maxObjectID)
 	return err
 }

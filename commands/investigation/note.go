@@ -10,6 +10,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
 )
 
 // Note is what someone wrote down. Author is their user name.
@@ -33,7 +34,7 @@ func (i Investigation) AddNote(by auth.Principal, id, content string) ([]events.
 	if strings.TrimSpace(content) == "" {
 		return nil, fault.Invalid("content must not be empty")
 	}
-	if _, err := bounded("content", content, maxNote); err != nil {
+	if _, err := input.Bounded("content", content, maxNote); err != nil {
 		return nil, err
 	}
 	return []events.Event{events.NoteAdded{InvestigationID: i.ID, NoteID: id, Content: content}}, nil

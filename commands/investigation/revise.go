@@ -9,6 +9,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
 )
 
 // HypothesisEdit holds the fields to set. A nil one stays as it is.
@@ -93,7 +94,7 @@ func (i Investigation) differences(h Hypothesis, edit HypothesisEdit, filed []st
 func (i Investigation) citations(list string, filed []string) func([]string) ([]string, error) {
 	return func(ids []string) ([]string, error) {
 		return readSet(list, ids, maxCited, func(field, id string) (string, error) {
-			id, err := required(field, id, maxObjectID)
+			id, err := input.Required(field, id, maxObjectID)
 			if err != nil {
 				return "", err
 			}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -17,6 +16,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/input"
 )
 
 // maxText cuts a message or a reason, so that neither can outgrow an append.
@@ -153,9 +153,7 @@ func encode(value any) (jsontext.Value, error) {
 	return text, nil
 }
 
-func cut(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), maxText)], "\uFFFD")
-}
+func cut(text string) string { return input.Cut(text, maxText) }
 
 // Resumed reads what the last step of an earlier attempt left. On a fresh job it leaves into as it is.
 func (j *Job) Resumed(into any) error {

@@ -20,7 +20,7 @@ const (
 	adminTag = "Admin"
 )
 
-// Access holds what the routes call. It implements [api.Identifier].
+// Access holds what the routes call.
 type Access struct {
 	Queries  *queries.Queries
 	Users    *user.Commands

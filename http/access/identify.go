@@ -16,8 +16,21 @@ const (
 	wrongLogin = "the login has ended; log in again"
 )
 
+// Principals says what a credential or a user acts as now. One that is unknown is not found.
+type Principals interface {
+	KeyPrincipal(ctx context.Context, key credential.Credential) (auth.Principal, error)
+	TokenPrincipal(ctx context.Context, token credential.Credential, now time.Time) (auth.Principal, error)
+	UserPrincipal(ctx context.Context, id string) (user auth.Principal, active bool, err error)
+}
+
+// Identity implements [api.Identifier] over one source of principals.
+type Identity struct {
+	*Access
+	Principals Principals
+}
+
 // Key implements [api.Identifier].
-func (x *Access) Key(ctx context.Context, secret string) (auth.Principal, error) {
+func (x Identity) Key(ctx context.Context, secret string) (auth.Principal, error) {
 	if by, ok := x.builtIn(secret); ok {
 		return by, nil
 	}
@@ -25,12 +38,12 @@ func (x *Access) Key(ctx context.Context, secret string) (auth.Principal, error)
 	if !ok {
 		return auth.Principal{}, fault.Unauthenticated(wrongKey)
 	}
-	by, err := x.Queries.KeyPrincipal(ctx, key)
+	by, err := x.Principals.KeyPrincipal(ctx, key)
 	return by, unknownAs(wrongKey, err)
 }
 
 // builtIn needs no store. Where both settings hold the same key, it has the scopes of both.
-func (x *Access) builtIn(secret string) (by auth.Principal, ok bool) {
+func (x Identity) builtIn(secret string) (by auth.Principal, ok bool) {
 	by = auth.Principal{Tenant: auth.DefaultTenant, Producer: auth.Addon}
 	if credential.Equal(secret, x.RedTeamKey) {
 		by.Actor = auth.Actor{Kind: auth.KindKey, ID: "redteam", Name: "redteam"}
@@ -44,17 +57,17 @@ func (x *Access) builtIn(secret string) (by auth.Principal, ok bool) {
 }
 
 // Token implements [api.Identifier].
-func (x *Access) Token(ctx context.Context, secret string) (auth.Principal, error) {
+func (x Identity) Token(ctx context.Context, secret string) (auth.Principal, error) {
 	token, ok := credential.Parse(credential.Token, secret)
 	if !ok {
 		return auth.Principal{}, fault.Unauthenticated(wrongToken)
 	}
-	by, err := x.Queries.TokenPrincipal(ctx, token, time.Now())
+	by, err := x.Principals.TokenPrincipal(ctx, token, time.Now())
 	return by, unknownAs(wrongToken, err)
 }
 
 // Session implements [api.Identifier].
-func (x *Access) Session(ctx context.Context, cookie string) (auth.Principal, string, error) {
+func (x Identity) Session(ctx context.Context, cookie string) (auth.Principal, string, error) {
 	userID, ok, err := x.Sessions.User(ctx, cookie)
 	if err != nil {
 		return auth.Principal{}, "", err
@@ -62,7 +75,7 @@ func (x *Access) Session(ctx context.Context, cookie string) (auth.Principal, st
 	if !ok {
 		return auth.Principal{}, "", fault.Unauthenticated(wrongLogin)
 	}
-	by, active, err := x.Queries.UserPrincipal(ctx, userID)
+	by, active, err := x.Principals.UserPrincipal(ctx, userID)
 	if err != nil {
 		return auth.Principal{}, "", unknownAs(wrongLogin, err)
 	}

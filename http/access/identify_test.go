@@ -18,7 +18,7 @@ func TestTheBuiltInKeysNeedNoStore(t *testing.T) {
 		{"in", "red", "red", "redteam", []auth.Scope{auth.ScopeRedTeam}},
 		{"same", "same", "same", "intake", []auth.Scope{auth.ScopeRedTeam, auth.ScopeIntake, auth.ScopeIngest}},
 	} {
-		by, err := (&access.Access{IntakeKey: c.intake, RedTeamKey: c.redTeam}).Key(t.Context(), c.sent)
+		by, err := (access.Identity{Access: &access.Access{IntakeKey: c.intake, RedTeamKey: c.redTeam}}).Key(t.Context(), c.sent)
 		if err != nil || by.Kind != auth.KindKey || by.ID != c.id || by.Tenant != auth.DefaultTenant || !slices.Equal(by.Scopes, c.scopes) {
 			t.Errorf("%q is %+v, %v", c.sent, by, err)
 		}
@@ -26,7 +26,7 @@ func TestTheBuiltInKeysNeedNoStore(t *testing.T) {
 }
 
 func TestAnUnsetBuiltInKeyOpensNothing(t *testing.T) {
-	if _, err := (&access.Access{}).Key(t.Context(), ""); fault.KindOf(err) != fault.KindUnauthenticated {
+	if _, err := (access.Identity{Access: &access.Access{}}).Key(t.Context(), ""); fault.KindOf(err) != fault.KindUnauthenticated {
 		t.Errorf("the empty key gave %v", err)
 	}
 }

@@ -22,9 +22,10 @@ import (
 
 // Shared is the part of the server that every API uses.
 type Shared struct {
-	Identify Identifier
-	Logger   *slog.Logger
-	Document *huma.OpenAPI
+	// Identify resolves callers behind the fence, and IdentifyUrgently from the log alone.
+	Identify, IdentifyUrgently Identifier
+	Logger                     *slog.Logger
+	Document                   *huma.OpenAPI
 	// JSONBytes and JSONDepth limit a JSON request.
 	JSONBytes input.Size
 	JSONDepth int
@@ -53,6 +54,9 @@ func New(shared *Shared, prefix string, dialect Dialect) *API {
 // Router serves the API's routes.
 func (a *API) Router() chi.Router { return a.router }
 
+// Prefix is where the router is mounted. That of the root is empty.
+func (a *API) Prefix() string { return a.prefix }
+
 // Route declares one operation.
 type Route struct {
 	// Method and Path, which is below the API's prefix, in chi's notation.
@@ -65,6 +69,8 @@ type Route struct {
 	Open  bool
 	Need  auth.Permission
 	Scope auth.Scope
+	// Urgent admits without waiting for the read models.
+	Urgent bool
 	// Guard may refuse an admitted call before its input is read.
 	Guard func(*Call) error
 

@@ -41,7 +41,7 @@ func (c *Call) admit(route Route) (err error) {
 		if route.Need == "" {
 			return c.admitKey(route, token) // a metrics scraper can send nothing but a bearer
 		}
-		c.By, err = c.api.Identify.Token(c, token)
+		c.By, err = c.identifier().Token(c, token)
 	} else {
 		err = c.admitLogin()
 	}
@@ -54,6 +54,13 @@ func (c *Call) admit(route Route) (err error) {
 	return c.By.Need(route.Need)
 }
 
+func (c *Call) identifier() Identifier {
+	if c.route.Urgent {
+		return c.api.IdentifyUrgently
+	}
+	return c.api.Identify
+}
+
 // readmit checks the credential again. A stream does so from time to time, since it can outlast one.
 func (c *Call) readmit() error {
 	again := Call{Context: c.Request.Context(), Request: c.Request, api: c.api}
@@ -61,7 +68,7 @@ func (c *Call) readmit() error {
 }
 
 func (c *Call) admitKey(route Route, key string) (err error) {
-	if c.By, err = c.api.Identify.Key(c, strings.TrimSpace(key)); err != nil {
+	if c.By, err = c.identifier().Key(c, strings.TrimSpace(key)); err != nil {
 		return err
 	}
 	if !c.By.HasScope(route.Scope) {
@@ -79,7 +86,7 @@ func (c *Call) admitLogin() (err error) {
 		return fault.Unauthenticated("log in, or send a personal token as Authorization: Bearer")
 	}
 	c.Cookie = cookie.Value
-	if c.By, c.CSRFToken, err = c.api.Identify.Session(c, c.Cookie); err != nil {
+	if c.By, c.CSRFToken, err = c.identifier().Session(c, c.Cookie); err != nil {
 		return err
 	}
 	if c.Request.Method == http.MethodGet && !c.api.dialect.Service {

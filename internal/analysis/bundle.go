@@ -25,7 +25,7 @@ func Objects(r Record, found Findings, tag Tag) []author.Object {
 	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
 	file := b.add(author.Observable("file", author.Object{"hashes": author.Object{"MD5": r.MD5}}.With("name", r.Name)).
 		With("hashes", hashes).With("size", r.Size).With("mime_type", r.MIME))
-	b.malware = b.add(b.judged(b.start("malware")).With("name", b.name()).With("is_family", false).
+	b.malware = b.add(b.judged(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).With("is_family", false).
 		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).With("description", b.basis(found)))
 	b.indicate("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
 
@@ -41,6 +41,9 @@ func Objects(r Record, found Findings, tag Tag) []author.Object {
 	b.relate(b.add(verdict), "analysis-of", b.malware)
 	return b.stamp(tag)
 }
+
+// MalwareID is the id of the malware object that stands for an analysis's sample.
+func MalwareID(analysisID string) string { return author.ID("malware", analysisID) }
 
 type builder struct {
 	record    Record

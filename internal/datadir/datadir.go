@@ -69,5 +69,8 @@ func (d Dir) Path() string { return d.path }
 // Postgres returns the place for the private Postgres, which makes it when it is used.
 func (d Dir) Postgres() string { return filepath.Join(d.path, "postgres") }
 
+// Scratch is the folder in which emulation makes its decoys.
+func (d Dir) Scratch() string { return filepath.Join(d.path, "scratch") }
+
 // Blobs returns the place for the blob store, which makes it when it is used.
 func (d Dir) Blobs() string { return filepath.Join(d.path, "blobs") }

@@ -42,6 +42,33 @@ func Enum[T ~string](field, s string, allowed ...T) (T, error) {
 	return "", fault.Invalid("%s must be one of %s", field, strings.Join(names, ", "))
 }
 
+// Bounded is [Text] for a field of at most limit characters.
+func Bounded(field, s string, limit int) (string, error) {
+	if utf8.RuneCountInString(s) > limit {
+		return "", fault.Invalid("%s must be at most %d characters long", field, limit)
+	}
+	return s, Text(field, s)
+}
+
+// Required is [Bounded] for a field that must hold more than white space, which is trimmed.
+func Required(field, s string, limit int) (string, error) {
+	if s = strings.TrimSpace(s); s == "" {
+		return "", fault.Invalid("%s must not be empty", field)
+	}
+	return Bounded(field, s, limit)
+}
+
+// Cut returns at most the first limit bytes of s, as valid UTF-8.
+func Cut(s string, limit int) string {
+	if len(s) > limit {
+		for limit > 0 && !utf8.RuneStart(s[limit]) {
+			limit--
+		}
+		s = s[:limit]
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
+
 // UUID returns s in the canonical form: lower case, with hyphens.
 func UUID(field, s string) (string, error) {
 	s = trim(s)

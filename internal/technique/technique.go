@@ -36,6 +36,17 @@ func Find(id string) (Technique, bool) {
 	return t, ok
 }
 
+var bySTIXID = sync.OnceValue(func() map[string]string {
+	ids := map[string]string{}
+	for id, t := range known() {
+		ids[t.STIXID] = id
+	}
+	return ids
+})
+
+// OfSTIXID returns the id of the technique that has a STIX id in ATT&CK, or "".
+func OfSTIXID(stixID string) string { return bySTIXID()[stixID] }
+
 var idForm = regexp.MustCompile(`^T\d{4}(\.\d{3})?$`)
 
 // ParseID reads a technique id in any letter case. It need not be one that ATT&CK has.

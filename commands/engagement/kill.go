@@ -1,0 +1,57 @@
+package engagement
+
+import (
+	"context"
+	"strings"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/input"
+)
+
+const maxReason = 2000
+
+// Kill ends the token, every live run and every open drill. It reads nothing before it appends,
+// and text that is too long is cut: there is no good reason to refuse a kill.
+func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator string) (Kill, error) {
+	s := *c.watched.Load()
+	killed := events.EngagementKilled{Reason: input.Cut(strings.TrimSpace(reason), maxReason), Operator: input.Cut(strings.TrimSpace(operator), maxReason)}
+	appended, err := c.store.Append(context.WithoutCancel(ctx), by, events.EngagementStream, eventlog.AnyRevision, killed)
+	if err != nil {
+		return Kill{}, err
+	}
+	// What it ended is known only now that it has its place in the stream.
+	for record, err := range c.store.Log.Read(ctx, events.EngagementStream, s.Seen, int(appended.Revision+1-s.Seen)) {
+		if err != nil {
+			return Kill{}, fault.Unavailable(err, "the kill is recorded, but what it ended could not be counted")
+		}
+		e, err := events.Decode(record.Stored)
+		if err != nil {
+			return Kill{}, commands.Explain(err)
+		}
+		s = s.Evolve(e)
+	}
+	return *s.Kill, nil
+}
+
+// Lift allows new runs and tokens again. While the switch is not active it does nothing.
+func (c *Commands) Lift(ctx context.Context, by auth.Principal) error {
+	_, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
+		if s.Kill == nil {
+			return nil, nil
+		}
+		return []events.Event{events.EngagementLifted{}}, nil
+	})
+	return err
+}
+
+// Accepting refuses while the kill switch is active.
+func (s Engagement) Accepting() error {
+	if s.Kill != nil {
+		return fault.Conflict("the kill switch is active; lift it with DELETE /api/v1/engage/kill")
+	}
+	return nil
+}

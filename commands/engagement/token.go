@@ -1,0 +1,59 @@
+package engagement
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands"
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/naming"
+)
+
+const maxMinutes = 1440
+
+// Authorize issues a token, which replaces any other.
+func (c *Commands) Authorize(ctx context.Context, by auth.Principal, operator string, minutes int) (Token, error) {
+	operator, err := naming.Clean("operator", operator)
+	if err != nil {
+		return Token{}, err
+	}
+	if minutes < 1 || minutes > maxMinutes {
+		return Token{}, fault.Invalid("duration_minutes must be from 1 to %d", maxMinutes)
+	}
+	if err := c.Gates.open(); err != nil {
+		return Token{}, err
+	}
+	after, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
+		expiry := commands.Now().Add(time.Duration(minutes) * time.Minute)
+		return []events.Event{events.EngagementAuthorized{TokenID: uuid.NewString(), Operator: operator, ExpiresAt: expiry}}, s.Accepting()
+	})
+	return after.Token, err
+}
+
+// Revoke ends the token. Without a live one it does nothing.
+func (c *Commands) Revoke(ctx context.Context, by auth.Principal) error {
+	_, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
+		if !s.Token.Live(commands.Now()) {
+			return nil, nil
+		}
+		return []events.Event{events.EngagementRevoked{TokenID: s.Token.ID}}, nil
+	})
+	return err
+}
+
+// authorizes says which gate is shut, if one is.
+func (s Engagement) authorizes(gates Gates, now time.Time) error {
+	switch err := gates.open(); {
+	case err != nil:
+		return err
+	case s.Token.ID == "":
+		return fault.Forbidden("gate 3 is shut: there is no engagement token, or it was revoked")
+	case !s.Token.Live(now):
+		return fault.Forbidden("gate 3 is shut: the engagement token has expired")
+	}
+	return nil
+}

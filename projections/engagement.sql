@@ -1,0 +1,15 @@
+-- Every authorisation, revocation, kill, lift and authorised step. The gates themselves are checked against the log.
+CREATE TABLE engagement (
+    sequence   bigint PRIMARY KEY,
+    time       timestamptz NOT NULL,
+    action     text NOT NULL,
+    actor      json NOT NULL,
+    operator   text,
+    token      text,
+    run        text,
+    technique  text,
+    reason     text,
+    expires_at timestamptz
+);
+CREATE INDEX ON engagement (token) WHERE action = 'authorized';
+CREATE INDEX ON engagement (sequence) WHERE action <> 'step_authorized';

@@ -1,0 +1,22 @@
+CREATE TABLE feed (
+    id            uuid PRIMARY KEY,
+    sequence      bigint NOT NULL,
+    ingested_at   timestamptz NOT NULL,
+    name          text NOT NULL,
+    source_type   text NOT NULL,
+    source_id     text NOT NULL,
+    technique_ids text[]
+);
+
+CREATE TABLE scenario (
+    id            uuid PRIMARY KEY,
+    sequence      bigint NOT NULL UNIQUE,
+    created_at    timestamptz NOT NULL,
+    feed          uuid NOT NULL,
+    name          text NOT NULL,
+    description   text NOT NULL,
+    technique_ids text[],
+    unsupported   text[],
+    status        text NOT NULL DEFAULT 'active'
+);
+CREATE INDEX ON scenario (feed);
