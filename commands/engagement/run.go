@@ -20,7 +20,7 @@ var ErrOver = errors.New("the run is over")
 // Queue asks for a run. If it has a gated step, it records the token that would authorise that now.
 func (c *Commands) Queue(ctx context.Context, by auth.Principal, run events.RunQueued, gated bool) (tokenID string, at time.Time, err error) {
 	after, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
-		if run.TokenID = ""; gated && s.authorizes(c.Gates, commands.Now()) == nil {
+		if run.TokenID = ""; gated && s.shutGate(c.Gates, commands.Now()) == nil {
 			run.TokenID = s.Token.ID
 		}
 		return s.queue(run)
@@ -87,7 +87,7 @@ func (s Engagement) begin(step events.StepStarted, gates Gates, now time.Time) (
 	case !step.Gated:
 		return []events.Event{step}, nil
 	}
-	if err := s.authorizes(gates, now); err != nil {
+	if err := s.shutGate(gates, now); err != nil {
 		return nil, err
 	}
 	return []events.Event{events.StepAuthorized{RunID: step.RunID, TechniqueID: step.TechniqueID, TokenID: s.Token.ID, CheckedAt: now}, step}, nil
@@ -107,7 +107,7 @@ func (c *Commands) withdrawn(ctx context.Context, step events.StepStarted, s Eng
 		}
 		var expiry <-chan time.Time
 		if step.Gated {
-			if err := s.authorizes(c.Gates, commands.Now()); err != nil {
+			if err := s.shutGate(c.Gates, commands.Now()); err != nil {
 				return err
 			}
 			expiry = time.After(time.Until(s.Token.ExpiresAt))

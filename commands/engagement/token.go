@@ -45,8 +45,8 @@ func (c *Commands) Revoke(ctx context.Context, by auth.Principal) error {
 	return err
 }
 
-// authorizes says which gate is shut, if one is.
-func (s Engagement) authorizes(gates Gates, now time.Time) error {
+// shutGate says which gate is shut, if one is.
+func (s Engagement) shutGate(gates Gates, now time.Time) error {
 	switch err := gates.open(); {
 	case err != nil:
 		return err
