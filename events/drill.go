@@ -25,7 +25,12 @@ func (e DrillOpened) Subjects() []string { return []string{e.DrillID, e.RunID} }
 type DrillVisited struct {
 	DrillID string `json:"drill_id"`
 	RunID   string `json:"run_id"`
+	// JobID is the same for every visit, since only the first changes the result's status.
+	JobID string `json:"job_id"`
 }
+
+// Job implements [JobRequester].
+func (e DrillVisited) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindRunFiling} }
 
 // Type implements [Event].
 func (DrillVisited) Type() string { return "drill.visited.v1" }

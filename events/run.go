@@ -6,8 +6,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// KindRun is the job of an emulation run. It has the run's id.
-const KindRun = "emulation_run"
+// The jobs of emulation.
+const (
+	// KindRun has its run's id.
+	KindRun = "emulation_run"
+	// KindRunFiling files a run's results again, after an alert or a visit has changed them.
+	KindRunFiling = "emulation_filing"
+)
 
 // AlertStream holds the detections that were reported for a run.
 func AlertStream(runID string) string { return StreamPrefix + "alerts-" + runID }
@@ -134,7 +139,11 @@ type AlertReported struct {
 	Source      string    `json:"source"`
 	AlertID     string    `json:"alert_id"`
 	DetectedAt  time.Time `json:"detected_at"`
+	JobID       string    `json:"job_id"`
 }
+
+// Job implements [JobRequester].
+func (e AlertReported) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindRunFiling} }
 
 // Type implements [Event].
 func (AlertReported) Type() string { return "run.alert_reported.v1" }

@@ -112,6 +112,7 @@ Feature: Emulation measures detection
       Then the emulation has no gap note
       And the note in the emulation's bundle reads:
         | abstract | 0 undetected techniques |
+      And the workspace's copy of that note follows
 
     Scenario: A run is exported as STIX, which is standard on request
       When "sam" emulates the scenario

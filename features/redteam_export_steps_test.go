@@ -32,6 +32,12 @@ func (s *redTeamSteps) exports(sc *godog.ScenarioContext) {
 	sc.Step(`^the note in the emulation's bundle reads:$`, func(table *godog.Table) {
 		s.reads(s.only(s.read("/runs/{run}/bundle").at("objects").list(), "type", "note"), table)
 	})
+	sc.Step(`^the workspace's copy of that note follows$`, func() {
+		note := s.only(s.read("/runs/{run}/bundle").at("objects").list(), "type", "note")
+		s.eventually("the note to be filed again", func() bool {
+			return s.get(s.as("admin"), "/api/objects/"+note.text("id")).text("object.abstract") == note.text("abstract")
+		})
+	})
 	sc.Step(`^every strict red team export passes the OASIS schemas$`, s.passSchemas)
 
 	sc.Step(`^the techniques stand as `+quoted+`$`, func(want string) {

@@ -45,7 +45,8 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 		Queries: app.queries, Scenarios: runs.Scenarios, Runs: runs, Engagement: runs.Engagement,
 		KillKey: strings.TrimSpace(os.Getenv("REDTEAM_KILL_KEY")),
 	})
-	app.jobs = append(app.jobs, work.Emulation{Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines}.Kind())
+	emulation := work.Emulation{Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines}
+	app.jobs = append(app.jobs, emulation.Run(), emulation.Filing())
 	app.loops = append(app.loops, runs.Engagement.Watch, func(ctx context.Context) error {
 		runs.IngestIntelEvery(ctx, f.IntelInterval, app.logger)
 		return nil

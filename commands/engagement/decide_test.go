@@ -60,6 +60,15 @@ func TestAStepIsNeverBegunTwice(t *testing.T) {
 	}
 }
 
+func TestCancellingARunClosesItsDrill(t *testing.T) {
+	for status, open := range map[string]int{"cancelled": 0, "completed": 1} {
+		s := given(queued, events.DrillOpened{DrillID: "d", RunID: "r", ClosesAt: noon.Add(time.Hour)}, events.RunEnded{RunID: "r", Status: status})
+		if len(s.drills) != open {
+			t.Errorf("a %s run leaves %d drills open", status, len(s.drills))
+		}
+	}
+}
+
 func TestAKillCountsWhatItEnds(t *testing.T) {
 	s := given(
 		queued, events.RunStarted{RunID: "r"}, events.RunQueued{RunID: "waiting"}, events.RunQueued{RunID: "over"}, events.RunEnded{RunID: "over"},

@@ -22,7 +22,7 @@ func (c *Commands) Visit(ctx context.Context, drillID string, counted bool) (ope
 	for _, err := range c.store.Log.Read(ctx, events.DrillStream(drillID), maxVisits-1, 1) {
 		return true, commands.Explain(err) // an event at that revision means that the count is full
 	}
-	visit := events.DrillVisited{DrillID: drillID, RunID: drill.RunID}
+	visit := events.DrillVisited{DrillID: drillID, RunID: drill.RunID, JobID: commands.DerivedID(drillID, "filing")}
 	_, err = c.store.Append(ctx, auth.System(auth.DefaultTenant), events.DrillStream(drillID), eventlog.AnyRevision, visit)
 	return true, err
 }

@@ -15,7 +15,7 @@ import (
 const maxReason = 2000
 
 // Kill ends the token, every live run and every open drill. It reads nothing before it appends,
-// and text that is too long is cut: there is no good reason to refuse a kill.
+// and text that is too long is cut rather than refused.
 func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator string) (Kill, error) {
 	s := *c.watched.Load()
 	killed := events.EngagementKilled{Reason: input.Cut(strings.TrimSpace(reason), maxReason), Operator: input.Cut(strings.TrimSpace(operator), maxReason)}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/exercise"
 )
 
 // Engagement is the fold of the engagement's stream. It holds only what is live.
@@ -64,6 +65,10 @@ func (s Engagement) Evolve(e events.Recorded) Engagement {
 	case events.RunEnded:
 		s.runs = maps.Clone(s.runs)
 		delete(s.runs, d.RunID)
+		if d.Status == exercise.Cancelled {
+			s.drills = maps.Clone(s.drills)
+			maps.DeleteFunc(s.drills, func(_ string, drill events.DrillOpened) bool { return drill.RunID == d.RunID })
+		}
 	case events.DrillOpened:
 		s.drills = with(s.drills, d.DrillID, d)
 		maps.DeleteFunc(s.drills, func(_ string, drill events.DrillOpened) bool { return !e.Time.Before(drill.ClosesAt) })

@@ -27,11 +27,12 @@ func (c *Commands) Authorize(ctx context.Context, by auth.Principal, operator st
 	if err := c.Gates.open(); err != nil {
 		return Token{}, err
 	}
-	after, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
-		expiry := commands.Now().Add(time.Duration(minutes) * time.Minute)
-		return []events.Event{events.EngagementAuthorized{TokenID: uuid.NewString(), Operator: operator, ExpiresAt: expiry}}, s.Accepting()
+	now := commands.Now()
+	token := Token{ID: uuid.NewString(), Operator: operator, IssuedAt: now, ExpiresAt: now.Add(time.Duration(minutes) * time.Minute)}
+	_, err = c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
+		return []events.Event{events.EngagementAuthorized{TokenID: token.ID, Operator: operator, ExpiresAt: token.ExpiresAt}}, s.Accepting()
 	})
-	return after.Token, err
+	return token, err
 }
 
 // Revoke ends the token. Without a live one it does nothing.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -25,7 +27,7 @@ func (c *Commands) Report(ctx context.Context, by auth.Principal, runID string, 
 	if err != nil {
 		return Alert{}, err
 	}
-	reported, errs := events.AlertReported{RunID: runID, DetectedAt: commands.Now()}, [4]error{}
+	reported, errs := events.AlertReported{RunID: runID, DetectedAt: commands.Now(), JobID: uuid.NewString()}, [4]error{}
 	reported.TechniqueID, errs[0] = readTechnique(alert.TechniqueID)
 	reported.Source, errs[1] = input.Required("source", alert.Source, maxLabel)
 	reported.AlertID, errs[2] = input.Required("alert_id", alert.AlertID, maxLabel)

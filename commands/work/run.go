@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
-	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/engagement"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/auth"
 	"github.com/custody/custody/internal/emulate"
 	"github.com/custody/custody/internal/exercise"
@@ -16,9 +18,13 @@ import (
 	"github.com/custody/custody/internal/rules"
 )
 
+// stepGrace is short because a process that is shutting down no longer watches for a kill.
+const stepGrace = 750 * time.Millisecond
+
 // Runs reads what a run has recorded so far, and the rules that judge it.
 type Runs interface {
 	Run(ctx context.Context, id string) (exercise.Run, error)
+	AwaitRun(ctx context.Context, id string) (exercise.Run, error)
 	ActiveRules(ctx context.Context, tenant string) ([]rules.Rule, error)
 	HasIngest(ctx context.Context, tenant, id string) (bool, error)
 	AwaitIngest(ctx context.Context, tenant, id string) (completed bool, err error)
@@ -33,9 +39,9 @@ type Emulation struct {
 	Engines    *rules.Engines
 }
 
-// Kind takes a run through its steps, each at most once, and files the results before the run completes.
+// Run takes a run through its steps, each at most once, and files the results before the run completes.
 // Of a run that is stopped, it still records the step that was cut short, and files what there is.
-func (e Emulation) Kind() Kind {
+func (e Emulation) Run() Kind {
 	return Kind{Name: events.KindRun, Run: func(ctx context.Context, j *Job) (Done, error) {
 		r := emulating{Emulation: e, Job: j, queued: j.Request.Event.(events.RunQueued)}
 		err := r.complete(ctx)
@@ -47,6 +53,23 @@ func (e Emulation) Kind() Kind {
 		}
 		failed := events.RunEnded{RunID: j.ID, Status: exercise.Failed, Error: fault.Message(err)}
 		return Done{}, errors.Join(err, e.Engagement.End(ctx, j.requester(), failed), r.file(ctx))
+	}}
+}
+
+// Filing brings the workspace's copy of a run's results up to date, once the run has ended.
+func (e Emulation) Filing() Kind {
+	return Kind{Name: events.KindRunFiling, Run: func(ctx context.Context, j *Job) (Done, error) {
+		var runID string
+		switch cause := j.Request.Event.(type) {
+		case events.AlertReported:
+			runID = cause.RunID
+		case events.DrillVisited:
+			runID = cause.RunID
+		}
+		if _, err := e.Records.AwaitRun(ctx, runID); err != nil {
+			return Done{}, err
+		}
+		return Done{}, emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}}.file(ctx)
 	}}
 }
 
@@ -74,11 +97,7 @@ func (r emulating) complete(ctx context.Context) error {
 		return err
 	}
 	for step := done + 1; step <= len(r.queued.TechniqueIDs); step++ {
-		result, err := r.take(ctx, step)
-		if err != nil {
-			return err
-		}
-		if err := r.record(ctx, result); err != nil {
+		if err := r.finish(ctx, step); err != nil {
 			return err
 		}
 	}
@@ -86,6 +105,27 @@ func (r emulating) complete(ctx context.Context) error {
 		return err
 	}
 	return r.Engagement.End(ctx, r.requester(), events.RunEnded{RunID: r.ID, Status: exercise.Completed})
+}
+
+// finish takes a step and records it. A step is never run again, so at shutdown one in flight has a moment to end by itself.
+func (r emulating) finish(ctx context.Context, step int) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	lasting, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer stop(nil)
+	defer context.AfterFunc(ctx, func() {
+		if cause := context.Cause(ctx); errors.Is(cause, eventlog.ErrConflict) || errors.Is(cause, eventlog.ErrUnavailable) {
+			stop(cause) // without the job or the log, it could not hear of a kill
+		} else {
+			time.AfterFunc(stepGrace, func() { stop(cause) })
+		}
+	})()
+	result, err := r.take(lasting, step)
+	if err != nil {
+		return err
+	}
+	return r.record(lasting, result)
 }
 
 func (r emulating) record(ctx context.Context, result events.StepFinished) error {
@@ -98,15 +138,17 @@ func (r emulating) record(ctx context.Context, result events.StepFinished) error
 // file ingests the results as one grouping. A run that is still live is about to complete, and is
 // filed as such; if a kill overtakes that, it is filed again, and the newer version says so.
 func (r emulating) file(ctx context.Context) error {
-	run, err := r.Records.Run(ctx, r.ID)
+	run, err := r.Records.Run(ctx, r.queued.RunID)
 	if err != nil || len(run.Results) == 0 {
 		return err
 	}
 	if !run.Ended() {
-		run.Status, run.ChangedAt = exercise.Completed, commands.Now()
-		run.CompletedAt = &run.ChangedAt
+		run.Status, run.CompletedAt = exercise.Completed, &run.ChangedAt
 	}
 	cause := run.ID + " " + run.Status
+	for _, result := range run.Results {
+		cause += fmt.Sprint(" ", result.Status, len(result.DetectedBy))
+	}
 	asked, err := r.Records.HasIngest(ctx, r.Request.Tenant, ingest.OwnID(cause))
 	if err == nil && !asked {
 		err = r.ask(ctx, cause, run)
