@@ -9,6 +9,7 @@ Feature: Answers
       | GET /api/openapi.json                 |
       | GET /schemas/investigation-context/v1 |
       | POST /api/auth/login                  |
+      | GET /drill/{token}                    |
 
   Scenario: A stranger learns nothing from the ingest API
     When "nobody" tries to ingest an object
