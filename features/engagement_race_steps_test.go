@@ -19,15 +19,16 @@ type engagementRace struct {
 	stopped, purged int
 }
 
-// play lengthens the wait before a kill until it meets running work, and then shortens it.
+// play lengthens the wait before a kill while no run gets started, and otherwise shortens it.
 // So the kills fall around the start of a run, however fast the machine is.
 func (r *engagementRace) play(rounds int) {
 	began, wait := time.Now(), 20*time.Millisecond
 	for round := range rounds {
+		earlier := len(r.rounds)
 		kill := r.round(round, rand.N(2*wait))
 		r.stopped += int(kill.number("runs_stopped"))
 		r.purged += int(kill.number("tasks_purged"))
-		if kill.number("runs_stopped") == 0 {
+		if int(kill.number("tasks_purged")) == len(r.rounds)-earlier {
 			wait = min(wait*6/5, 250*time.Millisecond)
 		} else {
 			wait = max(wait*9/10, time.Millisecond)
