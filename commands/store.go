@@ -23,6 +23,14 @@ type Appender interface {
 	Append(ctx context.Context, stream string, expected int64, batch []events.Stored) (eventlog.Appended, error)
 }
 
+// ReadOnly is the [Appender] of a log that is only being looked at.
+type ReadOnly struct{}
+
+// Append refuses.
+func (ReadOnly) Append(context.Context, string, int64, []events.Stored) (eventlog.Appended, error) {
+	return eventlog.Appended{}, fault.Forbidden("this is a replay, which is read-only")
+}
+
 // Store wraps events in their envelope and appends them.
 type Store struct {
 	appender Appender

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"bytes"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -29,4 +30,24 @@ func (s Stored) AppendLeaf(dst []byte) []byte {
 	dst = append(append(dst, `","metadata":`...), s.Metadata...)
 	dst = append(append(dst, `,"data":`...), s.Data...)
 	return append(dst, '}')
+}
+
+// ParseLeaf undoes [Stored.AppendLeaf]. The event's metadata and data are parts of leaf.
+func ParseLeaf(leaf []byte) (s Stored, ok bool) {
+	// No separator can occur before its place: names need no escaping, and the metadata's values are strings.
+	rest, ok := bytes.CutPrefix(leaf, []byte(`{"stream":"`))
+	upTo := func(separator string) (field []byte) {
+		var found bool
+		field, rest, found = bytes.Cut(rest, []byte(separator))
+		ok = ok && found
+		return field
+	}
+	stream, revision, id, name := upTo(`","revision":`), upTo(`,"id":"`), upTo(`","type":"`), upTo(`","metadata":`)
+	s = Stored{Stream: string(stream), Type: string(name), Metadata: upTo(`,"data":`)}
+	var badRevision, badID error
+	s.Revision, badRevision = strconv.ParseInt(string(revision), 10, 64)
+	s.ID, badID = uuid.ParseBytes(id)
+	data, closed := bytes.CutSuffix(rest, []byte("}"))
+	s.Data = data
+	return s, ok && closed && badRevision == nil && badID == nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/queries"
 )
 
 // Routes is a group of routes that adds itself to an API.
@@ -27,8 +26,8 @@ type APIs struct {
 }
 
 // NewHandler returns the whole server.
-func NewHandler(shared *api.Shared, q *queries.Queries, apis APIs) http.Handler {
-	metrics := newMetrics(q)
+func NewHandler(shared *api.Shared, apis APIs) http.Handler {
+	metrics := newMetrics(shared.Queries)
 
 	root := api.New(shared, "", api.Dialect{
 		Invalid: http.StatusBadRequest, Unauthenticated: http.StatusUnauthorized, Service: true,
@@ -39,7 +38,7 @@ func NewHandler(shared *api.Shared, q *queries.Queries, apis APIs) http.Handler 
 			return api.Problem{Error: message}
 		},
 	})
-	mount(root, append(apis.Root, health{q}, metrics)...)
+	mount(root, append(apis.Root, health{shared.Queries}, metrics)...)
 
 	detail := func(_ int, message string) any { return api.Detail{Detail: message} }
 	redTeam := api.New(shared, "/api/v1", api.Dialect{

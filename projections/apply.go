@@ -10,6 +10,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/postgres"
 	"github.com/custody/custody/internal/stix"
@@ -57,7 +58,10 @@ func attempt(ctx context.Context, db beginner, blobs Blobs, after eventlog.Posit
 				continue
 			}
 			e := event{Recorded: next.decoded, Sequence: at.sequence}
-			b.history(e)
+			if err := at.grow(ctx, b, e, next.leaf); err != nil {
+				return err
+			}
+			b.history(e, next.leaf)
 			if _, unknown := errors.AsType[*events.UnknownTypeError](next.err); unknown {
 				return next.err
 			} else if next.err != nil {
@@ -98,7 +102,8 @@ func blamesEvent(ctx context.Context, err error) bool {
 
 func fatal(err error) bool {
 	_, unknown := errors.AsType[*events.UnknownTypeError](err)
-	return unknown || errors.Is(err, errOtherVersion)
+	_, altered := errors.AsType[*merkle.BrokenSealError](err)
+	return unknown || altered || errors.Is(err, errOtherVersion)
 }
 
 func (b *batch) park(e event, cause error) {

@@ -66,7 +66,7 @@ func (b *batch) apply(ctx context.Context, e event) error {
 // independentOfObjects names the events between two chunks of an ingest, which need not break up a COPY.
 func independentOfObjects(e event) bool {
 	switch e.Event.(type) {
-	case events.JobClaimed, events.JobRenewed, events.JobProgressed, events.JobEnded, events.IngestRequested:
+	case events.JobClaimed, events.JobRenewed, events.JobProgressed, events.JobEnded, events.IngestRequested, events.LogSealed:
 		return true
 	}
 	return false

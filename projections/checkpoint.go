@@ -16,13 +16,19 @@ type checkpoint struct {
 	sequence int64
 	eventID  uuid.UUID
 	eventAt  eventlog.Position
+	ledger
 }
 
-const selectCheckpoint = `
-	SELECT version, commit_position, prepare_position, sequence, event_id, event_commit, event_prepare FROM checkpoint`
+const (
+	checkpointColumns = `
+		SELECT version, commit_position, prepare_position, sequence, event_id, event_commit, event_prepare, frontier, verifier_key, sealed, written FROM `
+	selectCheckpoint = checkpointColumns + `checkpoint`
+)
 
 func scanCheckpoint(row pgx.Row) (c checkpoint, err error) {
-	err = row.Scan(&c.version, &c.position.Commit, &c.position.Prepare, &c.sequence, &c.eventID, &c.eventAt.Commit, &c.eventAt.Prepare)
+	err = row.Scan(&c.version, &c.position.Commit, &c.position.Prepare, &c.sequence, &c.eventID, &c.eventAt.Commit, &c.eventAt.Prepare,
+		&c.frontier.Hashes, &c.key, &c.sealed, &c.written)
+	c.frontier.Size = c.sequence
 	return c, err
 }
 
@@ -36,8 +42,10 @@ func (c *checkpoint) pass(record eventlog.Record) {
 }
 
 func (c *checkpoint) save(b *batch) {
-	b.exec(`UPDATE checkpoint SET commit_position = $1, prepare_position = $2, sequence = $3, event_id = $4, event_commit = $5, event_prepare = $6`,
-		c.position.Commit, c.position.Prepare, c.sequence, c.eventID, c.eventAt.Commit, c.eventAt.Prepare)
+	b.exec(`UPDATE checkpoint SET commit_position = $1, prepare_position = $2, sequence = $3, event_id = $4, event_commit = $5, event_prepare = $6,
+		frontier = $7, verifier_key = $8, sealed = $9, written = $10`,
+		c.position.Commit, c.position.Prepare, c.sequence, c.eventID, c.eventAt.Commit, c.eventAt.Prepare,
+		c.frontier.Hashes, c.key, c.sealed, c.written)
 }
 
 // belongsTo reports whether the read models were made from this log.

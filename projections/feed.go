@@ -5,8 +5,11 @@ import (
 	"iter"
 	"slices"
 
+	"golang.org/x/mod/sumdb/tlog"
+
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/events/merkle"
 )
 
 // batchEvents is the size at which a batch stops taking further appends.
@@ -17,16 +20,20 @@ type entry struct {
 	record  eventlog.Record
 	decoded events.Recorded
 	err     error
+	leaf    merkle.Hash
 }
 
 // wholeAppends decodes records and groups them, so that no batch ends inside an append.
 func wholeAppends(records iter.Seq[eventlog.Record]) iter.Seq[[]entry] {
 	return func(yield func([]entry) bool) {
 		var group []entry
+		var leaf []byte
 		for record := range records {
 			next := entry{record: record}
 			if record.Ours() {
 				next.decoded, next.err = events.Decode(record.Stored)
+				leaf = record.AppendLeaf(leaf[:0])
+				next.leaf = tlog.RecordHash(leaf)
 			}
 			group = append(group, next)
 			open := record.Ours() && !next.decoded.Last && !next.decoded.Time.IsZero()

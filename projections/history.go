@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/internal/rowkey"
 	"github.com/custody/custody/internal/stix"
 )
@@ -18,6 +19,7 @@ type appendRow struct {
 	ended    bool
 	types    offsets
 	subjects offsets
+	leaves   []byte
 }
 
 // offsets holds where each name first and last occurs in an append, so that a reader can skip the rest of it.
@@ -35,7 +37,7 @@ func (o *offsets) note(name string, offset int32) {
 }
 
 // history indexes every event of ours, also one that could not be decoded.
-func (b *batch) history(e event) {
+func (b *batch) history(e event, leaf merkle.Hash) {
 	if len(b.appends) == 0 || !b.appends[len(b.appends)-1].continuesWith(e) {
 		b.appends = append(b.appends, &appendRow{first: e})
 	}
@@ -46,7 +48,7 @@ func (b *batch) history(e event) {
 			row.subjects.note(strings.ToLower(subject), row.count)
 		}
 	}
-	row.count, row.ended = row.count+1, e.Last
+	row.count, row.ended, row.leaves = row.count+1, e.Last, append(row.leaves, leaf[:]...)
 }
 
 // continuesWith does not rely on the mark of an append's end alone, which a damaged envelope lacks.
@@ -80,12 +82,12 @@ func (b *batch) writeAppends() {
 	for _, row := range b.appends {
 		e := row.first
 		b.exec(`INSERT INTO append VALUES ($1, $2, $3, greatest($3, (SELECT reached FROM append ORDER BY first DESC LIMIT 1)),
-				$4, $5, $6, $7, $8, $9, $10, $11)
+				$4, $5, $6, $7, $8, $9, $10, $11, $12)
 			ON CONFLICT (first) DO UPDATE
-			SET count = excluded.count, types = excluded.types, type_from = excluded.type_from, type_to = excluded.type_to`,
+			SET count = excluded.count, types = excluded.types, type_from = excluded.type_from, type_to = excluded.type_to, leaves = excluded.leaves`,
 			e.Sequence, e.Revision, e.Time, row.count, e.Stream,
 			stix.Printable(e.Tenant), stix.Printable(e.Actor.ID), strings.ToLower(stix.Printable(e.Actor.Name)),
-			row.types.names, row.types.from, row.types.to)
+			row.types.names, row.types.from, row.types.to, row.leaves)
 		for _, subject := range row.subjects.names {
 			keys, firsts = append(keys, rowkey.Of("", subject)), append(firsts, e.Sequence)
 		}

@@ -16,8 +16,11 @@ CREATE TABLE append (
     -- Each distinct type, with the offsets of its first and its last event.
     types      text[]    NOT NULL,
     type_from  integer[] NOT NULL,
-    type_to    integer[] NOT NULL
+    type_to    integer[] NOT NULL,
+    -- The Merkle hash of each event, concatenated.
+    leaves     bytea NOT NULL
 );
+ALTER TABLE append ALTER leaves SET STORAGE EXTERNAL;
 CREATE INDEX ON append (reached, first);
 CREATE INDEX ON append (stream, first);
 CREATE INDEX ON append (tenant, first);

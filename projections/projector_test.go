@@ -66,7 +66,7 @@ func newSite(t *testing.T) *site {
 func (s *site) process() *site {
 	p := *s
 	p.projector, p.stopped = projections.New(s.pool, s.log.Reader(), s.blobs, slog.New(slog.DiscardHandler)), make(chan error, 1)
-	p.queries = queries.New(s.pool, s.log.Reader(), s.blobs, p.projector)
+	p.queries = queries.New(s.pool, s.log.Reader(), s.blobs, p.projector, nil)
 	if err := p.projector.Prepare(s.Context()); err != nil {
 		s.Fatal(err)
 	}

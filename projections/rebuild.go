@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,7 +20,7 @@ const (
 // Prepare makes sure that there are read models of this release, made from this log.
 // Missing or older ones are rebuilt, so an upgrade needs no migration.
 func (p *Projector) Prepare(ctx context.Context) error {
-	return p.alone(ctx, func(conn *pgx.Conn) error {
+	return p.alone(ctx, rebuildLock, func(conn *pgx.Conn) error {
 		var version string
 		var exists bool
 		if err := conn.QueryRow(ctx, `SELECT to_regclass('checkpoint') IS NOT NULL`).Scan(&exists); err != nil {
@@ -52,22 +53,22 @@ func (p *Projector) Prepare(ctx context.Context) error {
 // sequence. Until the swap, running servers go on with the old ones; after it they catch up.
 // Unless it is forced, it keeps the old ones if they hold an event that the new ones could not take.
 func (p *Projector) Rebuild(ctx context.Context, force bool, progress func(sequence int64)) (sequence int64, err error) {
-	err = p.alone(ctx, func(conn *pgx.Conn) error {
+	err = p.alone(ctx, rebuildLock, func(conn *pgx.Conn) error {
 		sequence, err = p.rebuild(ctx, conn, force, progress)
 		return err
 	})
 	return sequence, err
 }
 
-// alone runs build on a connection of its own that holds the rebuild lock.
-func (p *Projector) alone(ctx context.Context, build func(*pgx.Conn) error) error {
+// alone runs build on a connection of its own that holds an advisory lock.
+func (p *Projector) alone(ctx context.Context, lock int64, build func(*pgx.Conn) error) error {
 	pooled, err := p.pool.Acquire(ctx)
 	if err != nil {
 		return err
 	}
 	conn := pooled.Hijack()
 	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, int64(rebuildLock)); err != nil {
+	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock($1)`, lock); err != nil {
 		return err
 	}
 	return build(conn)
@@ -77,7 +78,7 @@ func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, force bool, pro
 	if err := createSchema(ctx, conn, nextSchema); err != nil {
 		return 0, fmt.Errorf("create the read models: %w", err)
 	}
-	reached, err := p.replay(ctx, conn, progress)
+	reached, err := p.replay(ctx, conn, checkpoint{}, math.MaxInt64, progress)
 	if err != nil {
 		return 0, err
 	}
@@ -86,17 +87,11 @@ func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, force bool, pro
 			return 0, err
 		}
 	}
-	// Every query and batch reads the checkpoint first, so its lock waits for all of them and cannot deadlock.
-	_, err = conn.Exec(ctx, `
-		DO $$ BEGIN
-			IF to_regclass('`+Schema+`.checkpoint') IS NOT NULL THEN LOCK TABLE `+Schema+`.checkpoint; END IF;
-		END $$;
-		DROP SCHEMA IF EXISTS `+Schema+` CASCADE;
-		ALTER SCHEMA `+nextSchema+` RENAME TO `+Schema)
-	if err != nil {
+	if _, err := conn.Exec(ctx, dropSchema(Schema)+`ALTER SCHEMA `+nextSchema+` RENAME TO `+Schema); err != nil {
 		return 0, fmt.Errorf("swap the read models in: %w", err)
 	}
-	return reached.sequence, nil
+	// Whatever was wrong with the old read models is wrong with their past too, which may even be another log's.
+	return reached.sequence, p.dropPast(ctx)
 }
 
 // checkNothingLost stops a rebuild whose blobs were out of reach from replacing good read models.
@@ -112,15 +107,18 @@ func (p *Projector) checkNothingLost(ctx context.Context, conn *pgx.Conn) error 
 	return fmt.Errorf("the read models are unchanged, because %d events could not be applied, such as %s; check --data and --blob-url, or pass --force", after, first)
 }
 
-// replay applies the log, up to its present end, to the empty read models that conn points at.
-func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, progress func(sequence int64)) (reached checkpoint, err error) {
+// replay applies the log to the read models that conn points at, from their checkpoint up to a sequence or the log's present end.
+func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, reached checkpoint, until int64, progress func(sequence int64)) (_ checkpoint, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var readErr error
+	start, left := reached.position, until-reached.sequence
 	ready := decodeAhead(ctx, func(yield func(eventlog.Record) bool) {
-		for record, err := range p.log.ReadAll(ctx, eventlog.Position{}) {
-			if readErr = err; err != nil || !yield(record) {
+		for record, err := range p.log.ReadAll(ctx, start) {
+			if readErr = err; err != nil || left == 0 || !yield(record) {
 				return
+			} else if record.Ours() {
+				left--
 			}
 		}
 	})

@@ -49,11 +49,20 @@ var definition = sync.OnceValues(func() (sql, version string) {
 // createSchema makes empty read models under a name, and points the connection at them.
 func createSchema(ctx context.Context, conn *pgx.Conn, name string) error {
 	sql, version := definition()
-	_, err := conn.Exec(ctx, fmt.Sprintf(`
-		DROP SCHEMA IF EXISTS %[1]s CASCADE;
+	_, err := conn.Exec(ctx, dropSchema(name)+fmt.Sprintf(`
 		CREATE SCHEMA %[1]s;
 		SET search_path = %[1]s;
 		%[2]s
 		INSERT INTO checkpoint (version) VALUES ('%[3]s');`, pgx.Identifier{name}.Sanitize(), sql, version))
 	return err
+}
+
+// dropSchema returns the SQL that drops read models, if they exist. Every query and batch
+// reads the checkpoint first, so its lock waits for all of them and cannot deadlock.
+func dropSchema(name string) string {
+	return fmt.Sprintf(`
+		DO $$ BEGIN
+			IF to_regclass('%[1]s.checkpoint') IS NOT NULL THEN LOCK TABLE %[1]s.checkpoint; END IF;
+		END $$;
+		DROP SCHEMA IF EXISTS %[1]s CASCADE;`, name)
 }

@@ -105,6 +105,13 @@ func (q *Queries) NextJobs(ctx context.Context, demand queue.Demand) ([]queue.En
 	return entries, explain(err)
 }
 
+// UnfinishedJobs returns the jobs of a kind that are pending or running, in every tenant.
+func (q *Queries) UnfinishedJobs(ctx context.Context, kind string) ([]queue.Unfinished, error) {
+	return read(ctx, q, anyTenant, func(v view) ([]queue.Unfinished, error) {
+		return all[queue.Unfinished](ctx, v, `SELECT id::text, tenant FROM job WHERE kind = $1 AND status IN ('pending', 'running') ORDER BY sequence`, kind)
+	})
+}
+
 // JobUpdate is what someone who watches a job is told: a [JobProgress], [JobResult], [JobError] or [JobDone].
 type JobUpdate interface{ jobUpdate() }
 

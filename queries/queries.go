@@ -1,7 +1,7 @@
 // Package queries is the read side. Every query sees all that was acknowledged before it
 // began, in any process, or answers that the read models are behind; never something older.
 //
-// Queries name no schema and read no clock, so the same SQL can run over a past state.
+// Queries name no schema and read no clock, so under [AsOf] the same SQL runs over a past state.
 package queries
 
 import (
@@ -40,12 +40,13 @@ type Queries struct {
 	log      *eventlog.Reader
 	blobs    *blob.Store
 	progress Progress
+	past     Past
 	fence    fence
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.
-func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress) *Queries {
-	return &Queries{pool: pool, log: log, blobs: blobs, progress: progress, fence: fence{head: log.Head}}
+func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress, past Past) *Queries {
+	return &Queries{pool: pool, log: log, blobs: blobs, progress: progress, past: past, fence: fence{head: log.Head}}
 }
 
 // view is one snapshot of the read models, at or past the fence.
@@ -53,6 +54,7 @@ type view struct {
 	pgx.Tx
 	// sequence is that of the last event in the snapshot.
 	sequence int64
+	position eventlog.Position
 }
 
 // anyTenant is for the reads that must work while a tenant is blocked by a parked event.
@@ -60,6 +62,14 @@ const anyTenant = ""
 
 // read runs a query for a tenant behind the fence.
 func read[T any](ctx context.Context, q *Queries, tenant string, query func(view) (T, error)) (result T, err error) {
+	run := func(v view) (err error) {
+		result, err = query(v)
+		return err
+	}
+	if moment, past := ctx.Value(momentKey{}).(Moment); past {
+		err = q.readPast(ctx, tenant, moment, run)
+		return result, err
+	}
 	wait, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	head, err := q.fence.position(wait)
@@ -67,10 +77,10 @@ func read[T any](ctx context.Context, q *Queries, tenant string, query func(view
 		return result, fault.Unavailable(err, "the event store is not available")
 	}
 	for err = q.progress.Await(wait, head); err == nil; err = wait.Err() {
-		err = q.snapshot(ctx, tenant, head, func(v view) (err error) {
-			result, err = query(v)
-			return err
-		})
+		// The fence is checked again inside the query's own transaction: the projector
+		// commits asynchronously, so a Postgres crash can rewind what it has announced.
+		options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+		err = q.snapshot(ctx, options, tenant, func(v view) bool { return v.position.Compare(head) >= 0 }, run)
 		if !errors.Is(err, errRewound) {
 			return result, explain(err)
 		}
@@ -97,26 +107,23 @@ func await[T any](ctx context.Context, q *Queries, ask func(context.Context) (an
 	}
 }
 
-var errRewound = errors.New("the checkpoint is behind the fence")
+var errRewound = errors.New("the checkpoint is not where the query needs it")
 
-// snapshot checks the fence again inside the query's own transaction: the projector
-// commits asynchronously, so a Postgres crash can rewind what it has announced.
-func (q *Queries) snapshot(ctx context.Context, tenant string, head eventlog.Position, query func(view) error) error {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+// snapshot runs a query in one transaction, if the checkpoint that it finds there fits.
+func (q *Queries) snapshot(ctx context.Context, options pgx.TxOptions, tenant string, fits func(view) bool, query func(view) error) error {
 	return pgx.BeginTxFunc(ctx, q.pool, options, func(tx pgx.Tx) error {
 		var (
 			v       = view{Tx: tx}
-			at      eventlog.Position
 			blocked []string
 		)
 		err := tx.QueryRow(ctx, `SELECT commit_position, prepare_position, sequence, blocked_tenants FROM checkpoint`).
-			Scan(&at.Commit, &at.Prepare, &v.sequence, &blocked)
+			Scan(&v.position.Commit, &v.position.Prepare, &v.sequence, &blocked)
 		switch {
 		case errors.Is(err, pgx.ErrNoRows):
 			return errRewound // a rebuild swapped the tables in after this snapshot began
 		case err != nil:
 			return err
-		case at.Compare(head) < 0:
+		case !fits(v):
 			return errRewound
 		case tenant != anyTenant && slices.Contains(blocked, tenant):
 			return fault.Unavailable(nil, "an event that concerns this tenant's access or markings could not be applied; /readyz names it")

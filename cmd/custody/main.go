@@ -21,6 +21,9 @@ var version = "development"
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Serve every API on one port."`
 	Rebuild rebuildCommand `cmd:"" help:"Drop the read models and build them again from the log."`
+	Backup  backupCommand  `cmd:"" help:"Write the log, the blobs and the secrets to one file."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
+	Audit   auditCommand   `cmd:"" help:"Work with audit packs."`
 	User    userCommand    `cmd:"" help:"Manage users without a login."`
 }
 

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/custody/custody/commands/ledger"
 	"github.com/custody/custody/internal/datadir"
@@ -37,16 +39,24 @@ func credential(dir datadir.Dir, show io.Writer, variable, name, label string) (
 // generateSecret returns 130 random bits in characters that need no quoting.
 func generateSecret() string { return strings.ToLower(rand.Text()) }
 
+// newSigningKey makes the key of a new log.
+func (s *stores) newSigningKey() (signing.Key, error) {
+	secret, _, err := s.dir.Secret(signingKeySecret, signing.Generate)
+	if err != nil {
+		return signing.Key{}, err
+	}
+	return signing.Parse(secret)
+}
+
+// noNewLog is for a maintenance command, which must not start a log in a store that was named by mistake.
+func noNewLog() (signing.Key, error) {
+	return signing.Key{}, errors.New("the event store holds no log: give the same --postgres-url and --eventstore-url as the server has")
+}
+
 // openLedger starts a new log, or checks that the data folder is the one that belongs to this log.
 // With any other, passwords and evidence would be missing, and checkpoints could not be signed.
-func (s *stores) openLedger(ctx context.Context) error {
-	log, err := ledger.Open(ctx, s.store, func() (signing.Key, error) {
-		secret, _, err := s.dir.Secret(signingKeySecret, signing.Generate)
-		if err != nil {
-			return signing.Key{}, err
-		}
-		return signing.Parse(secret)
-	})
+func (s *stores) openLedger(ctx context.Context, newKey func() (signing.Key, error)) error {
+	log, err := ledger.Open(ctx, s.store, newKey)
 	if err != nil {
 		return err
 	}
@@ -56,10 +66,24 @@ func (s *stores) openLedger(ctx context.Context) error {
 	}
 	if found {
 		key, err := signing.Parse(secret)
-		if err != nil || key.Verifier == log.VerifierKey {
+		if err != nil {
 			return err
+		} else if key.Verifier == log.VerifierKey {
+			s.sealWith(ctx, key)
+			return nil
 		}
 	}
 	return fmt.Errorf("the event log %s was started with another data folder: %s is not its key; processes that share a log must share --data",
 		log.Name, s.dir.SecretPath(signingKeySecret))
+}
+
+// sealWith also has the last write sealed when the stores are closed, while the projector still runs.
+func (s *stores) sealWith(ctx context.Context, key signing.Key) {
+	s.sealer = ledger.Sealer{Store: s.store, Tree: s.queries, Key: key}
+	s.closers = append(s.closers, func() error {
+		sealing, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+		defer cancel()
+		_, err := s.sealer.Checkpoint(sealing)
+		return err
+	})
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/work"
+	"github.com/custody/custody/http/access"
 	"github.com/custody/custody/internal/input"
 )
 
@@ -66,8 +67,35 @@ func (c *serveCommand) Validate() error {
 	return nil
 }
 
+// mode is what differs between a server and a replay.
+type mode struct {
+	// guest is set in a replay, which is read-only and knows no other login.
+	guest      *access.Guest
+	checkpoint func(context.Context) ([]byte, error)
+	// ready, if set, is called once requests are served.
+	ready func(url string)
+}
+
 // Run serves until the context ends, then drains.
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context) error { return c.run(ctx, live) }
+
+// live starts a server on its own log.
+func live(ctx context.Context, s *stores) (context.Context, mode, error) {
+	if s.borrowed {
+		return nil, mode{}, fmt.Errorf("another process is using the private Postgres in %s; to run several, give them one --postgres-url", s.dir.Path())
+	}
+	alive, err := s.project(ctx)
+	if err != nil {
+		return nil, mode{}, err
+	}
+	if err := s.openLedger(alive, s.newSigningKey); err != nil {
+		return nil, mode{}, err
+	}
+	return alive, mode{checkpoint: s.sealer.Checkpoint}, nil
+}
+
+// run serves the stores once start has made them ready. The context that start returns ends if they fail.
+func (c *serveCommand) run(ctx context.Context, start func(context.Context, *stores) (context.Context, mode, error)) error {
 	tuneHeap()
 	// A taken port or a bad certificate should show before anything is created.
 	listener, url, err := c.listen(ctx)
@@ -81,18 +109,12 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.borrowed {
-		return fmt.Errorf("another process is using the private Postgres in %s; to run several, give them one --postgres-url", s.dir.Path())
-	}
-	alive, err := s.project(ctx)
+	alive, mode, err := start(ctx, s)
 	if err != nil {
 		return err
 	}
-	if err := s.openLedger(alive); err != nil {
-		return err
-	}
 	group, running := errgroup.WithContext(alive)
-	app, err := c.wire(running, s)
+	app, err := c.wire(running, s, mode)
 	if err != nil {
 		return err
 	}
@@ -117,6 +139,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		return nil
 	})
 	s.logger.Info("serving", "url", url, "docs", url+"/api/docs", "workers", workers)
+	if mode.ready != nil {
+		mode.ready(url)
+	}
 
 	<-running.Done()
 	s.logger.Info("stopping")

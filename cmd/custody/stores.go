@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/custody/custody/commands"
+	"github.com/custody/custody/commands/ledger"
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/blob"
@@ -39,11 +40,15 @@ type storeFlags struct {
 
 // stores are an installation's open stores, and the two sides built on them.
 type stores struct {
-	logger    *slog.Logger
-	dir       datadir.Dir
-	blobs     *blob.Store
-	pool      *pgxpool.Pool
-	store     *commands.Store
+	logger *slog.Logger
+	dir    datadir.Dir
+	blobs  *blob.Store
+	pool   *pgxpool.Pool
+	log    *eventlog.Log
+	store  *commands.Store
+	past   *projections.Past
+	// sealer is set by openLedger.
+	sealer    ledger.Sealer
 	projector *projections.Projector
 	queries   *queries.Queries
 	// borrowed is set when the private Postgres is another process's, and ends with it.
@@ -85,7 +90,8 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	}
 	s.store = commands.NewStore(log, log.Reader())
 	s.projector = projections.New(projectorPool, log.Reader(), s.blobs, s.logger)
-	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector)
+	s.log, s.past = log, projections.NewPast(s.projector)
+	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector, s.past)
 	return s, nil
 }
 

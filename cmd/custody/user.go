@@ -28,7 +28,7 @@ func (c *resetPasswordCommand) Run(ctx context.Context) error {
 	if ctx, err = s.project(ctx); err != nil {
 		return err
 	}
-	if err := s.openLedger(ctx); err != nil {
+	if err := s.openLedger(ctx, noNewLog); err != nil {
 		return err
 	}
 	sessions, err := login.Open(ctx, s.pool)

@@ -30,6 +30,7 @@ import (
 // application is what a server runs. Each area adds its routes and its kinds of job, in a file of its own.
 type application struct {
 	*stores
+	mode
 	investigations *investigation.Commands
 	ingests        *ingest.Commands
 	ruleEngines    *rules.Engines
@@ -42,12 +43,17 @@ type application struct {
 }
 
 // wire builds the application by hand. Streams and long waits end with the context.
-func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error) {
-	identity, err := c.wireAccess(ctx, s)
+func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*application, error) {
+	shared := &api.Shared{
+		Queries: s.queries, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx, ReadOnly: m.guest != nil,
+		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
+		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
+	}
+	identity, err := c.wireAccess(ctx, s, m.guest, shared)
 	if err != nil {
 		return nil, err
 	}
-	app := &application{stores: s, investigations: investigation.New(s.store, s.queries)}
+	app := &application{stores: s, mode: m, investigations: investigation.New(s.store, s.queries)}
 	app.ingests = ingest.New(s.store, s.blobs, app.investigations, stix.Limits{
 		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
 		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,
@@ -58,8 +64,15 @@ func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error
 		Workbench: []custodyhttp.Routes{
 			identity,
 			&workbench.Workbench{Queries: s.queries, Investigations: app.investigations, Jobs: job.New(s.store)},
-			&audit.Audit{Queries: s.queries},
+			&audit.Audit{Queries: s.queries, Checkpoint: m.checkpoint},
 		},
+	}
+	app.loops = append(app.loops, s.past.Run)
+	if m.guest == nil {
+		app.loops = append(app.loops, func(ctx context.Context) error {
+			s.sealer.Run(ctx, s.projector.Advanced, s.logger)
+			return nil
+		})
 	}
 	app.wireNotebook()
 	app.wireGraph()
@@ -75,23 +88,23 @@ func (c *serveCommand) wire(ctx context.Context, s *stores) (*application, error
 		return nil, err
 	}
 
-	app.handler = custodyhttp.NewHandler(&api.Shared{
-		Identify:         access.Identity{Access: identity, Principals: s.queries},
-		IdentifyUrgently: access.Identity{Access: identity, Principals: s.queries.Direct()},
-		Logger:           s.logger, Document: api.NewDocument(version), Draining: ctx,
-		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
-		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
-	}, s.queries, app.apis)
+	app.handler = custodyhttp.NewHandler(shared, app.apis)
 	return app, nil
 }
 
 // wireAccess also makes what a first start needs: the user admin and the two built-in keys.
-func (c *serveCommand) wireAccess(ctx context.Context, s *stores) (a *access.Access, err error) {
-	a = &access.Access{
+func (c *serveCommand) wireAccess(ctx context.Context, s *stores, guest *access.Guest, shared *api.Shared) (_ custodyhttp.Routes, err error) {
+	a := &access.Access{
 		Queries: s.queries, LoginRate: c.Limits.LoginRate,
 		Users:   user.New(s.store, s.blobs, s.queries, user.Policy{MinPasswordLength: c.Limits.MinPasswordLength}),
 		Tenants: tenant.New(s.store), Keys: key.New(s.store, s.queries), Logins: login.New(s.store),
 	}
+	if guest != nil {
+		guest.Access, shared.Identify, shared.IdentifyUrgently = a, guest, guest
+		return guest, nil
+	}
+	shared.Identify = access.Identity{Access: a, Principals: s.queries}
+	shared.IdentifyUrgently = access.Identity{Access: a, Principals: s.queries.Direct()}
 	if a.Sessions, err = sessions.Open(ctx, s.pool); err != nil {
 		return nil, err
 	}

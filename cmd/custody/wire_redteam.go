@@ -32,7 +32,7 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 		Store: app.store, Engagement: engagement.New(app.store, gates), Scenarios: scenario.New(app.store),
 		Investigations: app.investigations, Records: app.queries, AutoRun: f.IntelAutoRun,
 	}
-	if err := runs.Scenarios.EnsureStarters(ctx); err != nil {
+	if err := runs.Scenarios.EnsureStarters(ctx); err != nil && app.guest == nil { // a replay shows the scenarios that it has
 		return fmt.Errorf("save the starter scenarios: %w", err)
 	}
 	host := emulate.NewHost(app.dir.Scratch())
@@ -47,6 +47,9 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 	})
 	emulation := work.Emulation{Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines}
 	app.jobs = append(app.jobs, emulation.Run(), emulation.Filing())
+	if app.guest != nil {
+		return nil
+	}
 	app.loops = append(app.loops, runs.Engagement.Watch, func(ctx context.Context) error {
 		runs.IngestIntelEvery(ctx, f.IntelInterval, app.logger)
 		return nil

@@ -34,7 +34,7 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 	app.logger.Info("rule engines", "yaml", true, "hy", true, "prolog", engines.HasProlog())
 
 	commands := rule.New(app.store, app.blobs, engines, f.MaxRuleSize)
-	if err := commands.EnsureStarters(ctx); err != nil {
+	if err := commands.EnsureStarters(ctx); err != nil && app.guest == nil { // a replay shows the rules that it has
 		return fmt.Errorf("save the starter rules: %w", err)
 	}
 	app.apis.Workbench = append(app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize})

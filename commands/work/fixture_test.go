@@ -69,7 +69,7 @@ func newSite(t *testing.T) *site {
 
 	s.store = commands.NewStore(s.log, s.log.Reader())
 	s.projector = projections.New(s.pool, s.log.Reader(), nil, logger)
-	s.queries, s.jobs = queries.New(s.pool, s.log.Reader(), nil, s.projector), job.New(s.store)
+	s.queries, s.jobs = queries.New(s.pool, s.log.Reader(), nil, s.projector, nil), job.New(s.store)
 	s.must(s.projector.Prepare(ctx))
 	s.background(s.projector.Run)
 	t.Cleanup(func() {

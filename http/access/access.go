@@ -6,6 +6,8 @@
 package access
 
 import (
+	"net/http"
+
 	"github.com/custody/custody/commands/key"
 	logincmd "github.com/custody/custody/commands/login"
 	"github.com/custody/custody/commands/tenant"
@@ -37,6 +39,14 @@ type Access struct {
 // Mount adds the routes to an API whose prefix is /api.
 func (x *Access) Mount(a *api.API) {
 	x.mountLogin(a)
+	x.mountDirectory(a)
+}
+
+func (x *Access) mountDirectory(a *api.API) {
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/auth/me", Tag: authTag, Need: api.AnyUser, PresentOnly: true,
+		Summary: "Show the caller, with permissions and CSRF token",
+	}, x.me)
 	x.mountTokens(a)
 	x.mountUsers(a)
 	x.mountKeys(a)

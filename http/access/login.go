@@ -23,10 +23,6 @@ func (x *Access) mountLogin(a *api.API) {
 		Summary: "End this login",
 	}, x.logout)
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: "/auth/me", Tag: authTag, Need: api.AnyUser,
-		Summary: "Show the caller, with permissions and CSRF token",
-	}, x.me)
-	api.Handle(a, api.Route{
 		Method: http.MethodPost, Path: "/auth/password", Tag: authTag, Need: api.AnyUser,
 		Summary: "Change your password, which ends your other logins",
 	}, x.changePassword)
@@ -39,6 +35,7 @@ type callerJSON struct {
 	Permissions []auth.Permission `json:"permissions"`
 	TenantID    string            `json:"tenant_id"`
 	CSRFToken   string            `json:"csrf_token" doc:"Empty for a personal token, which needs none."`
+	ReadOnly    bool              `json:"read_only" doc:"The server is a replay of an audit pack."`
 }
 
 type loginJSON struct {
@@ -78,11 +75,15 @@ func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
 	if err != nil {
 		return loginJSON{}, err
 	}
+	return loggedIn(c, by, session), nil
+}
+
+func loggedIn(c *api.Call, by auth.Principal, session login.Session) loginJSON {
 	setCookie(c, session.Cookie, int(login.Lifetime.Seconds()))
 	return loginJSON{
 		UserID: by.ID, Username: by.Name, Role: by.Role, ExpiresAt: session.ExpiresAt,
 		TenantID: by.Tenant, CSRFToken: login.CSRFToken(session.Cookie),
-	}, nil
+	}
 }
 
 func (x *Access) throttle(c *api.Call) error {
@@ -127,7 +128,7 @@ func (x *Access) me(c *api.Call, _ api.None) (callerJSON, error) {
 	forbidCaching(c)
 	return callerJSON{
 		UserID: c.By.ID, Username: c.By.Name, Role: c.By.Role, Permissions: c.By.Role.Permissions(),
-		TenantID: c.By.Tenant, CSRFToken: c.CSRFToken,
+		TenantID: c.By.Tenant, CSRFToken: c.CSRFToken, ReadOnly: c.ReadOnly(),
 	}, nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/input"
 	"github.com/custody/custody/queries"
 )
@@ -24,8 +25,12 @@ import (
 type Shared struct {
 	// Identify resolves callers behind the fence, and IdentifyUrgently from the log alone.
 	Identify, IdentifyUrgently Identifier
-	Logger                     *slog.Logger
-	Document                   *huma.OpenAPI
+	// Queries places the moment that as_of names.
+	Queries *queries.Queries
+	// ReadOnly refuses every write that needs a credential.
+	ReadOnly bool
+	Logger   *slog.Logger
+	Document *huma.OpenAPI
 	// JSONBytes and JSONDepth limit a JSON request.
 	JSONBytes input.Size
 	JSONDepth int
@@ -69,6 +74,8 @@ type Route struct {
 	Open  bool
 	Need  auth.Permission
 	Scope auth.Scope
+	// PresentOnly refuses as_of on a read whose answer is not from the read models alone.
+	PresentOnly bool
 	// Urgent admits without waiting for the read models.
 	Urgent bool
 	// Guard may refuse an admitted call before its input is read.
@@ -143,6 +150,9 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 	if err := c.admit(c.route); err != nil {
 		return out, err
 	}
+	if c.api.ReadOnly && !c.route.Open && c.route.Method != http.MethodGet {
+		return out, fault.Forbidden("this is a replay, which is read-only")
+	}
 	if c.route.Guard != nil {
 		if err := c.route.Guard(c); err != nil {
 			return out, err
@@ -154,6 +164,9 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 	}
 	return handler(c, in)
 }
+
+// ReadOnly reports whether the server refuses every write.
+func (c *Call) ReadOnly() bool { return c.api.ReadOnly }
 
 // UntilDraining returns the call's context, ended early when the server begins to shut down.
 func (c *Call) UntilDraining() (context.Context, context.CancelFunc) {

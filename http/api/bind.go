@@ -23,8 +23,8 @@ func bind(c *Call, route Route, in any) error {
 	if err != nil {
 		return fault.Invalid("the query string is not URL-encoded: write %% as %%25 and ; as %%3B")
 	}
-	if query.Has("as_of") {
-		return fault.Invalid("as_of: this route answers only for the present")
+	if err := c.travel(query); err != nil {
+		return err
 	}
 	value := reflect.ValueOf(in).Elem()
 	for _, field := range reflect.VisibleFields(value.Type()) {

@@ -57,6 +57,12 @@ func describe[In, Out any](a *API, route Route) {
 			op.RequestBody = &huma.RequestBody{Content: asJSON(field.Type, op.OperationID+"-request")}
 		}
 	}
+	if route.takesAsOf() {
+		op.Parameters = append(op.Parameters, &huma.Param{
+			Name: "as_of", In: "query", Schema: &huma.Schema{Type: huma.TypeString},
+			Description: "A time or a sequence: answer as this read did then. It needs `audit.read`.",
+		})
+	}
 	if route.Consumes != nil {
 		op.RequestBody = &huma.RequestBody{Required: true, Content: mediaTypes(route.Consumes)}
 	}

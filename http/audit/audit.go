@@ -1,9 +1,11 @@
-// Package audit is the auditors' API under /api/audit, with the list at /api/admin/audit. It only reads.
+// Package audit is the auditors' API under /api/audit, with the list at /api/admin/audit.
 //
 // In tenant default it covers the installation; elsewhere, that tenant's events only.
 package audit
 
 import (
+	"context"
+
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/queries"
 )
@@ -11,10 +13,13 @@ import (
 // Audit holds what the routes call.
 type Audit struct {
 	Queries *queries.Queries
+	// Checkpoint returns a signed note that covers all that has been acknowledged.
+	Checkpoint func(context.Context) ([]byte, error)
 }
 
 // Mount adds the routes to the API under /api.
 func (au *Audit) Mount(a *api.API) {
 	au.mountHistory(a)
 	au.mountActivity(a)
+	au.mountLedger(a)
 }

@@ -41,7 +41,7 @@ type engagementStatusJSON struct {
 func (x *RedTeam) status(c *api.Call, _ api.None) (engagementStatusJSON, error) {
 	found, err := x.Queries.EngagementStatus(c)
 	out := engagementStatusJSON{Flag: x.Engagement.Gates.Flag, Unlock: x.Engagement.Gates.Unlock, Killed: found.Killed, NeedsKey: x.KillKey != ""}
-	if now := time.Now(); found.ExpiresAt != nil && now.Before(*found.ExpiresAt) {
+	if now := queries.Now(c); found.ExpiresAt != nil && now.Before(*found.ExpiresAt) {
 		out.TokenActive, out.ExpiresAt, out.Remaining = true, found.ExpiresAt, seconds(found.ExpiresAt.Sub(now))
 	}
 	return out, err

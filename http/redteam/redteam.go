@@ -30,7 +30,7 @@ type RedTeam struct {
 
 // Mount adds the routes.
 func (x *RedTeam) Mount(a *api.API) {
-	api.Handle(a, reading("/health", "Check the API and the credential"), func(*api.Call, api.None) (serviceHealthJSON, error) {
+	api.Handle(a, timeless("/health", "Check the API and the credential"), func(*api.Call, api.None) (serviceHealthJSON, error) {
 		return serviceHealthJSON{Status: "ok", Service: "custody-redteam"}, nil
 	})
 	x.mountScenarios(a)
@@ -54,6 +54,13 @@ func route(method, path string, status int, need auth.Permission, summary string
 
 func reading(path, summary string) api.Route {
 	return route(http.MethodGet, path, http.StatusOK, auth.RedTeamRead, summary)
+}
+
+// timeless is a read of what the binary holds, and not the log.
+func timeless(path, summary string) api.Route {
+	r := reading(path, summary)
+	r.PresentOnly = true
+	return r
 }
 
 func defaultTenantOnly(c *api.Call) error {

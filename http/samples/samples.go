@@ -45,6 +45,7 @@ func (s *Samples) Mount(a *api.API) {
 	api.Handle(a, release, s.release)
 
 	download := route(http.MethodGet, one+"/sample", auth.SampleSubmit, "Download the sample, in a zip with the password infected")
+	download.PresentOnly = true // it is recorded
 	download.Produces, download.Unhurried = []string{"application/zip"}, true
 	api.Handle(a, download, s.download)
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/custody/custody/internal/durable"
 	"github.com/custody/custody/internal/fault"
 )
 
@@ -84,16 +85,7 @@ func makeDurableDir(dir string) error {
 		return err
 	}
 	// Whoever else made the folder may not have got this far.
-	return syncDir(parent)
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
+	return durable.SyncDir(parent)
 }
 
 // writeError tells the caller of a full disk, the one failure that passes without a repair.

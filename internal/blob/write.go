@@ -9,6 +9,8 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
+
+	"github.com/custody/custody/internal/durable"
 )
 
 const bufferSize = 64 << 10
@@ -103,7 +105,7 @@ func (w *Writer) moveTo(path string) error {
 	// The spool name is free for another writer now, so Discard must not remove it.
 	w.file.Close()
 	w.file = nil
-	return syncDir(filepath.Dir(path))
+	return durable.SyncDir(filepath.Dir(path))
 }
 
 // Discard drops what was written. After Commit it does nothing.

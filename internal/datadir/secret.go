@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/custody/custody/internal/durable"
 )
 
 // SecretPath returns the file that holds the named secret, to tell a person where to look.
@@ -64,6 +66,36 @@ func (d Dir) ReadSecret(name string) (string, bool, error) {
 	return value, true, nil
 }
 
+// Secrets returns every secret by its name.
+func (d Dir) Secrets() (map[string]string, error) {
+	entries, err := os.ReadDir(d.secrets())
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list the secrets: %w", err)
+	}
+	secrets := map[string]string{}
+	for _, entry := range entries {
+		if checkName(entry.Name()) == nil {
+			if secrets[entry.Name()], _, err = d.ReadSecret(entry.Name()); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return secrets, nil
+}
+
+// SetSecret durably stores a secret, in place of any other of that name.
+func (d Dir) SetSecret(name, value string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	folder, err := d.lockSecrets()
+	if err != nil {
+		return fmt.Errorf("store the secret %s: %w", name, err)
+	}
+	defer folder.Close()
+	return writeAtomically(folder, name, value+"\n")
+}
+
 // RemoveSecret forgets the named secret, if there is one.
 func (d Dir) RemoveSecret(name string) error {
 	if err := checkName(name); err != nil {
@@ -88,7 +120,7 @@ func (d Dir) lockSecrets() (*os.File, error) {
 	if err := os.MkdirAll(d.secrets(), 0o700); err != nil {
 		return nil, err
 	}
-	if err := syncDir(d.path); err != nil {
+	if err := durable.SyncDir(d.path); err != nil {
 		return nil, err
 	}
 	folder, err := os.Open(d.secrets())
@@ -117,13 +149,4 @@ func writeAtomically(folder *os.File, name, text string) error {
 		return err
 	}
 	return folder.Sync()
-}
-
-func syncDir(path string) error {
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
 }

@@ -3,6 +3,7 @@ package input
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,4 +43,16 @@ func readTime(field, s string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fault.Invalid("%s must be a date or a time such as 2026-01-31T09:30:00Z", field)
+}
+
+// Moment reads a point in the history: a sequence, or else a time.
+func Moment(field, s string) (sequence int64, at *time.Time, err error) {
+	if sequence, err := strconv.ParseInt(trim(s), 10, 64); err == nil && sequence >= 0 {
+		return sequence, nil, nil
+	}
+	t, err := Time(field, s)
+	if err != nil {
+		return 0, nil, fault.Invalid("%s must be a sequence such as 120, or a time such as 2026-03-04T12:00:00Z", field)
+	}
+	return 0, &t, nil
 }

@@ -20,3 +20,6 @@ type Entry struct {
 	RequestStream   string
 	RequestRevision int64
 }
+
+// Unfinished is a job that has not ended.
+type Unfinished struct{ JobID, Tenant string }

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/custody/custody/events/pack"
+	"github.com/custody/custody/internal/input"
+)
+
+type auditCommand struct {
+	Verify verifyCommand `cmd:"" help:"Check an audit pack or a backup, with no server and no database."`
+	Replay replayCommand `cmd:"" help:"Verify an audit pack, and serve the whole system from it, read-only."`
+}
+
+// packFlags name a pack, and what an auditor has kept to check it against.
+type packFlags struct {
+	Pack       string `arg:"" env:"-" help:"The audit pack."`
+	Key        string `env:"-" placeholder:"FILE" help:"The verifier key that you kept."`
+	Checkpoint string `env:"-" placeholder:"FILE" help:"An earlier checkpoint that you kept, which must be a prefix of the pack."`
+}
+
+// verified opens a pack that has passed every check. The caller closes it.
+func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
+	key, err := readKept("--key", f.Key)
+	if err != nil {
+		return nil, pack.Report{}, err
+	}
+	checkpoint, err := readKept("--checkpoint", f.Checkpoint)
+	if err != nil {
+		return nil, pack.Report{}, err
+	}
+	p, err := pack.Open(f.Pack)
+	if err != nil {
+		return nil, pack.Report{}, err
+	}
+	trust, bar := pack.Trust{Key: key}, newProgress("verifying", "events")
+	if checkpoint != "" {
+		trust.Checkpoint = []byte(checkpoint + "\n")
+	}
+	report, err := p.Verify(trust, bar.set)
+	if bar.finish(); err != nil {
+		p.Close()
+		return nil, report, fmt.Errorf("%s does not verify: %w", f.Pack, err)
+	}
+	return p, report, nil
+}
+
+// readKept undoes what editors, shells and mail do to a text file: its encoding, its line ends and the space around it.
+func readKept(flag, path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	file, err := os.Open(path) //nolint:gosec // the user named it
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", flag, err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(input.Decode(file), 64<<10))
+	kept := strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
+	if err != nil || kept == "" {
+		return "", fmt.Errorf("%s: %s is empty or cannot be read", flag, path)
+	}
+	return kept, nil
+}
+
+type verifyCommand struct {
+	packFlags `embed:""`
+}
+
+// Run prints what was proved, and what was not.
+func (c *verifyCommand) Run() error {
+	p, r, err := c.verified()
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	line := func(label, format string, args ...any) {
+		fmt.Printf("  %-11s %s\n", label, fmt.Sprintf(format, args...))
+	}
+	fmt.Printf("OK: %s is verified.\n", c.Pack)
+	line("Events", "%d, with the root %s; %d seals reproduced", r.Tree.N, r.Tree.Hash, r.Seals)
+	line("Blobs", "%d match their hashes; the bytes of %d samples are not in the pack", r.Blobs, r.SamplesLeftOut)
+	line("Engagement", "%d steps, of which %d gated, and %d kills; no step after a kill, and no gated step without a live token",
+		r.Engagement.Steps, r.Engagement.GatedSteps, r.Engagement.Kills)
+	line("Key", "%s", r.Key)
+	if c.Key == "" && c.Checkpoint == "" {
+		line("", "This is the pack's own key. Compare it with the one that you kept, or pass --key.")
+	}
+	if c.Checkpoint == "" {
+		line("Not checked", "a cut tail, or a rewrite by the key's holder: that takes an earlier checkpoint, as --checkpoint")
+	} else {
+		line("Checkpoint", "the first %d events are those that you kept a checkpoint of", r.Kept)
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/custody/custody/internal/durable"
+	"github.com/custody/custody/queries"
+)
+
+type backupCommand struct {
+	File   string     `arg:"" env:"-" help:"The file to write. It holds the secrets, so keep it as you keep them."`
+	Stores storeFlags `embed:""`
+}
+
+// Run writes all that was acknowledged before it began. A server that is running goes on meanwhile.
+func (c *backupCommand) Run(ctx context.Context) error {
+	s, err := c.Stores.openExisting(ctx)
+	defer s.close()
+	if err != nil {
+		return err
+	}
+	if ctx, err = s.project(ctx); err != nil {
+		return err
+	}
+	if err := s.openLedger(ctx, noNewLog); err != nil {
+		return err
+	}
+	checkpoint, err := s.sealer.Checkpoint(ctx)
+	if err != nil {
+		return err
+	}
+	secrets, err := s.dir.Secrets()
+	if err != nil {
+		return err
+	}
+	bar := newProgress("backing up", "events")
+	err = durable.WriteFile(c.File, func(w io.Writer) error {
+		return s.queries.WritePack(ctx, w, checkpoint, queries.PackOptions{Secrets: secrets, Progress: bar.set})
+	})
+	if bar.finish(); err != nil {
+		return fmt.Errorf("no backup was written: %w", err)
+	}
+	fmt.Printf("Backed up the log, the blobs and the secrets to %s, up to this checkpoint:\n\n%s", c.File, checkpoint)
+	return nil
+}

@@ -1,0 +1,186 @@
+package projections
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	// pastViews is how many past states are kept. Each takes as much disk as the read models did then.
+	pastViews = 4
+	// pastIdle is how long they are kept after the last use.
+	pastIdle = 30 * time.Minute
+	// pastLock is the advisory lock under which one process at a time builds a past state.
+	pastLock = 0x637573746f6479_03
+)
+
+func pastSchema(slot int) string { return fmt.Sprintf("custody_past_%d", slot) }
+
+// Past builds the read models as they were at a sequence, by replaying that much of the log into a scratch schema.
+// Replaying only projects: it runs no job, and so no technique, sample or look-up.
+//
+// The schemas are shared with other processes, which may move one on at any time.
+// So whoever reads one checks its sequence inside the reading's own snapshot.
+type Past struct {
+	projector *Projector
+	requests  chan *pastRequest
+
+	mu    sync.Mutex
+	views [pastViews]pastView
+}
+
+// pastView is what this process knows of one schema.
+type pastView struct {
+	ready    bool
+	sequence int64
+	readers  int
+	used     time.Time
+}
+
+type pastRequest struct {
+	sequence int64
+	built    chan error
+}
+
+// NewPast returns past states that are built while [Past.Run] runs.
+func NewPast(projector *Projector) *Past {
+	return &Past{projector: projector, requests: make(chan *pastRequest)}
+}
+
+// View returns the schema that holds the state at a sequence, which must end an append, and keeps this process
+// from moving it on until it is released. A build that outlasts the context goes on, for the next call.
+// With again, it does not believe that a schema still holds what it did.
+func (p *Past) View(ctx context.Context, sequence int64, again bool) (schema string, release func(), err error) {
+	for {
+		if slot := p.hold(sequence, again); slot >= 0 {
+			return pastSchema(slot), func() { p.update(slot, func(v *pastView) { v.readers-- }) }, nil
+		}
+		request := &pastRequest{sequence: sequence, built: make(chan error, 1)}
+		select {
+		case p.requests <- request:
+		case <-ctx.Done():
+			return "", nil, ctx.Err()
+		}
+		select {
+		case err = <-request.built:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		if again = false; err != nil {
+			return "", nil, err
+		}
+	}
+}
+
+func (p *Past) hold(sequence int64, forget bool) (slot int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if slot = p.find(sequence); slot < 0 {
+		return slot
+	}
+	if v := &p.views[slot]; forget {
+		v.ready, slot = false, -1
+	} else {
+		v.readers, v.used = v.readers+1, time.Now()
+	}
+	return slot
+}
+
+func (p *Past) find(sequence int64) int {
+	return slices.IndexFunc(p.views[:], func(v pastView) bool { return v.ready && v.sequence == sequence })
+}
+
+func (p *Past) update(slot int, change func(*pastView)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.views[slot])
+}
+
+// Run builds one state at a time until the context ends, and drops them all when nobody has asked for a while.
+func (p *Past) Run(ctx context.Context) error {
+	for idle := time.Tick(pastIdle); ; {
+		select {
+		case request := <-p.requests:
+			request.built <- p.projector.alone(ctx, pastLock, func(conn *pgx.Conn) error { return p.build(ctx, conn, request.sequence) })
+		case <-idle:
+			if err := p.dropIdle(ctx); err != nil && ctx.Err() == nil {
+				p.projector.logger.Warn("the views of the past could not be dropped", "error", err)
+			}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (p *Past) build(ctx context.Context, conn *pgx.Conn, sequence int64) error {
+	var stored [pastViews]*checkpoint
+	for slot := range stored {
+		at, err := scanCheckpoint(conn.QueryRow(ctx, checkpointColumns+pastSchema(slot)+".checkpoint"))
+		if err == nil && at.checkVersion() == nil { // otherwise it is missing, or another release's
+			stored[slot] = &at
+		}
+	}
+	slot, from := p.choose(stored, sequence)
+	if from == nil {
+		if err := createSchema(ctx, conn, pastSchema(slot)); err != nil {
+			return err
+		}
+		from = &checkpoint{}
+	}
+	if _, err := conn.Exec(ctx, `SET search_path = `+pastSchema(slot)); err != nil {
+		return err
+	}
+	reached, err := p.projector.replay(ctx, conn, *from, sequence, func(int64) {})
+	if err == nil && reached.sequence != sequence {
+		return fmt.Errorf("replaying to event %d reached event %d", sequence, reached.sequence)
+	}
+	p.update(slot, func(v *pastView) { v.ready, v.sequence, v.used = err == nil, sequence, time.Now() })
+	return err
+}
+
+// choose takes the nearest state at or before the sequence, and else the schema that has been idle longest, to start afresh.
+// It moves a state that is in use only if all are.
+func (p *Past) choose(stored [pastViews]*checkpoint, sequence int64) (slot int, from *checkpoint) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	busy := func(n int) bool { return p.views[n].readers > 0 || time.Since(p.views[n].used) < 100*time.Millisecond }
+	for n, at := range stored {
+		switch {
+		case at != nil && at.sequence == sequence:
+			return n, at
+		case at != nil && at.sequence < sequence && !busy(n) && (from == nil || at.sequence > from.sequence):
+			slot, from = n, at
+		case from == nil && !busy(n) && (busy(slot) || p.views[n].used.Before(p.views[slot].used)):
+			slot = n
+		}
+	}
+	p.views[slot].ready = false
+	return slot, from
+}
+
+func (p *Past) dropIdle(ctx context.Context) error {
+	p.mu.Lock()
+	used := slices.ContainsFunc(p.views[:], func(v pastView) bool { return time.Since(v.used) < pastIdle })
+	p.mu.Unlock()
+	if used {
+		return nil
+	}
+	return p.projector.dropPast(ctx)
+}
+
+// dropPast may pull a state from under a reader in any process, who then has it built again.
+func (p *Projector) dropPast(ctx context.Context) error {
+	return p.alone(ctx, pastLock, func(conn *pgx.Conn) error {
+		for slot := range pastViews {
+			if _, err := conn.Exec(ctx, dropSchema(pastSchema(slot))); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
