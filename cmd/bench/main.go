@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{"upload", benchUpload},
 	{"similar", benchSimilar},
 	{"rules", benchRules},
+	{"audit", benchAudit},
 }
 
 // line is one comparison. The target is met if value is at most limit.

@@ -23,7 +23,7 @@ func withRig(ctx context.Context, binary string, args []string, measure func(rig
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	database, err := postgres.Start(ctx, postgres.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("CUSTODY_POSTGRES_BIN")})
+	database, err := startPostgres(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -38,4 +38,8 @@ func withRig(ctx context.Context, binary string, args []string, measure func(rig
 		return err
 	}
 	return measure(r)
+}
+
+func startPostgres(ctx context.Context, dir string) (*postgres.Private, error) {
+	return postgres.Start(ctx, postgres.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("CUSTODY_POSTGRES_BIN")})
 }
