@@ -55,7 +55,12 @@ func (w *world) StepsHistory(sc *godog.ScenarioContext) {
 		for i, event := range events {
 			w.expect(event, "sequence", i+1)
 		}
-		w.expectList("the pages together", column(events, "id"), column(w.events(w.as("admin")), "id"))
+		// A seal may land between the two readings.
+		whole := w.events(w.as("admin"))
+		w.expectList("the pages together", column(events, "id"), column(whole[:len(events)], "id"))
+		for _, later := range whole[len(events):] {
+			w.expect(later, "type", auditSeal)
+		}
 	})
 	sc.Step(`^`+quoted+` sees the events of their own tenant alone$`, func(by string) {
 		w.expectList("tenants", slices.Compact(column(w.events(w.as(by)), "tenant_id")), []string{w.as(by).tenant})
