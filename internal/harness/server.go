@@ -46,12 +46,17 @@ type life struct {
 
 // Start starts a process on a free port, and returns once it is ready.
 func (s *Server) Start(ctx context.Context) error {
-	if s.Running() {
-		return fmt.Errorf("the server at %s is already running", s.url)
-	}
 	earlier := len(s.Log.Find("msg", "serving"))
 	// The process outlives the context, which bounds only the start.
 	cmd := s.command(context.WithoutCancel(ctx), slices.Concat([]string{"serve", "--listen", "127.0.0.1:0"}, s.Args))
+	return s.launch(ctx, cmd, func(ctx context.Context) bool { return s.ready(ctx, earlier) })
+}
+
+// launch makes the command the next life, and returns once it is ready.
+func (s *Server) launch(ctx context.Context, cmd *exec.Cmd, ready func(context.Context) bool) error {
+	if s.Running() {
+		return fmt.Errorf("the server at %s is already running", s.url)
+	}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &s.Stdout, &s.Log, time.Second
 	if err := cmd.Start(); err != nil {
 		return err
@@ -65,7 +70,7 @@ func (s *Server) Start(ctx context.Context) error {
 
 	ctx, cancel := context.WithTimeout(ctx, startLimit)
 	defer cancel()
-	for !s.ready(ctx, earlier) {
+	for !ready(ctx) {
 		select {
 		case <-l.ended:
 			return fmt.Errorf("the server ended while starting: %w\n%s", l.err, s.Log.Tail())
