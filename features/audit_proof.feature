@@ -85,9 +85,12 @@ Feature: The history can be proved
   Scenario: An event that is edited in the store stops whatever would pass it on
     Given a server of its own
     And "admin" opens the investigation "Nightjar"
+    And the auditor notes the time
     And the auditor keeps the key and a checkpoint
     When "Nightjar" is changed to "Nightowl" in the event store
     And "admin" tries to get an audit pack
+    Then it is refused with 409, naming "the log has been altered"
+    When "admin" asks for the investigation as of that time
     Then it is refused with 409, naming "the log has been altered"
     And a rebuild stops, naming "the log has been altered"
     And a backup stops, naming "the log has been altered", and leaves no file

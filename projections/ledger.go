@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -47,10 +48,18 @@ func (l *ledger) check(ctx context.Context, b *batch, sequence int64, seal event
 		if err := b.settle(ctx); err != nil {
 			return tlog.Tree{}, err
 		}
-		return merkle.Subtrees(func(level int, index int64) (hashes []byte, err error) {
-			err = b.tx.QueryRow(ctx, `SELECT subtree($1, $2)`, level, index).Scan(&hashes)
-			return hashes, err
-		}).Tree(size)
+		return subtrees(ctx, b.tx).Tree(size)
 	})
 	return err
+}
+
+type rowQuerier interface {
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+func subtrees(ctx context.Context, db rowQuerier) merkle.Subtrees {
+	return func(level int, index int64) (hashes []byte, err error) {
+		err = db.QueryRow(ctx, `SELECT subtree($1, $2)`, level, index).Scan(&hashes)
+		return hashes, err
+	}
 }

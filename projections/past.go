@@ -2,12 +2,16 @@ package projections
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/events/merkle"
+	"github.com/custody/custody/internal/fault"
 )
 
 const (
@@ -136,10 +140,36 @@ func (p *Past) build(ctx context.Context, conn *pgx.Conn, sequence int64) error 
 		return err
 	}
 	reached, err := p.projector.replay(ctx, conn, *from, sequence, func(int64) {})
-	if err == nil && reached.sequence != sequence {
-		return fmt.Errorf("replaying to event %d reached event %d", sequence, reached.sequence)
+	if _, broken := errors.AsType[*merkle.BrokenSealError](err); broken {
+		err = fault.Conflict("%v", err)
+	} else if err == nil {
+		err = p.compare(ctx, conn, reached, sequence)
+	}
+	if fault.KindOf(err) == fault.KindConflict {
+		// Later states must not be built on this one, and its cause may be mended.
+		_, failed := conn.Exec(ctx, dropSchema(pastSchema(slot)))
+		return errors.Join(err, failed)
 	}
 	p.update(slot, func(v *pastView) { v.ready, v.sequence, v.used = err == nil, sequence, time.Now() })
+	return err
+}
+
+// compare refuses a past state that is not what the present one went through. A replay may stop before the seal that would tell.
+func (p *Past) compare(ctx context.Context, conn *pgx.Conn, reached checkpoint, sequence int64) error {
+	if sequence == 0 {
+		return nil
+	}
+	want, err := subtrees(ctx, p.projector.pool).Tree(sequence)
+	if err != nil {
+		return err
+	} else if reached.sequence != sequence || reached.frontier.Tree() != want {
+		return fault.Conflict("the log has been altered: its first %d events are not the ones that were sealed", sequence)
+	}
+	var lost *int64
+	err = conn.QueryRow(ctx, `SELECT min(sequence) FROM parked WHERE sequence NOT IN (SELECT sequence FROM `+Schema+`.parked)`).Scan(&lost)
+	if lost != nil {
+		return fault.Conflict("event %d can no longer be applied, so the past cannot be shown; a blob that it names may be missing or damaged", *lost)
+	}
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/custody/custody/events/pack"
@@ -24,11 +25,11 @@ type packFlags struct {
 
 // verified opens a pack that has passed every check. The caller closes it.
 func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
-	key, err := readKept("--key", f.Key)
+	key, err := readKept("--key", f.Key, keyForm)
 	if err != nil {
 		return nil, pack.Report{}, err
 	}
-	checkpoint, err := readKept("--checkpoint", f.Checkpoint)
+	checkpoint, err := readKept("--checkpoint", f.Checkpoint, checkpointForm)
 	if err != nil {
 		return nil, pack.Report{}, err
 	}
@@ -48,8 +49,15 @@ func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
 	return p, report, nil
 }
 
+var (
+	lineEnd = regexp.MustCompile(`[ \t]*(\r\n?|\n)[ \t]*`)
+	// These only tell a wrong file, which is the auditor's slip and says nothing against the pack.
+	keyForm        = regexp.MustCompile(`^\S+\+[0-9a-f]{8}\+\S+$`)
+	checkpointForm = regexp.MustCompile(`^\S+\n\d+\n\S+\n\n— `)
+)
+
 // readKept undoes what editors, shells and mail do to a text file: its encoding, its line ends and the space around it.
-func readKept(flag, path string) (string, error) {
+func readKept(flag, path string, form *regexp.Regexp) (string, error) {
 	if path == "" {
 		return "", nil
 	}
@@ -59,9 +67,9 @@ func readKept(flag, path string) (string, error) {
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(input.Decode(file), 64<<10))
-	kept := strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
-	if err != nil || kept == "" {
-		return "", fmt.Errorf("%s: %s is empty or cannot be read", flag, path)
+	kept := strings.TrimSpace(lineEnd.ReplaceAllString(string(text), "\n"))
+	if err != nil || !form.MatchString(kept) {
+		return "", fmt.Errorf("%s: %s is not what GET /api/audit/%s gives", flag, path, strings.TrimPrefix(flag, "--"))
 	}
 	return kept, nil
 }
@@ -81,9 +89,9 @@ func (c *verifyCommand) Run() error {
 		fmt.Printf("  %-11s %s\n", label, fmt.Sprintf(format, args...))
 	}
 	fmt.Printf("OK: %s is verified.\n", c.Pack)
-	line("Events", "%d, with the root %s; %d seals reproduced", r.Tree.N, r.Tree.Hash, r.Seals)
-	line("Blobs", "%d match their hashes; the bytes of %d samples are not in the pack", r.Blobs, r.SamplesLeftOut)
-	line("Engagement", "%d steps, of which %d gated, and %d kills; no step after a kill, and no gated step without a live token",
+	line("Events", "%d, with the root %s; seals reproduced: %d", r.Tree.N, r.Tree.Hash, r.Seals)
+	line("Blobs", "%d, each with its hash; samples left out: %d", r.Blobs, r.SamplesLeftOut)
+	line("Engagement", "no step after a kill, and no gated step without a live token (steps: %d, gated: %d, kills: %d)",
 		r.Engagement.Steps, r.Engagement.GatedSteps, r.Engagement.Kills)
 	line("Key", "%s", r.Key)
 	if c.Key == "" && c.Checkpoint == "" {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -49,6 +50,9 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		loaded, err := s.load(ctx, loader, p, report.Tree.N)
 		if err != nil {
 			return nil, mode{}, err
+		}
+		if loaded == 0 {
+			return nil, mode{}, errors.New("--as-of is before the log's first event")
 		}
 		s.store = commands.NewStore(commands.ReadOnly{}, s.store.Log)
 		if ctx, err = s.project(ctx); err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,6 +59,8 @@ func (v *verifier) blob(hash string) error {
 	return nil
 }
 
+var secretName = regexp.MustCompile(`^` + secretsFolder + `[^./][^/]*$`)
+
 // layout refuses a file that nothing vouches for.
 func (v *verifier) layout() error {
 	if v.IsBackup() {
@@ -67,7 +70,7 @@ func (v *verifier) layout() error {
 	}
 	for name := range v.files {
 		known := slices.Contains([]string{eventsFile, checkpointFile, keyFile, backupFile}, name) ||
-			strings.HasPrefix(name, blobsFolder) || (v.IsBackup() && strings.HasPrefix(name, secretsFolder))
+			strings.HasPrefix(name, blobsFolder) || (v.IsBackup() && secretName.MatchString(name))
 		if !known {
 			return fmt.Errorf("the file %q was added: a pack has no such file", name)
 		}
