@@ -2,6 +2,7 @@
 ARGS ?=
 
 BINARY := bin/custody
+WEB := http/ui/web
 
 # As the binary is built, so that vet, the linters and the tests share its compiled packages.
 export CGO_ENABLED := 0
@@ -14,7 +15,7 @@ TEST := go test -vet=off -timeout 20m $(ARGS)
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
-.PHONY: help programs build run test race lint cross check bench
+.PHONY: help programs ui build run test race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,13 +23,22 @@ help: ## List the targets
 programs: ## Install the programs that Custody needs, if any are missing
 	@.ci/install-programs
 
-build: ## Build bin/custody
+$(WEB)/node_modules/.package-lock.json: $(WEB)/package-lock.json
+	@.ci/install-programs --ui
+	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund
+
+http/ui/dist/app.js: $(WEB)/node_modules/.package-lock.json $(shell find $(WEB)/src -type f)
+	cd $(WEB) && npm run --silent build
+
+ui: http/ui/dist/app.js ## Bundle the web UI, which the next build embeds
+
+build: ui ## Build bin/custody, with the web UI
 	go build -o $(BINARY) ./cmd/custody
 
 run: programs build ## Install what is missing, build and serve (flags go in ARGS)
 	$(BINARY) serve $(ARGS)
 
-test: ## Install what is missing and run every test (flags go in ARGS)
+test: ui ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
 	$(TEST) $$(go list ./... | grep -v '/features$$')
 	$(TEST) ./features
@@ -36,7 +46,8 @@ test: ## Install what is missing and run every test (flags go in ARGS)
 race: programs ## Test the concurrent packages under the race detector, which needs a C compiler
 	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
-lint: ## Vet and lint all code
+lint: ui ## Vet, lint and type-check all code
+	cd $(WEB) && npm run --silent check
 	go vet ./...
 	.ci/golangci-lint run ./...
 

@@ -14,6 +14,7 @@ import (
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/http/ui"
 )
 
 // Routes is a group of routes that adds itself to an API.
@@ -61,6 +62,12 @@ func NewHandler(shared *api.Shared, apis APIs) http.Handler {
 	})
 	for _, a := range all {
 		router.Mount(cmp.Or(a.Prefix(), "/"), a.Router())
+	}
+	page := ui.Handler()
+	for _, method := range []string{http.MethodGet, http.MethodHead} {
+		router.Method(method, ui.Prefix, page)
+		router.Method(method, ui.Prefix+"/*", page)
+		router.Method(method, "/", http.RedirectHandler(ui.Prefix, http.StatusFound))
 	}
 	return router
 }

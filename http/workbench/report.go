@@ -137,7 +137,8 @@ func (r *Reports) list(c *api.Call, in struct {
 }
 
 // reportPolicy lets a report's page have its own styles and nothing else: it quotes hostile text, on the API's origin.
-const reportPolicy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// The UI shows it in a frame.
+const reportPolicy = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 
 func (r *Reports) read(c *api.Call, in struct {
 	reportPath
@@ -161,6 +162,7 @@ func (r *Reports) read(c *api.Call, in struct {
 	}[in.Format]
 	header := c.Writer.Header()
 	header.Set("Content-Security-Policy", reportPolicy)
+	header.Set("X-Frame-Options", "SAMEORIGIN")
 	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": "report-" + found.ID + form.extension}))
 	_, err = c.Send(form.mediaType, func(w io.Writer) error { return form.write(c, w, found) })
 	if err == nil {

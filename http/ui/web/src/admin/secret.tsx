@@ -1,0 +1,17 @@
+import type { VNode } from "preact";
+import { Action, Modal } from "../parts/forms";
+
+/** Shows a new key or token, which the server will never show again. */
+export function Secret({ value, close }: { value: string; close: () => void }): VNode | null {
+  if (!value) return null;
+  return (
+    <Modal title="Copy it now" close={close}>
+      <p>It is shown only this once.</p>
+      <pre>{value}</pre>
+      <form method="dialog" class="row end">
+        <Action run={() => navigator.clipboard.writeText(value)}>Copy</Action>
+        <button class="primary">Done</button>
+      </form>
+    </Modal>
+  );
+}

@@ -1,0 +1,168 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { dated, download, runsInstallation, useRead, type Actor } from "../core/api";
+import { Link, setParams, useParam, withParams } from "../core/router";
+import { Action } from "../parts/forms";
+import { Badge, Card, Empty, Json, Loaded, Page, Tabs, Time } from "../parts/layout";
+import { PagedTable, Search, Table } from "../parts/table";
+
+export function Audit({ tab }: { tab: string | undefined }): VNode {
+  const tabs = { Activity: () => <Activity />, Events: () => <Events />, ...(runsInstallation() && { Proof: () => <Proof /> }) };
+  return (
+    <Page title="Audit" about="Every fact is an event, and any page can be shown as it was after any of them.">
+      <Tabs base="/audit" current={tab} tabs={tabs} />
+    </Page>
+  );
+}
+
+interface Deed {
+  sequence: number;
+  timestamp: string;
+  action: string;
+  username: string | null;
+  target_type: string | null;
+  target_id: string | null;
+}
+
+const pages: Record<string, string> = {
+  investigation: "/investigations",
+  report: "/reports",
+  rule: "/rules",
+  run: "/redteam/runs",
+  sample: "/samples",
+  analysis: "/samples",
+};
+
+function Activity(): VNode {
+  const pageOf = ({ target_type, target_id, action, sequence }: Deed): string => {
+    const page = pages[target_type ?? ""];
+    // What a deletion is about was last there just before it.
+    return `${page ? `${page}/${target_id}` : "/investigations"}?as_of=${action.endsWith(".deleted") ? sequence - 1 : sequence}`;
+  };
+  return (
+    <>
+      <div class="row filters">
+        <Search name="action" label="Action, such as investigation.deleted" />
+        <Search name="after" label="From, such as 2026-03-04" />
+        <Search name="before" label="Until" />
+      </div>
+      <PagedTable<Deed>
+        path={withParams("/api/admin/audit", { action: useParam("action"), after: useParam("after"), before: useParam("before") })}
+        columns={{
+          Event: (deed) => deed.sequence,
+          Time: (deed) => <Time at={deed.timestamp} />,
+          Who: (deed) => deed.username ?? "—",
+          Action: (deed) => <code>{deed.action}</code>,
+          About: ({ target_id, target_type }) =>
+            target_id && (
+              <Link to={withParams("/audit/events", { subject: target_id })} title="Every event that concerns it">
+                {target_type} {target_id.slice(0, 8)}
+              </Link>
+            ),
+          "": (deed) => <Link to={pageOf(deed)}>As it was then</Link>,
+        }}
+        empty={<Empty title="Nothing matches">This lists what people and keys did. Events has everything else too.</Empty>}
+      />
+    </>
+  );
+}
+
+interface Event {
+  sequence: number;
+  type: string;
+  time: string;
+  stream: string;
+  actor: Actor;
+  data: unknown;
+  parked?: boolean;
+}
+
+function Events(): VNode {
+  const labels = {
+    subject: "About this id",
+    type: "Type, such as ingest.decided",
+    actor: "By this user or key",
+    since: "From, such as 2026-03-04",
+    until: "Until",
+  };
+  const path = withParams("/api/audit/events", Object.fromEntries(Object.keys(labels).map((name) => [name, useParam(name)])));
+  // The place in this list is kept as the page, so that a new filter starts from the beginning.
+  const after = useParam("page");
+  return (
+    <>
+      <div class="row filters">
+        {Object.entries(labels).map(([name, label]) => (
+          <Search key={name} name={name} label={label} />
+        ))}
+        <Action
+          run={() => download(dated(withParams(path, { after, format: "csv", limit: 1000 })), "custody-events.csv")}
+          title="Up to 1,000 events from here on"
+        >
+          CSV
+        </Action>
+      </div>
+      <Loaded from={useRead<{ items: Event[]; next: number | null }>(withParams(path, { after, limit: 50 }))}>
+        {({ items, next }) => (
+          <>
+            <Table
+              rows={items}
+              columns={{
+                Event: (e) => e.sequence,
+                Time: (e) => <Time at={e.time} />,
+                Who: (e) => e.actor.name,
+                What: (e) => (
+                  <>
+                    <Json label={e.type} of={{ stream: e.stream, data: e.data }} /> {e.parked && <Badge of="parked" />}
+                  </>
+                ),
+                "": (e) => <Link to={`/investigations?as_of=${e.sequence}`}>As it was then</Link>,
+              }}
+              empty={<Empty title="No event matches">Loosen a filter. An id must be whole.</Empty>}
+            />
+            <nav class="pager" aria-label="Pages">
+              <span>Oldest first</span>
+              <button disabled={!after} onClick={() => setParams({})}>
+                First
+              </button>
+              <button disabled={next === null} onClick={() => setParams({ page: next ?? "" })}>
+                Next
+              </button>
+            </nav>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Proof(): VNode {
+  const [samples, setSamples] = useState(false);
+  const today = new Date().toISOString().slice(0, 10);
+  return (
+    <div class="grid">
+      <Card title="1. Keep a checkpoint">
+        <p>
+          It is the signed size and root of the whole history. Only one that you keep outside the server exposes a cut tail, or a rewrite by
+          the holder of the key.
+        </p>
+        <Loaded from={useRead<string>("/api/audit/checkpoint", { present: true })}>{(checkpoint) => <pre>{checkpoint}</pre>}</Loaded>
+        <div class="row">
+          <Action run={() => download("/api/audit/checkpoint", `checkpoint-${today}.txt`)}>Save the checkpoint</Action>
+          <Action run={() => download("/api/audit/key", "key.txt")}>Save the key</Action>
+        </div>
+      </Card>
+      <Card title="2. Verify a pack">
+        <p>A pack holds every event up to now, and the evidence. It holds no credential. Check it on your own machine, with no server:</p>
+        <pre>{"custody audit verify pack.zip --key key.txt --checkpoint kept.txt\ncustody audit replay pack.zip"}</pre>
+        <div class="row">
+          <a class="button primary" href={`/api/audit/export?samples=${samples}`} target="_blank">
+            Download a pack
+          </a>
+          <label>
+            <input type="checkbox" checked={samples} onChange={() => setSamples(!samples)} /> With the samples, which may be malware
+          </label>
+        </div>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,152 @@
+// The UI's only door to the server: the public API, with the login's cookie.
+import { useEffect, useState } from "preact/hooks";
+import { address, asOf, withParams } from "./router";
+import { Store } from "./store";
+
+export interface Caller {
+  user_id: string;
+  username: string;
+  role: string;
+  permissions: string[];
+  tenant_id: string;
+  csrf_token: string;
+  read_only: boolean;
+}
+
+export interface Actor {
+  kind: string;
+  id: string;
+  name: string;
+}
+
+export interface Paged<T> {
+  items: T[];
+  total: number;
+  page: number;
+  page_size: number;
+}
+
+/** Who is logged in: undefined until that is known, and null for nobody. */
+export const caller = new Store<Caller | null | undefined>(undefined);
+
+/** Counts changes. Whatever is on the screen is read again after each. */
+const changes = new Store(0);
+
+export function changed(): void {
+  changes.set(changes.value + 1);
+}
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message.charAt(0).toUpperCase() + message.slice(1));
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
+  const raw = body === undefined || body instanceof Blob || body instanceof FormData;
+  const response = await fetch(path, {
+    method,
+    headers: { "X-CSRF-Token": caller.value?.csrf_token ?? "", ...headers },
+    body: raw ? body : JSON.stringify(body),
+  }).catch(() => {
+    throw new Refusal(0, "the server cannot be reached; check that it is running, and try again");
+  });
+  if (response.ok) return response;
+  if (response.status === 401) caller.set(null);
+  const problem: Record<string, string | undefined> = await response.json().catch(() => ({}));
+  throw new Refusal(
+    response.status,
+    problem.rejection_reason ?? problem.detail ?? problem.error ?? `the server answered ${response.status}`,
+  );
+}
+
+/** A path of the API, at the moment that is being shown. */
+export function dated(path: string): string {
+  return withParams(path, { as_of: asOf() });
+}
+
+export async function get<T>(path: string): Promise<T> {
+  const response = await send("GET", path);
+  return (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text()) as Promise<T>;
+}
+
+export async function write<T = unknown>(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<T> {
+  const response = await send(method, path, body, headers);
+  changed();
+  return (response.status === 204 ? undefined : response.json()) as T;
+}
+
+/** Saves an answer as a file. A plain link would lack the CSRF header, and would save an error as if it were the file. */
+export async function download(path: string, name: string): Promise<void> {
+  const url = URL.createObjectURL(await (await send("GET", path)).blob());
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
+
+export interface Reading<T> {
+  data?: T;
+  error?: Refusal;
+}
+
+interface ReadOptions<T> {
+  /** How many milliseconds to wait before reading again, or false. */
+  again?: (data: T) => number | false;
+  /** Read the present, whatever moment is being shown. */
+  present?: boolean;
+}
+
+/** Reads a path, or with null nothing. What was read stays on the screen while it is read again. */
+export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): Reading<T> {
+  address.use();
+  const url = path === null || options.present ? path : dated(path);
+  const [last, setLast] = useState<Reading<T> & { url: string | null }>({ url });
+  useEffect(() => {
+    let wanted = true;
+    let timer: number | undefined;
+    const show = (reading: Reading<T>, wait: number | false | undefined): void => {
+      if (!wanted) return;
+      setLast({ url, ...reading });
+      if (wait) timer = setTimeout(read, wait);
+    };
+    const read = (): void => {
+      if (url === null) return;
+      get<T>(url).then(
+        (data) => show({ data }, (options.present || !asOf()) && options.again?.(data)),
+        (error: Refusal) => show({ error }, (error.status === 503 || error.status === 0) && 2000),
+      );
+    };
+    read();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [url, changes.use()]);
+  return last.url === url ? last : {};
+}
+
+/** Whether the caller may read with a permission. */
+export function holds(permission: string): boolean {
+  return caller.value?.permissions.includes(permission) ?? false;
+}
+
+/** Whether the caller may change something with a permission, which nobody may in the past or in a replay. */
+export function may(permission: string): boolean {
+  return holds(permission) && !asOf() && !caller.value?.read_only;
+}
+
+export function runsInstallation(): boolean {
+  return caller.value?.tenant_id === "default";
+}
+
+/** A hook: the names of the tenant's users by their ids. */
+export function useNames(): Map<string, string> {
+  const { data } = useRead<Paged<{ user_id: string; username: string }>>("/api/users?page_size=200");
+  return new Map(data?.items.map((user) => [user.user_id, user.username]));
+}

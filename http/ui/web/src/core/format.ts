@@ -1,0 +1,28 @@
+/** A time in UTC, which is what every log that an analyst compares it with has. */
+export function when(time: string | null): string {
+  return time ? new Date(time).toISOString().slice(0, 19).replace("T", " ") : "—";
+}
+
+export function words(name: string): string {
+  return name.replace(/[_-]/g, " ");
+}
+
+export function count(n: number, noun: string): string {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 3);
+  return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${" KMG"[power]}iB`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+export function list(text: string | undefined): string[] {
+  return (text ?? "")
+    .split(/[,\n]/)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}

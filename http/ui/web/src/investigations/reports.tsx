@@ -1,0 +1,117 @@
+import type { VNode } from "preact";
+import { dated, download, may, useRead, write } from "../core/api";
+import { words } from "../core/format";
+import { job } from "../core/notices";
+import { go, Link } from "../core/router";
+import { Action, Ask, Field } from "../parts/forms";
+import { Badge, Empty, Loaded, Marking, Page, Time } from "../parts/layout";
+import { PagedTable } from "../parts/table";
+import type { Case } from "./types";
+
+const reports = "/api/analysis/reports";
+const sections = ["executive_summary", "key_findings", "judgements", "gaps_and_caveats", "recommendations"] as const;
+export const markings = ["clear", "green", "amber", "amber+strict", "red"];
+
+interface Report {
+  id: string;
+  investigation_id: string;
+  title: string;
+  report_type: string;
+  tlp: string;
+  status: string;
+  sha256: string | null;
+  updated_at: string;
+  sections: Record<(typeof sections)[number], string>;
+}
+
+export function Reports({ record, path }: Case): VNode {
+  const draft = async (order: Record<string, string>): Promise<void> => {
+    go(`/reports/${(await job<{ report_id: string }>("Drafting", `${path}/report-draft`, order)).report_id}`);
+  };
+  return (
+    <div class="stack">
+      <PagedTable<Report>
+        path={`${reports}?investigation_id=${record.id}`}
+        columns={{
+          Title: (report) => <Link to={`/reports/${report.id}`}>{report.title}</Link>,
+          Type: (report) => report.report_type,
+          Marking: (report) => <Marking tlp={report.tlp} />,
+          Status: (report) => <Badge of={report.status} />,
+          Updated: (report) => <Time at={report.updated_at} />,
+        }}
+        empty={
+          <Empty title="No reports yet">A draft is written from the evidence and the hypotheses as they stand. You can then edit it.</Empty>
+        }
+      />
+      {may("report.create") && (
+        <div>
+          <Ask class="primary" label="Draft a report" verb="Draft" submit={draft}>
+            <Field name="report_type" label="Type" choices={["tactical", "operational", "strategic"]} />
+            <Field
+              name="tlp"
+              label="TLP"
+              value="amber"
+              choices={markings}
+              hint="Objects that are marked above it are left out, and only counted."
+            />
+          </Ask>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function ReportPage({ id }: { id: string }): VNode {
+  const path = `${reports}/${encodeURIComponent(id)}`;
+  return (
+    <Loaded from={useRead<Report>(path)}>
+      {(report) => (
+        <Page
+          title={report.title}
+          up={[`/investigations/${report.investigation_id}/reports`, "Reports"]}
+          about={
+            <>
+              <Badge of={report.status} /> <Marking tlp={report.tlp} />{" "}
+              {report.sha256 && <code title="SHA-256 of the Markdown">{report.sha256}</code>}
+            </>
+          }
+          actions={<ReportActions report={report} path={path} />}
+        >
+          <iframe
+            key={report.updated_at + report.status}
+            class="preview"
+            title="The report"
+            sandbox=""
+            src={dated(`${path}?format=html`)}
+          />
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function ReportActions({ report, path }: { report: Report; path: string }): VNode {
+  const formats = { Markdown: "md", HTML: "html", STIX: "json" };
+  return (
+    <>
+      {Object.entries(formats).map(([name, extension]) => (
+        <Action key={name} run={() => download(dated(`${path}?format=${name}`), `report-${report.id}.${extension}`)}>
+          {name}
+        </Action>
+      ))}
+      {report.status === "draft" && may("report.create") && (
+        <Ask label="Edit" title="Edit the draft" verb="Save" submit={(values) => write("PATCH", path, values)}>
+          <Field name="title" label="Title" value={report.title} required />
+          {sections.map((name) => (
+            <Field key={name} name={name} label={`${words(name)} (Markdown)`} value={report.sections[name]} rows={6} />
+          ))}
+        </Ask>
+      )}
+      {report.status === "draft" && may("report.publish") && (
+        <Ask class="primary" label="Publish" title="Publish the report?" submit={() => write("POST", `${path}/publish`)}>
+          <p>It can never be edited again, and its hash goes into the history.</p>
+        </Ask>
+      )}
+    </>
+  );
+}

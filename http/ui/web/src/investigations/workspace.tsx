@@ -1,0 +1,62 @@
+import type { VNode } from "preact";
+import { may, write } from "../core/api";
+import { words } from "../core/format";
+import { tell } from "../core/notices";
+import { setParams, useParam, withParams } from "../core/router";
+import { Ask } from "../parts/forms";
+import { Card, Empty, Marking, Page } from "../parts/layout";
+import { PagedTable, Search, usePage } from "../parts/table";
+import { Import } from "./import";
+import { InvestigationField } from "./list";
+import { labelOf, ObjectDetail } from "./object";
+import { investigations, type StixObject } from "./types";
+
+export function Workspace(): VNode {
+  const filters = { q: useParam("q"), value: useParam("value"), type: useParam("type") };
+  const [selected, page] = [useParam("object"), usePage()];
+  const file = async (values: Record<string, string>): Promise<void> => {
+    await write("POST", `${investigations}/${values.investigation_id}/evidence`, { object_id: selected });
+    tell("Filed as confirmed");
+  };
+  return (
+    <Page title="Workspace" about="Every object that this tenant has received, filed or not.">
+      {may("object.ingest") && <Import />}
+      <div class="row filters">
+        <Search name="q" label="Words of a name or description" />
+        <Search name="value" label="An address, domain, URL or hash" />
+        <Search name="type" label="Type, such as malware" />
+      </div>
+      <div class={selected && "split"}>
+        <div>
+          <PagedTable<{ object: StixObject; tlp: string | null }>
+            path={withParams("/api/objects", filters)}
+            columns={{
+              Object: ({ object }) => (
+                <button class="link" onClick={() => setParams({ object: object.id, page })}>
+                  {labelOf(object)}
+                </button>
+              ),
+              Type: ({ object }) => words(object.type),
+              Marking: ({ tlp }) => <Marking tlp={tlp} />,
+            }}
+            empty={<Empty title="No objects">Import a bundle, send one to /ingest, or loosen the search.</Empty>}
+          />
+        </div>
+        {selected && (
+          <Card
+            title="Object"
+            actions={
+              may("investigation.update.own") && (
+                <Ask label="File" title="File as evidence" submit={file}>
+                  <InvestigationField label="Investigation" />
+                </Ask>
+              )
+            }
+          >
+            <ObjectDetail id={selected} />
+          </Card>
+        )}
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,42 @@
+import type { VNode } from "preact";
+import { caller, get, write, type Caller } from "./core/api";
+import { Field, Form } from "./parts/forms";
+import { Icon } from "./parts/icons";
+
+export async function identify(): Promise<void> {
+  caller.set(await get<Caller>("/api/auth/me"));
+}
+
+export async function logOut(): Promise<void> {
+  await write("POST", "/api/auth/logout");
+  caller.set(null);
+}
+
+async function logIn(values: Record<string, string>): Promise<void> {
+  await write("POST", "/api/auth/login", values);
+  await identify().catch(() => {
+    throw new Error("The password is right, but the browser did not keep the login. It keeps one only over HTTPS, or on localhost");
+  });
+}
+
+export function Login(): VNode {
+  return (
+    <main class="login">
+      <h1 class="brand">
+        <Icon name="custody" /> Custody
+      </h1>
+      <div class="card">
+        <Form verb="Log in" submit={logIn} keep>
+          <label class="field">
+            <span>User name</span>
+            <input name="username" autocomplete="username" required autofocus />
+          </label>
+          <Field name="password" label="Password" type="password" required />
+        </Form>
+      </div>
+      <p class="about">
+        The first start printed the password of <code>admin</code>.
+      </p>
+    </main>
+  );
+}

@@ -1,0 +1,129 @@
+import { render, type VNode } from "preact";
+import { Account } from "./admin/account";
+import { Admin } from "./admin/admin";
+import { Audit } from "./audit/audit";
+import { PastBanner, TimeControl } from "./audit/time";
+import { caller, holds, runsInstallation, type Caller } from "./core/api";
+import { words } from "./core/format";
+import { Notices } from "./core/notices";
+import { asOf, Link, usePath } from "./core/router";
+import { InvestigationPage } from "./investigations/investigation";
+import { Investigations } from "./investigations/list";
+import { ReportPage } from "./investigations/reports";
+import { Workspace } from "./investigations/workspace";
+import { identify, Login, logOut } from "./login";
+import { Action } from "./parts/forms";
+import { Icon, type IconName } from "./parts/icons";
+import { NoSuchPage } from "./parts/layout";
+import { KillSwitch } from "./redteam/engagement";
+import { RedTeam } from "./redteam/redteam";
+import { RunPage } from "./redteam/run";
+import { Rules } from "./rules/list";
+import { RulePage } from "./rules/rule";
+import { Samples } from "./samples/list";
+import { SamplePage } from "./samples/sample";
+import { ThemeSwitch } from "./theme";
+import "./styles/base.css";
+import "./styles/shell.css";
+import "./styles/parts.css";
+import "./styles/pages.css";
+
+function pageAt([area = "investigations", id, part]: string[]): VNode {
+  switch (area) {
+    case "investigations":
+      return id ? <InvestigationPage key={id} id={id} tab={part} /> : <Investigations />;
+    case "reports":
+      return id ? <ReportPage key={id} id={id} /> : <NoSuchPage />;
+    case "workspace":
+      return <Workspace />;
+    case "samples":
+      return id ? <SamplePage key={id} id={id} /> : <Samples />;
+    case "rules":
+      return id ? <RulePage key={id} id={id} tab={part} /> : <Rules />;
+    case "redteam":
+      return id === "runs" && part ? <RunPage key={part} id={part} /> : <RedTeam tab={id} />;
+    case "audit":
+      return <Audit tab={id} />;
+    case "admin":
+      return <Admin tab={id} />;
+    case "account":
+      return <Account />;
+    default:
+      return <NoSuchPage />;
+  }
+}
+
+function Shell({ me }: { me: Caller }): VNode {
+  const path = usePath();
+  const here = path[0] === "reports" ? "investigations" : (path[0] ?? "investigations");
+  const areas: [IconName, string, boolean][] = [
+    ["investigations", "Investigations", true],
+    ["workspace", "Workspace", true],
+    ["samples", "Samples", true],
+    ["rules", "Rules", true],
+    ["redteam", "Red team", runsInstallation()],
+    ["audit", "Audit", holds("audit.read")],
+    ["admin", "Admin", holds("admin.users")],
+  ];
+  return (
+    <div class={`shell ${asOf() || me.read_only ? "past" : ""}`}>
+      <a class="skip" href="#content">
+        Skip to the content
+      </a>
+      <aside>
+        <Link class="brand" to="/investigations">
+          <Icon name="custody" /> Custody
+        </Link>
+        <nav aria-label="Areas">
+          {areas.map(
+            ([area, label, shown]) =>
+              shown && (
+                <Link key={area} to={`/${area}`} current={area === here}>
+                  <Icon name={area} /> {label}
+                </Link>
+              ),
+          )}
+        </nav>
+        <footer>
+          <Link to="/account" current={here === "account"}>
+            <span class="who">
+              {me.username} <small>{me.read_only ? "replay" : words(me.role)}</small>
+            </span>
+          </Link>
+          <div class="row">
+            <ThemeSwitch />
+            <Action class="quiet" run={logOut}>
+              Log out
+            </Action>
+          </div>
+        </footer>
+      </aside>
+      <header class="bar">
+        <PastBanner />
+        {holds("audit.read") && <TimeControl />}
+        {runsInstallation() && <KillSwitch />}
+      </header>
+      <main id="content" tabIndex={-1}>
+        {pageAt(path)}
+      </main>
+      <Notices />
+    </div>
+  );
+}
+
+function App(): VNode | null {
+  const me = caller.use();
+  return me === undefined ? null : me === null ? <Login /> : <Shell me={me} />;
+}
+
+addEventListener("keydown", (event) => {
+  const search = document.querySelector<HTMLElement>("main input[type=search]");
+  if (event.key !== "/" || !search || (event.target as HTMLElement).matches("input, textarea, select")) return;
+  event.preventDefault();
+  search.focus();
+});
+// A file that misses its target must not replace the page.
+for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+
+identify().catch(() => caller.set(null));
+render(<App />, document.body);

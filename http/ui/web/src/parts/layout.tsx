@@ -1,0 +1,168 @@
+import { Fragment, type ComponentChildren, type VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import type { Reading } from "../core/api";
+import { when, words } from "../core/format";
+import { asOf, Link } from "../core/router";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+
+export function Page(
+  props: Parent & { title: string; up?: [to: string, label: string]; about?: ComponentChildren; actions?: ComponentChildren },
+): VNode {
+  useEffect(() => void (document.title = `${props.title} · Custody`), [props.title]);
+  return (
+    <>
+      <header class="page-head">
+        <div>
+          {props.up && (
+            <Link class="up" to={props.up[0]}>
+              ‹ {props.up[1]}
+            </Link>
+          )}
+          <h1>{props.title}</h1>
+          {props.about && <div class="about">{props.about}</div>}
+        </div>
+        <div class="row">{props.actions}</div>
+      </header>
+      {props.children}
+    </>
+  );
+}
+
+export function Card(props: Parent & { title?: ComponentChildren; actions?: ComponentChildren; class?: string }): VNode {
+  return (
+    <section class={`card ${props.class ?? ""}`}>
+      {props.title && (
+        <header>
+          <h2>{props.title}</h2>
+          <div class="row">{props.actions}</div>
+        </header>
+      )}
+      {props.children}
+    </section>
+  );
+}
+
+/** Links to the parts of a page, and the part that the address names. The first is at the base itself. */
+export function Tabs(props: { base: string; current: string | undefined; tabs: Record<string, () => ComponentChildren> }): VNode {
+  const tabs = Object.entries(props.tabs).map(([label, render], i) => ({ label, render, slug: i ? label.toLowerCase() : undefined }));
+  const shown = tabs.find(({ slug }) => slug === props.current);
+  return (
+    <>
+      <nav class="tabs" aria-label="Sections">
+        {tabs.map((tab) => (
+          <Link key={tab.label} to={props.base + (tab.slug ? `/${tab.slug}` : "")} current={tab === shown}>
+            {tab.label}
+          </Link>
+        ))}
+      </nav>
+      <Fragment key={shown?.label}>{shown ? shown.render() : <NoSuchPage />}</Fragment>
+    </>
+  );
+}
+
+export function Empty(props: Parent & { title: string }): VNode {
+  return (
+    <div class="empty">
+      <strong>{props.title}</strong>
+      <p>{props.children}</p>
+    </div>
+  );
+}
+
+export function NoSuchPage(): VNode {
+  return (
+    <Empty title="There is no such page">
+      Check the address, or go to the <Link to="/investigations">investigations</Link>.
+    </Empty>
+  );
+}
+
+/** Shows what was read, or why it was not. */
+export function Loaded<T>(props: { from: Reading<T>; children: (data: T) => ComponentChildren }): VNode {
+  const { data, error } = props.from;
+  if (data !== undefined) return <>{props.children(data)}</>;
+  if (!error) return <p class="loading">Loading…</p>;
+  return (
+    <p class="problem" role="alert">
+      {error.message}. {error.status === 404 && asOf() && "It did not exist at the moment that is shown."}
+      {(error.status === 503 || error.status === 0) && "Trying again…"}
+    </p>
+  );
+}
+
+const tones: Record<string, string[]> = {
+  good: [
+    "completed",
+    "confirmed",
+    "active",
+    "published",
+    "supported",
+    "done",
+    "detected",
+    "blocked",
+    "closed gap",
+    "green",
+    "matched",
+    "filed",
+  ],
+  bad: ["failed", "killed", "critical", "high", "refuted", "malicious", "undetected", "open gap", "regressed", "red", "rejected", "parked"],
+  warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated"],
+  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate"],
+};
+
+/** A status, in the colour that its word always has. */
+export function Badge(props: { of: string; label?: string }): VNode {
+  const tone = Object.keys(tones).find((name) => tones[name]?.includes(props.of));
+  return <span class={`badge ${tone ?? ""}`}>{props.label ?? props.of.replaceAll("_", " ")}</span>;
+}
+
+export function Marking(props: { tlp: string | null }): VNode | null {
+  return props.tlp ? <Badge of={props.tlp} label={`TLP:${props.tlp.toUpperCase()}`} /> : null;
+}
+
+export function Tags(props: { of: string[] }): VNode {
+  return (
+    <span class="tags">
+      {props.of.map((tag) => (
+        <code key={tag}>{tag}</code>
+      ))}
+    </span>
+  );
+}
+
+export function Time(props: { at: string | null }): VNode {
+  return (
+    <time dateTime={props.at ?? undefined} title="UTC">
+      {when(props.at)}
+    </time>
+  );
+}
+
+/** Named values. Those that are empty are left out. */
+export function Facts(props: { of: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="facts">
+      {Object.entries(props.of).map(
+        ([name, value]) =>
+          (value || value === 0) && (
+            <Fragment key={name}>
+              <dt>{words(name)}</dt>
+              <dd>{value}</dd>
+            </Fragment>
+          ),
+      )}
+    </dl>
+  );
+}
+
+export function Json(props: { of: unknown; label: string }): VNode {
+  return (
+    <details>
+      <summary>{props.label}</summary>
+      <pre>{JSON.stringify(props.of, null, 2)}</pre>
+    </details>
+  );
+}

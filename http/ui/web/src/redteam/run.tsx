@@ -1,0 +1,144 @@
+import type { VNode } from "preact";
+import { dated, download, may, useRead, write } from "../core/api";
+import { words } from "../core/format";
+import { Link } from "../core/router";
+import { Action, Ask, Field } from "../parts/forms";
+import { Badge, Card, Json, Loaded, Page, Time } from "../parts/layout";
+import { Table } from "../parts/table";
+import { DetectedBy } from "./coverage";
+import { live, v1, type Detection, type Run } from "./types";
+
+interface Result {
+  technique_id: string;
+  name: string;
+  tactic: string;
+  status: string;
+  error: string | null;
+  findings: { command?: string; link?: string; visits?: number }[];
+  evidence: unknown[];
+  detected_by: Detection[];
+}
+
+interface Report {
+  executive_summary: {
+    counts: Record<string, number>;
+    coverage_score: number | null;
+    alert_confirmed: number;
+    risk_rating: string;
+    key_findings: string[];
+    recommendations: string[];
+  };
+  technique_details: Result[];
+}
+
+export function RunPage({ id }: { id: string }): VNode {
+  const path = `${v1}/runs/${encodeURIComponent(id)}`;
+  const reading = useRead<Run>(path, { again: (run) => live(run) && 500 });
+  // An ended run still changes: by an alert, a drill's visit, or the result of a step that was cut short.
+  const report = useRead<Report & { executive_summary: { status: string } }>(`${path}/report`, {
+    again: ({ executive_summary }) => (["queued", "running"].includes(executive_summary.status) ? 500 : 4000),
+  });
+  return (
+    <Loaded from={reading}>
+      {(run) => (
+        <Page
+          title={run.scenario_name}
+          up={["/redteam/runs", "Runs"]}
+          about={
+            <>
+              <Badge of={run.status} /> asked for by {run.requested_by.name} at <Time at={run.queued_at} />{" "}
+              {run.investigation_id && <Link to={`/investigations/${run.investigation_id}`}>· Its investigation</Link>} {run.error}
+            </>
+          }
+          actions={
+            live(run) ? (
+              may("redteam.run") && <Action run={() => write("POST", `${path}/cancel`)}>Cancel the run</Action>
+            ) : (
+              <Action run={() => download(dated(`${path}/bundle`), `run-${run.run_id}.json`)}>Export STIX</Action>
+            )
+          }
+        >
+          <Loaded from={report}>{(found) => <Findings report={found} path={path} />}</Loaded>
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Findings({ report, path }: { report: Report; path: string }): VNode {
+  const summary = report.executive_summary;
+  const figures = {
+    Coverage: summary.coverage_score === null ? "—" : `${Math.round(summary.coverage_score)}%`,
+    Risk: summary.risk_rating,
+    Undetected: summary.counts.success,
+    Detected: summary.counts.detected,
+    "Confirmed by an alert": summary.alert_confirmed,
+  };
+  return (
+    <div class="stack">
+      <dl class="figures">
+        {Object.entries(figures).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+      <Table
+        rows={report.technique_details}
+        columns={{
+          Technique: (r) => (
+            <>
+              <code>{r.technique_id}</code> {r.name}
+              <small>{words(r.tactic)}</small>
+            </>
+          ),
+          // The API's "success" is the attacker's, and would read here as good news.
+          Result: (r) => <Badge of={r.status === "success" ? "undetected" : r.status} />,
+          "Detected by": (r) => <DetectedBy of={r.detected_by} />,
+          "What happened": (r) => <Happened result={r} />,
+          "": (r) => may("redteam.run") && r.status !== "dry_run" && <ReportAlert path={path} techniqueID={r.technique_id} />,
+        }}
+      />
+      <div class="grid">
+        {Object.entries({ Findings: summary.key_findings, Recommendations: summary.recommendations }).map(([title, lines]) => (
+          <Card key={title} title={title}>
+            <ul>
+              {lines.map((line) => (
+                <li key={line}>{line}</li>
+              ))}
+            </ul>
+          </Card>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Happened({ result }: { result: Result }): VNode {
+  const { command, link, visits } = result.findings[0] ?? {};
+  return (
+    <>
+      {result.error}
+      {link && (
+        <div>
+          Hand out <code>{location.origin + link}</code> ({visits} visits)
+        </div>
+      )}
+      {result.evidence.length > 0 && <Json label={command ?? "Evidence"} of={{ findings: result.findings, evidence: result.evidence }} />}
+    </>
+  );
+}
+
+function ReportAlert({ path, techniqueID }: { path: string; techniqueID: string }): VNode {
+  return (
+    <Ask
+      label="Report an alert"
+      verb="Report"
+      submit={(values) => write("POST", `${path}/alerts`, { ...values, technique_id: techniqueID })}
+    >
+      <Field name="source" label={`What raised it for ${techniqueID}`} required hint="Your SIEM, your EDR, or a person." />
+      <Field name="alert_id" label="The alert's id" required />
+    </Ask>
+  );
+}

@@ -1,0 +1,42 @@
+import type { Actor } from "../core/api";
+
+export const v1 = "/api/v1";
+
+export interface Technique {
+  technique_id: string;
+  name: string;
+  tactic: string;
+  description: string;
+  phase: number;
+}
+
+export interface Scenario {
+  scenario_id: string;
+  name: string;
+  description: string;
+  status: string;
+  technique_ids: string[];
+}
+
+export interface Run {
+  run_id: string;
+  scenario_name: string;
+  status: string;
+  technique_ids: string[];
+  triggered_by: string;
+  requested_by: Actor;
+  dry_run: boolean;
+  investigation_id: string | null;
+  error: string | null;
+  queued_at: string;
+}
+
+export interface Detection {
+  kind: "rule" | "alert";
+  id: string;
+  name: string;
+}
+
+export function live(run: Run): boolean {
+  return run.status === "queued" || run.status === "running";
+}

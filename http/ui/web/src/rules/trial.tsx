@@ -1,0 +1,102 @@
+// The two ways to try a rule before it is promoted.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { may, messageOf } from "../core/api";
+import { count } from "../core/format";
+import { job } from "../core/notices";
+import { ObjectLink } from "../investigations/object";
+import { Field, Form } from "../parts/forms";
+import { Badge, Card, Empty, Time } from "../parts/layout";
+import { Table, type Columns } from "../parts/table";
+
+interface Verdict {
+  matched: boolean;
+  details: { condition: string; matched: boolean; message: string }[];
+}
+
+/** The fixture outlasts a save, which clears the verdict. */
+let lastFixture = JSON.stringify({ type: "bundle", objects: [{ type: "process", command_line: "/usr/bin/uname -a" }] }, null, 2);
+
+function parse(fixture: string): unknown {
+  try {
+    return JSON.parse(fixture);
+  } catch (error) {
+    throw new Error(`The fixture is not JSON: ${messageOf(error)}`);
+  }
+}
+
+export function Test({ path, version }: { path: string; version: number }): VNode {
+  const [verdict, setVerdict] = useState<Verdict>();
+  const test = async ({ fixture = "" }: Record<string, string>): Promise<void> => {
+    lastFixture = fixture;
+    setVerdict(undefined);
+    setVerdict(await job<Verdict>("Testing", `${path}/test`, { fixture: parse(fixture) }));
+  };
+  return (
+    <Card title="Test" actions={verdict && <Badge of={verdict.matched ? "matched" : "no match"} />}>
+      <Form verb={`Test version ${version}`} submit={test} keep>
+        <Field
+          name="fixture"
+          label="Fixture"
+          value={lastFixture}
+          rows={10}
+          code
+          required
+          hint="A STIX bundle. Its objects need no ids or times. Save the rule first."
+        />
+      </Form>
+      <Table
+        rows={verdict?.details ?? []}
+        columns={{
+          Condition: (d) => <code>{d.condition}</code>,
+          Holds: (d) => <Badge of={d.matched ? "matched" : "no"} />,
+          Why: (d) => d.message,
+        }}
+      />
+    </Card>
+  );
+}
+
+interface Hit {
+  object_ids: string[];
+  matched_at: string;
+}
+
+export const hitColumns: Columns<Hit> = {
+  Arrived: (hit) => <Time at={hit.matched_at} />,
+  Objects: (hit) => (
+    <>
+      {hit.object_ids.slice(0, 5).map((id) => (
+        <div key={id}>
+          <ObjectLink id={id} />
+        </div>
+      ))}
+      {hit.object_ids.length > 5 && <small>and {hit.object_ids.length - 5} more</small>}
+    </>
+  ),
+};
+
+export function Hunt({ path }: { path: string }): VNode {
+  const [found, setFound] = useState<{ ingests_scanned: number; hit_count: number; hits: Hit[] }>();
+  const hunt = async ({ since }: Record<string, string>): Promise<void> =>
+    setFound(await job("Hunting", `${path}/hunt`, { since: since || undefined }));
+  return (
+    <div class="stack">
+      {may("rule.test") && (
+        <Form class="inline" verb="Hunt" submit={hunt} keep>
+          <Field name="since" label="Since (UTC; empty for all time)" type="datetime-local" />
+        </Form>
+      )}
+      {found ? (
+        <>
+          <p>
+            {count(found.hit_count, "hit")} in {count(found.ingests_scanned, "ingest")}.
+          </p>
+          <Table rows={found.hits} columns={hitColumns} />
+        </>
+      ) : (
+        <Empty title="Would it have fired?">A hunt runs the newest version over past ingests, and changes nothing.</Empty>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import type { VNode } from "preact";
+import { useRead } from "../core/api";
+import { count, size } from "../core/format";
+import { Badge, Card, Facts, Loaded, Tags } from "../parts/layout";
+import { Table } from "../parts/table";
+
+interface Section {
+  name: string;
+  rsize: number;
+  entropy: number;
+  flags: string[];
+}
+
+interface Findings {
+  file_format: string;
+  architecture: string;
+  overall_entropy: number;
+  is_packed_heuristic: boolean;
+  sections: Section[];
+  imports: Record<string, string[]>;
+  capa_capabilities: { rule: string; namespace: string; attack: string[]; approximate: boolean }[];
+  deep_yara_matches: string[];
+  strings_summary: { urls: string[]; ips: string[]; registry_keys: string[] };
+  warnings: string[];
+}
+
+/** Above this many bits a byte, data is most likely compressed or encrypted. */
+const dense = 7.2;
+
+function Entropy({ rows }: { rows: Section[] }): VNode {
+  return (
+    <div class="entropy">
+      {rows.map(({ name, rsize, entropy, flags }, i) => (
+        <div key={i}>
+          <code>{name || "(no name)"}</code>
+          <span class="track" role="img" aria-label={`${entropy.toFixed(2)} of 8 bits a byte`}>
+            <span class={entropy > dense ? "dense" : ""} style={{ width: `${(entropy / 8) * 100}%` }} />
+          </span>
+          <span>{entropy.toFixed(2)}</span>
+          <small>{rsize > 0 && size(rsize)}</small>
+          <code>{flags.map((flag) => (flag === "execute" ? "x" : flag[0])).join("")}</code>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function StaticFindings({ path }: { path: string }): VNode {
+  return (
+    <Loaded from={useRead<Findings>(`${path}/static`)}>
+      {(found) => (
+        <>
+          <Card title="Section entropy" actions={found.is_packed_heuristic && <Badge of="suspicious" label="looks packed" />}>
+            <p class="about">
+              {found.sections.length > 0 && `${found.file_format}, ${found.architecture}. `}In bits a byte; above {dense} suggests
+              compression or encryption.
+            </p>
+            <Entropy
+              rows={
+                found.sections.length > 0
+                  ? found.sections.filter(({ rsize }) => rsize > 0)
+                  : [{ name: "whole file", rsize: 0, entropy: found.overall_entropy, flags: [] }]
+              }
+            />
+          </Card>
+          <Card title="Capabilities">
+            <Table
+              rows={found.capa_capabilities}
+              columns={{
+                "It can": (c) => (
+                  <>
+                    {c.rule} {c.approximate && <Badge of="approximate" />}
+                    <small>{c.namespace}</small>
+                  </>
+                ),
+                "ATT&CK": (c) => <Tags of={c.attack} />,
+              }}
+              empty={<p class="about">No capability rule matched.</p>}
+            />
+          </Card>
+          <Card title="Imports">
+            {Object.keys(found.imports).length === 0 && <p class="about">It imports nothing.</p>}
+            {Object.entries(found.imports).map(([library, names]) => (
+              <details key={library}>
+                <summary>
+                  {library === "*" ? "From any library" : library} <span class="about">{count(names.length, "function")}</span>
+                </summary>
+                <Tags of={names} />
+              </details>
+            ))}
+          </Card>
+          <Mentions found={found} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+/** What a sample mentions is text, never a link. */
+function Mentions({ found }: { found: Findings }): VNode {
+  const { urls, ips, registry_keys } = found.strings_summary;
+  const lists = Object.entries({
+    URLs: urls,
+    addresses: ips,
+    registry_keys,
+    deep_signatures: found.deep_yara_matches,
+    warnings: found.warnings,
+  });
+  const filled = lists.filter(([, items]) => items.length > 0);
+  return (
+    <Card title="Strings">
+      {filled.length === 0 && <p class="about">It mentions no URL, address or registry key.</p>}
+      <Facts of={Object.fromEntries(filled.map(([name, items]) => [name, <Tags of={items} />]))} />
+    </Card>
+  );
+}
