@@ -1,0 +1,85 @@
+package client
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+)
+
+// Accepted names an ingest whose body the server has made safe.
+type Accepted struct {
+	IngestID string `json:"ingest_id"`
+	JobID    string `json:"job_id"`
+	// Repeat is set when these bytes had come before.
+	Repeat bool `json:"repeat"`
+}
+
+// Receipt is what has become of an ingest.
+type Receipt struct {
+	Accepted
+	// Status is running, completed, failed or cancelled.
+	Status   string `json:"status"`
+	Error    string `json:"error,omitempty"`
+	Received int    `json:"received"`
+	Filed    int    `json:"filed"`
+	Unfiled  int    `json:"unfiled"`
+	Rejected int    `json:"rejected"`
+	// Objects are the first 1,000 entries.
+	Objects []Entry `json:"objects"`
+}
+
+// Entry is the decision on one object.
+type Entry struct {
+	Index           int     `json:"index"`
+	ID              *string `json:"id"`
+	Outcome         string  `json:"outcome"`
+	InvestigationID *string `json:"investigation_id"`
+	LinkType        *string `json:"link_type"`
+	// Warnings hold the cause, for an entry that was rejected.
+	Warnings []Warning `json:"warnings"`
+}
+
+// Warning is what a rule had to say of an object.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Ingest streams STIX to the server, and returns as soon as it is safe there. The investigation may be empty.
+func (c Client) Ingest(ctx context.Context, stix io.Reader, investigation string) (accepted Accepted, err error) {
+	path := "/ingest"
+	if investigation != "" {
+		path += "?investigation_id=" + url.QueryEscape(investigation)
+	}
+	err = c.uploading().With("Prefer", "respond-async").Call(ctx, http.MethodPost, path, io.NopCloser(stix), &accepted)
+	return accepted, err
+}
+
+// uploading lets the server refuse a request before its body is sent.
+// Otherwise the refusal of a large one would be lost in a broken connection.
+func (c Client) uploading() Client { return c.With("Expect", "100-continue") }
+
+// AwaitIngest returns the receipt once the ingest has ended, in whatever way.
+// Meanwhile progress, unless it is nil, is told how many objects are decided.
+func (c Client) AwaitIngest(ctx context.Context, accepted Accepted, progress func(decided int)) (Receipt, error) {
+	path := "/ingest/" + url.PathEscape(accepted.IngestID)
+	receipt, err := await(ctx, c, path+"?limit=1", func(r Receipt) bool {
+		if progress != nil {
+			progress(r.Received)
+		}
+		return r.Status != "running"
+	})
+	if err == nil && receipt.Received > len(receipt.Objects) {
+		err = c.Call(ctx, http.MethodGet, path, nil, &receipt)
+	}
+	receipt.Repeat = accepted.Repeat
+	return receipt, err
+}
+
+// Rejections returns the first 1,000 entries of an ingest that were rejected.
+func (c Client) Rejections(ctx context.Context, ingestID string) ([]Entry, error) {
+	var receipt Receipt
+	err := c.Call(ctx, http.MethodGet, "/ingest/"+url.PathEscape(ingestID)+"?outcome=rejected", nil, &receipt)
+	return receipt.Objects, err
+}
