@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { caller, get, write, type Caller } from "./core/api";
-import { Field, Form } from "./parts/forms";
+import { Form } from "./parts/forms";
 import { Icon } from "./parts/icons";
 
 export async function identify(): Promise<void> {
@@ -31,7 +31,10 @@ export function Login(): VNode {
             <span>User name</span>
             <input name="username" autocomplete="username" required autofocus />
           </label>
-          <Field name="password" label="Password" type="password" required />
+          <label class="field">
+            <span>Password</span>
+            <input name="password" type="password" autocomplete="current-password" required />
+          </label>
         </Form>
       </div>
       <p class="about">

@@ -31,7 +31,9 @@ function styleOf(container: HTMLElement): cytoscape.StylesheetJson {
         width: "data(size)",
         height: "data(size)",
         label: "data(label)",
-        "font-size": "data(font)",
+        "font-size": 14,
+        "text-wrap": "wrap",
+        "text-max-width": "105px",
         "min-zoomed-font-size": 8,
         "text-valign": "bottom",
         "text-margin-y": 4,
@@ -64,7 +66,7 @@ function styleOf(container: HTMLElement): cytoscape.StylesheetJson {
       style: {
         ...label,
         label: "data(label)",
-        "font-size": 10,
+        "font-size": 12,
         "min-zoomed-font-size": 8,
         "text-rotation": "autorotate",
         "line-color": colour("accent"),
@@ -104,20 +106,30 @@ function arrange(graph: cytoscape.Core, fresh: cytoscape.NodeCollection): void {
       "link",
       forceLink<(typeof bodies)[number], (typeof links)[number]>(links)
         .id(({ id }) => id)
-        .distance(large ? 45 : 85),
+        .distance(large ? 45 : 80),
     )
     .force(
       "charge",
       forceManyBody()
-        .strength(large ? -110 : -320)
+        .strength(large ? -110 : -210)
         .theta(large ? 1.2 : 0.9),
     )
-    .force("collide", large ? null : forceCollide(44))
-    .force("x", forceX().strength(0.055))
-    .force("y", forceY().strength(0.11))
+    .force("collide", large ? null : forceCollide(50))
+    .force("x", forceX().strength(0.07))
+    .force("y", forceY().strength(0.115))
     .tick(ticks);
   const places = new Map(bodies.map(({ id, x = 0, y = 0 }) => [id, { x, y }]));
   fresh.positions((node) => places.get(node.id()) ?? { x: 0, y: 0 });
+}
+
+/** Keeps the labels of the largest nodes readable when the whole of a large graph is in view. */
+function labelHubs(graph: cytoscape.Core): void {
+  const size = Math.max(14, 11 / graph.zoom());
+  const hubs = graph
+    .nodes()
+    .sort((a, b) => b.data("size") - a.data("size"))
+    .slice(0, 16);
+  hubs.style({ "font-size": size, "text-max-width": `${size * 7.5}px`, "text-outline-width": size / 7, "z-index": 1 });
 }
 
 function fit(graph: cytoscape.Core): void {
@@ -131,9 +143,8 @@ function update(graph: cytoscape.Core, nodes: GraphNode[], edges: GraphEdge[]): 
   const wanted = [
     ...nodes.map(({ id, type, data }) => {
       const size = Math.min(16 + 5 * Math.sqrt(degree.get(id) ?? 0), 110);
-      const label = data.label.length > 24 ? `${data.label.slice(0, 23)}…` : data.label;
-      // A hub's label grows with it, so that it can still be read when the whole of a large graph is in view.
-      return { id, type, size, label, font: Math.max(11, size - 28), origin: data.platform, link: data.link_type };
+      const label = data.label.length > 28 ? `${data.label.slice(0, 27)}…` : data.label;
+      return { id, type, size, label, origin: data.platform, link: data.link_type };
     }),
     ...edges.map(({ id, source, target, relation, link_type }) => ({ id: `edge ${id}`, source, target, label: relation, link: link_type })),
   ];
@@ -169,8 +180,16 @@ export function Canvas(props: { nodes: GraphNode[]; edges: GraphEdge[]; selected
       textureOnViewport: props.nodes.length > 400,
     });
     made.on("tap", ({ target }) => tap.current(target !== made && target.isNode() ? target.id() : ""));
+    let settling: number | undefined;
+    made.on("zoom", () => {
+      clearTimeout(settling);
+      settling = setTimeout(() => labelHubs(made), 150);
+    });
     graph.current = made;
-    return () => made.destroy();
+    return () => {
+      clearTimeout(settling);
+      made.destroy();
+    };
   }, []);
   useEffect(() => void graph.current?.style(styleOf(container.current!)), [theme.use()]);
   useEffect(() => update(graph.current!, props.nodes, props.edges), [props.nodes, props.edges]);

@@ -6,7 +6,7 @@ import { Action } from "../parts/forms";
 import { Badge, Empty, Time } from "../parts/layout";
 import { Filter, PagedTable, Search } from "../parts/table";
 import { Import } from "./import";
-import { labelOf, ObjectLink, Origin } from "./object";
+import { Label, ObjectLink, Origin } from "./object";
 import { linkTypes, type Case, type StixObject } from "./types";
 
 /** An analyst's two verdicts on a link. */
@@ -34,7 +34,7 @@ export function Evidence({ record, path, editable }: Case): VNode {
       <PagedTable<{ object: StixObject; origin: string; link_type: string; filed_at: string }>
         path={withParams(`${path}/evidence`, filters)}
         columns={{
-          Object: ({ object }) => <ObjectLink id={object.id} label={labelOf(object)} />,
+          Object: ({ object }) => <ObjectLink id={object.id} label={<Label of={object} />} />,
           Type: ({ object }) => words(object.type),
           Origin: ({ origin }) => <Origin of={origin} />,
           Link: (item) => <Badge of={item.link_type} />,

@@ -1,24 +1,38 @@
 import type { VNode } from "preact";
 import { useRead } from "../core/api";
-import { words } from "../core/format";
+import { when, words } from "../core/format";
 import { Link, withParams } from "../core/router";
 import { Badge, Facts, Json, Loaded, Marking } from "../parts/layout";
 import type { StixObject } from "./types";
 
 function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).join(", ");
+  if (typeof value === "string" && /^\d{4}-\d\d-\d\dT[\d:.]+Z$/.test(value) && !isNaN(Date.parse(value))) return when(value);
   return typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 }
 
-export function labelOf(object: StixObject): string {
-  const kind = (reference: unknown): string => words(textOf(reference).split("--")[0] ?? "");
-  if (object.type === "relationship")
-    return `${kind(object.source_ref)} → ${textOf(object.relationship_type)} → ${kind(object.target_ref)}`;
-  const telling = ["name", "value", "abstract", "pattern", "command_line", "path", "key", "description"].find((name) => object[name]);
+function labelOf(object: StixObject): string {
+  const names = ["name", "value", "abstract", "pattern", "command_line", "path", "key", "description", "result"];
+  const telling = names.find((name) => object[name]);
   return telling ? textOf(object[telling]).slice(0, 160) : object.id;
 }
 
-export function ObjectLink(props: { id: string; label?: string }): VNode {
+function End({ id }: { id: string }): VNode {
+  const { data } = useRead<Linked>(`/api/objects/${encodeURIComponent(id)}`);
+  return <>{data ? labelOf(data.object) : words(id.split("--")[0] ?? "")}</>;
+}
+
+/** What an object is called. A relationship is called after its ends. */
+export function Label({ of }: { of: StixObject }): VNode {
+  if (of.type !== "relationship") return <>{labelOf(of)}</>;
+  return (
+    <>
+      <End id={textOf(of.source_ref)} /> <span class="about">{words(textOf(of.relationship_type))}</span> <End id={textOf(of.target_ref)} />
+    </>
+  );
+}
+
+export function ObjectLink(props: { id: string; label?: VNode }): VNode {
   return <Link to={withParams("/workspace", { object: props.id })}>{props.label ?? <code>{props.id}</code>}</Link>;
 }
 
@@ -35,13 +49,18 @@ interface Linked {
 const plumbing = /^(type|id|spec_version|name|description|x_platform_.*|.*_refs?|external_references|granular_markings)$/;
 
 /** A workspace object. Where the workspace lacks it, missing says why. */
-export function ObjectDetail(props: { id: string; missing?: string }): VNode {
+export function ObjectDetail(props: { id: string; missing?: string; titled?: boolean }): VNode {
   const reading = useRead<Linked>(`/api/objects/${encodeURIComponent(props.id)}`);
   if (reading.error?.status === 404 && props.missing) return <p class="about">{props.missing}</p>;
   return (
     <Loaded from={reading}>
       {({ object, tlp, links }) => (
         <>
+          {props.titled && (
+            <h2>
+              <Label of={object} />
+            </h2>
+          )}
           {!!object.description && <p class="prose excerpt">{textOf(object.description)}</p>}
           <Facts
             of={{

@@ -4,11 +4,11 @@ import { words } from "../core/format";
 import { tell } from "../core/notices";
 import { setParams, useParam, withParams } from "../core/router";
 import { Ask } from "../parts/forms";
-import { Card, Empty, Marking, Page } from "../parts/layout";
+import { Badge, Card, Empty, Marking, Page } from "../parts/layout";
 import { PagedTable, Search, usePage } from "../parts/table";
 import { Import } from "./import";
 import { InvestigationField } from "./list";
-import { labelOf, ObjectDetail } from "./object";
+import { Label, ObjectDetail } from "./object";
 import { investigations, type StixObject } from "./types";
 
 export function Workspace(): VNode {
@@ -33,7 +33,7 @@ export function Workspace(): VNode {
             columns={{
               Object: ({ object }) => (
                 <button class="link" onClick={() => setParams({ object: object.id, page })}>
-                  {labelOf(object)}
+                  <Label of={object} />
                 </button>
               ),
               Type: ({ object }) => words(object.type),
@@ -44,7 +44,7 @@ export function Workspace(): VNode {
         </div>
         {selected && (
           <Card
-            title="Object"
+            title={<Badge of={words(selected.split("--")[0] ?? "")} />}
             actions={
               may("investigation.update.own") && (
                 <Ask label="File" title="File as evidence" submit={file}>
@@ -53,7 +53,7 @@ export function Workspace(): VNode {
               )
             }
           >
-            <ObjectDetail id={selected} />
+            <ObjectDetail id={selected} titled />
           </Card>
         )}
       </div>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { dated, download, may, useRead, write } from "../core/api";
-import { words } from "../core/format";
+import { count, words } from "../core/format";
 import { Link } from "../core/router";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Json, Loaded, Page, Time } from "../parts/layout";
@@ -122,7 +122,7 @@ function Happened({ result }: { result: Result }): VNode {
       {result.error}
       {link && (
         <div>
-          Hand out <code>{location.origin + link}</code> ({visits} visits)
+          Hand out <code>{location.origin + link}</code> ({count(visits ?? 0, "visit")})
         </div>
       )}
       {result.evidence.length > 0 && <Json label={command ?? "Evidence"} of={{ findings: result.findings, evidence: result.evidence }} />}

@@ -33,7 +33,7 @@ export const engines = new Map([
 const beginnings: Record<string, string> = {
   yaml: "title: Describe what it detects\nlogsource:\n  category: process_creation\n  product: linux\ndetection:\n  selection:\n    Image|endswith: /uname\n  condition: selection\n",
   hy: '(defn match [inv]\n  (has-ttp "T1082"))\n',
-  prolog: "match :- has_ttp('T1082').\n",
+  prolog: "match(true) :- has_ttp('T1082').\n",
 };
 
 async function create({ name, engine = "yaml" }: Record<string, string>): Promise<void> {

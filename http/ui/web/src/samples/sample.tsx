@@ -3,6 +3,7 @@ import { dated, download, may, useRead, write } from "../core/api";
 import { percent, size } from "../core/format";
 import { Link } from "../core/router";
 import { InvestigationField } from "../investigations/list";
+import { investigations, type Summary } from "../investigations/types";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Facts, Loaded, Page, Tags, Time } from "../parts/layout";
 import { Table } from "../parts/table";
@@ -24,7 +25,7 @@ export function SamplePage({ id }: { id: string }): VNode {
           }
           actions={<Actions a={a} path={path} />}
         >
-          <div class="grid">
+          <div class="masonry">
             <Identity a={a} />
             <Stages a={a} />
             {a.static_completed_at && <StaticFindings path={path} />}
@@ -71,6 +72,11 @@ function Actions({ a, path }: { a: Analysis; path: string }): VNode {
   );
 }
 
+function Filed({ id }: { id: string }): VNode {
+  const { data } = useRead<Summary>(`${investigations}/${id}`);
+  return data ? <Link to={`/investigations/${id}`}>{data.title}</Link> : <code>{id}</code>;
+}
+
 function Identity({ a }: { a: Analysis }): VNode {
   const hashes = {
     SHA256: a.sample_hash_sha256,
@@ -89,9 +95,7 @@ function Identity({ a }: { a: Analysis }): VNode {
           Filed: a.investigations[0] && (
             <span class="row">
               {a.investigations.map(({ investigation_id: id }) => (
-                <Link key={id} to={`/investigations/${id}`}>
-                  Investigation {id.slice(0, 8)}
-                </Link>
+                <Filed key={id} id={id} />
               ))}
             </span>
           ),

@@ -27,6 +27,12 @@ interface Findings {
 /** Above this many bits a byte, data is most likely compressed or encrypted. */
 const dense = 7.2;
 
+/** The sections that are worth a bar, in the file's order. A few bytes say nothing by their entropy. */
+function largest(sections: Section[]): Section[] {
+  const kept = sections.toSorted((a, b) => b.rsize - a.rsize).slice(0, 12);
+  return sections.filter((section) => section.rsize > 0 && kept.includes(section));
+}
+
 function Entropy({ rows }: { rows: Section[] }): VNode {
   return (
     <div class="entropy">
@@ -52,13 +58,14 @@ export function StaticFindings({ path }: { path: string }): VNode {
         <>
           <Card title="Section entropy" actions={found.is_packed_heuristic && <Badge of="suspicious" label="looks packed" />}>
             <p class="about">
-              {found.sections.length > 0 && `${found.file_format}, ${found.architecture}. `}In bits a byte; above {dense} suggests
-              compression or encryption.
+              {found.sections.length > 0 &&
+                `${found.file_format}, ${found.architecture}${found.sections.length > 12 ? `; the 12 largest of ${found.sections.length} sections` : ""}. `}
+              In bits a byte; above {dense} suggests compression or encryption.
             </p>
             <Entropy
               rows={
                 found.sections.length > 0
-                  ? found.sections.filter(({ rsize }) => rsize > 0)
+                  ? largest(found.sections)
                   : [{ name: "whole file", rsize: 0, entropy: found.overall_entropy, flags: [] }]
               }
             />
