@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { caller, holds, may, useRead, write, type Actor } from "../core/api";
+import { caller, holds, may, messageOf, useRead, write, type Actor } from "../core/api";
 import { count, when, words } from "../core/format";
 import { tell } from "../core/notices";
 import { Link } from "../core/router";
@@ -19,11 +19,16 @@ interface Status {
   kill_key_required: boolean;
 }
 
-async function kill({ reason, key = "" }: Record<string, string>): Promise<void> {
-  const body = { reason, operator: caller.value?.username };
-  const ended = await write<{ runs_stopped: number; tasks_purged: number; campaigns_closed: number }>("POST", `${engage}/kill`, body, {
-    "X-Kill-Key": key,
+/** The API's refusal of a key names a header, which nobody at the form has seen. */
+function setSwitch<T>(method: string, key = "", body?: unknown): Promise<T> {
+  return write<T>(method, `${engage}/kill`, body, { "X-Kill-Key": key }).catch((error: unknown) => {
+    throw messageOf(error).includes("X-Kill-Key") ? new Error("The kill key is wrong") : error;
   });
+}
+
+async function kill({ reason, key }: Record<string, string>): Promise<void> {
+  const body = { reason, operator: caller.value?.username };
+  const ended = await setSwitch<{ runs_stopped: number; tasks_purged: number; campaigns_closed: number }>("POST", key, body);
   tell(
     `Killed: ${count(ended.runs_stopped, "run")} stopped, ${ended.tasks_purged} taken from the queue, ${count(ended.campaigns_closed, "drill")} closed`,
   );
@@ -41,11 +46,7 @@ export function KillSwitch(): VNode {
       <div class="row">
         <Badge of="killed" label="The kill switch is active" />
         {controls && (
-          <Ask
-            label="Lift"
-            title="Lift the kill switch?"
-            submit={(values) => write("DELETE", `${engage}/kill`, undefined, { "X-Kill-Key": values.key ?? "" })}
-          >
+          <Ask label="Lift" title="Lift the kill switch?" submit={(values) => setSwitch("DELETE", values.key)}>
             <p>New runs and tokens are allowed again. Nothing that was killed comes back.</p>
             {key}
           </Ask>
