@@ -1,0 +1,18 @@
+Feature: The demo
+  One command serves a throwaway installation that holds a worked example.
+
+  Scenario: The demo holds what its tour promises, and leaves nothing behind
+    Given the demo is ready
+    Then each printed login works
+    And the demo's graph has evidence from "external, sensor, sandbox", and links left to review
+    And the demo has a draft report, and a published one that withholds something
+    And the demo's sample has a near twin
+    And the demo's rule has a hit
+    And the demo's run has gaps and detections, and needed no gate
+    And the demo's auditor finds 2 investigations, and 3 at the printed moment
+    When the demo is interrupted
+    Then it has ended cleanly, and its folder is gone
+
+  Scenario: A step that fails stops the demo
+    Given the demo is started on a host without the programs that it uses as samples
+    Then it fails, saying "the demo could not analyse the samples", and its folder is gone

@@ -1,0 +1,143 @@
+package features
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cucumber/godog"
+
+	"github.com/custody/custody/internal/client"
+	"github.com/custody/custody/internal/harness"
+)
+
+type demoSteps struct {
+	*world
+	// temporary is the demo's TMPDIR.
+	temporary string
+	tour, log harness.Output
+	interrupt func() error
+	// exit may be read once ended is closed.
+	ended chan struct{}
+	exit  error
+	users map[string]client.Client
+}
+
+func (w *world) StepsDemo(sc *godog.ScenarioContext) {
+	s := &demoSteps{world: w, users: map[string]client.Client{}}
+	sc.Step(`^the demo is ready$`, func() {
+		s.start()
+		w.eventually("the tour", func() bool {
+			w.require(!s.hasEnded(), "the demo ended:\n%s", s.log.Tail())
+			return strings.Contains(s.tour.String(), "Ctrl-C")
+		})
+	})
+	sc.Step(`^the demo is started on a host without the programs that it uses as samples$`, func() { s.start("PATH=" + s.onlyPostgres()) })
+	sc.Step(`^each printed login works$`, s.logIn)
+	sc.Step(`^the demo's graph has evidence from `+quoted+`, and links left to review$`, func(origins string) {
+		nodes := s.read("analyst", "/api/investigations/"+s.linked("investigations")+"/graph").at("nodes").list()
+		w.expectSet("the origins", slices.Compact(slices.Sorted(slices.Values(column(nodes, "data.platform")))), split(origins))
+		w.require(len(where(nodes, "data.link_type", "suggested")) > 0, "no link is suggested")
+	})
+	sc.Step(`^the demo has a draft report, and a published one that withholds something$`, func() {
+		w.expectSet("the reports", column(s.read("analyst", "/api/analysis/reports").at("items").list(), "status"), []string{"draft", "published"})
+		w.expect(s.read("analyst", "/api/analysis/reports/"+s.linked("reports")), "status", "published", "sections.evidence.withheld", 1)
+	})
+	sc.Step(`^the demo's sample has a near twin$`, func() {
+		similar := s.read("analyst", "/analyses/"+s.linked("samples")+"/similar")
+		w.require(strings.Contains(similar.String(), "near_duplicate"), "the similar samples are %s", similar)
+	})
+	sc.Step(`^the demo's rule has a hit$`, func() {
+		w.require(s.read("analyst", "/api/rules/"+s.linked("rules")+"/hits").number("total") > 0, "the rule has no hit")
+	})
+	sc.Step(`^the demo's run has gaps and detections, and needed no gate$`, func() {
+		results := s.read("senior", "/api/v1/runs/"+s.linked("runs")+"/results").list()
+		w.expectSet("the results", column(results, "status"), []string{"detected", "detected", "success", "success", "success"})
+	})
+	sc.Step(`^the demo's auditor finds (\d+) investigations, and (\d+) at the printed moment$`, func(now, then int) {
+		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)
+		w.expect(s.read("auditor", "/api/analysis/investigations?as_of="+s.printed(`as_of=(\d+)`)), "total", then)
+	})
+	sc.Step(`^the demo is interrupted$`, func() { w.must(s.interrupt()) })
+	sc.Step(`^it has ended cleanly, and its folder is gone$`, func() { w.must(s.awaitEnd()) })
+	sc.Step(`^it fails, saying `+quoted+`, and its folder is gone$`, func(cause string) {
+		w.require(s.awaitEnd() != nil && strings.Contains(s.log.String(), cause), "it ended with %v:\n%s", s.exit, s.log.Tail())
+		w.require(!strings.Contains(s.tour.String(), "is ready"), "it printed a tour")
+	})
+}
+
+func (s *demoSteps) start(variables ...string) {
+	s.temporary, s.ended = s.tempDir(), make(chan struct{})
+	ctx, cancel := context.WithCancel(s.ctx)
+	cmd := exec.CommandContext(ctx, s.server.Binary, "demo", "--listen", "127.0.0.1:0")
+	cmd.Env = slices.Concat(os.Environ(), []string{"TMPDIR=" + s.temporary}, variables)
+	s.interrupt = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Stdout, cmd.Stderr, cmd.Cancel, cmd.WaitDelay = &s.tour, &s.log, s.interrupt, 30*time.Second
+	s.later(func() error { cancel(); return nil })
+	s.must(cmd.Start())
+	go func() {
+		defer close(s.ended)
+		s.exit = cmd.Wait()
+	}()
+	s.later(func() error { cancel(); <-s.ended; return nil })
+}
+
+// onlyPostgres is a PATH that hides every other program, for a Postgres that is found in no other way.
+func (s *demoSteps) onlyPostgres() string {
+	dir := s.tempDir()
+	s.must(os.Chmod(dir, 0o755))
+	for _, program := range []string{"postgres", "initdb", "pg_config"} {
+		if path, err := exec.LookPath(program); err == nil {
+			s.must(os.Symlink(path, filepath.Join(dir, program)))
+		}
+	}
+	return dir
+}
+
+func (s *demoSteps) hasEnded() bool {
+	select {
+	case <-s.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+// awaitEnd returns how the demo ended, which must have left nothing.
+func (s *demoSteps) awaitEnd() error {
+	s.eventually("the demo to end", s.hasEnded)
+	left, err := os.ReadDir(s.temporary)
+	s.must(err)
+	s.require(len(left) == 0, "the demo left %v", left)
+	return s.exit
+}
+
+func (s *demoSteps) printed(pattern string) string {
+	found := regexp.MustCompile(pattern).FindStringSubmatch(s.tour.String())
+	s.require(found != nil, "nothing matches %s in the tour:\n%s", pattern, &s.tour)
+	return found[1]
+}
+
+// linked is the id in the tour's link to a page.
+func (s *demoSteps) linked(page string) string { return s.printed(`/` + page + `/([0-9a-f-]{36})`) }
+
+func (s *demoSteps) logIn() {
+	server := client.Client{URL: s.printed(`ready at (\S+)/ui`)}
+	for _, user := range split(s.printed(`Users: +(.+)`)) {
+		name, _, _ := strings.Cut(user, " ")
+		var err error
+		s.users[name], err = server.Login(s.ctx, name, s.printed(`Password: (\S+)`))
+		s.must(err)
+	}
+}
+
+func (s *demoSteps) read(user, path string) (v value) {
+	s.must(s.users[user].Call(s.ctx, http.MethodGet, path, nil, &v.raw))
+	return v
+}

@@ -1,0 +1,37 @@
+package demo
+
+import "fmt"
+
+// Tour says how to log in to a demo, and what to look at.
+type Tour struct {
+	url, password                            string
+	investigation, report, sample, rule, run string
+	// beforeDeletion is the last event at which the deleted investigation exists.
+	beforeDeletion int64
+}
+
+// String is the tour, for a terminal.
+func (t Tour) String() string {
+	return fmt.Sprintf(`
+The demo is ready at %[1]s
+Users:    senior (start here), analyst, auditor, admin
+Password: %[2]s
+
+The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build server has run it.
+
+  The graph, grown from one domain, with suggested links left for you to review
+    %[1]s/investigations/%[3]s
+  The published report, which withholds what is TLP:RED
+    %[1]s/reports/%[4]s
+  A sample and its near twin (harmless copies of this host's true and false)
+    %[1]s/samples/%[5]s
+  A Sigma rule, and its hit on what the sensor sent
+    %[1]s/rules/%[6]s/hits
+  The campaign, emulated, with three gaps; a new rule and a probe have since closed one
+    %[1]s/redteam/runs/%[7]s
+  As auditor, the past, with an investigation that has since been deleted
+    %[1]s/investigations?as_of=%[8]d
+
+Ctrl-C stops the demo and removes all its data.
+`, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion)
+}
