@@ -3,6 +3,10 @@ ARGS ?=
 
 BINARY := bin/custody
 WEB := http/ui/web
+PACKAGE := cmd/custody/package
+
+VERSION ?= $(shell $(PACKAGE)/version)
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 
 # As the binary is built, so that vet, the linters and the tests share its compiled packages.
 export CGO_ENABLED := 0
@@ -15,7 +19,7 @@ TEST := go test -vet=off -timeout 20m $(ARGS)
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
-.PHONY: help programs ui build run test race lint cross check bench
+.PHONY: help programs ui build run demo install dist test race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,7 +29,8 @@ programs: ## Install the programs that Custody needs, if any are missing
 
 $(WEB)/node_modules/.package-lock.json: $(WEB)/package-lock.json
 	@.ci/install-programs --ui
-	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund
+	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund || \
+	  { echo "npm could not fetch the web UI's packages. For a binary without the UI: go build -o $(BINARY) ./cmd/custody" >&2; exit 1; }
 
 http/ui/dist/app.js: $(WEB)/node_modules/.package-lock.json $(shell find $(WEB)/src -type f)
 	cd $(WEB) && npm run --silent build
@@ -33,10 +38,24 @@ http/ui/dist/app.js: $(WEB)/node_modules/.package-lock.json $(shell find $(WEB)/
 ui: http/ui/dist/app.js ## Bundle the web UI, which the next build embeds
 
 build: ui ## Build bin/custody, with the web UI
-	go build -o $(BINARY) ./cmd/custody
+	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY) ./cmd/custody
 
 run: programs build ## Install what is missing, build and serve (flags go in ARGS)
 	$(BINARY) serve $(ARGS)
+
+demo: programs build ## Serve a throwaway installation with a worked example (flags go in ARGS)
+	$(BINARY) demo $(ARGS)
+
+# No shell expands the ~ of PREFIX=~/opt once it is quoted.
+install: override PREFIX := $(PREFIX:~/%=$(HOME)/%)
+install: build ## Install under PREFIX (~/.local, or /usr/local for root), staged in DESTDIR if given
+	$(PACKAGE)/pack install $(BINARY) "$(DESTDIR)$(PREFIX)"
+	@echo "Installed $(DESTDIR)$(PREFIX)/bin/custody"
+	@$(if $(DESTDIR),,.ci/install-programs)
+
+dist: build ## Make a .tar.gz and a .deb in dist/
+	@$(PACKAGE)/pack tar $(BINARY) dist '$(VERSION)'
+	@$(PACKAGE)/pack deb $(BINARY) dist '$(VERSION)'
 
 test: ui ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
