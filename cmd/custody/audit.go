@@ -12,6 +12,7 @@ import (
 )
 
 type auditCommand struct {
+	Export exportCommand `cmd:"" help:"Download an audit pack from the server."`
 	Verify verifyCommand `cmd:"" help:"Check an audit pack or a backup, with no server and no database."`
 	Replay replayCommand `cmd:"" help:"Verify an audit pack, and serve the whole system from it, read-only."`
 }

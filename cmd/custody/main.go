@@ -1,8 +1,9 @@
-// Command custody is the server and its maintenance commands.
+// Command custody is the server, its client and its maintenance commands.
 package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -20,16 +21,28 @@ var version = "development"
 
 type commandLine struct {
 	Serve   serveCommand   `cmd:"" help:"Serve every API on one port."`
+	Demo    demoCommand    `cmd:"" help:"Serve a throwaway installation with a worked example."`
+	Ingest  ingestCommand  `cmd:"" help:"Send STIX to the server."`
+	Submit  submitCommand  `cmd:"" help:"Send samples to the server for analysis."`
+	History historyCommand `cmd:"" help:"Print the history, oldest first."`
+	Kill    killCommand    `cmd:"" help:"Stop all red team emulation, or lift the kill switch."`
 	Rebuild rebuildCommand `cmd:"" help:"Drop the read models and build them again from the log."`
 	Backup  backupCommand  `cmd:"" help:"Write the log, the blobs and the secrets to one file."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup."`
 	Audit   auditCommand   `cmd:"" help:"Work with audit packs."`
 	User    userCommand    `cmd:"" help:"Manage users without a login."`
+	Version versionCommand `cmd:"" help:"Print the version."`
+
+	VersionFlag kong.VersionFlag `name:"version" env:"-" help:"Print the version."`
 }
 
 func main() {
 	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler(), rules.Task: rules.Handler()})
-	if err := execute(); err != nil {
+	err := execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "custody:", err)
 		os.Exit(1)
 	}
@@ -43,6 +56,7 @@ func execute() error {
 	return kong.Parse(&commandLine{},
 		kong.Name("custody"),
 		kong.Description("Files threat intelligence into investigations, and can prove what happened."),
+		kong.Vars{"version": versionLine()},
 		kong.DefaultEnvars("CUSTODY"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	).Run()

@@ -118,6 +118,11 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 	if err != nil {
 		return err
 	}
+	withdraw, err := c.announce(s.dir, url)
+	if err != nil {
+		return fmt.Errorf("record the server's URL in the data folder: %w", err)
+	}
+	defer withdraw()
 
 	server := &http.Server{
 		Handler: app.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
@@ -144,6 +149,7 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 	}
 
 	<-running.Done()
+	withdraw() // before the port is given up
 	s.logger.Info("stopping")
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainLimit)
 	defer cancel()

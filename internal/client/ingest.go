@@ -77,9 +77,9 @@ func (c Client) AwaitIngest(ctx context.Context, accepted Accepted, progress fun
 	return receipt, err
 }
 
-// Rejections returns the first 1,000 entries of an ingest that were rejected.
-func (c Client) Rejections(ctx context.Context, ingestID string) ([]Entry, error) {
+// Entries returns the first 1,000 entries of an ingest that pass a query, such as outcome=rejected.
+func (c Client) Entries(ctx context.Context, ingestID, query string) ([]Entry, error) {
 	var receipt Receipt
-	err := c.Call(ctx, http.MethodGet, "/ingest/"+url.PathEscape(ingestID)+"?outcome=rejected", nil, &receipt)
+	err := c.Call(ctx, http.MethodGet, "/ingest/"+url.PathEscape(ingestID)+"?"+query, nil, &receipt)
 	return receipt.Objects, err
 }

@@ -20,7 +20,7 @@ type Submission struct {
 	AnalysisID      string  `json:"analysis_id"`
 	RejectionReason *string `json:"rejection_reason"`
 	// Rest holds the answer's other members.
-	Rest jsontext.Value `json:",embed"`
+	Rest jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 }
 
 // Rejected reports whether the sample failed validation.
@@ -51,7 +51,7 @@ type Analysis struct {
 	// Status is queued, running, completed, failed or quarantined.
 	Status string `json:"status"`
 	// Rest holds the record's other members.
-	Rest jsontext.Value `json:",embed"`
+	Rest jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 }
 
 // AwaitAnalysis returns the record once the analysis has ended, or is held.
