@@ -5,23 +5,32 @@ Feature: Replaying the history
   Scenario: After any work, every way back gives the answers of the time
     Given rounds of random work in two tenants, with every read recorded after each
     Then the recorded reads leave out only these routes:
-      | route                             | because                |
-      | /analyses/{id}/sample             | a download is an event |
-      | /api/audit/checkpoint             | it seals the log       |
-      | /api/audit/export                 | it seals the log       |
-      | /api/audit/key                    | it never changes       |
-      | /api/audit/proof                  | it takes its own size  |
-      | /api/audit/events/stream          | it is a stream         |
-      | /api/jobs/{id}/stream             | it is a stream         |
-      | /api/auth/me                      | it is today's caller   |
-      | /api/openapi.json                 | it is built in         |
-      | /api/v1/intel/techniques          | it is built in         |
-      | /schemas/investigation-context/v1 | it is built in         |
-      | /drill/{token}                    | a visit is an event    |
-      | /api/v1/health                    | it is of the process   |
-      | /healthz                          | it is of the process   |
-      | /metrics                          | it is of the process   |
-      | /readyz                           | it is of the process   |
+      | route                                                       | because                |
+      | /analyses/{id}/sample                                       | a download is an event |
+      | /api/audit/checkpoint                                       | it seals the log       |
+      | /api/audit/export                                           | it seals the log       |
+      | /api/audit/key                                              | it never changes       |
+      | /api/audit/proof                                            | it takes its own size  |
+      | /api/audit/events/stream                                    | it is a stream         |
+      | /api/jobs/{id}/stream                                       | it is a stream         |
+      | /api/auth/me                                                | it is today's caller   |
+      | /api/openapi.json                                           | it is built in         |
+      | /api/v1/intel/techniques                                    | it is built in         |
+      | /schemas/investigation-context/v1                           | it is built in         |
+      | /drill/{token}                                              | a visit is an event    |
+      | /api/v1/health                                              | it is of the process   |
+      | /healthz                                                    | it is of the process   |
+      | /metrics                                                    | it is of the process   |
+      | /readyz                                                     | it is of the process   |
+      | /taxii2/                                                    | TAXII has no as_of     |
+      | /taxii2/api/                                                | TAXII has no as_of     |
+      | /taxii2/api/status/{id}/                                    | TAXII has no as_of     |
+      | /taxii2/api/collections/                                    | TAXII has no as_of     |
+      | /taxii2/api/collections/{collection}/                       | TAXII has no as_of     |
+      | /taxii2/api/collections/{collection}/manifest/              | TAXII has no as_of     |
+      | /taxii2/api/collections/{collection}/objects/               | TAXII has no as_of     |
+      | /taxii2/api/collections/{collection}/objects/{id}/          | TAXII has no as_of     |
+      | /taxii2/api/collections/{collection}/objects/{id}/versions/ | TAXII has no as_of     |
     And the recorded answers come back as of each sequence, in any order
     And the recorded answers come back as of a time
     And the recorded answers come back after a rebuild

@@ -14,6 +14,7 @@ import (
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/http/taxii"
 	"github.com/custody/custody/http/ui"
 )
 
@@ -22,8 +23,8 @@ type Routes interface{ Mount(*api.API) }
 
 // APIs are the groups of routes under each prefix.
 type APIs struct {
-	// Root is for programs that deliver; Workbench is /api, and RedTeam /api/v1.
-	Root, Workbench, RedTeam []Routes
+	// Root is for programs that deliver; Workbench is /api, RedTeam /api/v1, and TAXII /taxii2.
+	Root, Workbench, RedTeam, TAXII []Routes
 }
 
 // NewHandler returns the whole server.
@@ -53,7 +54,10 @@ func NewHandler(shared *api.Shared, apis APIs) http.Handler {
 	mount(workbench, apis.Workbench...)
 	mountDocs(workbench)
 
-	all := []*api.API{redTeam, workbench, root} // the longest prefix first
+	sharing := api.New(shared, taxii.Prefix, taxii.Dialect())
+	mount(sharing, apis.TAXII...)
+
+	all := []*api.API{sharing, redTeam, workbench, root} // the longest prefix first
 	router := chi.NewRouter()
 	router.Use(metrics.observe, protect)
 	// chi stops here at a method that it does not know.

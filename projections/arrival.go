@@ -56,6 +56,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		references  = table{name: "reference", columns: []string{"target", "source", "version", "property"}}
 		observables = table{name: "observable", columns: []string{"value", "key", "version", "network"}}
 		filed       filings
+		placed      = placings{naming: map[rowkey.Key][]int64{}}
 	)
 	for _, a := range b.arrivals {
 		row, err := a.receiptRow()
@@ -64,9 +65,11 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		}
 		if a.object != nil {
 			digest := a.object.Digest()
+			before := objects.current(a.key)
 			version := objects.receive(a, digest)
+			placed.note(a, version, before, objects.current(a.key))
 			if row = append(row, version); version == a.Sequence {
-				row = a.withVersion(row, digest)
+				row = a.withSharing(a.withVersion(row, digest))
 				b.indexVersion(a, &references, &observables)
 			}
 			if a.decision.Link != nil {
@@ -76,6 +79,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		arrivals.add(row[:len(arrivalColumns)]...)
 	}
 	filed.write(b)
+	placed.write(b)
 	b.countOutcomes()
 	b.arrivals, b.blobBytes = nil, 0
 	for _, t := range []table{arrivals, references, observables, objects.write(b)} {
@@ -86,10 +90,10 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 	return nil
 }
 
-var arrivalColumns = []string{
+var arrivalColumns = append([]string{
 	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version",
 	"digest", "label", "confidence", "relation", "source", "target", "words", "body",
-}
+}, sharingColumns...)
 
 // receiptRow returns the columns that every arrival has, with room for those of a version.
 func (a arrival) receiptRow() ([]any, error) {
@@ -152,8 +156,8 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 		observables.add(rowkey.OfName(a.Tenant, name), a.key, a.Sequence, nil)
 	}
 	if a.object.Type() == "marking-definition" {
-		b.exec(`INSERT INTO marking VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
-			a.key, int16(a.object.Defines()))
+		b.exec(`INSERT INTO marking VALUES ($1, $2, $3) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
+			a.key, int16(a.object.Defines()), a.Sequence)
 	}
 }
 

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"math"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,6 +26,7 @@ type batch struct {
 	blobBytes  int
 	appends    appends
 	outputs    outputs
+	ticks      []tick
 }
 
 // exec queues a statement.
@@ -33,6 +35,7 @@ func (b *batch) exec(sql string, args ...any) { b.statements.Queue(sql, args...)
 // apply projects one event into every noun's tables.
 func (b *batch) apply(ctx context.Context, e event) error {
 	b.timeline(e)
+	b.taxii(e)
 	if decision, ok := e.Event.(events.IngestDecided); ok {
 		return b.arrive(ctx, e, decision)
 	}
@@ -82,6 +85,7 @@ func (b *batch) settle(ctx context.Context) error {
 			return err
 		}
 	}
+	b.writeClock(math.MaxInt64)
 	b.writeOutputs()
 	b.writeAppends()
 	return b.send(ctx)

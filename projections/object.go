@@ -73,6 +73,14 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 	return all, err
 }
 
+// current returns an object's current version, or 0 if it has not arrived.
+func (all *objects) current(key rowkey.Key) int64 {
+	if o := all.byKey[key]; o != nil {
+		return o.version
+	}
+	return 0
+}
+
 // receive takes in one arrival, and returns the sequence of the first arrival with that content.
 //
 // The newest modified is current; on a tie, or where either lacks one, the later arrival is.

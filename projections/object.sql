@@ -26,6 +26,16 @@ CREATE TABLE arrival (
     target        uuid,
     -- Hashes of the words of the name and description.
     words         bigint[],
+    -- As level, markings and modified in object, but of this version alone.
+    own_level     smallint,
+    own_markings  uuid[],
+    own_modified  text COLLATE "C",
+    -- What names a version without modified, in the same form: its created, or else its arrival.
+    dated         text COLLATE "C",
+    spec_version  text,
+    -- Its origin is one of Custody's own tools; it is a sample's indicator without evidence of malice.
+    claims_custody boolean,
+    unproven       boolean,
     -- As it was sent: jsonb would refuse or alter some valid JSON.
     body          bytea
 ) WITH (toast_tuple_target = 8160);
@@ -89,8 +99,10 @@ CREATE INDEX ON observable USING gist (network inet_ops) WHERE network IS NOT NU
 
 -- The highest level that any version of a marking definition names; 0 for a statement.
 CREATE TABLE marking (
-    key   uuid PRIMARY KEY,
-    level smallint NOT NULL
+    key     uuid PRIMARY KEY,
+    level   smallint NOT NULL,
+    -- The sequence of its first arrival.
+    arrived bigint NOT NULL
 );
 
 -- An object's TLP as it stands now. A marking that has not arrived counts as red.

@@ -78,6 +78,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.wireGraph()
 	app.wireGaps()
 	app.wireReports()
+	app.wireTAXII(c.Limits.MaxIngestSize)
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
 		return nil, err
 	}

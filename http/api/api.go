@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -141,6 +142,9 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		}
 	}
 	a.router.MethodFunc(route.Method, route.Path, respond)
+	if bare := strings.TrimSuffix(route.Path, "/"); a.dialect.SlashOptional && bare != "" {
+		a.router.MethodFunc(route.Method, bare, respond)
+	}
 	if route.Open && route.Method == http.MethodGet {
 		a.router.Head(route.Path, respond) // uptime monitors ask this way
 	}

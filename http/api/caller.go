@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/credential"
 	"github.com/custody/custody/internal/fault"
 )
 
@@ -37,9 +38,10 @@ func (c *Call) admit(route Route) (err error) {
 	if key := c.Request.Header.Values("X-API-Key"); len(key) > 0 && c.api.dialect.Service {
 		return c.admitKey(route, key[0])
 	}
-	if token, ok := bearer(c.Request); ok {
-		if route.Need == "" {
-			return c.admitKey(route, token) // a metrics scraper can send nothing but a bearer
+	if token, ok := c.authorization(); ok {
+		// Neither a metrics scraper nor a TAXII client can send a key in a header of its own.
+		if _, isKey := credential.Parse(credential.Key, token); route.Need == "" || (isKey && c.api.dialect.Basic) {
+			return c.admitKey(route, token)
 		}
 		c.By, err = c.identifier().Token(c, token)
 	} else {
@@ -102,8 +104,12 @@ func (c *Call) admitLogin() (err error) {
 	return nil
 }
 
-func bearer(r *http.Request) (string, bool) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+// authorization returns the secret in the header of that name. The user name of Basic says nothing.
+func (c *Call) authorization() (string, bool) {
+	if _, password, ok := c.Request.BasicAuth(); ok && c.api.dialect.Basic {
+		return strings.TrimSpace(password), true
+	}
+	scheme, token, _ := strings.Cut(c.Request.Header.Get("Authorization"), " ")
 	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"maps"
 	"net/http"
 	"reflect"
 	"strconv"
@@ -23,6 +24,7 @@ func NewDocument(version string) *huma.OpenAPI {
 			SecuritySchemes: map[string]*huma.SecurityScheme{
 				"key":   {Type: "apiKey", In: "header", Name: "X-API-Key", Description: "A service key."},
 				"token": {Type: "http", Scheme: "bearer", Description: "A personal token."},
+				"basic": {Type: "http", Scheme: "basic", Description: "For TAXII: any user name, with a key or a token as the password."},
 				"login": {Type: "apiKey", In: "cookie", Name: SessionCookie, Description: "Set by POST /api/auth/login."},
 				"csrf":  {Type: "apiKey", In: "header", Name: "X-CSRF-Token", Description: "The csrf_token of a login."},
 			},
@@ -43,8 +45,11 @@ func describe[In, Out any](a *API, route Route) {
 		Tags: []string{route.Tag}, Summary: route.Summary,
 	}
 	op.Description, op.Security = admission(route)
+	if a.dialect.Basic {
+		op.Security = append(op.Security, map[string][]string{"basic": {}})
+	}
 	asJSON := func(t reflect.Type, hint string) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, hint)}}
+		return map[string]*huma.MediaType{a.dialect.mediaType(): {Schema: schemas.Schema(t, true, hint)}}
 	}
 
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[In]()) {
@@ -69,7 +74,7 @@ func describe[In, Out any](a *API, route Route) {
 
 	success := &huma.Response{Description: http.StatusText(route.Status), Content: mediaTypes(route.Produces)}
 	if out := reflect.TypeFor[Out](); out != reflect.TypeFor[None]() && out != reflect.TypeFor[Written]() {
-		success.Content["application/json"] = asJSON(out, op.OperationID+"-response")["application/json"]
+		maps.Copy(success.Content, asJSON(out, op.OperationID+"-response"))
 	}
 	op.Responses = map[string]*huma.Response{
 		strconv.Itoa(route.Status): success,

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,15 @@ type Dialect struct {
 	Body func(status int, message string) any
 	// Service marks an API for programs. It takes keys, and a cookie only with the CSRF header, on reads too.
 	Service bool
+	// Basic takes a key or a token alike, as the bearer or as the password of Basic authentication.
+	Basic bool
+	// MediaType is that of every JSON answer; application/json if unset.
+	MediaType string
+	// SlashOptional also serves each route without its final slash.
+	SlashOptional bool
 }
+
+func (d Dialect) mediaType() string { return cmp.Or(d.MediaType, "application/json") }
 
 // Detail is the error body of the workbench, audit and red team APIs.
 type Detail struct {
@@ -87,7 +96,10 @@ func (a *API) status(kind fault.Kind) int {
 func (a *API) refuse(w http.ResponseWriter, status int, message string) {
 	body, _ := Marshal(a.dialect.Body(status, message)) // an error body is only strings
 	w.Header().Del("Content-Disposition")
-	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Type", a.dialect.mediaType())
+	if a.dialect.Basic && status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Basic realm="Custody", Bearer realm="Custody"`)
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has left needs no answer
 }
@@ -100,7 +112,7 @@ func (a *API) notFound(w http.ResponseWriter, _ *http.Request) {
 func (a *API) RefuseMethod(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		if a.router.Match(chi.NewRouteContext(), method, strings.TrimPrefix(r.URL.EscapedPath(), a.prefix)) {
+		if a.router.Match(chi.NewRouteContext(), method, cmp.Or(strings.TrimPrefix(r.URL.EscapedPath(), a.prefix), "/")) {
 			allowed = append(allowed, method)
 		}
 	}

@@ -1,0 +1,235 @@
+package queries
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/rowkey"
+)
+
+// Poll asks for one page of a collection.
+type Poll struct {
+	// Investigation is empty for the workspace.
+	Investigation string
+	Selection
+	// After is exclusive.
+	After time.Time
+	Limit int
+	// Bodies asks for the objects themselves.
+	Bodies bool
+}
+
+// Added is one version in a collection.
+type Added struct {
+	At                       time.Time
+	ID, Version, SpecVersion string
+	Body                     Body
+}
+
+// Polled is a page, in the order of the dates added.
+type Polled struct {
+	Items []Added
+	More  bool
+}
+
+// place is where a version stands in a collection; projections/taxii.sql explains it.
+type place struct{ Sequence, Rank, Version int64 }
+
+func (p place) compare(other place) int {
+	return cmp.Or(cmp.Compare(p.Sequence, other.Sequence), cmp.Compare(p.Rank, other.Rank))
+}
+
+// Poll returns what was added to a collection after a date. Whatever is added later gets a later date than any in the page.
+func (q *Queries) Poll(ctx context.Context, by auth.Principal, poll Poll) (Polled, error) {
+	return read(ctx, q, by.Tenant, func(v view) (page Polled, err error) {
+		w := walk{view: v, Poll: poll, by: by, until: math.MaxInt64}
+		if err := w.gather(ctx); err != nil {
+			return page, err
+		}
+		// The versions that one filing added share its date, so a page cannot end among them.
+		end := min(poll.Limit, len(w.found))
+		for end < len(w.found) && w.found[end].compare(w.found[end-1]) == 0 {
+			end++
+		}
+		page.More = len(w.found) > poll.Limit
+		page.Items, err = v.added(ctx, w.found[:end], poll.Bodies)
+		return page, err
+	})
+}
+
+// walk gathers the first places after a date. They lie in a few runs, each of which an index holds in order.
+type walk struct {
+	view
+	Poll
+	by auth.Principal
+
+	after place
+	// until is the last sequence that can still be in the page.
+	until int64
+	found []place
+}
+
+func (w *walk) gather(ctx context.Context) (err error) {
+	if w.Investigation != "" {
+		if err := w.mayRead(ctx, w.by, w.Investigation); err != nil {
+			return err
+		}
+	}
+	if w.after, err = w.placeAt(ctx, w.After); err != nil {
+		return err
+	}
+	if len(w.IDs) > 0 {
+		return w.named(ctx)
+	}
+	// As for shelves: statistics lag far behind an ingest, and must not decide between an index and a sort.
+	if _, err := w.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off`); err != nil {
+		return err
+	}
+	if w.Investigation != "" {
+		err = w.filed(ctx)
+	} else {
+		err = w.arrived(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return w.placed(ctx)
+}
+
+// placeAt returns the last place that is dated no later than a time.
+func (v view) placeAt(ctx context.Context, at time.Time) (place, error) {
+	found, err := all[place](ctx, v, `
+		SELECT event, $1 - date_of(event), 0 FROM (
+			SELECT least(c.sequence + $1 - c.at, (SELECT min(sequence) - 1 FROM clock WHERE sequence > c.sequence)) AS event
+			FROM (SELECT * FROM clock WHERE at <= $1::bigint ORDER BY at DESC LIMIT 1) c) last`, at.UnixMicro())
+	if len(found) == 0 {
+		return place{}, err
+	}
+	return found[0], nil
+}
+
+// arrived walks the first versions that still stand where they arrived in the workspace.
+func (w *walk) arrived(ctx context.Context) error {
+	types := w.Types
+	if len(types) == 0 {
+		types = []string{""}
+	}
+	for _, kind := range types {
+		var args arguments
+		run := "SELECT key, first, version, level, markings, type FROM object WHERE tenant = " + args.add(w.by.Tenant)
+		if kind != "" {
+			run += " AND type = " + args.add(kind)
+		}
+		sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
+			LATERAL (SELECT FROM arrival a WHERE a.sequence = o.first AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
+			WHERE NOT EXISTS (SELECT FROM placed WHERE version = o.first OFFSET 0) ORDER BY o.first`
+		if err := w.take(ctx, sql, args); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// filed walks the versions that still stand where their object was filed in the investigation.
+func (w *walk) filed(ctx context.Context) error {
+	filed, err := w.shelves(ctx, w.Investigation)
+	filed = filed.only(func(s shelf) bool { return len(w.Types) == 0 || slices.Contains(w.Types, s.Type) })
+	if err != nil || filed.total() == 0 {
+		return err
+	}
+	rows, args := filed.merged("type", oldestFirst)
+	sql := `SELECT e.sequence, 0, selected.version
+		FROM (SELECT * FROM ` + rows + ` e WHERE true` + w.within("sequence", &args) + ` ORDER BY ` + oldestFirst + ` OFFSET 0) e,
+		LATERAL (` + w.versionsOf("e.key", &args) + `) selected
+		WHERE NOT EXISTS (SELECT FROM placed WHERE version = selected.version AND collection IS NOT DISTINCT FROM $1::uuid AND sequence > e.sequence OFFSET 0)
+		ORDER BY e.sequence`
+	return w.take(ctx, sql, args)
+}
+
+// placed walks the versions that stand anywhere else.
+func (w *walk) placed(ctx context.Context) error {
+	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, w.until}
+	sql := `SELECT p.sequence, p.rank, p.version FROM placed p,
+		LATERAL (SELECT a.key FROM arrival a, ` + objectOf("a.key") + ` WHERE a.sequence = p.version AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
+		WHERE p.collection = $1 AND (p.sequence, p.rank) > ($2, $3) AND p.sequence <= $4`
+	if w.Investigation != "" {
+		sql += " AND p.sequence > (SELECT sequence FROM evidence WHERE key = selected.key AND " + inInvestigation + ")"
+	}
+	return w.take(ctx, sql+" ORDER BY p.sequence, p.rank", args)
+}
+
+// named looks the objects up by id, and sorts their few versions.
+func (w *walk) named(ctx context.Context) error {
+	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, rowkey.All(w.by.Tenant, w.IDs)}
+	entered := "SELECT first AS sequence FROM object WHERE key = named.key"
+	if w.Investigation != "" {
+		entered = "SELECT sequence FROM evidence WHERE key = named.key AND " + inInvestigation
+	}
+	sql := `SELECT * FROM (
+			SELECT coalesce(p.sequence, e.sequence) AS sequence, coalesce(p.rank, 0) AS rank, selected.version
+			FROM unnest($4::uuid[]) AS named (key)
+			CROSS JOIN LATERAL (` + entered + ` OFFSET 0) e
+			CROSS JOIN LATERAL (` + w.versionsOf("named.key", &args) + `) selected
+			LEFT JOIN LATERAL (SELECT * FROM placed WHERE version = selected.version AND collection IS NOT DISTINCT FROM $1::uuid OFFSET 0) p
+				ON p.sequence > e.sequence
+		) places WHERE (sequence, rank) > ($2, $3) ORDER BY sequence, rank`
+	return w.take(ctx, sql, args)
+}
+
+// versionsOf selects the chosen versions of one object. Here and above, OFFSET 0 keeps a look-up from becoming a join.
+func (w *walk) versionsOf(key string, args *arguments) string {
+	which := "key = o.key"
+	if w.onlyLast() {
+		which = "sequence = o.version"
+	}
+	return "SELECT a.sequence AS version FROM " + objectOf(key) + ", LATERAL (SELECT * FROM arrival WHERE " + which + " OFFSET 0) a WHERE " +
+		w.condition(w.by, args) + " OFFSET 0"
+}
+
+func objectOf(key string) string {
+	return "LATERAL (SELECT * FROM object WHERE key = " + key + " OFFSET 0) o"
+}
+
+func (w *walk) collection() any {
+	if w.Investigation != "" {
+		return w.Investigation
+	}
+	return rowkey.Of(w.by.Tenant, "")
+}
+
+func (w *walk) within(column string, args *arguments) string {
+	return " AND " + column + " > " + args.add(w.after.Sequence) + " AND " + column + " <= " + args.add(w.until)
+}
+
+// take adds the start of one run: a page, and one more to tell whether more follow.
+func (w *walk) take(ctx context.Context, sql string, args arguments) error {
+	sql += " FETCH FIRST (" + args.add(w.Limit+1) + "::bigint) ROWS WITH TIES"
+	run, err := all[place](ctx, w.view, sql, args...)
+	w.found = append(w.found, run...)
+	slices.SortFunc(w.found, func(a, b place) int { return cmp.Or(a.compare(b), cmp.Compare(a.Version, b.Version)) })
+	if len(w.found) > w.Limit {
+		w.until = w.found[w.Limit].Sequence
+	}
+	return err
+}
+
+// added reads what stands at the places.
+func (v view) added(ctx context.Context, places []place, bodies bool) ([]Added, error) {
+	var sequences, ranks, versions []int64
+	for _, p := range places {
+		sequences, ranks, versions = append(sequences, p.Sequence), append(ranks, p.Rank), append(versions, p.Version)
+	}
+	body := "NULL::bytea"
+	if bodies {
+		body = bodyColumn
+	}
+	return all[Added](ctx, v, `
+		SELECT timestamptz 'epoch' + (date_of(p.event) + p.rank) * interval '1 microsecond', item.*
+		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS p (event, rank, version, n),
+		LATERAL (SELECT a.id, `+versionName+`, a.spec_version, `+body+` FROM arrival a WHERE a.sequence = p.version OFFSET 0) item
+		ORDER BY p.n`, sequences, ranks, versions)
+}
