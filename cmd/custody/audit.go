@@ -19,7 +19,7 @@ type auditCommand struct {
 
 // packFlags name a pack, and what an auditor has kept to check it against.
 type packFlags struct {
-	Pack       string `arg:"" env:"-" help:"The audit pack."`
+	Pack       string `arg:"" help:"The audit pack."`
 	Key        string `env:"-" placeholder:"FILE" help:"The verifier key that you kept."`
 	Checkpoint string `env:"-" placeholder:"FILE" help:"An earlier checkpoint that you kept, which must be a prefix of the pack."`
 }

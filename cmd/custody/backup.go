@@ -10,7 +10,7 @@ import (
 )
 
 type backupCommand struct {
-	File   string     `arg:"" env:"-" help:"The file to write. It holds the secrets, so keep it as you keep them."`
+	File   string     `arg:"" help:"The file to write. It holds the secrets, so keep it as you keep them."`
 	Stores storeFlags `embed:""`
 }
 

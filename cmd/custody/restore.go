@@ -11,7 +11,7 @@ import (
 )
 
 type restoreCommand struct {
-	File   string     `arg:"" env:"-" help:"The backup."`
+	File   string     `arg:"" help:"The backup."`
 	Stores storeFlags `embed:""`
 }
 

@@ -3,6 +3,7 @@ import cytoscape from "cytoscape";
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY, type SimulationNodeDatum } from "d3-force";
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { words } from "../core/format";
 import { theme } from "../theme";
 import type { GraphEdge, GraphNode } from "./types";
 
@@ -114,9 +115,9 @@ function arrange(graph: cytoscape.Core, fresh: cytoscape.NodeCollection): void {
         .strength(large ? -110 : -210)
         .theta(large ? 1.2 : 0.9),
     )
-    .force("collide", large ? null : forceCollide(50))
-    .force("x", forceX().strength(0.07))
-    .force("y", forceY().strength(0.115))
+    .force("collide", large ? null : forceCollide(54))
+    .force("x", forceX().strength(large ? 0.07 : 0.05))
+    .force("y", forceY().strength(large ? 0.115 : 0.115))
     .tick(ticks);
   const places = new Map(bodies.map(({ id, x = 0, y = 0 }) => [id, { x, y }]));
   fresh.positions((node) => places.get(node.id()) ?? { x: 0, y: 0 });
@@ -124,7 +125,7 @@ function arrange(graph: cytoscape.Core, fresh: cytoscape.NodeCollection): void {
 
 /** Keeps the labels of the largest nodes readable when the whole of a large graph is in view. */
 function labelHubs(graph: cytoscape.Core): void {
-  const size = Math.max(14, 11 / graph.zoom());
+  const size = graph.zoom() < 0.55 ? 11 / graph.zoom() : 14;
   const hubs = graph
     .nodes()
     .sort((a, b) => b.data("size") - a.data("size"))
@@ -143,7 +144,9 @@ function update(graph: cytoscape.Core, nodes: GraphNode[], edges: GraphEdge[]): 
   const wanted = [
     ...nodes.map(({ id, type, data }) => {
       const size = Math.min(16 + 5 * Math.sqrt(degree.get(id) ?? 0), 110);
-      const label = data.label.length > 28 ? `${data.label.slice(0, 27)}…` : data.label;
+      // An id, or the product behind an analysis, says less at a glance than the type does.
+      const name = data.label === id || type === "malware-analysis" ? words(type) : data.label;
+      const label = (name.length > 28 ? `${name.slice(0, 27)}…` : name).replace(/\.(?=[a-z]{3})/g, "\u200b."); // a long name may wrap at a dot
       return { id, type, size, label, origin: data.platform, link: data.link_type };
     }),
     ...edges.map(({ id, source, target, relation, link_type }) => ({ id: `edge ${id}`, source, target, label: relation, link: link_type })),
