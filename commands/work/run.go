@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/custody/custody/commands/engagement"
@@ -16,6 +17,7 @@ import (
 	"github.com/custody/custody/internal/exercise"
 	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/stix/author"
 )
 
 // stepGrace is short because a process that is shutting down no longer watches for a kill.
@@ -69,7 +71,7 @@ func (e Emulation) Filing() Kind {
 		if _, err := e.Records.AwaitRun(ctx, runID); err != nil {
 			return Done{}, err
 		}
-		return Done{}, emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}}.file(ctx)
+		return Done{}, emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}, revising: true}.file(ctx)
 	}}
 }
 
@@ -77,6 +79,8 @@ type emulating struct {
 	Emulation
 	*Job
 	queued events.RunQueued
+	// revising leaves the evidence to the run's own job, so that the rules do not hit on it again.
+	revising bool
 }
 
 func (r emulating) complete(ctx context.Context) error {
@@ -145,7 +149,7 @@ func (r emulating) file(ctx context.Context) error {
 	if !run.Ended() {
 		run.Status, run.CompletedAt = exercise.Completed, &run.ChangedAt
 	}
-	cause := run.ID + " " + run.Status
+	cause := fmt.Sprint(run.ID, " ", run.Status, " ", r.revising)
 	for _, result := range run.Results {
 		cause += fmt.Sprint(" ", result.Status, len(result.DetectedBy))
 	}
@@ -164,7 +168,11 @@ func (r emulating) file(ctx context.Context) error {
 }
 
 func (r emulating) ask(ctx context.Context, cause string, run exercise.Run) error {
-	request, err := r.Ingests.Own(ctx, cause, auth.Addon, exercise.Export{Strict: true}.Bundle(run))
+	objects := exercise.Export{Strict: true}.Bundle(run)
+	if r.revising {
+		objects = slices.DeleteFunc(objects, func(o author.Object) bool { return o["modified"] == nil })
+	}
+	request, err := r.Ingests.Own(ctx, cause, auth.Addon, objects)
 	if err != nil {
 		return err
 	}
