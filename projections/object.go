@@ -27,7 +27,7 @@ type object struct {
 	stored     bool
 	storedKind string
 	changed    bool
-	// retyped is set when its versions disagree on the type, which its evidence rows repeat.
+	// retyped is set when its versions disagree on the type, which its rows in evidence and placed repeat.
 	retyped bool
 }
 
@@ -146,6 +146,7 @@ func (all *objects) write(b *batch) table {
 		}
 		if o.retyped {
 			b.exec(`UPDATE evidence SET type = $2 WHERE key = $1`, o.key, o.kind)
+			b.exec(`UPDATE placed SET type = $2 WHERE version IN (SELECT sequence FROM arrival WHERE key = $1)`, o.key, o.kind)
 		}
 	}
 	for of, n := range counts {

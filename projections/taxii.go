@@ -69,10 +69,8 @@ func (p *placings) note(a arrival, version, before, current int64) {
 // the workspace, and into each investigation in which the object was filed by then.
 const place = `
 	INSERT INTO placed AS p
-	SELECT workspace, version, sequence, rank FROM moved
-	UNION ALL
-	SELECT e.investigation, m.version, m.sequence, m.rank
-	FROM moved m, LATERAL (SELECT investigation FROM evidence WHERE key = m.key AND sequence < m.sequence OFFSET 0) e
+	SELECT c.id, m.version, m.sequence, m.rank, (SELECT type FROM object WHERE key = m.key)
+	FROM moved m, LATERAL (SELECT m.workspace UNION ALL SELECT investigation FROM evidence WHERE key = m.key AND sequence < m.sequence OFFSET 0) c (id)
 	ON CONFLICT (version, collection) DO UPDATE SET sequence = excluded.sequence, rank = excluded.rank WHERE excluded.sequence > p.sequence`
 
 // release ranks the versions that waited for the marking $2 until the sequence $3, and keeps a microsecond

@@ -22,9 +22,12 @@ CREATE TABLE placed (
     version    bigint,
     sequence   bigint NOT NULL,
     rank       bigint NOT NULL,
+    -- The object's.
+    type       text   NOT NULL,
     PRIMARY KEY (version, collection)
 );
 CREATE INDEX ON placed (collection, sequence, rank);
+CREATE INDEX ON placed (collection, type, sequence, rank);
 
 -- The versions that name a marking which has not arrived, in runs of any length.
 CREATE TABLE waiting (

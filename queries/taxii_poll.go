@@ -90,14 +90,29 @@ func (w *walk) gather(ctx context.Context) (err error) {
 		return err
 	}
 	if w.Investigation != "" {
-		err = w.filed(ctx)
-	} else {
-		err = w.arrived(ctx)
+		return cmp.Or(w.filed(ctx), w.eachType(ctx, w.placed))
 	}
-	if err != nil {
-		return err
+	return cmp.Or(w.eachType(ctx, w.arrived), w.eachType(ctx, w.placed))
+}
+
+// eachType walks one run for each chosen type, or else the run of all types, whose kind is empty.
+func (w *walk) eachType(ctx context.Context, run func(ctx context.Context, kind string) error) error {
+	if len(w.Types) == 0 {
+		return run(ctx, "")
 	}
-	return w.placed(ctx)
+	for _, kind := range w.Types {
+		if err := run(ctx, kind); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func ofType(kind string, args *arguments) string {
+	if kind == "" {
+		return ""
+	}
+	return " AND type = " + args.add(kind)
 }
 
 // placeAt returns the last place that is dated no later than a time.
@@ -113,25 +128,13 @@ func (v view) placeAt(ctx context.Context, at time.Time) (place, error) {
 }
 
 // arrived walks the first versions that still stand where they arrived in the workspace.
-func (w *walk) arrived(ctx context.Context) error {
-	types := w.Types
-	if len(types) == 0 {
-		types = []string{""}
-	}
-	for _, kind := range types {
-		var args arguments
-		run := "SELECT key, first, version, level, markings, type FROM object WHERE tenant = " + args.add(w.by.Tenant)
-		if kind != "" {
-			run += " AND type = " + args.add(kind)
-		}
-		sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
-			LATERAL (SELECT FROM arrival a WHERE a.sequence = o.first AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
-			WHERE NOT EXISTS (SELECT FROM placed WHERE version = o.first OFFSET 0) ORDER BY o.first`
-		if err := w.take(ctx, sql, args); err != nil {
-			return err
-		}
-	}
-	return nil
+func (w *walk) arrived(ctx context.Context, kind string) error {
+	var args arguments
+	run := "SELECT key, first, version, level, markings, type FROM object WHERE tenant = " + args.add(w.by.Tenant) + ofType(kind, &args)
+	sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
+		LATERAL (SELECT FROM arrival a WHERE a.sequence = o.first AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
+		WHERE NOT EXISTS (SELECT FROM placed WHERE version = o.first OFFSET 0) ORDER BY o.first`
+	return w.take(ctx, sql, args)
 }
 
 // filed walks the versions that still stand where their object was filed in the investigation.
@@ -151,11 +154,11 @@ func (w *walk) filed(ctx context.Context) error {
 }
 
 // placed walks the versions that stand anywhere else.
-func (w *walk) placed(ctx context.Context) error {
+func (w *walk) placed(ctx context.Context, kind string) error {
 	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, w.until}
 	sql := `SELECT p.sequence, p.rank, p.version FROM placed p,
 		LATERAL (SELECT a.key FROM arrival a, ` + objectOf("a.key") + ` WHERE a.sequence = p.version AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
-		WHERE p.collection = $1 AND (p.sequence, p.rank) > ($2, $3) AND p.sequence <= $4`
+		WHERE p.collection = $1 AND (p.sequence, p.rank) > ($2, $3) AND p.sequence <= $4` + ofType(kind, &args)
 	if w.Investigation != "" {
 		sql += " AND p.sequence > (SELECT sequence FROM evidence WHERE key = selected.key AND " + inInvestigation + ")"
 	}
