@@ -36,6 +36,7 @@ Feature: An analyst works in the browser
     Then they see "confirmed" beside "Tunneller"
     And they see "Beacon indicator"
     When they press "Unfile" beside "Beacon"
+    And they press "Unfile"
     Then they do not see "Beacon indicator"
 
     When they press "Hypotheses"
@@ -109,6 +110,18 @@ Feature: An analyst works in the browser
     When they open the bookmark
     Then they are on the page "Nightjar"
     And they see "Tunneller" beside "Neighbours"
+
+  Scenario: What was typed outlasts the end of a login
+    Given an analyst "ana"
+    And "ana" is logged in at a browser
+    When they press "New investigation"
+    And they set "Title" to "Owl"
+    And an admin ends the logins of "ana"
+    And they press "Create"
+    Then they see "Your login has ended"
+    When they log in as "ana"
+    And they press "Create"
+    Then they are on the page "Owl"
 
   Scenario: The keyboard is enough, and the theme is remembered
     Given an analyst "ana"

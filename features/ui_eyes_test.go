@@ -6,7 +6,7 @@ const uiEyes = `
 const plain = (words) => words.replace(/\s+/g, " ").trim().toLowerCase();
 const says = (element, words) => plain(element.innerText).includes(plain(words));
 const nameOf = (element) => plain(element.ariaLabel ?? (element.labels?.[0]?.innerText || element.innerText));
-const all = (selector, root = document.querySelector("dialog[open]") ?? document) =>
+const all = (selector, root = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document) =>
   [...root.querySelectorAll(selector)].filter((element) => element.checkVisibility());
 const named = (elements, name) =>
   elements.find((element) => nameOf(element) === plain(name)) ?? elements.find((element) => nameOf(element).startsWith(plain(name)));

@@ -25,6 +25,9 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s := &uiSteps{world: w, words: map[string]string{}}
 	sc.Step(`^a browser at `+quoted+`$`, s.open)
 	sc.Step(`^`+quoted+` is logged in at a browser$`, func(name string) { s.open("/"); s.logIn(name) })
+	sc.Step(`^an admin ends the logins of `+quoted+`$`, func(name string) {
+		w.call(w.as("admin"), http.MethodPatch, "/api/admin/users/"+w.as(name).id, object{"password": w.as(name).secret}, http.StatusOK)
+	})
 	sc.Step(`^they log in as `+quoted+`$`, s.logIn)
 	sc.Step(`^they give `+quoted+` the password `+quoted+`$`, func(name, password string) { s.offerLogin(w.as(name).username, password) })
 	sc.Step(`^\{(\w+)\} stands for `+quoted+`$`, func(name, text string) { s.words[name] = text })

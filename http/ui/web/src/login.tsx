@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
-import { caller, get, write, type Caller } from "./core/api";
-import { Form } from "./parts/forms";
+import { caller, changed, get, lapsed, write, type Caller } from "./core/api";
+import { Form, Modal } from "./parts/forms";
 import { Icon } from "./parts/icons";
 
 export async function identify(): Promise<void> {
   caller.set(await get<Caller>("/api/auth/me"));
+  lapsed.set(false);
+  changed();
 }
 
 export async function logOut(): Promise<void> {
@@ -19,6 +21,35 @@ async function logIn(values: Record<string, string>): Promise<void> {
   });
 }
 
+function LoginForm(): VNode {
+  return (
+    <Form verb="Log in" submit={logIn} keep>
+      <label class="field">
+        <span>User name</span>
+        <input name="username" autocomplete="username" required autofocus />
+      </label>
+      <label class="field">
+        <span>Password</span>
+        <input name="password" type="password" autocomplete="current-password" required />
+      </label>
+    </Form>
+  );
+}
+
+export function LoginAgain(): VNode | null {
+  return lapsed.use() ? (
+    <Modal
+      title="Your login has ended"
+      close={() => {
+        lapsed.set(false);
+        caller.set(null);
+      }}
+    >
+      <LoginForm />
+    </Modal>
+  ) : null;
+}
+
 export function Login(): VNode {
   return (
     <main class="login">
@@ -26,16 +57,7 @@ export function Login(): VNode {
         <Icon name="custody" /> Custody
       </h1>
       <div class="card">
-        <Form verb="Log in" submit={logIn} keep>
-          <label class="field">
-            <span>User name</span>
-            <input name="username" autocomplete="username" required autofocus />
-          </label>
-          <label class="field">
-            <span>Password</span>
-            <input name="password" type="password" autocomplete="current-password" required />
-          </label>
-        </Form>
+        <LoginForm />
       </div>
       <p class="about">
         The first start printed the password of <code>admin</code>.

@@ -11,10 +11,10 @@ import { InvestigationPage } from "./investigations/investigation";
 import { Investigations } from "./investigations/list";
 import { ReportPage } from "./investigations/reports";
 import { Workspace } from "./investigations/workspace";
-import { identify, Login, logOut } from "./login";
+import { identify, Login, LoginAgain, logOut } from "./login";
 import { Action } from "./parts/forms";
 import { Icon, type IconName } from "./parts/icons";
-import { NoSuchPage } from "./parts/layout";
+import { Empty, NoSuchPage } from "./parts/layout";
 import { KillSwitch } from "./redteam/engagement";
 import { RedTeam } from "./redteam/redteam";
 import { RunPage } from "./redteam/run";
@@ -104,16 +104,21 @@ function Shell({ me }: { me: Caller }): VNode {
         {runsInstallation() && <KillSwitch />}
       </header>
       <main id="content" tabIndex={-1}>
-        {pageAt(path)}
+        {asOf() && !holds("audit.read") ? (
+          <Empty title="The past is for auditors">This address names an earlier moment. Go back to the present to see the page.</Empty>
+        ) : (
+          pageAt(path)
+        )}
       </main>
       <Notices />
+      <LoginAgain />
     </div>
   );
 }
 
 function App(): VNode | null {
   const me = caller.use();
-  return me === undefined ? null : me === null ? <Login /> : <Shell me={me} />;
+  return me === undefined ? null : me === null ? <Login /> : <Shell key={me.user_id} me={me} />;
 }
 
 addEventListener("keydown", (event) => {

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { caller, may, write } from "../core/api";
 import { words } from "../core/format";
 import { tell } from "../core/notices";
-import { Action, Ask, Field } from "../parts/forms";
+import { Ask, Field } from "../parts/forms";
 import { Empty, Page, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
 import { Secret } from "./secret";
@@ -40,7 +40,18 @@ export function Account(): VNode {
           Token: (token) => token.name,
           Created: (token) => <Time at={token.created_at} />,
           Expires: (token) => <Time at={token.expires_at} />,
-          "": (token) => writable && <Action run={() => write("DELETE", `${tokens}/${token.token_id}`)}>Revoke</Action>,
+          "": (token) =>
+            writable && (
+              <Ask
+                key={token.token_id}
+                label="Revoke"
+                title={`Revoke ${token.name}?`}
+                danger
+                submit={() => write("DELETE", `${tokens}/${token.token_id}`)}
+              >
+                <p>Whatever uses it is refused from its next request on.</p>
+              </Ask>
+            ),
         }}
         empty={
           <Empty title="No personal tokens">

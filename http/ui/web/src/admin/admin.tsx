@@ -134,7 +134,13 @@ function Keys({ tenants }: { tenants: Tenants }): VNode {
           Created: (key) => <Time at={key.created_at} />,
           "": (key) =>
             may("admin.users") && (
-              <Ask label="Revoke" title={`Revoke ${key.name}?`} danger submit={() => write("DELETE", `${admin}/keys/${key.key_id}`)}>
+              <Ask
+                key={key.key_id}
+                label="Revoke"
+                title={`Revoke ${key.name}?`}
+                danger
+                submit={() => write("DELETE", `${admin}/keys/${key.key_id}`)}
+              >
                 <p>Whatever uses it is refused from its next request on.</p>
               </Ask>
             ),

@@ -29,6 +29,9 @@ export interface Paged<T> {
 /** Who is logged in: undefined until that is known, and null for nobody. */
 export const caller = new Store<Caller | null | undefined>(undefined);
 
+/** Set when the login has ended under an open page, which stays so that nothing typed is lost. */
+export const lapsed = new Store(false);
+
 /** Counts changes. Whatever is on the screen is read again after each. */
 const changes = new Store(0);
 
@@ -43,10 +46,25 @@ export class Refusal extends Error {
   ) {
     super(message.charAt(0).toUpperCase() + message.slice(1));
   }
+
+  /** Whether the same request may succeed later. */
+  get passing(): boolean {
+    return [0, 401, 429, 502, 503, 504].includes(this.status);
+  }
 }
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Tells a refusal from a login that has ended, or that another tab has replaced. It reports whether to try again. */
+async function renewed(known: Caller): Promise<boolean> {
+  const response = await fetch("/api/auth/me").catch(() => undefined);
+  if (response?.status === 401) lapsed.set(true);
+  if (!response?.ok) return false;
+  const now: Caller = await response.json();
+  caller.set(now);
+  return now.user_id === known.user_id && now.csrf_token !== known.csrf_token;
 }
 
 async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
@@ -59,7 +77,8 @@ async function send(method: string, path: string, body?: unknown, headers: Recor
     throw new Refusal(0, "the server cannot be reached; check that it is running, and try again");
   });
   if (response.ok) return response;
-  if (response.status === 401) caller.set(null);
+  if ([401, 403].includes(response.status) && caller.value && (await renewed(caller.value))) return send(method, path, body, headers);
+  if (lapsed.value && !path.endsWith("/login")) throw new Refusal(401, "your login has ended; log in, and try again");
   const problem: Record<string, string | undefined> = await response.json().catch(() => ({}));
   throw new Refusal(
     response.status,
@@ -112,14 +131,15 @@ export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): R
     let timer: number | undefined;
     const show = (reading: Reading<T>, wait: number | false | undefined): void => {
       if (!wanted) return;
-      setLast({ url, ...reading });
+      // What was read outlasts a passing fault, and with it any form that is open.
+      setLast((before) => (reading.error?.passing && before.url === url ? { ...before, ...reading } : { url, ...reading }));
       if (wait) timer = setTimeout(read, wait);
     };
     const read = (): void => {
       if (url === null) return;
       get<T>(url).then(
         (data) => show({ data }, (options.present || !asOf()) && options.again?.(data)),
-        (error: Refusal) => show({ error }, (error.status === 503 || error.status === 0) && 2000),
+        (error: Refusal) => show({ error }, error.passing && 2000),
       );
     };
     read();

@@ -12,9 +12,17 @@ export function asOf(): string {
   return address.value.searchParams.get("as_of") ?? "";
 }
 
+function decode(part: string): string {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    return part; // it then names nothing, and the page says so
+  }
+}
+
 /** The parts of the path below /ui. */
 export function usePath(): string[] {
-  return address.use().pathname.slice(base.length).split("/").filter(Boolean).map(decodeURIComponent);
+  return address.use().pathname.slice(base.length).split("/").filter(Boolean).map(decode);
 }
 
 export type Params = Record<string, string | number | undefined>;

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { write } from "../core/api";
 import { words } from "../core/format";
 import { useParam, withParams } from "../core/router";
-import { Action } from "../parts/forms";
+import { Action, Ask } from "../parts/forms";
 import { Badge, Empty, Time } from "../parts/layout";
 import { Filter, PagedTable, Search } from "../parts/table";
 import { Import } from "./import";
@@ -15,9 +15,9 @@ export function Review({ path, id, linkType }: { path: string; id: string; linkT
   return (
     <>
       {linkType !== "confirmed" && <Action run={() => write("PATCH", link, { link_type: "confirmed" })}>Confirm</Action>}
-      <Action run={() => write("DELETE", link)} title="Take it out of this investigation. It stays in the workspace">
-        Unfile
-      </Action>
+      <Ask label="Unfile" title="Unfile the object?" submit={() => write("DELETE", link)}>
+        <p>It stays in the workspace, and only an analyst can file it here again.</p>
+      </Ask>
     </>
   );
 }
@@ -39,7 +39,7 @@ export function Evidence({ record, path, editable }: Case): VNode {
           Origin: ({ origin }) => <Origin of={origin} />,
           Link: (item) => <Badge of={item.link_type} />,
           Filed: (item) => <Time at={item.filed_at} />,
-          "": (item) => editable && <Review path={path} id={item.object.id} linkType={item.link_type} />,
+          "": (item) => editable && <Review key={item.object.id} path={path} id={item.object.id} linkType={item.link_type} />,
         }}
         empty={
           <Empty title="No evidence here">

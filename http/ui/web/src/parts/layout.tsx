@@ -83,13 +83,16 @@ export function NoSuchPage(): VNode {
 /** Shows what was read, or why it was not. */
 export function Loaded<T>(props: { from: Reading<T>; children: (data: T) => ComponentChildren }): VNode {
   const { data, error } = props.from;
-  if (data !== undefined) return <>{props.children(data)}</>;
-  if (!error) return <p class="loading">Loading…</p>;
   return (
-    <p class="problem" role="alert">
-      {error.message}. {error.status === 404 && asOf() && "It did not exist at the moment that is shown."}
-      {(error.status === 503 || error.status === 0) && "Trying again…"}
-    </p>
+    <>
+      {error && (
+        <p class="problem" role="alert">
+          {error.message}. {error.status === 404 && asOf() && "It did not exist at the moment that is shown."}
+          {error.passing && "Trying again…"}
+        </p>
+      )}
+      {data !== undefined ? <>{props.children(data)}</> : !error && <p class="loading">Loading…</p>}
+    </>
   );
 }
 

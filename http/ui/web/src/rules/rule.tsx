@@ -44,7 +44,7 @@ export function RulePage({ id, tab }: { id: string; tab: string | undefined }): 
                 Rule: () => (
                   <div class="grid">
                     <Editor rule={rule} path={path} editable={editable} />
-                    {may("rule.test") && <Test key={rule.version} path={path} version={rule.version} />}
+                    {may("rule.test") && <Test path={path} version={rule.version} />}
                   </div>
                 ),
                 Hunt: () => <Hunt path={path} />,

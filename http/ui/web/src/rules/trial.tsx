@@ -1,6 +1,6 @@
 // The two ways to try a rule before it is promoted.
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { may, messageOf } from "../core/api";
 import { count } from "../core/format";
 import { job } from "../core/notices";
@@ -14,8 +14,7 @@ interface Verdict {
   details: { condition: string; matched: boolean; message: string }[];
 }
 
-/** The fixture outlasts a save, which clears the verdict. */
-let lastFixture = JSON.stringify({ type: "bundle", objects: [{ type: "process", command_line: "/usr/bin/uname -a" }] }, null, 2);
+const example = JSON.stringify({ type: "bundle", objects: [{ type: "process", command_line: "/usr/bin/uname -a" }] }, null, 2);
 
 function parse(fixture: string): unknown {
   try {
@@ -27,8 +26,8 @@ function parse(fixture: string): unknown {
 
 export function Test({ path, version }: { path: string; version: number }): VNode {
   const [verdict, setVerdict] = useState<Verdict>();
+  useEffect(() => setVerdict(undefined), [version]);
   const test = async ({ fixture = "" }: Record<string, string>): Promise<void> => {
-    lastFixture = fixture;
     setVerdict(undefined);
     setVerdict(await job<Verdict>("Testing", `${path}/test`, { fixture: parse(fixture) }));
   };
@@ -38,7 +37,7 @@ export function Test({ path, version }: { path: string; version: number }): VNod
         <Field
           name="fixture"
           label="Fixture"
-          value={lastFixture}
+          value={example}
           rows={10}
           code
           required
