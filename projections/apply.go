@@ -118,11 +118,11 @@ func (b *batch) park(e event, cause error) {
 func restrictsReading(e event) bool {
 	noun, _, _ := strings.Cut(e.Type, ".")
 	switch noun {
-	case "user", "token", "key", "investigation":
+	case "investigation":
 		return true
 	case "ingest":
 		data := bytes.ToLower(e.Data)
 		return bytes.Contains(data, []byte("marking")) || bytes.Contains(data, []byte("tlp")) || bytes.Contains(data, []byte("object_blob"))
 	}
-	return false
+	return concernsAccess(e.Type)
 }

@@ -27,6 +27,7 @@ type batch struct {
 	appends    appends
 	outputs    outputs
 	ticks      []tick
+	deeds      columns
 }
 
 // exec queues a statement.
@@ -87,6 +88,7 @@ func (b *batch) settle(ctx context.Context) error {
 	}
 	b.writeClock(math.MaxInt64)
 	b.writeOutputs()
+	b.writeActivity()
 	b.writeAppends()
 	return b.send(ctx)
 }

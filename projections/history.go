@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -74,30 +75,34 @@ func (b *batch) writeAppends() {
 	if len(b.appends) == 0 {
 		return
 	}
-	var (
-		keys     []rowkey.Key
-		firsts   []int64
-		from, to []int32
-	)
+	var rows, subjects columns
 	for _, row := range b.appends {
 		e := row.first
-		b.exec(`INSERT INTO append VALUES ($1, $2, $3, greatest($3, (SELECT reached FROM append ORDER BY first DESC LIMIT 1)),
-				$4, $5, $6, $7, $8, $9, $10, $11, $12)
-			ON CONFLICT (first) DO UPDATE
-			SET count = excluded.count, types = excluded.types, type_from = excluded.type_from, type_to = excluded.type_to, leaves = excluded.leaves`,
-			e.Sequence, e.Revision, e.Time, row.count, e.Stream,
+		rows.add(e.Sequence, e.Revision, e.Time, row.count, e.Stream,
 			stix.Printable(e.Tenant), stix.Printable(e.Actor.ID), strings.ToLower(stix.Printable(e.Actor.Name)),
-			row.types.names, row.types.from, row.types.to, row.leaves)
-		for _, subject := range row.subjects.names {
-			keys, firsts = append(keys, rowkey.Of("", subject)), append(firsts, e.Sequence)
+			spaced(row.types.names), spaced(row.types.from), spaced(row.types.to), row.leaves)
+		for i, subject := range row.subjects.names {
+			subjects.add(rowkey.Of("", subject), e.Sequence, row.subjects.from[i], row.subjects.to[i])
 		}
-		from, to = append(from, row.subjects.from...), append(to, row.subjects.to...)
 	}
-	b.exec(`INSERT INTO subject SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::integer[], $4::integer[])
-		ON CONFLICT (key, append) DO UPDATE SET offset_to = excluded.offset_to`, keys, firsts, from, to)
+	b.execColumns(&rows, `
+		INSERT INTO append
+		SELECT first, revision, time, greatest(max(time) OVER (ORDER BY first), (SELECT reached FROM append ORDER BY first DESC LIMIT 1)),
+		       count, stream, tenant, actor_id, actor_name,
+		       string_to_array(types, ' '), string_to_array(type_from, ' ')::integer[], string_to_array(type_to, ' ')::integer[], leaves
+		FROM unnest($1::bigint[], $2::bigint[], $3::timestamptz[], $4::integer[], $5::text[], $6::text[], $7::text[], $8::text[],
+		            $9::text[], $10::text[], $11::text[], $12::bytea[])
+		     AS a (first, revision, time, count, stream, tenant, actor_id, actor_name, types, type_from, type_to, leaves)
+		ON CONFLICT (first) DO UPDATE
+		SET count = excluded.count, types = excluded.types, type_from = excluded.type_from, type_to = excluded.type_to, leaves = excluded.leaves`)
+	b.execColumns(&subjects, `INSERT INTO subject SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::integer[], $4::integer[])
+		ON CONFLICT (key, append) DO UPDATE SET offset_to = excluded.offset_to`)
 
 	last := b.appends[len(b.appends)-1]
 	if b.appends = nil; !last.ended {
 		b.appends = appends{last}
 	}
 }
+
+// spaced makes a list one value, since unnest would flatten a list of lists.
+func spaced[T any](list []T) string { return strings.Trim(fmt.Sprint(list), "[]") }

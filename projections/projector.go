@@ -78,6 +78,9 @@ func (p *Projector) Queued() <-chan struct{} { return p.queued.Next() }
 // Sequence is that of the last event in the read models.
 func (p *Projector) Sequence() int64 { return p.reached.Load().sequence }
 
+// AccessChanged is the sequence of the last event in the read models that concerns a user, a token or a key.
+func (p *Projector) AccessChanged() int64 { return p.reached.Load().access }
+
 // Run follows the log until the context ends. It retries a passing fault for ever,
 // and returns an error only for what this binary can never apply.
 func (p *Projector) Run(ctx context.Context) error {

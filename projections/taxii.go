@@ -27,10 +27,17 @@ func (b *batch) taxii(e event) {
 // writeClock queues the ticks up to a sequence. One that says nothing new leaves no row,
 // so the clock does not depend on where a batch began.
 func (b *batch) writeClock(until int64) {
+	var due columns
 	for ; len(b.ticks) > 0 && b.ticks[0].sequence <= until; b.ticks = b.ticks[1:] {
-		b.exec(`INSERT INTO clock SELECT $1::bigint, $2::bigint WHERE ($2 <= date_of($1)) IS NOT TRUE
-			ON CONFLICT (sequence) DO UPDATE SET at = excluded.at`, b.ticks[0].sequence, b.ticks[0].at)
+		due.add(b.ticks[0].sequence, b.ticks[0].at)
 	}
+	b.execColumns(&due, `
+		INSERT INTO clock SELECT sequence, at FROM (
+			SELECT *, max(at - sequence) OVER (ORDER BY sequence ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS ahead
+			FROM unnest($1::bigint[], $2::bigint[]) AS tick (sequence, at)
+		) ticks
+		WHERE (at - sequence <= greatest(ahead, (SELECT at - sequence FROM clock WHERE sequence <= $1[1] ORDER BY sequence DESC LIMIT 1))) IS NOT TRUE
+		ON CONFLICT (sequence) DO UPDATE SET at = excluded.at`)
 }
 
 // placings are the arrivals of one batch that give versions a place other than their object's first.

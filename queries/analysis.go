@@ -13,16 +13,27 @@ import (
 	"github.com/custody/custody/internal/stix"
 )
 
-const selectAnalysis = `SELECT id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
+const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
 	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
 	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
-	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id) FROM analysis a`
+	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
-// Analysis returns one analysis of a tenant.
+type tenantAnalysis struct {
+	analysis.Record
+	Tenant string
+}
+
+func newAnalysisLookup() *lookup[tenantAnalysis] {
+	return &lookup[tenantAnalysis]{
+		noun: "analysis", sql: `SELECT ` + analysisColumns + `, tenant FROM analysis a WHERE id = ANY ($1::uuid[])`,
+		identify: func(a tenantAnalysis) (id, tenant string) { return a.ID, a.Tenant },
+	}
+}
+
+// Analysis returns one analysis of a tenant. Programs poll this, so it shares its query with others.
 func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Record, error) {
-	return read(ctx, q, tenant, func(v view) (analysis.Record, error) {
-		return one[analysis.Record](ctx, v, "analysis", selectAnalysis+` WHERE id = $1 AND tenant = $2`, id, tenant)
-	})
+	found, err := q.analyses.get(ctx, q, tenant, id)
+	return found.Record, err
 }
 
 // AnalysisFilter narrows the list. Each part that is set must hold, exactly.
@@ -54,7 +65,7 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 	}
 	limit, args := f.window(by.Offset, by.Limit)
 	return read(ctx, q, tenant, func(v view) ([]analysis.Record, error) {
-		return all[analysis.Record](ctx, v, selectAnalysis+f.where()+"ORDER BY sequence DESC"+limit, args...)
+		return all[analysis.Record](ctx, v, "SELECT "+analysisColumns+" FROM analysis a"+f.where()+"ORDER BY sequence DESC"+limit, args...)
 	})
 }
 

@@ -23,6 +23,9 @@ const (
 // followedEvents is the size of the pages in which a follower catches up.
 const followedEvents = 500
 
+// followerShare spaces the queries of all followers together, since every event wakes each of them.
+const followerShare = 5 * time.Millisecond
+
 // HistoryEvent is one event of the log.
 type HistoryEvent struct {
 	Sequence, Revision    int64
@@ -77,6 +80,8 @@ func (q *Queries) History(ctx context.Context, by auth.Principal, only HistoryFi
 // FollowHistory yields the events after a sequence, and then each new one, until the context ends or a read fails.
 func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only HistoryFilter, after int64) iter.Seq2[HistoryEvent, error] {
 	return func(yield func(HistoryEvent, error) bool) {
+		q.followers.Add(1)
+		defer q.followers.Add(-1)
 		for {
 			advanced := q.progress.Advanced()
 			page, err := q.History(ctx, by, only, after, followedEvents)
@@ -94,6 +99,7 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 			}
 			select {
 			case <-advanced:
+				time.Sleep(time.Duration(q.followers.Load()-1) * followerShare)
 			case <-ctx.Done():
 				return
 			}

@@ -37,9 +37,7 @@ func (q *Queries) KeyPrincipal(ctx context.Context, key credential.Credential) (
 		ServiceKey
 		Digest string
 	}
-	found, err := read(ctx, q, anyTenant, func(v view) (row, error) {
-		return one[row](ctx, v, "key", `SELECT `+serviceKeyColumns+`, digest FROM service_key WHERE id = $1`, key.ID)
-	})
+	found, err := readPrincipal[row](ctx, q, "key", `SELECT `+serviceKeyColumns+`, digest FROM service_key WHERE id = $1`, key.ID)
 	switch {
 	case err != nil:
 		return auth.Principal{}, err

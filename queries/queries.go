@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -32,21 +33,30 @@ type Progress interface {
 	Await(ctx context.Context, position eventlog.Position) error
 	// Advanced returns a channel that is closed when they next move.
 	Advanced() <-chan struct{}
+	// AccessChanged is the sequence of the last event in them that concerns a user, a token or a key.
+	AccessChanged() int64
 }
 
 // Queries reads the read models, and the log where a stream is itself the answer.
 type Queries struct {
-	pool     *pgxpool.Pool
-	log      *eventlog.Reader
-	blobs    *blob.Store
-	progress Progress
-	past     Past
-	fence    fence
+	pool       *pgxpool.Pool
+	log        *eventlog.Reader
+	blobs      *blob.Store
+	progress   Progress
+	past       Past
+	fence      fence
+	principals *principals
+	analyses   *lookup[tenantAnalysis]
+	// followers counts the streams of the history.
+	followers atomic.Int64
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.
 func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress, past Past) *Queries {
-	return &Queries{pool: pool, log: log, blobs: blobs, progress: progress, past: past, fence: fence{head: log.Head}}
+	return &Queries{
+		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
+		principals: newPrincipals(), analyses: newAnalysisLookup(), fence: fence{head: log.Head},
+	}
 }
 
 // view is one snapshot of the read models, at or past the fence.
@@ -55,6 +65,7 @@ type view struct {
 	// sequence is that of the last event in the snapshot.
 	sequence int64
 	position eventlog.Position
+	blocked  []string
 }
 
 // anyTenant is for the reads that must work while a tenant is blocked by a parked event.
@@ -68,25 +79,37 @@ func read[T any](ctx context.Context, q *Queries, tenant string, query func(view
 	}
 	if moment, past := ctx.Value(momentKey{}).(Moment); past {
 		err = q.readPast(ctx, tenant, moment, run)
-		return result, err
+	} else {
+		err = q.fenced(ctx, func(head eventlog.Position) error { return q.present(ctx, head, tenant, run) })
 	}
+	return result, err
+}
+
+// fenced calls query once the read models have all that was acknowledged before the request.
+// The query must check that again inside its own transaction, and answer errRewound if it does
+// not hold: the projector commits asynchronously, so a Postgres crash can rewind what it has announced.
+func (q *Queries) fenced(ctx context.Context, query func(head eventlog.Position) error) error {
 	wait, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	head, err := q.fence.position(wait)
 	if err != nil {
-		return result, fault.Unavailable(err, "the event store is not available")
+		return fault.Unavailable(err, "the event store is not available")
 	}
 	for err = q.progress.Await(wait, head); err == nil; err = wait.Err() {
-		// The fence is checked again inside the query's own transaction: the projector
-		// commits asynchronously, so a Postgres crash can rewind what it has announced.
-		options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-		err = q.snapshot(ctx, options, tenant, func(v view) bool { return v.position.Compare(head) >= 0 }, run)
-		if !errors.Is(err, errRewound) {
-			return result, explain(err)
+		if err = query(head); !errors.Is(err, errRewound) {
+			return explain(err)
 		}
 		time.Sleep(rewindPause)
 	}
-	return result, fault.Unavailable(err, "the read models are behind the event log")
+	return fault.Unavailable(err, "the read models are behind the event log")
+}
+
+func (q *Queries) present(ctx context.Context, head eventlog.Position, tenant string, query func(view) error) error {
+	return q.snapshot(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, tenant, reaches(head), query)
+}
+
+func reaches(head eventlog.Position) func(view) bool {
+	return func(v view) bool { return v.position.Compare(head) >= 0 }
 }
 
 // await asks again whenever the read models move, until the answer is final.
@@ -112,24 +135,37 @@ var errRewound = errors.New("the checkpoint is not where the query needs it")
 // snapshot runs a query in one transaction, if the checkpoint that it finds there fits.
 func (q *Queries) snapshot(ctx context.Context, options pgx.TxOptions, tenant string, fits func(view) bool, query func(view) error) error {
 	return pgx.BeginTxFunc(ctx, q.pool, options, func(tx pgx.Tx) error {
-		var (
-			v       = view{Tx: tx}
-			blocked []string
-		)
-		err := tx.QueryRow(ctx, `SELECT commit_position, prepare_position, sequence, blocked_tenants FROM checkpoint`).
-			Scan(&v.position.Commit, &v.position.Prepare, &v.sequence, &blocked)
-		switch {
-		case errors.Is(err, pgx.ErrNoRows):
-			return errRewound // a rebuild swapped the tables in after this snapshot began
-		case err != nil:
+		v, err := scanView(tx.QueryRow(ctx, `SELECT `+checkpointColumns+` FROM checkpoint`))
+		if v.Tx = tx; err == nil {
+			err = v.admits(tenant, fits)
+		}
+		if err != nil {
 			return err
-		case !fits(v):
-			return errRewound
-		case tenant != anyTenant && slices.Contains(blocked, tenant):
-			return fault.Unavailable(nil, "an event that concerns this tenant's access or markings could not be applied; /readyz names it")
 		}
 		return query(v)
 	})
+}
+
+const checkpointColumns = `commit_position, prepare_position, sequence, blocked_tenants`
+
+// scanView reads a row that starts with checkpointColumns.
+func scanView(row pgx.Row, further ...any) (v view, err error) {
+	err = row.Scan(append([]any{&v.position.Commit, &v.position.Prepare, &v.sequence, &v.blocked}, further...)...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return v, errRewound // a rebuild swapped the tables in after this snapshot began
+	}
+	return v, err
+}
+
+// admits refuses a state that must not be shown.
+func (v view) admits(tenant string, fits func(view) bool) error {
+	switch {
+	case !fits(v):
+		return errRewound
+	case tenant != anyTenant && slices.Contains(v.blocked, tenant):
+		return fault.Unavailable(nil, "an event that concerns this tenant's access or markings could not be applied; /readyz names it")
+	}
+	return nil
 }
 
 func explain(err error) error {

@@ -30,17 +30,15 @@ func (q *Queries) Tokens(ctx context.Context, by auth.Principal, p Paging) (Page
 func (q *Queries) TokenPrincipal(ctx context.Context, token credential.Credential, now time.Time) (auth.Principal, error) {
 	type row struct {
 		User
-		Digest string
+		Digest    string
+		ExpiresAt *time.Time
 	}
-	found, err := read(ctx, q, anyTenant, func(v view) (row, error) {
-		return one[row](ctx, v, "token", `
-			SELECT `+userColumns+`, digest FROM token JOIN account ON account.id = token.account
-			WHERE token.id = $1 AND is_active AND (expires_at IS NULL OR expires_at > $2)`, token.ID, now)
-	})
+	found, err := readPrincipal[row](ctx, q, "token",
+		`SELECT `+userColumns+`, digest, expires_at FROM token JOIN account ON account.id = token.account WHERE token.id = $1 AND is_active`, token.ID)
 	switch {
 	case err != nil:
 		return auth.Principal{}, err
-	case !token.Matches(found.Digest):
+	case !token.Matches(found.Digest) || (found.ExpiresAt != nil && !now.Before(*found.ExpiresAt)):
 		return auth.Principal{}, fault.NotFound("no such token")
 	}
 	return found.principal(), nil

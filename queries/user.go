@@ -16,7 +16,10 @@ type User struct {
 	CreatedAt            time.Time
 }
 
-const userColumns = "account.id, tenant, username, role, is_active, account.created_at"
+const (
+	userColumns = "account.id, tenant, username, role, is_active, account.created_at"
+	selectUser  = "SELECT " + userColumns + " FROM account WHERE id = $1"
+)
 
 func (u User) principal() auth.Principal {
 	return auth.Principal{
@@ -27,7 +30,7 @@ func (u User) principal() auth.Principal {
 
 // ManagedUser returns a user of a tenant that the admin manages.
 func (q *Queries) ManagedUser(ctx context.Context, by auth.Principal, id string) (User, error) {
-	user, err := q.account(ctx, by.Tenant, id)
+	user, err := read(ctx, q, by.Tenant, func(v view) (User, error) { return one[User](ctx, v, "user", selectUser, id) })
 	if err == nil && !by.Manages(user.Tenant) {
 		return User{}, fault.NotFound("no such user")
 	}
@@ -62,7 +65,7 @@ func (q *Queries) TenantUsers(ctx context.Context, tenant string, ids []string) 
 
 // UserPrincipal returns what a user acts as now, and whether the user may act at all.
 func (q *Queries) UserPrincipal(ctx context.Context, id string) (user auth.Principal, active bool, err error) {
-	account, err := q.account(ctx, anyTenant, id)
+	account, err := readPrincipal[User](ctx, q, "user", selectUser, id)
 	return account.principal(), account.IsActive, err
 }
 
@@ -70,12 +73,6 @@ func (q *Queries) UserPrincipal(ctx context.Context, id string) (user auth.Princ
 func (q *Queries) ActiveAdmins(ctx context.Context, tenant string) (int, error) {
 	return read(ctx, q, tenant, func(v view) (int, error) {
 		return count(ctx, v, `SELECT count(*) FROM account WHERE tenant = $1 AND role = $2 AND is_active`, tenant, auth.Admin)
-	})
-}
-
-func (q *Queries) account(ctx context.Context, reader, id string) (User, error) {
-	return read(ctx, q, reader, func(v view) (User, error) {
-		return one[User](ctx, v, "user", `SELECT `+userColumns+` FROM account WHERE id = $1`, id)
 	})
 }
 

@@ -61,7 +61,7 @@ func measureAudit(ctx context.Context, r rig, events int) (c auditCosts, err err
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	pack, log, backup := filepath.Join(dir, "pack.zip"), filepath.Join(dir, "events.jsonl"), filepath.Join(dir, "backup.zip")
 
-	if err := fillHistory(ctx, r, events); err != nil {
+	if _, err := fillHistory(ctx, r, events); err != nil {
 		return c, err
 	}
 	c.events = events

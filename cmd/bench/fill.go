@@ -14,22 +14,22 @@ const (
 	longHistory  = 1_000_000
 )
 
-// fillHistory ingests small indicators, one event each, until the log has at least this many events.
-func fillHistory(ctx context.Context, r rig, events int) error {
+// fillHistory ingests small indicators, one event each, until the log has at least this many events. It returns the time that the ingests took.
+func fillHistory(ctx context.Context, r rig, events int) (ingesting time.Duration, err error) {
 	const atOnce = 10_000
-	start := time.Now()
 	for {
 		size, err := historySize(ctx, r)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		if size >= events {
-			fmt.Fprintf(os.Stderr, "filled to %d events in %s\n", size, time.Since(start).Round(time.Second))
-			return nil
+			fmt.Fprintf(os.Stderr, "filled to %d events in %s\n", size, ingesting.Round(time.Second))
+			return ingesting, nil
 		}
 		body := indicatorList("history", size, min(size+atOnce, events))
-		if err := r.admin.Call(ctx, http.MethodPost, "/ingest", body, http.StatusOK, nil); err != nil {
-			return err
+		took, err := timed(func() error { return r.admin.Call(ctx, http.MethodPost, "/ingest", body, http.StatusOK, nil) })
+		if ingesting += took; err != nil {
+			return 0, err
 		}
 	}
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,12 @@ type benchmark struct {
 
 var benchmarks = []benchmark{
 	{"ingest", benchIngest},
+	{"bulk", benchBulk},
+	{"reads", benchReads},
+	{"notes", benchNotes},
+	{"history", benchHistory},
+	{"streams", benchStreams},
+	{"idle", benchIdle},
 	{"workbench", benchWorkbench},
 	{"static", benchStatic},
 	{"upload", benchUpload},
@@ -34,11 +41,12 @@ var benchmarks = []benchmark{
 	{"audit", benchAudit},
 }
 
-// line is one comparison. The target is met if value is at most limit.
+// line is one comparison. The target is met if value is at most limit, or with atLeast no less.
 type line struct {
 	work, measured, baseline string
 	value, limit             float64
 	unit                     string
+	atLeast                  bool
 }
 
 // noTarget is the limit of a line that only reports its figure.
@@ -49,11 +57,11 @@ func (l line) target() string {
 	if l.limit == noTarget {
 		return "none\t"
 	}
-	verdict := "met"
-	if l.value > l.limit {
-		verdict = "MISSED"
+	bound, met := "at most", l.value <= l.limit
+	if l.atLeast {
+		bound, met = "at least", l.value >= l.limit
 	}
-	return fmt.Sprintf("at most %g%s\t%s", l.limit, l.unit, verdict)
+	return fmt.Sprintf("%s %g%s\t%s", bound, l.limit, l.unit, map[bool]string{true: "met", false: "MISSED"}[met])
 }
 
 // timeRatio compares two times.
@@ -66,8 +74,10 @@ func timeRatio(work string, measured time.Duration, baseline string, base time.D
 
 func round(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
 
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func p99(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)*99/100]
 }
 
 func timed(work func() error) (time.Duration, error) {

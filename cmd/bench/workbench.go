@@ -82,20 +82,20 @@ func takeTurns(paths []string, request func(path string) error) (medians []time.
 // fillInvestigation opens an investigation, files indicators in it, and returns its path.
 func fillInvestigation(ctx context.Context, r rig, count int) (string, error) {
 	const atOnce = 20_000 // few enough that an ingest answers with its receipt
-	var opened struct {
-		ID            string
-		EvidenceCount int `json:"evidence_count"`
-	}
-	if err := r.admin.Call(ctx, http.MethodPost, investigations, map[string]string{"title": "Benchmark"}, http.StatusCreated, &opened); err != nil {
+	id, err := openInvestigation(ctx, r)
+	if err != nil {
 		return "", err
 	}
 	for from := 0; from < count; from += atOnce {
-		body := indicatorList(opened.ID, from, min(from+atOnce, count))
-		if err := r.admin.Call(ctx, http.MethodPost, "/ingest?investigation_id="+opened.ID, body, http.StatusOK, nil); err != nil {
+		body := indicatorList(id, from, min(from+atOnce, count))
+		if err := r.admin.Call(ctx, http.MethodPost, "/ingest?investigation_id="+id, body, http.StatusOK, nil); err != nil {
 			return "", err
 		}
 	}
-	path := investigations + "/" + opened.ID
+	path := investigations + "/" + id
+	var opened struct {
+		EvidenceCount int `json:"evidence_count"`
+	}
 	if err := r.admin.Call(ctx, http.MethodGet, path, nil, http.StatusOK, &opened); err != nil {
 		return "", err
 	}

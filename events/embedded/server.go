@@ -101,6 +101,8 @@ func newGRPC(set settings) *grpc.Server {
 	return grpc.NewServer(
 		grpc.ChainStreamInterceptor(set.interceptors...),
 		grpc.WaitForHandlers(true),
+		// A new goroutine for each call would grow its stack each time.
+		grpc.NumStreamWorkers(64),
 		// The client pings every ten seconds, which gRPC's default policy punishes by hanging up.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
 		// A whole append fits in the window, so the client never waits for credit.

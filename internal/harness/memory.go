@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -21,7 +22,28 @@ func (s *Server) memory(field string) (int64, error) {
 	if !s.Running() {
 		return 0, errors.New("the server is not running")
 	}
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.life.process.Pid))
+	return kibField(fmt.Sprintf("/proc/%d/status", s.life.process.Pid), field)
+}
+
+// FamilyPSS is the memory of the process and all its descendants, with each shared page counted once.
+func (s *Server) FamilyPSS() (total int64, err error) {
+	if _, err := s.RSS(); err != nil {
+		return 0, err
+	}
+	for family := []string{fmt.Sprint(s.life.process.Pid)}; len(family) > 0; family = family[1:] {
+		own, _ := kibField("/proc/"+family[0]+"/smaps_rollup", "\nPss:") // one that has just ended holds nothing
+		total += own
+		threads, _ := filepath.Glob("/proc/" + family[0] + "/task/*/children")
+		for _, thread := range threads {
+			children, _ := os.ReadFile(thread)
+			family = append(family, strings.Fields(string(children))...)
+		}
+	}
+	return total, nil
+}
+
+func kibField(path, field string) (int64, error) {
+	status, err := os.ReadFile(path)
 	if err != nil {
 		return 0, err
 	}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/internal/harness"
+)
+
+// benchReads reads 100 analyses in turn, by the built-in key and by a personal token, which must be resolved on every request.
+func benchReads(ctx context.Context, binary string) (lines []line, err error) {
+	err = withRig(ctx, binary, nil, func(r rig) error {
+		ids, err := submitTexts(ctx, r, 100)
+		if err != nil {
+			return err
+		}
+		key, err := r.Secret(harness.IntakeKey)
+		if err != nil {
+			return err
+		}
+		token, err := newToken(ctx, r)
+		if err != nil {
+			return err
+		}
+		if _, err := pgbench(ctx, r, "-i", "-q"); err != nil {
+			return err
+		}
+		for _, by := range [][2]string{{"key", "X-API-Key: " + key}, {"token", "Authorization: Bearer " + token}} {
+			requests := make([][]byte, len(ids))
+			for i, id := range ids {
+				requests[i] = rawRequest(http.MethodGet, "/analyses/"+id, by[1], "")
+			}
+			l, err := rateRatio("GET /analyses/{id} by "+by[0]+", 32 connections", "pgbench -S", 0.15,
+				func() (float64, error) {
+					return hammer(ctx, r, http.StatusOK, func(client, n int) []byte { return requests[(client+n)%len(requests)] })
+				},
+				func() (float64, error) { return pgbenchRate(ctx, r, "-S") })
+			if lines = append(lines, l); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return lines, err
+}
+
+// benchNotes has each writer add notes to an investigation of its own. A writer's next request waits at the fence
+// for its last note, so the rate includes projecting them.
+func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
+	const note = "Checked the proxy logs for this host; nothing since Tuesday."
+	err = withRig(ctx, binary, nil, func(r rig) error {
+		token, err := newToken(ctx, r)
+		if err != nil {
+			return err
+		}
+		requests := make([][]byte, clients)
+		for i := range requests {
+			id, err := openInvestigation(ctx, r)
+			if err != nil {
+				return err
+			}
+			requests[i] = rawRequest(http.MethodPost, investigations+"/"+id+"/notes", "Authorization: Bearer "+token, `{"content":"`+note+`"}`)
+		}
+		script := filepath.Join(r.Data, "insert.sql")
+		if err := os.WriteFile(script, []byte("INSERT INTO plain (content) VALUES ('"+strings.ReplaceAll(note, ";", ",")+"')"), 0o600); err != nil {
+			return err
+		}
+		conn, err := pgx.Connect(ctx, r.PostgresURL)
+		if err != nil {
+			return err
+		}
+		defer conn.Close(ctx)
+		if _, err := conn.Exec(ctx, `CREATE TABLE plain (id bigserial PRIMARY KEY, content text)`); err != nil {
+			return err
+		}
+		l, err := rateRatio("Notes in 32 investigations, 32 writers", "pgbench insert", 0.12,
+			func() (float64, error) {
+				return hammer(ctx, r, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
+			},
+			func() (float64, error) { return pgbenchRate(ctx, r, "-f", script) })
+		lines = []line{l}
+		return err
+	})
+	return lines, err
+}
+
+// rateRatio compares the medians of two rates.
+func rateRatio(work, baseline string, least float64, measure, base func() (float64, error)) (line, error) {
+	var rates [2][]float64
+	for range loadRounds {
+		for i, run := range []func() (float64, error){measure, base} {
+			rate, err := run()
+			if err != nil {
+				return line{}, err
+			}
+			rates[i] = append(rates[i], rate)
+		}
+	}
+	measured, against := median(rates[0]), median(rates[1])
+	return line{
+		work: work, measured: fmt.Sprintf("%.0f/s", measured), baseline: fmt.Sprintf("%s: %.0f/s", baseline, against),
+		value: measured / against, limit: least, atLeast: true, unit: "x",
+	}, nil
+}

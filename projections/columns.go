@@ -1,0 +1,27 @@
+package projections
+
+// columns gathers rows for one statement that unnests them. What every event
+// writes goes this way: starting a statement costs Postgres more than a small row does.
+type columns [][]any
+
+func (c *columns) add(row ...any) {
+	if *c == nil {
+		*c = make(columns, len(row))
+	}
+	for i, value := range row {
+		(*c)[i] = append((*c)[i], value)
+	}
+}
+
+// execColumns queues a statement whose arguments are the columns, and empties them. Without rows it does nothing.
+func (b *batch) execColumns(c *columns, sql string) {
+	if *c == nil {
+		return
+	}
+	args := make([]any, len(*c))
+	for i, column := range *c {
+		args[i] = column
+	}
+	b.exec(sql, args...)
+	*c = nil
+}
