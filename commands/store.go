@@ -77,6 +77,8 @@ func (s *Store) Append(ctx context.Context, by auth.Principal, stream string, ex
 // Explain turns an error of the log into a fault, where a caller can act on it.
 func Explain(err error) error {
 	switch {
+	case errors.Is(err, eventlog.ErrFull):
+		return fault.Unavailable(err, "the disk of the event store is full; try again once space has been freed")
 	case errors.Is(err, eventlog.ErrUnavailable):
 		return fault.Unavailable(err, "the event store is not available")
 	case errors.Is(err, eventlog.ErrTooLarge):

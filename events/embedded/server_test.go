@@ -161,8 +161,8 @@ func TestAFullDiskIsAPassingFault(t *testing.T) {
 	f := start(t, pgtest.URL(t))
 	f.exec(`CREATE FUNCTION disk_full() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
 		CREATE TRIGGER disk_full BEFORE INSERT ON custody_log.event EXECUTE FUNCTION disk_full()`)
-	if err := f.append("s", contentJSON, 1); status.Code(err) != codes.Aborted {
-		t.Errorf("got %v, want Aborted", err)
+	if err := f.append("s", contentJSON, 1); status.Code(err) != codes.ResourceExhausted {
+		t.Errorf("got %v, want ResourceExhausted", err)
 	}
 	f.exec("DROP FUNCTION disk_full CASCADE")
 	check(t, f.append("s", contentJSON, 1))

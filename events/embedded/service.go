@@ -1,11 +1,13 @@
 package embedded
 
 import (
+	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/protos/shared"
 	"github.com/EventStore/EventStore-Client-Go/v4/protos/streams"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -22,10 +24,14 @@ type service struct {
 	writer *writer
 }
 
-// postgresFailed answers for any failure of Postgres, from a restart to a full disk.
+// postgresFailed answers for any failure of Postgres. A full disk has a code of its own, since someone must act on it.
 // Clients take Aborted, like Unavailable, for a passing fault with an unknown outcome.
 // But on Unavailable the Go client also dials again, and leaks the connection that it had.
 func postgresFailed(err error) error {
+	const diskFull = "53100"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == diskFull {
+		return status.Errorf(codes.ResourceExhausted, "postgres: %v", err)
+	}
 	return status.Errorf(codes.Aborted, "postgres: %v", err)
 }
 

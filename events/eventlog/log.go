@@ -29,6 +29,8 @@ var (
 	// ErrUnavailable means that the store gave no usable answer. An append may or may
 	// not have landed. If the caller's context ended, the error wraps that cause too.
 	ErrUnavailable = errors.New("the event store is unavailable")
+	// ErrFull comes with [ErrUnavailable] when the store says that it has no room.
+	ErrFull = errors.New("it has no room")
 )
 
 // Log appends to the event store. It is safe for concurrent use.

@@ -42,9 +42,13 @@ func retry[T any](
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errNoAnswer)
 	defer cancel()
 	var pause backoff
+	var earlier error
 	for {
 		value, err := call(ctx, c, use)
-		if err == nil || !again(err) || !pause.wait(ctx) {
+		if err != nil && ctx.Err() != nil && earlier != nil {
+			return value, earlier // it says more than an attempt that was cut short
+		}
+		if earlier = err; err == nil || !again(err) || !pause.wait(ctx) {
 			return value, err
 		}
 	}
@@ -79,6 +83,9 @@ func hasCode(err error, code esdb.ErrorCode) bool {
 func unavailable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
+	}
+	if status.Code(err) == codes.ResourceExhausted {
+		return fmt.Errorf("%w: %w: %s", ErrUnavailable, ErrFull, err.Error())
 	}
 	return fmt.Errorf("%w: %s", ErrUnavailable, err.Error())
 }
