@@ -19,7 +19,7 @@ TEST := go test -vet=off -timeout 20m $(ARGS)
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
 .DEFAULT_GOAL := help
-.PHONY: help programs ui build run demo install dist test race lint cross check bench
+.PHONY: help programs ui build run demo install dist test fuzz race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -59,8 +59,17 @@ dist: build ## Make a .tar.gz and a .deb in dist/
 
 test: ui ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
+	@.ci/install-seaweedfs
 	$(TEST) $$(go list ./... | grep -v '/features$$')
 	$(TEST) ./features
+
+FUZZTIME ?= 30s
+fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z0-9_]*' cmd commands events http internal projections queries | \
+	  while IFS=': ' read -r file _ name; do \
+	    echo "$$name in $${file%/*}"; \
+	    $(TEST) -timeout 0 -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
+	  done
 
 race: programs ## Test the concurrent packages under the race detector, which needs a C compiler
 	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')

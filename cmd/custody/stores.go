@@ -34,7 +34,7 @@ type storeFlags struct {
 	PostgresURL   string `group:"Storage" placeholder:"URL" help:"Use this database instead of a private Postgres."`
 	PostgresBin   string `group:"Storage" placeholder:"DIR" help:"Folder of initdb and postgres, if they are not found by themselves."`
 	EventstoreURL string `group:"Storage" placeholder:"URL" help:"Use EventStoreDB (esdb:// or esdb+discover://) instead of the embedded event store."`
-	BlobURL       string `group:"Storage" placeholder:"DIR" help:"Keep blobs here instead of under --data."`
+	BlobURL       string `group:"Storage" placeholder:"URL" help:"Keep blobs in this folder, or in s3://BUCKET/PREFIX?endpoint=URL&region=REGION, instead of under --data. The bucket's key comes from AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or the shared credentials file."`
 	LogFormat     string `enum:",text,json" default:"" placeholder:"FORMAT" help:"text or json (default: text on a terminal)."`
 }
 
@@ -67,7 +67,7 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	if s.dir, err = datadir.Open(path); err != nil {
 		return s, err
 	}
-	if s.blobs, err = blob.Open(cmp.Or(f.BlobURL, s.dir.Blobs())); err != nil {
+	if s.blobs, err = blob.Connect(ctx, cmp.Or(f.BlobURL, s.dir.Blobs()), s.dir.Blobs(), os.Getenv); err != nil {
 		return s, err
 	}
 	if f.PostgresURL == "" {

@@ -2,35 +2,32 @@ package blob
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
+	"io"
 )
-
-// Key is where a blob is within a store.
-func Key(hash string) string { return path.Join("sha256", hash[:2], hash) }
-
-// Folder is where the blobs are kept.
-func (s *Store) Folder() string { return s.blobs }
 
 // WithFile calls use with the absolute path of a file that holds the blob, for the programs
 // that read nothing else. The file must not be changed, and the path holds only during the call.
 func (s *Store) WithFile(ctx context.Context, hash string, use func(path string) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if !wellFormed(hash) {
-		return fmt.Errorf("%.80q is not a SHA-256: %w", hash, ErrNotFound)
-	}
-	file, err := filepath.Abs(s.path(hash))
+	content, err := s.Open(ctx, hash)
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s: %w", hash, ErrNotFound)
+	defer content.Close()
+	if f, ok := s.backend.(folder); ok {
+		return use(f.path(hash))
 	}
-	return use(file)
+	// A blob that is never committed is a private file, which is swept even if this process is killed.
+	local, err := s.Create(ctx)
+	if err != nil {
+		return err
+	}
+	defer local.Discard()
+	if _, err := io.Copy(local, content); err != nil {
+		return fmt.Errorf("download a blob: %w", err)
+	}
+	if err := local.buffer.Flush(); err != nil {
+		return writeError(err)
+	}
+	return use(local.file.Name())
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 )
 
@@ -23,14 +21,11 @@ func (s *Store) Open(ctx context.Context, hash string) (io.ReadCloser, error) {
 	if !wellFormed(hash) {
 		return nil, fmt.Errorf("%.80q is not a SHA-256: %w", hash, ErrNotFound)
 	}
-	file, err := os.Open(s.path(hash))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", hash, ErrNotFound)
-	}
+	source, err := s.backend.open(ctx, hash)
 	if err != nil {
-		return nil, fmt.Errorf("read from the blob store: %w", err)
+		return nil, err
 	}
-	return &verifier{ctx: ctx, source: file, want: hash, got: sha256.New()}, nil
+	return &verifier{ctx: ctx, source: source, want: hash, got: sha256.New()}, nil
 }
 
 // Get returns a whole blob, verified.

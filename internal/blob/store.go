@@ -1,21 +1,22 @@
-// Package blob keeps bytes under their SHA-256, written in lower-case hex.
+// Package blob keeps bytes under their SHA-256, written in lower-case hex, in a folder or an S3 bucket.
 //
-// A blob is either whole or absent, and is on disk before its hash is returned.
+// A blob is either whole or absent, and is durable before its hash is returned.
 // A read that reaches the end has been checked against the hash. Only the
-// owning user can read a blob, and any number of processes may share a store.
+// owning user can read a blob's file, and any number of processes may share a store.
 // Nothing here deletes a blob: events name them for ever.
 package blob
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"net/url"
+	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/custody/custody/internal/durable"
 	"github.com/custody/custody/internal/fault"
 )
 
@@ -30,8 +31,18 @@ var (
 
 // Store is a set of blobs. It is safe for concurrent use.
 type Store struct {
-	blobs string
-	spool string
+	backend backend
+	// root is on this machine even if the blobs are not. Files in transit are in its spool.
+	root, spool string
+}
+
+// backend is where finished blobs are. It is given only well-formed hashes.
+type backend interface {
+	// keep makes the spooled file durable as the blob, and may move it away. It replaces
+	// any blob of that hash, which is harmless if that is sound, and mends it if not.
+	keep(ctx context.Context, hash string, spooled *os.File, size int64) (moved bool, err error)
+	// open returns the bytes unverified, or ErrNotFound.
+	open(ctx context.Context, hash string) (io.ReadCloser, error)
 }
 
 // Open opens the store at location, a folder or a file:// URL, making it if
@@ -41,8 +52,36 @@ func Open(location string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{blobs: filepath.Join(root, "sha256"), spool: filepath.Join(root, "spool")}
-	if err := errors.Join(makeDurableDir(s.blobs), makeDurableDir(s.spool)); err != nil {
+	if err := makeDurableDir(filepath.Join(root, keyPrefix)); err != nil {
+		return nil, writeError(err)
+	}
+	return newStore(folder(root), root)
+}
+
+// Connect is [Open] for a location that may also be an s3:// URL. The bucket must
+// exist and admit the key, and files on their way to or from it pass through local.
+func Connect(ctx context.Context, location, local string, getenv func(string) string) (*Store, error) {
+	if !strings.HasPrefix(strings.ToLower(location), "s3://") {
+		return Open(location)
+	}
+	at, err := parseAddress(location, getenv)
+	if err != nil {
+		return nil, err
+	}
+	b, err := openBucket(ctx, at, stallLimit)
+	if err != nil {
+		return nil, err
+	}
+	root, err := filepath.Abs(local)
+	if err != nil {
+		return nil, err
+	}
+	return newStore(b, root)
+}
+
+func newStore(b backend, root string) (*Store, error) {
+	s := &Store{backend: b, root: root, spool: filepath.Join(root, "spool")}
+	if err := makeDurableDir(s.spool); err != nil {
 		return nil, writeError(err)
 	}
 	if err := sweepSpool(s.spool); err != nil {
@@ -51,42 +90,13 @@ func Open(location string) (*Store, error) {
 	return s, nil
 }
 
-// folderOf never quotes a URL, which may hold credentials.
-func folderOf(location string) (string, error) {
-	if location == "" {
-		return "", errors.New("the blob store's location is empty")
-	}
-	scheme, _, isURL := strings.Cut(location, "://")
-	if !isURL || strings.Contains(scheme, "/") {
-		return filepath.Abs(location)
-	}
-	if !strings.EqualFold(scheme, "file") {
-		return "", fmt.Errorf("the blob store cannot be at a %s:// URL: give a folder or a file:// URL", scheme)
-	}
-	u, err := url.Parse(location)
-	if err != nil || (u.Host != "" && u.Host != "localhost") || u.Path == "" || strings.ContainsAny(location, "?#") {
-		return "", errors.New("the blob store's URL is not valid: write it as file:///absolute/folder, with ? # and % percent-encoded")
-	}
-	return u.Path, nil
-}
+// Folder holds all that the store keeps on this machine.
+func (s *Store) Folder() string { return s.root }
 
-// path spreads blobs over 256 folders, so that none grows slow to list or back up.
-func (s *Store) path(hash string) string { return filepath.Join(s.blobs, hash[:2], hash) }
+// Key is where a blob is within a store. It spreads blobs over 256 folders, so that none grows slow to list or back up.
+func Key(hash string) string { return path.Join(keyPrefix, hash[:2], hash) }
 
-// makeDurableDir makes dir and its missing parents so that they survive a loss of power.
-func makeDurableDir(dir string) error {
-	parent := filepath.Dir(dir)
-	if _, err := os.Stat(parent); errors.Is(err, os.ErrNotExist) {
-		if err := makeDurableDir(parent); err != nil {
-			return err
-		}
-	}
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-		return err
-	}
-	// Whoever else made the folder may not have got this far.
-	return durable.SyncDir(parent)
-}
+const keyPrefix = "sha256"
 
 // writeError tells the caller of a full disk, the one failure that passes without a repair.
 func writeError(err error) error {

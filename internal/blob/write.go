@@ -8,9 +8,6 @@ import (
 	"errors"
 	"hash"
 	"os"
-	"path/filepath"
-
-	"github.com/custody/custody/internal/durable"
 )
 
 const bufferSize = 64 << 10
@@ -81,31 +78,20 @@ func (w *Writer) Commit(ctx context.Context) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	sum := w.Sum()
-	if err := w.moveTo(w.store.path(sum)); err != nil {
+	if err := w.buffer.Flush(); err != nil {
 		return "", writeError(err)
 	}
+	sum := w.Sum()
+	moved, err := w.store.backend.keep(ctx, sum, w.file, w.size)
+	if moved {
+		// The spool name is free for another writer now, so Discard must not remove it.
+		w.file.Close()
+		w.file = nil
+	}
+	if err != nil {
+		return "", err
+	}
 	return sum, nil
-}
-
-// moveTo replaces any blob at path: that is harmless if it is sound, and mends it if not.
-func (w *Writer) moveTo(path string) error {
-	if err := w.buffer.Flush(); err != nil {
-		return err
-	}
-	if err := w.file.Sync(); err != nil {
-		return err
-	}
-	if err := makeDurableDir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	if err := os.Rename(w.file.Name(), path); err != nil {
-		return err
-	}
-	// The spool name is free for another writer now, so Discard must not remove it.
-	w.file.Close()
-	w.file = nil
-	return durable.SyncDir(filepath.Dir(path))
 }
 
 // Discard drops what was written. After Commit it does nothing.
