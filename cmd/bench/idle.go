@@ -39,6 +39,6 @@ func benchIdle(ctx context.Context, binary string) (lines []line, err error) {
 	if _, err := submitTexts(ctx, r, 10); err != nil {
 		return nil, err
 	}
-	err = measure("The same, 60 s after 50,000 objects and 10 samples", time.Minute)
+	err = measure("The same, 90 s after 50,000 objects and 10 samples", 90*time.Second)
 	return lines, err
 }

@@ -65,6 +65,7 @@ func openPool(ctx context.Context, postgresURL string) (*pgxpool.Pool, error) {
 		return nil, err
 	}
 	config.MaxConns, config.MinConns, config.MinIdleConns = poolSize, 0, 0
+	config.MaxConnIdleTime, config.HealthCheckPeriod = 30*time.Second, 10*time.Second
 	config.ConnConfig.RuntimeParams["application_name"] = "custody event log"
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = queryPatience

@@ -30,6 +30,8 @@ func Connect(ctx context.Context, url string, params map[string]string, maxConns
 	if maxConns > 0 {
 		config.MaxConns = maxConns
 	}
+	// Each connection is a process of Postgres, with memory of its own.
+	config.MaxConnIdleTime, config.HealthCheckPeriod = 30*time.Second, 10*time.Second
 	conn := config.ConnConfig
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = defaultConnectTimeout
