@@ -49,10 +49,6 @@ func (b *batch) run(e event) {
 		end(d.Status, d.Error, ` AND id = $4`, d.RunID)
 	case events.EngagementKilled:
 		end(exercise.Killed, "", ``)
-	case events.JobEnded:
-		if d.Status == events.JobFailed { // a job that was given up had no worker left to end its run
-			end(exercise.Failed, d.Error, ` AND id = $4`, d.JobID)
-		}
 	}
 }
 

@@ -65,15 +65,22 @@ func TestASilentJobKeepsItsLease(t *testing.T) {
 func TestThreeAttemptsWithoutProgressFailTheJob(t *testing.T) {
 	s := newSite(t)
 	id := s.request()
-	s.work(s.config(shortLease), func(ctx context.Context, j *Job) (Done, error) {
+	told := make(chan string, 1)
+	kind := Kind{Name: events.KindIngest, Run: func(ctx context.Context, j *Job) (Done, error) {
 		if j.Resume == nil {
 			if err := j.Step(ctx, Step{Resume: 1}); err != nil {
 				return Done{}, err
 			}
 		}
 		return Done{}, fault.Unavailable(nil, "the blob store is not available")
-	})
-	if reason := *s.ends(id, events.JobFailed).Error; !strings.HasPrefix(reason, "3 attempts") {
+	}}
+	kind.GiveUp = func(_ context.Context, _ *Job, reason string) error {
+		told <- reason
+		return nil
+	}
+	config := s.config(shortLease)
+	s.background(func(ctx context.Context) error { return Run(ctx, config, kind) })
+	if reason := *s.ends(id, events.JobFailed).Error; !strings.HasPrefix(reason, "3 attempts") || len(told) == 0 || <-told != reason {
 		t.Errorf("the reason is %q", reason)
 	}
 	s.holds(id, "claimed progressed claimed claimed claimed errored ended")

@@ -16,7 +16,7 @@ import (
 
 // claim takes a suggested job. It returns none if the job has ended, is another
 // worker's, or has had its attempts, in which case it is failed here.
-func (c Config) claim(ctx context.Context, worker string, entry queue.Entry) (*Job, error) {
+func (c Config) claim(ctx context.Context, worker string, kind Kind, entry queue.Entry) (*Job, error) {
 	state, err := job.Load(ctx, c.Store.Log, entry.JobID)
 	if err != nil {
 		return nil, err
@@ -32,6 +32,11 @@ func (c Config) claim(ctx context.Context, worker string, entry queue.Entry) (*J
 	j := &Job{
 		ID: entry.JobID, Request: request, Resume: state.Resume,
 		config: c, logger: c.Logger.With("job_id", entry.JobID, "kind", entry.Kind), state: state,
+	}
+	if failure, last := batch[0].(events.JobErrored); last && kind.GiveUp != nil {
+		if err := kind.GiveUp(commands.CausedBy(ctx, request), j, failure.Error); err != nil {
+			return nil, err
+		}
 	}
 	switch err := j.append(ctx, auth.System(request.Tenant), batch...); {
 	case errors.Is(err, eventlog.ErrConflict):

@@ -44,7 +44,7 @@ type Emulation struct {
 // Run takes a run through its steps, each at most once, and files the results before the run completes.
 // Of a run that is stopped, it still records the step that was cut short, and files what there is.
 func (e Emulation) Run() Kind {
-	return Kind{Name: events.KindRun, Run: func(ctx context.Context, j *Job) (Done, error) {
+	return Kind{Name: events.KindRun, GiveUp: e.fail, Run: func(ctx context.Context, j *Job) (Done, error) {
 		r := emulating{Emulation: e, Job: j, queued: j.Request.Event.(events.RunQueued)}
 		err := r.complete(ctx)
 		if err == nil || ctx.Err() != nil || unavailable(err) {
@@ -53,9 +53,16 @@ func (e Emulation) Run() Kind {
 		if errors.Is(err, engagement.ErrOver) {
 			return Done{}, r.file(ctx)
 		}
-		failed := events.RunEnded{RunID: j.ID, Status: exercise.Failed, Error: fault.Message(err)}
-		return Done{}, errors.Join(err, e.Engagement.End(ctx, j.requester(), failed), r.file(ctx))
+		return Done{}, errors.Join(err, e.fail(ctx, j, fault.Message(err)), r.file(ctx))
 	}}
+}
+
+func (e Emulation) fail(ctx context.Context, j *Job, reason string) error {
+	err := e.Engagement.End(ctx, j.requester(), events.RunEnded{RunID: j.ID, Status: exercise.Failed, Error: reason})
+	if errors.Is(err, engagement.ErrOver) {
+		return nil
+	}
+	return err
 }
 
 // Filing brings the workspace's copy of a run's results up to date, once the run has ended.

@@ -34,6 +34,7 @@ type subscriber struct {
 }
 
 type topic struct {
+	Kind
 	slots    int
 	messages chan *message.Message
 }
@@ -41,7 +42,7 @@ type topic struct {
 func newSubscriber(c Config, kinds []Kind) *subscriber {
 	s := &subscriber{Config: c, worker: uuid.NewString(), topics: map[string]topic{}, held: map[string]string{}}
 	for _, kind := range kinds {
-		s.topics[kind.Name] = topic{slots: cmp.Or(kind.Slots, c.Workers), messages: make(chan *message.Message)}
+		s.topics[kind.Name] = topic{Kind: kind, slots: cmp.Or(kind.Slots, c.Workers), messages: make(chan *message.Message)}
 	}
 	return s
 }
@@ -108,7 +109,7 @@ func (s *subscriber) fill(ctx context.Context) (trouble error) {
 		jobs, errs := make([]*Job, len(entries)), make([]error, len(entries))
 		var claiming sync.WaitGroup
 		for i, entry := range entries {
-			claiming.Go(func() { jobs[i], errs[i] = s.claim(ctx, s.worker, entry) })
+			claiming.Go(func() { jobs[i], errs[i] = s.claim(ctx, s.worker, s.topics[entry.Kind].Kind, entry) })
 		}
 		claiming.Wait()
 

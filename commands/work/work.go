@@ -39,6 +39,8 @@ type Kind struct {
 	// An error or a panic fails the job, with [fault.Message] as the reason. After an error
 	// of [fault.KindUnavailable] the job is tried again once its lease has run out.
 	Run func(ctx context.Context, j *Job) (Done, error)
+	// GiveUp, if set, ends what a job holds outside its own stream, before the job is failed for having had its attempts.
+	GiveUp func(ctx context.Context, j *Job, reason string) error
 }
 
 // Queue suggests jobs, the most urgent of each kind first.
