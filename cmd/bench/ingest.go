@@ -18,15 +18,11 @@ const ingestRounds = 7
 // benchIngest times the ATT&CK enterprise bundle from POST until the workspace lists all of it.
 // Each round is a new installation, and the figures are medians.
 func benchIngest(ctx context.Context, binary string) ([]line, error) {
-	path, err := corpus.Find("stix", "attack-enterprise", "enterprise-18.1-subset.json")
+	bundle, objects, err := enterprise()
 	if err != nil {
 		return nil, err
 	}
-	bundle, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := plainRows(bundle)
+	rows, err := plainRows(objects)
 	if err != nil {
 		return nil, err
 	}
@@ -64,14 +60,24 @@ func ingestAndRead(ctx context.Context, r rig, bundle []byte, objects int) error
 	return nil
 }
 
-// plainRows splits the bundle beforehand, so the baseline pays for nothing but the COPY.
-func plainRows(bundle []byte) ([][]any, error) {
-	var split struct{ Objects []json.RawMessage }
-	if err := json.Unmarshal(bundle, &split); err != nil {
-		return nil, err
+// enterprise returns the ATT&CK bundle, whole and split into its objects.
+func enterprise() (bundle []byte, objects []json.RawMessage, err error) {
+	path, err := corpus.Find("stix", "attack-enterprise", "enterprise-18.1-subset.json")
+	if err != nil {
+		return nil, nil, err
 	}
-	rows := make([][]any, len(split.Objects))
-	for i, body := range split.Objects {
+	if bundle, err = os.ReadFile(path); err != nil {
+		return nil, nil, err
+	}
+	var split struct{ Objects []json.RawMessage }
+	err = json.Unmarshal(bundle, &split)
+	return bundle, split.Objects, err
+}
+
+// plainRows is made beforehand, so the baseline pays for nothing but the COPY.
+func plainRows(objects []json.RawMessage) ([][]any, error) {
+	rows := make([][]any, len(objects))
+	for i, body := range objects {
 		var object struct{ ID string }
 		if err := json.Unmarshal(body, &object); err != nil {
 			return nil, err

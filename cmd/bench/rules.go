@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
-	"github.com/custody/custody/internal/corpus"
 )
 
 const (
@@ -25,16 +23,8 @@ const (
 
 // benchRules times an ingest to its receipt with active rules and with none, and then until its hits can be read.
 func benchRules(ctx context.Context, binary string) (lines []line, err error) {
-	path, err := corpus.Find("stix", "attack-enterprise", "enterprise-18.1-subset.json")
+	_, attack, err := enterprise()
 	if err != nil {
-		return nil, err
-	}
-	bundle, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var attack struct{ Objects []json.RawMessage }
-	if err := json.Unmarshal(bundle, &attack); err != nil {
 		return nil, err
 	}
 
@@ -45,12 +35,12 @@ func benchRules(ctx context.Context, binary string) (lines []line, err error) {
 				return err
 			}
 			m := &matching{bare: bare, ruled: ruled, watched: watched}
-			enterprise, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack.Objects)), func() []any { return renamed(attack.Objects) })
+			intelligence, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack)), func() []any { return renamed(attack) })
 			if err != nil {
 				return err
 			}
 			events, err := m.compare(ctx, fmt.Sprintf("%d processes and log events", telemetryObjects), telemetry)
-			lines = append(enterprise, events...)
+			lines = append(intelligence, events...)
 			return err
 		})
 	})

@@ -16,15 +16,9 @@ type backupCommand struct {
 
 // Run writes all that was acknowledged before it began. A server that is running goes on meanwhile.
 func (c *backupCommand) Run(ctx context.Context) error {
-	s, err := c.Stores.openExisting(ctx)
+	ctx, s, err := c.Stores.openToWrite(ctx)
 	defer s.close()
 	if err != nil {
-		return err
-	}
-	if ctx, err = s.project(ctx); err != nil {
-		return err
-	}
-	if err := s.openLedger(ctx, noNewLog); err != nil {
 		return err
 	}
 	checkpoint, err := s.sealer.Checkpoint(ctx)

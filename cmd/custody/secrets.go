@@ -53,6 +53,18 @@ func noNewLog() (signing.Key, error) {
 	return signing.Key{}, errors.New("the event store holds no log: give the same --postgres-url and --eventstore-url as the server has")
 }
 
+// openToWrite opens an installation for a maintenance command that appends to its log, beside a server or alone.
+func (f storeFlags) openToWrite(ctx context.Context) (context.Context, *stores, error) {
+	s, err := f.openExisting(ctx)
+	if err == nil {
+		ctx, err = s.project(ctx)
+	}
+	if err == nil {
+		err = s.openLedger(ctx, noNewLog)
+	}
+	return ctx, s, err
+}
+
 // openLedger starts a new log, or checks that the data folder is the one that belongs to this log.
 // With any other, passwords and evidence would be missing, and checkpoints could not be signed.
 func (s *stores) openLedger(ctx context.Context, newKey func() (signing.Key, error)) error {

@@ -20,15 +20,9 @@ type resetPasswordCommand struct {
 
 // Run works whether or not a server is running. Whoever can read the data folder may do this.
 func (c *resetPasswordCommand) Run(ctx context.Context) error {
-	s, err := c.Stores.openExisting(ctx)
+	ctx, s, err := c.Stores.openToWrite(ctx)
 	defer s.close()
 	if err != nil {
-		return err
-	}
-	if ctx, err = s.project(ctx); err != nil {
-		return err
-	}
-	if err := s.openLedger(ctx, noNewLog); err != nil {
 		return err
 	}
 	sessions, err := login.Open(ctx, s.pool)
