@@ -107,7 +107,7 @@ func (run analysing) compare(ctx context.Context, _ sample.Analysis, r analysis.
 	if r.StaticBlob == "" || r.EndedAt != nil {
 		return nil
 	}
-	neighbours, err := run.records.Similar(ctx, run.Request.Tenant, r.ID, similarity.NearDuplicate, "either", nearDuplicatesAtOnce)
+	neighbours, err := run.records.Similar(ctx, run.Request.Tenant, r.ID, similarity.NearDuplicate, similarity.Either, nearDuplicatesAtOnce)
 	if err != nil || len(neighbours) == 0 {
 		return err
 	}

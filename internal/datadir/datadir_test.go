@@ -74,7 +74,7 @@ func TestRacersAgreeOnOneSecret(t *testing.T) {
 	}
 }
 
-func TestASecretIsPrivateUntilRemoved(t *testing.T) {
+func TestASecretIsPrivate(t *testing.T) {
 	dir := open(t)
 	if _, _, err := dir.Secret("key", random); err != nil {
 		t.Fatal(err)
@@ -83,12 +83,6 @@ func TestASecretIsPrivateUntilRemoved(t *testing.T) {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v", path, info, err)
 		}
-	}
-	if err := errors.Join(dir.RemoveSecret("key"), dir.RemoveSecret("key")); err != nil {
-		t.Fatal(err)
-	}
-	if _, found, err := dir.ReadSecret("key"); found || err != nil {
-		t.Errorf("after removal: found %v, %v", found, err)
 	}
 }
 

@@ -96,17 +96,6 @@ func (d Dir) SetSecret(name, value string) error {
 	return writeAtomically(folder, name, value+"\n")
 }
 
-// RemoveSecret forgets the named secret, if there is one.
-func (d Dir) RemoveSecret(name string) error {
-	if err := checkName(name); err != nil {
-		return err
-	}
-	if err := os.Remove(d.SecretPath(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("remove a secret: %w", err)
-	}
-	return nil
-}
-
 // checkName keeps secrets inside their folder, and apart from its half-written file.
 func checkName(name string) error {
 	if name == "" || name[0] == '.' || strings.Contains(name, "/") {

@@ -19,9 +19,6 @@ import (
 	"golang.org/x/sync/singleflight"
 )
 
-// DefaultURL is the public service. New never falls back to it.
-const DefaultURL = "https://www.virustotal.com"
-
 // The quota of a public key.
 const (
 	DefaultPerMinute = 4
