@@ -20,7 +20,7 @@ type HypothesisEdit struct {
 	Tags, Supporting, Refuting         *[]string
 }
 
-// cited returns the ids in the edit's lists. A list that is too long is for the decider to refuse.
+// cited returns the ids in the edit's lists. A list that is too long, or an id that is not text, is for the decider to refuse.
 func (e HypothesisEdit) cited() (ids []string) {
 	for _, list := range []*[]string{e.Supporting, e.Refuting} {
 		if list != nil && len(*list) <= maxCited {
@@ -29,7 +29,7 @@ func (e HypothesisEdit) cited() (ids []string) {
 			}
 		}
 	}
-	return ids
+	return slices.DeleteFunc(ids, func(id string) bool { return input.Text("id", id) != nil })
 }
 
 // Revise sets some of a hypothesis's fields.

@@ -37,6 +37,9 @@ func Parse(field, kind, typed string) (Seed, error) {
 	if typed == "" || utf8.RuneCountInString(typed) > maxValue {
 		return Seed{}, fault.Invalid("%s must be from 1 to %d characters long", field, maxValue)
 	}
+	if err := input.Text(field, typed); err != nil {
+		return Seed{}, err
+	}
 	found := byForm(typed)
 	switch kind = strings.ToLower(strings.TrimSpace(kind)); kind {
 	case found.Kind:
