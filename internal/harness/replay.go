@@ -20,7 +20,8 @@ func (s *Server) Replay(ctx context.Context, pack string) (username, password st
 	err = s.launch(ctx, cmd, func(context.Context) bool {
 		greeting := replayGreeting.FindStringSubmatch(s.Stdout.String()[earlier:])
 		if greeting != nil {
-			s.url, username, password = greeting[1], greeting[2], greeting[3]
+			s.url.Store(greeting[1])
+			username, password = greeting[2], greeting[3]
 		}
 		return greeting != nil
 	})

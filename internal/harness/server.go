@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -29,11 +30,13 @@ type Server struct {
 	Args, Env []string
 	// Transport carries the clients' requests. Nil is the default one.
 	Transport http.RoundTripper
+	// Launcher, if set, is a command that ends by becoming the one in its further arguments, as env does.
+	Launcher []string
 
 	// Stdout and Log keep what every life wrote to standard output and standard error.
 	Stdout, Log Output
 
-	url  string
+	url  atomic.Value // a string, which clients read while the next life starts
 	life *life
 }
 
@@ -55,7 +58,7 @@ func (s *Server) Start(ctx context.Context) error {
 // launch makes the command the next life, and returns once it is ready.
 func (s *Server) launch(ctx context.Context, cmd *exec.Cmd, ready func(context.Context) bool) error {
 	if s.Running() {
-		return fmt.Errorf("the server at %s is already running", s.url)
+		return fmt.Errorf("the server at %s is already running", s.URL())
 	}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &s.Stdout, &s.Log, time.Second
 	if err := cmd.Start(); err != nil {
@@ -88,7 +91,7 @@ func (s *Server) ready(ctx context.Context, earlierLives int) bool {
 	if len(serving) == earlierLives {
 		return false
 	}
-	s.url, _ = serving[earlierLives]["url"].(string)
+	s.url.Store(serving[earlierLives]["url"])
 	answer, err := s.Client().Do(ctx, http.MethodGet, "/readyz", nil)
 	return err == nil && answer.Status == http.StatusOK
 }
@@ -141,7 +144,16 @@ func (s *Server) Restart(ctx context.Context) error {
 }
 
 // URL is the address of the latest life.
-func (s *Server) URL() string { return s.url }
+func (s *Server) URL() string {
+	url, _ := s.url.Load().(string)
+	return url
+}
+
+// PID is the process id of the latest life.
+func (s *Server) PID() int { return s.life.process.Pid }
+
+// Signal sends a signal to the latest life, and does not wait for its effect.
+func (s *Server) Signal(signal os.Signal) error { return s.life.process.Signal(signal) }
 
 // Run runs another subcommand on the same installation, and returns its standard output.
 func (s *Server) Run(ctx context.Context, args ...string) (string, error) {
@@ -156,11 +168,11 @@ func (s *Server) Run(ctx context.Context, args ...string) (string, error) {
 }
 
 func (s *Server) command(ctx context.Context, args []string) *exec.Cmd {
-	args = slices.Concat(args, []string{"--data", s.Data})
+	args = slices.Concat(s.Launcher, []string{s.Binary}, args, []string{"--data", s.Data})
 	if s.PostgresURL != "" {
 		args = append(args, "--postgres-url", s.PostgresURL)
 	}
-	cmd := exec.CommandContext(ctx, s.Binary, args...)
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), isSetting), s.Env...)
 	return cmd
 }
