@@ -71,6 +71,11 @@ fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
 	    $(TEST) -timeout 0 -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
 	  done
 
+.PHONY: soak
+soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS)
+	@.ci/install-programs --tests
+	CUSTODY_SOAK=1 $(TEST) -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|overload)'
+
 race: programs ## Test the concurrent packages under the race detector, which needs a C compiler
 	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
