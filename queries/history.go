@@ -20,8 +20,13 @@ const (
 	historyMisses = 50_000
 )
 
-// followedEvents is the size of the pages in which a follower catches up.
-const followedEvents = 500
+// A follower catches up in small pages, since it holds one for as long as its client takes to read it.
+// Few followers read at once, so that a crowd of them leaves the log to everyone else.
+const (
+	followedEvents   = 500
+	followedBytes    = 128 << 10
+	readingFollowers = 8
+)
 
 // followerShare spaces the queries of all followers together, since every event wakes each of them.
 const followerShare = 5 * time.Millisecond
@@ -56,10 +61,13 @@ type HistoryPage struct {
 
 // History returns up to limit events after a sequence: in tenant default the installation's, elsewhere the tenant's own.
 func (q *Queries) History(ctx context.Context, by auth.Principal, only HistoryFilter, after int64, limit int) (HistoryPage, error) {
-	p := pager{search: newSearch(by, only), limit: limit, HistoryPage: HistoryPage{Reached: after}}
+	return q.fill(ctx, pager{search: newSearch(by, only), limit: limit, room: historyBytes, HistoryPage: HistoryPage{Reached: after}})
+}
+
+func (q *Queries) fill(ctx context.Context, p pager) (HistoryPage, error) {
 	for {
 		// One event more than fits tells a full page from the last.
-		wanted := limit - len(p.Events) + 1
+		wanted := p.limit - len(p.Events) + 1
 		// A tenant that a parked event blocks must still be able to see that event.
 		found, err := read(ctx, q, anyTenant, func(v view) (located, error) { return v.locate(ctx, p.search, p.Reached, wanted) })
 		if err != nil {
@@ -84,7 +92,7 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 		defer q.followers.Add(-1)
 		for {
 			advanced := q.progress.Advanced()
-			page, err := q.History(ctx, by, only, after, followedEvents)
+			page, err := q.followedPage(ctx, newSearch(by, only), after)
 			if err != nil {
 				yield(HistoryEvent{}, err)
 				return
@@ -107,11 +115,21 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 	}
 }
 
+func (q *Queries) followedPage(ctx context.Context, s search, after int64) (HistoryPage, error) {
+	select {
+	case q.following <- struct{}{}:
+		defer func() { <-q.following }()
+	case <-ctx.Done():
+		return HistoryPage{}, ctx.Err()
+	}
+	return q.fill(ctx, pager{search: s, limit: followedEvents, room: followedBytes, HistoryPage: HistoryPage{Reached: after}})
+}
+
 // pager is a page while it is being filled.
 type pager struct {
 	HistoryPage
-	search               search
-	limit, bytes, misses int
+	search                     search
+	limit, room, bytes, misses int
 }
 
 // readSpan adds the span's matching events to the page, and sets More when the page can take no further one.
@@ -127,7 +145,7 @@ func (q *Queries) readSpan(ctx context.Context, p *pager, s span, parked []int64
 			recorded, _ := events.Decode(record.Stored) // one that does not decode is still history, and is parked
 			if !p.search.matches(recorded, s.Arrival) {
 				p.misses++
-			} else if p.More = len(p.Events) == p.limit || p.bytes >= historyBytes; p.More {
+			} else if p.More = len(p.Events) == p.limit || p.bytes >= p.room; p.More {
 				return nil
 			} else if err := p.add(sequence, recorded, slices.Contains(parked, sequence)); err != nil {
 				return err

@@ -49,6 +49,8 @@ type Queries struct {
 	analyses   *lookup[tenantAnalysis]
 	// followers counts the streams of the history.
 	followers atomic.Int64
+	// following holds a token for each of them that is reading a page.
+	following chan struct{}
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.
@@ -56,6 +58,7 @@ func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress P
 	return &Queries{
 		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
 		principals: newPrincipals(), analyses: newAnalysisLookup(), fence: fence{head: log.Head},
+		following: make(chan struct{}, readingFollowers),
 	}
 }
 
