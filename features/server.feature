@@ -10,11 +10,13 @@ Feature: The server and its settings
     Then the page loads nothing from elsewhere
 
   Scenario: Metrics are for the metrics scope
-    Given a key "scraper" with the scope "metrics"
+    Given a scraper "scraper" of the tenant "default"
+    And a key "outsider" with the scope "metrics"
     And an add-on "sensor"
     When "scraper" tries to read the metrics
     Then the metrics show no parked event
-    But "sensor" is refused with 401 on trying to read the metrics
+    But "outsider" is refused with 403 on trying to read the metrics
+    And "sensor" is refused with 401 on trying to read the metrics
     And "nobody" is refused with 401 on trying to read the metrics
 
   Scenario: The first start generates the credentials, and later starts keep them

@@ -26,9 +26,9 @@ type parkedJSON struct {
 }
 
 func (h health) Mount(a *api.API) {
-	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/healthz", Tag: "Server", Summary: "Whether the process is up", Open: true},
+	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/healthz", Tag: "Server", Summary: "Whether the process is up", Open: true, Load: api.Vital},
 		func(*api.Call, api.None) (healthJSON, error) { return healthJSON{Status: "ok"}, nil })
-	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/readyz", Tag: "Server", Summary: "Whether requests can be served", Open: true}, h.ready)
+	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/readyz", Tag: "Server", Summary: "Whether requests can be served", Open: true, Load: api.Vital}, h.ready)
 }
 
 func (h health) ready(c *api.Call, _ api.None) (healthJSON, error) {

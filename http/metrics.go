@@ -14,6 +14,7 @@ import (
 
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/fault"
 	"github.com/custody/custody/queries"
 )
 
@@ -44,11 +45,18 @@ func (m *metrics) Mount(a *api.API) {
 	handler := promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/metrics", Tag: "Server", Summary: "Prometheus metrics",
-		Scope: auth.ScopeMetrics, Produces: []string{"text/plain"},
+		Scope: auth.ScopeMetrics, Guard: ownsInstallation, Produces: []string{"text/plain"},
 	}, func(c *api.Call, _ api.None) (api.Written, error) {
 		handler.ServeHTTP(c.Writer, c.Request)
 		return api.Written{}, nil
 	})
+}
+
+func ownsInstallation(c *api.Call) error {
+	if c.By.Tenant != auth.DefaultTenant {
+		return fault.Forbidden("metrics span tenants, so they are for the tenant %s only", auth.DefaultTenant)
+	}
+	return nil
 }
 
 // observe times requests by route pattern, so that no caller can add a label value.

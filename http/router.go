@@ -59,7 +59,7 @@ func NewHandler(shared *api.Shared, apis APIs) http.Handler {
 
 	all := []*api.API{sharing, redTeam, workbench, root} // the longest prefix first
 	router := chi.NewRouter()
-	router.Use(metrics.observe, protect)
+	router.Use(metrics.observe, protect, shared.Capacity.LimitUnreadBodies)
 	// chi stops here at a method that it does not know.
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		all[slices.IndexFunc(all, func(a *api.API) bool { return strings.HasPrefix(r.URL.Path, a.Prefix()) })].RefuseMethod(w, r)

@@ -19,6 +19,7 @@ import (
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/access"
+	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/input"
 )
 
@@ -32,11 +33,12 @@ type serveCommand struct {
 	TrustedProxy []network `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
 
-	Stores  storeFlags   `embed:""`
-	Limits  limitFlags   `embed:"" group:"Limits"`
-	Samples sampleFlags  `embed:"" group:"Samples"`
-	Rules   ruleFlags    `embed:"" group:"Rules"`
-	RedTeam redTeamFlags `embed:"" group:"Red team"`
+	Stores   storeFlags    `embed:""`
+	Limits   limitFlags    `embed:"" group:"Limits"`
+	Capacity capacityFlags `embed:"" group:"Capacity"`
+	Samples  sampleFlags   `embed:"" group:"Samples"`
+	Rules    ruleFlags     `embed:"" group:"Rules"`
+	RedTeam  redTeamFlags  `embed:"" group:"Red team"`
 }
 
 type limitFlags struct {
@@ -64,7 +66,7 @@ func (c *serveCommand) Validate() error {
 	case min(l.MaxJSONSize, l.MaxIngestSize, l.MaxObjectSize) < 1 || l.MaxIngestObjects < 1:
 		return errors.New("--max-json-size, --max-ingest-size, --max-object-size and --max-ingest-objects must be 1 or more")
 	}
-	return nil
+	return c.Capacity.validate()
 }
 
 // mode is what differs between a server and a replay.
@@ -126,8 +128,11 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 
 	server := &http.Server{
 		Handler: app.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
+		// This bounds the pages and their files. A route sets deadlines of its own.
+		WriteTimeout: 2 * time.Minute,
+		ErrorLog:     slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
 	}
+	api.LimitConnections(server, c.Capacity.MaxConnections)
 	workers := c.workers()
 	group.Go(func() error {
 		return work.Run(running, work.Config{

@@ -46,7 +46,7 @@ type application struct {
 func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*application, error) {
 	shared := &api.Shared{
 		Queries: s.queries, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx, ReadOnly: m.guest != nil,
-		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth,
+		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth, Capacity: api.NewCapacity(c.Capacity.limits()),
 		TrustedProxies: api.Map(c.TrustedProxy, func(n network) netip.Prefix { return netip.Prefix(n) }),
 	}
 	identity, err := c.wireAccess(ctx, s, m.guest, shared)
@@ -67,7 +67,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 			&audit.Audit{Queries: s.queries, Checkpoint: m.checkpoint},
 		},
 	}
-	app.loops = append(app.loops, s.past.Run)
+	app.loops = append(app.loops, s.past.Run, s.shrinkWhenQuiet)
 	if m.guest == nil {
 		app.loops = append(app.loops, func(ctx context.Context) error {
 			s.sealer.Run(ctx, s.projector.Advanced, s.logger)

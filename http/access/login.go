@@ -15,7 +15,7 @@ import (
 
 func (x *Access) mountLogin(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true, Guard: x.throttle,
+		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true, Guard: x.throttle, Load: api.Login,
 		Summary: "Log in, and get the session cookie",
 	}, x.login)
 	api.Handle(a, api.Route{
@@ -23,7 +23,7 @@ func (x *Access) mountLogin(a *api.API) {
 		Summary: "End this login",
 	}, x.logout)
 	api.Handle(a, api.Route{
-		Method: http.MethodPost, Path: "/auth/password", Tag: authTag, Need: api.AnyUser,
+		Method: http.MethodPost, Path: "/auth/password", Tag: authTag, Need: api.AnyUser, Load: api.Login,
 		Summary: "Change your password, which ends your other logins",
 	}, x.changePassword)
 }

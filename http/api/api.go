@@ -35,6 +35,8 @@ type Shared struct {
 	// JSONBytes and JSONDepth limit a JSON request.
 	JSONBytes input.Size
 	JSONDepth int
+	// Capacity bounds what is under way at once.
+	Capacity *Capacity
 	// TrustedProxies are the peers whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
 	// Draining ends when the server begins to shut down. Streams and long waits end with it.
@@ -89,6 +91,8 @@ type Route struct {
 	Consumes, Produces []string
 	// Unhurried lifts the time limit, for uploads, streams and calls that wait for a job.
 	Unhurried bool
+	// Load is the bound that the calls count against.
+	Load Load
 }
 
 // AnyUser as a route's Need admits every user, whatever the role.
@@ -107,7 +111,10 @@ type Call struct {
 
 	api      *API
 	route    Route
+	holds    holding
 	answered bool
+	// drained is set once the body has been read to its end.
+	drained bool
 }
 
 // None is the input of a route that takes nothing, or the output of one that answers without a body.
@@ -133,6 +140,11 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 			defer cancel()
 		}
 		c := &Call{Context: ctx, Request: r, Writer: w, Status: route.Status, api: a, route: route}
+		if route.Unhurried {
+			c.writeBy(time.Time{})
+		}
+		defer occupy(r).vacate()
+		defer c.depart()
 		defer c.recoverPanic()
 
 		if out, err := serve(c, handler); err != nil {
@@ -151,6 +163,9 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 }
 
 func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out, err error) {
+	if err := c.arrive(); err != nil {
+		return out, err
+	}
 	if err := c.admit(c.route); err != nil {
 		return out, err
 	}
@@ -164,6 +179,9 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 	}
 	var in In
 	if err := bind(c, c.route, &in); err != nil {
+		return out, err
+	}
+	if err := c.awaitTurn(); err != nil {
 		return out, err
 	}
 	return handler(c, in)

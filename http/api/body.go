@@ -18,18 +18,20 @@ import (
 	"github.com/custody/custody/internal/input"
 )
 
-// stallLimit is how long a client may send nothing in the middle of a body.
-const stallLimit = 30 * time.Second
+// smallBody is the most of a JSON request that needs no room, so that large ones never hold up ordinary ones.
+const smallBody = 64 << 10
 
-// Body returns the request's body, cut off with a fault at the limit, or when the client stalls.
+// Body returns the request's body, cut off with a fault at the limit, or when the client is too slow.
 // The setting is named in the refusal.
 func (c *Call) Body(limit input.Size, setting string) io.Reader {
-	return &body{call: c, reader: http.MaxBytesReader(c.Writer, c.Request.Body, int64(limit)), limit: limit, setting: setting}
+	reader := http.MaxBytesReader(c.Writer, c.Request.Body, int64(limit))
+	return &body{call: c, reader: reader, pace: c.api.Capacity.pace, limit: limit, setting: setting}
 }
 
 type body struct {
 	call    *Call
 	reader  io.Reader
+	pace    pace
 	limit   input.Size
 	setting string
 }
@@ -38,10 +40,7 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.call.Request.ContentLength > int64(b.limit) {
 		return 0, b.tooLarge()
 	}
-	// Not every connection has deadlines; one without is still bounded by the limit.
-	control := http.NewResponseController(b.call.Writer)
-	_ = control.SetReadDeadline(time.Now().Add(stallLimit))
-	n, err := b.reader.Read(p)
+	n, err := b.pace.transfer(b.call.readBy, b.reader.Read, p)
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return n, b.tooLarge()
 	}
@@ -50,10 +49,11 @@ func (b *body) Read(p []byte) (int, error) {
 		return n, nil
 	case errors.Is(err, io.EOF):
 		// A deadline left in place would cancel the request while it waits for its answer.
-		_ = control.SetReadDeadline(time.Time{})
+		b.call.readBy(time.Time{})
+		b.call.drained = true
 		return n, io.EOF
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return n, fault.Invalid("the body stopped arriving for %s", stallLimit)
+		return n, fault.Throttled("the body fell %s (--stall-timeout) behind the lowest rate of %s a second (--min-rate)", b.pace.stall, b.pace.rate)
 	}
 	return n, fault.Invalid("the connection broke before the end of the body")
 }
@@ -64,7 +64,7 @@ func (b *body) tooLarge() error {
 
 // readJSON decodes the body whatever its Content-Type and encoding. An empty body is an empty object.
 func (c *Call) readJSON(route Route, into any) error {
-	text, err := io.ReadAll(input.Decode(c.Body(cmp.Or(route.BodyBytes, c.api.JSONBytes), cmp.Or(route.BodySetting, "--max-json-size"))))
+	text, err := c.readWhole(cmp.Or(route.BodyBytes, c.api.JSONBytes), cmp.Or(route.BodySetting, "--max-json-size"))
 	if err != nil || len(bytes.TrimSpace(text)) == 0 {
 		return err
 	}
@@ -72,6 +72,26 @@ func (c *Call) readJSON(route Route, into any) error {
 		return err
 	}
 	return explainJSON(json.Unmarshal(text, into, json.WithUnmarshalers(json.UnmarshalFromFunc(typedText)), jsontext.AllowInvalidUTF8(true)))
+}
+
+// readWhole takes room for a large body before it reads on, and all at once: two that each held a part could wait for each other.
+func (c *Call) readWhole(limit input.Size, setting string) ([]byte, error) {
+	source := input.Decode(c.Body(limit, setting))
+	start, err := io.ReadAll(io.LimitReader(source, smallBody))
+	if err != nil || len(start) < smallBody {
+		return start, err
+	}
+	size := c.Request.ContentLength
+	if size < 0 {
+		size = int64(limit)
+	}
+	if c.holds.json, err = c.api.Capacity.json.enter(c, size); err != nil {
+		return nil, err
+	}
+	text := bytes.NewBuffer(start)
+	text.Grow(int(size) + bytes.MinRead)
+	_, err = text.ReadFrom(source)
+	return text.Bytes(), err
 }
 
 func checkDepth(text []byte, limit int) error {

@@ -47,7 +47,12 @@ func (c *Call) fail(err error) {
 		err = fault.Unavailable(err, "the request took too long")
 	}
 	status := c.api.status(fault.KindOf(err))
-	if status >= http.StatusInternalServerError && c.Request.Context().Err() == nil {
+	busy := errors.Is(err, errBusy)
+	if unread := c.Request.ContentLength != 0 && !c.drained; (busy || unread) && c.Request.ProtoMajor == 1 {
+		// To keep the connection, net/http would wait for the rest of the body before it answers.
+		c.Writer.Header().Set("Connection", "close")
+	}
+	if status >= http.StatusInternalServerError && !busy && c.Request.Context().Err() == nil { // a flood must not fill the log
 		c.api.Logger.Error("request failed", "method", c.Request.Method,
 			"route", chi.RouteContext(c.Request.Context()).RoutePattern(), "status", status, "error", err)
 	}

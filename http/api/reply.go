@@ -1,9 +1,12 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -24,13 +27,13 @@ func (l Lazy) MarshalJSON() ([]byte, error) { return l() }
 // Send answers with what write produces. The first part is held back, so an early failure is
 // an ordinary error. A later one breaks the connection: a cut answer must not look whole.
 func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, error) {
-	out := &heldWriter{call: c, contentType: contentType}
+	out := &heldWriter{call: c, contentType: contentType, pace: c.api.Capacity.pace}
 	err := write(out)
 	switch {
 	case err == nil:
 		_ = out.release() // a client that has left needs no answer
 	case out.released:
-		if c.Request.Context().Err() == nil {
+		if c.Request.Context().Err() == nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			c.api.Logger.Error("an answer was cut short", "error", err)
 		}
 		panic(http.ErrAbortHandler)
@@ -38,13 +41,18 @@ func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, e
 	return Written{}, err
 }
 
-const heldBytes = 256 << 10
+const (
+	heldBytes = 256 << 10
+	// pieceBytes is how much of an answer is sent under one deadline.
+	pieceBytes = 64 << 10
+)
 
 type heldWriter struct {
 	call        *Call
 	contentType string
 	held        []byte
 	released    bool
+	pace        pace
 }
 
 func (w *heldWriter) Write(p []byte) (int, error) {
@@ -52,14 +60,40 @@ func (w *heldWriter) Write(p []byte) (int, error) {
 		w.held = append(w.held, p...)
 		return len(p), nil
 	}
+	room, err := w.roomFor(len(p))
+	if err != nil {
+		return 0, err
+	}
+	defer room.leave()
 	if err := w.release(); err != nil {
 		return 0, err
 	}
-	// Without this, a client that stops reading would hold its answer's memory for ever.
-	control := http.NewResponseController(w.call.Writer)
-	defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // the connection may be gone
-	_ = control.SetWriteDeadline(time.Now().Add(sendLimit + time.Duration(len(p)>>16)*time.Second))
-	return w.call.Writer.Write(p)
+	return w.send(p)
+}
+
+// roomFor counts a large value for as long as its reader keeps it in memory. It waits only when
+// a refusal would cut an answer short. Exports have their own bound, and what was done is always answered.
+func (w *heldWriter) roomFor(size int) (pass, error) {
+	switch c := w.call; {
+	case size <= heldBytes || c.route.Load == Export || c.route.Method != http.MethodGet:
+		return pass{}, nil
+	case w.released:
+		return c.api.Capacity.answers.enter(c, int64(size))
+	default:
+		return c.api.Capacity.answers.try(int64(size))
+	}
+}
+
+// send drops a client that reads too slowly, which would hold its answer's memory for ever.
+func (w *heldWriter) send(p []byte) (sent int, err error) {
+	defer w.call.writeBy(time.Time{})
+	for piece := range slices.Chunk(p, pieceBytes) {
+		n, err := w.pace.transfer(w.call.writeBy, w.call.Writer.Write, piece)
+		if sent += n; err != nil {
+			return sent, err
+		}
+	}
+	return sent, nil
 }
 
 func (w *heldWriter) release() error {
@@ -69,7 +103,8 @@ func (w *heldWriter) release() error {
 	w.released = true
 	w.call.Writer.Header().Set("Content-Type", w.contentType)
 	w.call.Writer.WriteHeader(w.call.Status)
-	_, err := w.call.Writer.Write(w.held)
+	_, err := w.send(w.held)
+	w.held = nil
 	return err
 }
 

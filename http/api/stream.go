@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"iter"
-	"net/http"
 	"strconv"
 	"time"
 
@@ -12,17 +11,20 @@ import (
 	"github.com/custody/custody/internal/fault"
 )
 
-const (
-	heartbeat = 15 * time.Second
-	// sendLimit is how long a client may leave a message unread before it is dropped. It can resume.
-	sendLimit = 30 * time.Second
-)
+const heartbeat = 15 * time.Second
 
 // Stream answers with Server-Sent Events: each message is an id and its JSON, with no event name.
 //
 // Every client has its own source and its own goroutine, so a slow one delays no one. The stream
 // ends with the source, when the server drains, or at the first heartbeat after the credential has ended.
 func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (Written, error) {
+	place, err := c.api.Capacity.streams.try(1)
+	if err != nil {
+		return Written{}, err
+	}
+	c.holds.request.leave() // from here on it counts as a stream, not as a read
+	c.holds.request = place
+
 	session, err := sse.Upgrade(c.Writer, c.Request)
 	if err != nil {
 		return Written{}, err
@@ -51,10 +53,10 @@ func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (W
 		}
 	}()
 
-	control := http.NewResponseController(c.Writer)
-	defer control.SetWriteDeadline(time.Time{}) //nolint:errcheck // the connection may be gone
 	send := func(message *sse.Message) bool {
-		_ = control.SetWriteDeadline(time.Now().Add(sendLimit)) // without deadlines, the client's leaving ends it
+		// A client that leaves a message unread is dropped. It can resume.
+		c.writeBy(time.Now().Add(c.api.Capacity.pace.stall))
+		defer c.writeBy(time.Time{})
 		return session.Send(message) == nil && session.Flush() == nil
 	}
 	comment := &sse.Message{}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"io"
 	"iter"
 	"log/slog"
 	"net/http"
@@ -17,7 +18,7 @@ import (
 
 func (au *Audit) mountHistory(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: "/audit/events", Need: auth.AuditRead, Produces: []string{"text/csv"},
+		Method: http.MethodGet, Path: "/audit/events", Need: auth.AuditRead, Produces: []string{"text/csv"}, Load: api.Export,
 		Tag: "Audit", Summary: "Read the history, oldest first",
 	}, au.listEvents)
 	api.Handle(a, api.Route{
@@ -85,9 +86,10 @@ func (au *Audit) listEvents(c *api.Call, in struct {
 		c.Writer.Header().Set("Link", "<"+c.Request.URL.EscapedPath()+"?"+query.Encode()+`>; rel="next"`)
 	}
 	if in.Format == "csv" {
-		c.Writer.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		c.Writer.Header().Set("Content-Disposition", `attachment; filename="custody-events.csv"`)
-		_ = writeCSV(c.Writer, answer.Items) // a client that has left needs no answer
+		if _, err := c.Send("text/csv; charset=utf-8", func(w io.Writer) error { return writeCSV(w, answer.Items) }); err != nil {
+			return answer, err
+		}
 		c.Answer(http.StatusOK, api.Written{})
 	}
 	return answer, nil

@@ -26,7 +26,7 @@ func (au *Audit) mountLedger(a *api.API) {
 	api.Handle(a, route("proof", "Prove that an event, or an earlier tree, is part of a tree"), au.proof)
 
 	export := route("export", "Download an audit pack", "application/zip")
-	export.Unhurried = true
+	export.Unhurried, export.Load = true, api.Export
 	api.Handle(a, export, au.export)
 }
 

@@ -35,7 +35,7 @@ func (i *Ingest) Mount(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodPost, Path: "/ingest", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
 		Summary:  "Ingest a STIX bundle, a TAXII envelope, one object or an array of objects, plain or gzip",
-		Consumes: []string{"application/json", "application/gzip"}, Unhurried: true,
+		Consumes: []string{"application/json", "application/gzip"}, Unhurried: true, Load: api.Upload,
 	}, i.submit)
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/ingest/{id}", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
@@ -60,6 +60,7 @@ func (i *Ingest) submit(c *api.Call, in struct {
 	if err != nil {
 		return receiptJSON{}, err
 	}
+	c.Uploaded()
 	c.Writer.Header().Set("Location", "/ingest/"+accepted.IngestID)
 	if strings.Contains(strings.ToLower(in.Prefer), "respond-async") {
 		c.Writer.Header().Set("Preference-Applied", "respond-async")

@@ -24,7 +24,7 @@ func (x *RedTeam) mountEngagement(a *api.API) {
 	api.Handle(a, control(http.MethodDelete, "/kill", http.StatusNoContent, "Lift the kill switch; nothing is revived"), x.lift)
 
 	kill := control(http.MethodPost, "/kill", http.StatusOK, "Stop every run, close every drill and refuse new ones")
-	kill.Urgent = true
+	kill.Urgent, kill.Load = true, api.Vital
 	api.Handle(a, kill, x.kill)
 }
 

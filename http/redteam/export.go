@@ -9,12 +9,17 @@ import (
 )
 
 func (x *RedTeam) mountExports(a *api.API) {
-	api.Handle(a, reading("/stix/results", "Export each ended run as a course-of-action"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
+	whole := func(path, summary string) api.Route {
+		r := reading(path, summary)
+		r.Load = api.Export
+		return r
+	}
+	api.Handle(a, whole("/stix/results", "Export each ended run as a course-of-action"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		return []author.Object{e.CourseOfAction(r)}
 	}))
 	api.Handle(a, reading("/stix/results/{id}", "Export one run as a course-of-action"), x.courseOfAction)
-	api.Handle(a, reading("/stix/sightings", "Export each result of the ended runs as a sighting"), x.exportAll(exercise.Export.Sightings))
-	api.Handle(a, reading("/stix/gaps", "Export a note for each ended run that has a gap"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
+	api.Handle(a, whole("/stix/sightings", "Export each result of the ended runs as a sighting"), x.exportAll(exercise.Export.Sightings))
+	api.Handle(a, whole("/stix/gaps", "Export a note for each ended run that has a gap"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		if note, ok := e.GapNote(r); ok {
 			return []author.Object{note}
 		}

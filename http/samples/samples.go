@@ -29,6 +29,7 @@ func (s *Samples) Mount(a *api.API) {
 	submit := route(http.MethodPost, "/submit", auth.SampleSubmit,
 		"Submit a sample: file, and name, priority, force, submitter, password, investigation_id, investigation_tenant_id, investigation_link_type")
 	submit.Status, submit.Consumes, submit.Unhurried = http.StatusAccepted, []string{"multipart/form-data"}, true
+	submit.Load = api.Upload
 	api.Handle(a, submit, s.submit)
 
 	api.Handle(a, route(http.MethodGet, "/analyses", auth.SampleRead, "List analyses, newest first"), s.list)
@@ -46,6 +47,6 @@ func (s *Samples) Mount(a *api.API) {
 
 	download := route(http.MethodGet, one+"/sample", auth.SampleSubmit, "Download the sample, in a zip with the password infected")
 	download.PresentOnly = true // it is recorded
-	download.Produces, download.Unhurried = []string{"application/zip"}, true
+	download.Produces, download.Unhurried, download.Load = []string{"application/zip"}, true, api.Export
 	api.Handle(a, download, s.download)
 }

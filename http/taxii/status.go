@@ -48,6 +48,7 @@ func (t *TAXII) add(c *api.Call, in InCollection) (additionStatusJSON, error) {
 	if err != nil {
 		return additionStatusJSON{}, err
 	}
+	c.Uploaded()
 	c.Writer.Header().Set("Location", Prefix+root+"status/"+accepted.IngestID+"/")
 
 	serving, stop := c.UntilDraining()

@@ -18,7 +18,7 @@ type Bundles struct{ Queries *queries.Queries }
 // Mount adds the route.
 func (b *Bundles) Mount(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: "/analysis/investigations/{id}/bundle", Need: auth.InvestigationReadOwn,
+		Method: http.MethodGet, Path: "/analysis/investigations/{id}/bundle", Need: auth.InvestigationReadOwn, Load: api.Export,
 		Produces: []string{"application/json"}, Tag: "Evidence", Summary: "Export the evidence as a STIX bundle",
 	}, b.export)
 }

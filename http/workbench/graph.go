@@ -10,7 +10,7 @@ import (
 
 func (w *Workbench) mountGraph(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: "/investigations/{id}/graph", Need: auth.InvestigationReadOwn,
+		Method: http.MethodGet, Path: "/investigations/{id}/graph", Need: auth.InvestigationReadOwn, Load: api.Export,
 		Tag: "Graph", Summary: "Read an investigation's evidence as a graph",
 	}, w.readGraph)
 }

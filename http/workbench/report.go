@@ -33,7 +33,7 @@ func (r *Reports) Mount(a *api.API) {
 		Tag: tag, Summary: "List the reports of the investigations that you may read",
 	}, r.list)
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: path + "/{id}", Need: auth.InvestigationReadOwn, Unhurried: true,
+		Method: http.MethodGet, Path: path + "/{id}", Need: auth.InvestigationReadOwn, Unhurried: true, Load: api.Export,
 		Produces: []string{"text/markdown", "text/html", "application/stix+json"},
 		Tag:      tag, Summary: "Read a report as JSON, Markdown, HTML or STIX",
 	}, r.read)

@@ -1,0 +1,107 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/custody/custody/internal/input"
+)
+
+// Load says which bound a route's calls count against.
+type Load int
+
+const (
+	// Ordinary calls count only as requests.
+	Ordinary Load = iota
+	// Upload streams a large body into storage.
+	Upload
+	// Export builds a large answer, such as a whole dossier.
+	Export
+	// Login hashes a password.
+	Login
+	// Vital calls are never refused for want of room: the probes and the kill switch.
+	Vital
+)
+
+// Limits say how much a server takes on at once.
+type Limits struct {
+	// Requests bounds reads, writes and uploads each by themselves, so that a flood of one leaves room for the others.
+	Requests                          int
+	Uploads, Exports, Logins, Streams int
+	// JSONBytes bounds the large JSON requests in memory, and AnswerBytes the large values that await their readers.
+	JSONBytes, AnswerBytes input.Size
+	// QueueWait is how long a call waits for its turn.
+	QueueWait time.Duration
+	// A client that falls Stall behind MinRate, in bytes a second, is cut off.
+	Stall   time.Duration
+	MinRate input.Size
+}
+
+// Capacity is the room that a server's calls share.
+type Capacity struct {
+	reads, writes, deliveries *gate
+	loads                     map[Load]*gate
+	streams, json, answers    *gate
+	pace                      pace
+}
+
+// NewCapacity returns the room that the limits allow, all of it free.
+func NewCapacity(l Limits) *Capacity {
+	count := func(n int, of, setting string) *gate {
+		return newGate(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
+	}
+	bytes := func(n input.Size, of, setting string) *gate {
+		return newGate(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
+	}
+	return &Capacity{
+		reads:      count(l.Requests, "reads", "--max-requests"),
+		writes:     count(l.Requests, "writes", "--max-requests"),
+		deliveries: count(l.Requests, "unanswered uploads", "--max-requests"),
+		loads: map[Load]*gate{
+			Upload: count(l.Uploads, "uploads", "--max-uploads"),
+			Export: count(l.Exports, "exports", "--max-exports"),
+			Login:  count(l.Logins, "logins", "--max-logins"),
+		},
+		streams: count(l.Streams, "streams", "--max-streams"),
+		json:    bytes(l.JSONBytes, "JSON requests", "--max-json-memory"),
+		answers: bytes(l.AnswerBytes, "unread answers", "--max-answer-memory"),
+		pace:    pace{stall: l.Stall, rate: l.MinRate, credit: l.Stall},
+	}
+}
+
+// holding is the room that one call has taken.
+type holding struct{ request, json, load pass }
+
+// arrive counts the call as a request. It comes before admission, which already costs a query.
+func (c *Call) arrive() (err error) {
+	switch room := c.api.Capacity; {
+	case c.route.Load == Vital:
+	case c.route.Load == Upload:
+		c.holds.request, err = room.deliveries.try(1)
+	case c.route.Method == http.MethodGet:
+		c.holds.request, err = room.reads.try(1)
+	default:
+		c.holds.request, err = room.writes.try(1)
+	}
+	return err
+}
+
+// awaitTurn comes after admission and after a JSON body, so that neither a stranger nor a slow login keeps others waiting.
+func (c *Call) awaitTurn() (err error) {
+	if g := c.api.Capacity.loads[c.route.Load]; g != nil {
+		c.holds.load, err = g.enter(c, 1)
+	}
+	return err
+}
+
+// Uploaded gives the next upload its turn. A handler calls it before it waits for a job.
+func (c *Call) Uploaded() { c.holds.load.leave() }
+
+// depart gives back all that the call holds, and bounds the sending of what is still buffered.
+func (c *Call) depart() {
+	c.holds.load.leave()
+	c.holds.json.leave()
+	c.holds.request.leave()
+	c.writeBy(time.Now().Add(c.api.Capacity.pace.stall))
+}
