@@ -3,19 +3,29 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 )
 
-// gcPercent trades memory for speed. The server's live heap is a few megabytes, so at Go's
-// default of 100 a bulk ingest would spend a good part of its time collecting.
-const gcPercent = 300
+// headroom is the garbage that may pile up between two collections. The server's live heap is usually a few megabytes,
+// so at Go's default of 100% a bulk ingest would spend a good part of its time collecting; but 300% of a large heap is too much memory.
+const headroom = 96 << 20
 
 // tuneHeap leaves an operator's own GOGC alone.
 func tuneHeap() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		retune()
 	}
+}
+
+// retune runs again after each collection, which frees the object that it leaves for that.
+func retune() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(min(max(100*headroom/max(live[0].Value.Uint64(), 1), 50), 300)))
+	runtime.AddCleanup(new([32]byte), func(struct{}) { retune() }, struct{}{})
 }
 
 // quietSpell is how long the log must stand still before the heap is handed back.
