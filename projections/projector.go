@@ -137,6 +137,8 @@ func (p *Projector) follow(ctx context.Context) error {
 }
 
 func (p *Projector) announce(reached checkpoint, queued bool) {
+	// A Postgres crash can rewind the tables, but what was revoked stays revoked.
+	reached.access = max(reached.access, p.reached.Load().access)
 	p.reached.Store(&reached)
 	p.advanced.Signal()
 	if queued {
