@@ -25,7 +25,7 @@ func (j *Job) attempt(ctx context.Context, kind Kind) {
 	j.interrupt = interrupt
 	var keeper sync.WaitGroup
 	keeper.Go(func() { j.keepLease(running) })
-	done, err := j.run(running, kind)
+	done, err := j.persist(running, kind)
 	interrupt(nil)
 	keeper.Wait()
 
@@ -34,6 +34,25 @@ func (j *Job) attempt(ctx context.Context, kind Kind) {
 		j.logger.Info("a job was cancelled or taken over")
 	case err != nil:
 		j.logger.Warn("a job was interrupted, and will be taken up again", "error", err)
+	}
+}
+
+// persist waits out a store that is down, and runs the handler again from its last step.
+// Keeping the lease and the slot meanwhile keeps an outage from using up the attempts of every job in the queue.
+func (j *Job) persist(ctx context.Context, kind Kind) (Done, error) {
+	for limit := time.Now().Add(j.config.outage); ; {
+		done, err := j.run(ctx, kind)
+		if !unavailable(err) || time.Now().After(limit) {
+			return done, err
+		}
+		select {
+		case <-time.After(j.config.poll):
+		case <-ctx.Done():
+			return done, err
+		}
+		j.mu.Lock()
+		j.Resume = j.state.Resume
+		j.mu.Unlock()
 	}
 }
 

@@ -79,11 +79,32 @@ func TestThreeAttemptsWithoutProgressFailTheJob(t *testing.T) {
 		return nil
 	}
 	config := s.config(shortLease)
+	config.outage = time.Nanosecond
 	s.background(func(ctx context.Context) error { return Run(ctx, config, kind) })
 	if reason := *s.ends(id, events.JobFailed).Error; !strings.HasPrefix(reason, "3 attempts") || len(told) == 0 || <-told != reason {
 		t.Errorf("the reason is %q", reason)
 	}
 	s.holds(id, "claimed progressed claimed claimed claimed errored ended")
+}
+
+func TestAnOutageCostsNoAttemptAndRepeatsNoStep(t *testing.T) {
+	s := newSite(t)
+	id, tries := s.request(), 0
+	config := s.config(time.Minute)
+	config.poll = 10 * time.Millisecond
+	s.work(config, func(ctx context.Context, j *Job) (Done, error) {
+		if j.Resume == nil {
+			if err := j.Step(ctx, Step{Progress: 1, Resume: 1}); err != nil {
+				return Done{}, err
+			}
+		}
+		if tries++; tries < 5 {
+			return Done{}, fault.Unavailable(nil, "the blob store is not available")
+		}
+		return Done{}, nil
+	})
+	s.ends(id, events.JobSuccess)
+	s.holds(id, "claimed progressed ended")
 }
 
 func TestShutdownReleasesAJobAndCostsItNoAttempt(t *testing.T) {

@@ -26,6 +26,8 @@ const (
 	// defaultLease and defaultPoll add up to the longest that a dead process's job waits.
 	defaultLease = 8 * time.Second
 	defaultPoll  = time.Second
+	// defaultOutage is how long one attempt waits for a store that is down.
+	defaultOutage = 5 * time.Minute
 	// stopLimit is how long handlers have to return at shutdown. The lease of one that does not runs out.
 	stopLimit = 12 * time.Second
 )
@@ -37,7 +39,7 @@ type Kind struct {
 	Slots int
 	// Run does the job, from [Job.Resume] on, and returns soon after its context ends.
 	// An error or a panic fails the job, with [fault.Message] as the reason. After an error
-	// of [fault.KindUnavailable] the job is tried again once its lease has run out.
+	// of [fault.KindUnavailable] it is run again, from its last step.
 	Run func(ctx context.Context, j *Job) (Done, error)
 	// GiveUp, if set, ends what a job holds outside its own stream, before the job is failed for having had its attempts.
 	GiveUp func(ctx context.Context, j *Job, reason string) error
@@ -67,7 +69,7 @@ type Config struct {
 	Workers int
 	Logger  *slog.Logger
 
-	lease, poll time.Duration
+	lease, poll, outage time.Duration
 }
 
 // Run claims and runs jobs until the context ends. It then stops those that are
@@ -77,7 +79,7 @@ func Run(ctx context.Context, c Config, kinds ...Kind) error {
 		<-ctx.Done()
 		return nil
 	}
-	c.lease, c.poll = cmp.Or(c.lease, defaultLease), cmp.Or(c.poll, defaultPoll)
+	c.lease, c.poll, c.outage = cmp.Or(c.lease, defaultLease), cmp.Or(c.poll, defaultPoll), cmp.Or(c.outage, defaultOutage)
 
 	quiet := watermill.NewSlogLoggerWithLevelMapping(c.Logger, map[slog.Level]slog.Level{slog.LevelInfo: slog.LevelDebug})
 	router, err := message.NewRouter(message.RouterConfig{CloseTimeout: time.Second}, quiet)
