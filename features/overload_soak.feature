@@ -21,7 +21,7 @@ Feature: Overload and limits at their default sizes
     And the server's memory has stayed under 1024 MiB
 
   Scenario: Many clients that never read a large answer
-    Given a server capped at 2048 MiB, with "GOMEMLIMIT=768MiB"
+    Given a server capped at 2048 MiB, with "--workers 2"
     And "admin" opens the investigation "Large"
     And an object of 15 MiB between two indicators
     And "admin" sends it into the investigation

@@ -12,11 +12,18 @@ type Body []byte
 // bodyColumn selects a [Body] from arrival. A reference is the sequence, whose first byte is zero, as no JSON's is.
 const bodyColumn = `CASE WHEN octet_length(body) <= 65536 THEN body ELSE int8send(sequence) END`
 
+// largeAtOnce keeps a crowd that asks for large objects from taking every connection.
+const largeAtOnce = 2
+
 // Whole returns the JSON. It needs no fence, since an arrival never changes.
 func (q *Queries) Whole(ctx context.Context, body Body) (whole []byte, err error) {
 	if len(body) == 0 || body[0] != 0 {
 		return body, nil
 	}
+	if err := q.largeReads.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer q.largeReads.Release(1)
 	err = q.pool.QueryRow(ctx, `SELECT body FROM arrival WHERE sequence = $1`, binary.BigEndian.Uint64(body)).Scan(&whole)
 	return whole, explain(err)
 }

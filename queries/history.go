@@ -116,12 +116,10 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 }
 
 func (q *Queries) followedPage(ctx context.Context, s search, after int64) (HistoryPage, error) {
-	select {
-	case q.following <- struct{}{}:
-		defer func() { <-q.following }()
-	case <-ctx.Done():
-		return HistoryPage{}, ctx.Err()
+	if err := q.following.Acquire(ctx, 1); err != nil {
+		return HistoryPage{}, err
 	}
+	defer q.following.Release(1)
 	return q.fill(ctx, pager{search: s, limit: followedEvents, room: followedBytes, HistoryPage: HistoryPage{Reached: after}})
 }
 

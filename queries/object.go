@@ -92,7 +92,7 @@ func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (Lin
 	key := rowkey.Of(by.Tenant, id)
 	return read(ctx, q, by.Tenant, func(v view) (o LinkedObject, err error) {
 		o.Object, err = one[Object](ctx, v, "object",
-			`SELECT a.body, tlp_of(o.level, o.markings) FROM object o JOIN arrival a ON a.sequence = o.version WHERE o.key = $1`, key)
+			`SELECT `+bodyColumn+`, tlp_of(o.level, o.markings) FROM object o JOIN arrival a ON a.sequence = o.version WHERE o.key = $1`, key)
 		if err != nil {
 			return o, err
 		}

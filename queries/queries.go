@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/blob"
@@ -49,8 +50,8 @@ type Queries struct {
 	analyses   *lookup[tenantAnalysis]
 	// followers counts the streams of the history.
 	followers atomic.Int64
-	// following holds a token for each of them that is reading a page.
-	following chan struct{}
+	// These bound the followers that are reading a page, and the reads of large objects.
+	following, largeReads *semaphore.Weighted
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.
@@ -58,7 +59,7 @@ func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress P
 	return &Queries{
 		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
 		principals: newPrincipals(), analyses: newAnalysisLookup(), fence: fence{head: log.Head},
-		following: make(chan struct{}, readingFollowers),
+		following: semaphore.NewWeighted(readingFollowers), largeReads: semaphore.NewWeighted(largeAtOnce),
 	}
 }
 
