@@ -14,7 +14,7 @@ export CGO_ENABLED := 0
 # make lint vets. The tests need not do it again.
 TEST := go test -vet=off -timeout 20m $(ARGS)
 
-# The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
+# The detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 
@@ -60,8 +60,9 @@ dist: build ## Make a .tar.gz and a .deb in dist/
 test: ui ## Install what is missing and run every test (flags go in ARGS)
 	@.ci/install-programs --tests
 	@.ci/install-seaweedfs
-	$(TEST) $$(go list ./... | grep -v '/features$$')
-	$(TEST) ./features
+	$(TEST) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
+	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	$(TEST) -parallel 4 ./features
 
 FUZZTIME ?= 30s
 fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
@@ -75,9 +76,6 @@ fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
 soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS)
 	@.ci/install-programs --tests
 	CUSTODY_SOAK=1 $(TEST) -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|overload)'
-
-race: programs ## Test the concurrent packages under the race detector, which needs a C compiler
-	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
 lint: ui ## Vet, lint and type-check all code
 	cd $(WEB) && npm run --silent check
