@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -17,19 +16,18 @@ type checkpoint struct {
 	sequence int64
 	eventID  uuid.UUID
 	eventAt  eventlog.Position
-	access   int64
 	ledger
 }
 
 const (
 	checkpointColumns = `
-		SELECT version, commit_position, prepare_position, sequence, event_id, event_commit, event_prepare, frontier, verifier_key, sealed, written, access FROM `
+		SELECT version, commit_position, prepare_position, sequence, event_id, event_commit, event_prepare, frontier, verifier_key, sealed, written FROM `
 	selectCheckpoint = checkpointColumns + `checkpoint`
 )
 
 func scanCheckpoint(row pgx.Row) (c checkpoint, err error) {
 	err = row.Scan(&c.version, &c.position.Commit, &c.position.Prepare, &c.sequence, &c.eventID, &c.eventAt.Commit, &c.eventAt.Prepare,
-		&c.frontier.Hashes, &c.key, &c.sealed, &c.written, &c.access)
+		&c.frontier.Hashes, &c.key, &c.sealed, &c.written)
 	c.frontier.Size = c.sequence
 	return c, err
 }
@@ -40,22 +38,14 @@ func (c *checkpoint) pass(record eventlog.Record) {
 	if record.Ours() {
 		c.sequence++
 		c.eventID, c.eventAt = record.ID, record.Position
-		if concernsAccess(record.Type) {
-			c.access = c.sequence
-		}
 	}
-}
-
-func concernsAccess(eventType string) bool {
-	noun, _, _ := strings.Cut(eventType, ".")
-	return noun == "user" || noun == "token" || noun == "key"
 }
 
 func (c *checkpoint) save(b *batch) {
 	b.exec(`UPDATE checkpoint SET commit_position = $1, prepare_position = $2, sequence = $3, event_id = $4, event_commit = $5, event_prepare = $6,
-		frontier = $7, verifier_key = $8, sealed = $9, written = $10, access = $11`,
+		frontier = $7, verifier_key = $8, sealed = $9, written = $10`,
 		c.position.Commit, c.position.Prepare, c.sequence, c.eventID, c.eventAt.Commit, c.eventAt.Prepare,
-		c.frontier.Hashes, c.key, c.sealed, c.written, c.access)
+		c.frontier.Hashes, c.key, c.sealed, c.written)
 }
 
 // belongsTo reports whether the read models were made from this log.

@@ -14,8 +14,6 @@ CREATE TABLE checkpoint (
     verifier_key     text   NOT NULL DEFAULT '',
     sealed           bigint NOT NULL DEFAULT 0,
     written          bigint NOT NULL DEFAULT 0,
-    -- The last event that concerns a user, a token or a key.
-    access           bigint NOT NULL DEFAULT 0,
     -- Tenants whose access or markings miss a parked event. Their reads are refused.
     blocked_tenants  text[] NOT NULL DEFAULT '{}'
 );

@@ -45,6 +45,7 @@ type Projector struct {
 	reached  atomic.Pointer[checkpoint]
 	advanced beacon.Beacon
 	queued   beacon.Beacon
+	access   accessWatch
 }
 
 // New returns a projector over a pool with [SessionSettings].
@@ -78,9 +79,6 @@ func (p *Projector) Queued() <-chan struct{} { return p.queued.Next() }
 // Sequence is that of the last event in the read models.
 func (p *Projector) Sequence() int64 { return p.reached.Load().sequence }
 
-// AccessChanged is the sequence of the last event in the read models that concerns a user, a token or a key.
-func (p *Projector) AccessChanged() int64 { return p.reached.Load().access }
-
 // Run follows the log until the context ends. It retries a passing fault for ever,
 // and returns an error only for what this binary can never apply.
 func (p *Projector) Run(ctx context.Context) error {
@@ -110,7 +108,7 @@ func (p *Projector) follow(ctx context.Context) error {
 	}
 	p.announce(start, true)
 
-	ready := decodeAhead(ctx, p.log.FollowAll(ctx, start.position))
+	ready := decodeAhead(ctx, p.access.over(start.position, p.log.FollowAll(ctx, start.position)))
 	idle := time.NewTimer(idleCheck)
 	defer idle.Stop()
 	for after := start.position; ; idle.Reset(idleCheck) {
@@ -137,8 +135,6 @@ func (p *Projector) follow(ctx context.Context) error {
 }
 
 func (p *Projector) announce(reached checkpoint, queued bool) {
-	// A Postgres crash can rewind the tables, but what was revoked stays revoked.
-	reached.access = max(reached.access, p.reached.Load().access)
 	p.reached.Store(&reached)
 	p.advanced.Signal()
 	if queued {

@@ -25,7 +25,7 @@ type tenantAnalysis struct {
 
 func newAnalysisLookup() *lookup[tenantAnalysis] {
 	return &lookup[tenantAnalysis]{
-		noun: "analysis", sql: `SELECT ` + analysisColumns + `, tenant FROM analysis a WHERE id = ANY ($1::uuid[])`,
+		noun: "analysis", sql: `SELECT ` + analysisColumns + `, tenant FROM analysis a WHERE id = ANY ($1::text[]::uuid[])`,
 		identify: func(a tenantAnalysis) (id, tenant string) { return a.ID, a.Tenant },
 	}
 }

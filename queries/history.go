@@ -107,7 +107,11 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 			}
 			select {
 			case <-advanced:
-				time.Sleep(time.Duration(q.followers.Load()-1) * followerShare)
+			case <-ctx.Done():
+				return
+			}
+			select {
+			case <-time.After(time.Duration(q.followers.Load()-1) * followerShare):
 			case <-ctx.Done():
 				return
 			}

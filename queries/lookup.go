@@ -102,4 +102,7 @@ func (l *lookup[T]) run(ctx context.Context, q *Queries) {
 		rows, _ := results.Query() // the rows carry the error
 		group.rows, group.err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
 	}
+	if group.err != nil && ctx.Err() != nil {
+		group.err = fault.Unavailable(group.err, "the database is not answering in time")
+	}
 }

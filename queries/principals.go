@@ -15,13 +15,13 @@ const (
 	keptFor = 2 * time.Second
 )
 
-// principals spares a request the query for its caller. It is exact: an answer is
-// used again only behind the fence, and only if no user, token or key has changed since.
+// principals spares a request the query for its caller. It is exact: an answer is used again only
+// if the log, up to the head that the fence finds, holds no later change to a user, a token or a key.
 type principals = lru.Cache[string, keptRow]
 
 type keptRow struct {
 	row      any
-	sequence int64
+	position eventlog.Position
 	read     time.Time
 }
 
@@ -32,18 +32,32 @@ func newPrincipals() *principals {
 
 // readPrincipal is [read] of [one], for a row that only access events change.
 func readPrincipal[T any](ctx context.Context, q *Queries, noun, sql, id string) (row T, err error) {
-	err = q.fenced(ctx, func(head eventlog.Position) (err error) {
-		kept, ok := q.principals.Get(noun + id)
-		if ok && kept.sequence >= q.progress.AccessChanged() && time.Since(kept.read) < keptFor {
-			row = kept.row.(T)
-			return nil
+	if kept, ok := q.principals.Get(noun + id); ok && time.Since(kept.read) < keptFor {
+		if changed, err := q.accessChanged(ctx); err != nil {
+			return row, err
+		} else if kept.position.Compare(changed) >= 0 {
+			return kept.row.(T), nil
 		}
-		return q.present(ctx, head, anyTenant, func(v view) error {
-			if row, err = one[T](ctx, v, noun, sql, id); err == nil {
-				q.principals.Add(noun+id, keptRow{row, v.sequence, time.Now()})
-			}
-			return err
-		})
+	}
+	return read(ctx, q, anyTenant, func(v view) (T, error) {
+		row, err := one[T](ctx, v, noun, sql, id)
+		if err == nil {
+			q.principals.Add(noun+id, keptRow{row, v.position, time.Now()})
+		}
+		return row, err
 	})
-	return row, err
+}
+
+func (q *Queries) accessChanged(ctx context.Context) (eventlog.Position, error) {
+	wait, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	head, err := q.fence.position(wait)
+	if err != nil {
+		return head, errNoLog(err)
+	}
+	changed, err := q.progress.AccessChanged(wait, head)
+	if err != nil {
+		return changed, errBehind(err)
+	}
+	return changed, nil
 }

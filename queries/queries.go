@@ -34,8 +34,8 @@ type Progress interface {
 	Await(ctx context.Context, position eventlog.Position) error
 	// Advanced returns a channel that is closed when they next move.
 	Advanced() <-chan struct{}
-	// AccessChanged is the sequence of the last event in them that concerns a user, a token or a key.
-	AccessChanged() int64
+	// AccessChanged returns the position of the last event that concerns a user, a token or a key, once the log is known up to a position.
+	AccessChanged(ctx context.Context, upTo eventlog.Position) (eventlog.Position, error)
 }
 
 // Queries reads the read models, and the log where a stream is itself the answer.
@@ -84,7 +84,9 @@ func read[T any](ctx context.Context, q *Queries, tenant string, query func(view
 	if moment, past := ctx.Value(momentKey{}).(Moment); past {
 		err = q.readPast(ctx, tenant, moment, run)
 	} else {
-		err = q.fenced(ctx, func(head eventlog.Position) error { return q.present(ctx, head, tenant, run) })
+		err = q.fenced(ctx, func(head eventlog.Position) error {
+			return q.snapshot(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, tenant, reaches(head), run)
+		})
 	}
 	return result, err
 }
@@ -97,7 +99,7 @@ func (q *Queries) fenced(ctx context.Context, query func(head eventlog.Position)
 	defer cancel()
 	head, err := q.fence.position(wait)
 	if err != nil {
-		return fault.Unavailable(err, "the event store is not available")
+		return errNoLog(err)
 	}
 	for err = q.progress.Await(wait, head); err == nil; err = wait.Err() {
 		if err = query(head); !errors.Is(err, errRewound) {
@@ -105,11 +107,7 @@ func (q *Queries) fenced(ctx context.Context, query func(head eventlog.Position)
 		}
 		time.Sleep(rewindPause)
 	}
-	return fault.Unavailable(err, "the read models are behind the event log")
-}
-
-func (q *Queries) present(ctx context.Context, head eventlog.Position, tenant string, query func(view) error) error {
-	return q.snapshot(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, tenant, reaches(head), query)
+	return errBehind(err)
 }
 
 func reaches(head eventlog.Position) func(view) bool {
@@ -172,12 +170,18 @@ func (v view) admits(tenant string, fits func(view) bool) error {
 	return nil
 }
 
+func errNoLog(cause error) error { return fault.Unavailable(cause, "the event store is not available") }
+
+func errBehind(cause error) error {
+	return fault.Unavailable(cause, "the read models are behind the event log")
+}
+
 func explain(err error) error {
 	switch {
 	case err == nil || fault.KindOf(err) != fault.KindInternal:
 		return err
 	case errors.Is(err, eventlog.ErrUnavailable):
-		return fault.Unavailable(err, "the event store is not available")
+		return errNoLog(err)
 	case postgres.Transient(err):
 		return fault.Unavailable(err, "the database is not available")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -44,7 +45,7 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 	return []line{
 		timeRatio("Ingest of 200,000 filed indicators", large, "20,000", median(small), 12),
 		{work: "The server's peak memory meanwhile", value: float64(peak) / mebibyte, limit: 300, unit: " MiB"},
-		timeRatio(fmt.Sprintf("A point read during a bulk ingest, p99 of %d", len(reads)), p99(reads), "the bound", specifiedLatency, 1),
+		timeRatio(fmt.Sprintf("A point read during a bulk ingest, p99 of %d (the slowest: %s)", len(reads), round(slices.Max(reads))), p99(reads), "the bound", specifiedLatency, 1),
 	}, nil
 }
 

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"time"
@@ -58,11 +60,12 @@ func furnish(ctx context.Context, r rig, events int) (reads []namedRead, ingesti
 	if ingesting, err = fillHistory(ctx, r, events); err != nil {
 		return nil, 0, err
 	}
-	var newest struct {
+	var found struct {
 		Items []struct{ Object struct{ ID string } }
 	}
-	if err := r.admin.Call(ctx, http.MethodGet, "/api/objects?page_size=1", nil, http.StatusOK, &newest); err != nil {
-		return nil, 0, err
+	const search = "/api/objects?value=host-99000.history.example"
+	if err := r.admin.Call(ctx, http.MethodGet, search, nil, http.StatusOK, &found); err != nil || len(found.Items) != 1 {
+		return nil, 0, cmp.Or(err, errors.New("the value search does not find its one object"))
 	}
 	for _, list := range []string{
 		"/api/objects", investigations, "/api/analysis/reports", "/api/rules", "/api/jobs", "/api/admin/audit", "/api/audit/events",
@@ -71,8 +74,8 @@ func furnish(ctx context.Context, r rig, events int) (reads []namedRead, ingesti
 		reads = append(reads, namedRead{"First page of " + list, list})
 	}
 	return slices.Concat(reads, []namedRead{
-		{"Value search", "/api/objects?value=host-99000.history.example"},
-		{"One object", "/api/objects/" + newest.Items[0].Object.ID},
+		{"Value search", search},
+		{"One object", "/api/objects/" + found.Items[0].Object.ID},
 	}), ingesting, nil
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/custody/custody/internal/harness"
 )
 
-// benchReads reads 100 analyses in turn, by the built-in key and by a personal token, which must be resolved on every request.
+// benchReads reads 100 analyses in turn, by the built-in key and by a personal token.
 func benchReads(ctx context.Context, binary string) (lines []line, err error) {
 	err = withRig(ctx, binary, nil, func(r rig) error {
 		ids, err := submitTexts(ctx, r, 100)
@@ -50,8 +50,8 @@ func benchReads(ctx context.Context, binary string) (lines []line, err error) {
 	return lines, err
 }
 
-// benchNotes has each writer add notes to an investigation of its own. A writer's next request waits at the fence
-// for its last note, so the rate includes projecting them.
+// benchNotes has each writer add notes to an investigation of its own. Writers cannot get more than
+// a batch or two ahead of the projector, so the rate includes projecting them.
 func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 	const note = "Checked the proxy logs for this host; nothing since Tuesday."
 	err = withRig(ctx, binary, nil, func(r rig) error {

@@ -2,12 +2,14 @@ package postgres
 
 import (
 	"context"
+	jsonv1 "encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -43,6 +45,8 @@ func Connect(ctx context.Context, url string, params map[string]string, maxConns
 	// Otherwise times would be read in the process's own zone, and two servers would give different answers.
 	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
 		conn.TypeMap().RegisterType(&pgtype.Type{Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC}})
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "json", OID: pgtype.JSONOID, Codec: &pgtype.JSONCodec{Marshal: jsonv1.Marshal, Unmarshal: decodeJSON}})
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "jsonb", OID: pgtype.JSONBOID, Codec: &pgtype.JSONBCodec{Marshal: jsonv1.Marshal, Unmarshal: decodeJSON}})
 		return nil
 	}
 
@@ -55,6 +59,11 @@ func Connect(ctx context.Context, url string, params map[string]string, maxConns
 		return nil, fmt.Errorf("connect to Postgres: %w", err)
 	}
 	return pool, nil
+}
+
+// decodeJSON matches names as the standard library does, in less time.
+func decodeJSON(text []byte, into any) error {
+	return json.Unmarshal(text, into, json.MatchCaseInsensitiveNames(true))
 }
 
 // passwordSpills reports whether an unescaped delimiter may have pushed part of
