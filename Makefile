@@ -14,7 +14,7 @@ export CGO_ENABLED := 0
 # make lint vets. The tests need not do it again.
 TEST := go test -vet=off -timeout 20m $(ARGS)
 
-# The detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
+# The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
 CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
 

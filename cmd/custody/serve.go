@@ -130,7 +130,9 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 		Handler: app.handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 		// This bounds the pages and their files. A route sets deadlines of its own.
 		WriteTimeout: 2 * time.Minute,
-		ErrorLog:     slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
+		// Uploads that wait their turn must not use up the window that their connection shares.
+		HTTP2:    &http.HTTP2Config{MaxConcurrentStreams: 100, MaxReceiveBufferPerStream: 256 << 10, MaxReceiveBufferPerConnection: 100 * 256 << 10},
+		ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
 	}
 	api.LimitConnections(server, c.Capacity.MaxConnections)
 	workers := c.workers()

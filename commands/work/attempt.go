@@ -29,7 +29,7 @@ func (j *Job) attempt(ctx context.Context, kind Kind) {
 	interrupt(nil)
 	keeper.Wait()
 
-	switch err := j.conclude(ctx, done, err); {
+	switch err := j.conclude(ctx, kind, done, err); {
 	case errors.Is(err, eventlog.ErrConflict):
 		j.logger.Info("a job was cancelled or taken over")
 	case err != nil:
@@ -40,13 +40,19 @@ func (j *Job) attempt(ctx context.Context, kind Kind) {
 // persist waits out a store that is down, and runs the handler again from its last step.
 // Keeping the lease and the slot meanwhile keeps an outage from using up the attempts of every job in the queue.
 func (j *Job) persist(ctx context.Context, kind Kind) (Done, error) {
-	for limit := time.Now().Add(j.config.outage); ; {
+	for waited := time.Duration(0); ; {
+		stepped := j.stepped
 		done, err := j.run(ctx, kind)
-		if !unavailable(err) || time.Now().After(limit) {
+		if j.stepped != stepped {
+			waited = 0
+		}
+		if !unavailable(err) || waited >= j.config.outage {
 			return done, err
 		}
+		pause := j.config.poll + waited/10
 		select {
-		case <-time.After(j.config.poll):
+		case <-time.After(pause):
+			waited += pause
 		case <-ctx.Done():
 			return done, err
 		}
@@ -96,7 +102,7 @@ func (j *Job) renewIfDue(ctx context.Context) (wait time.Duration, err error) {
 }
 
 // conclude ends or releases the job. An error means that it did neither, or cannot know.
-func (j *Job) conclude(ctx context.Context, done Done, cause error) error {
+func (j *Job) conclude(ctx context.Context, kind Kind, done Done, cause error) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if cause == nil {
@@ -114,7 +120,18 @@ func (j *Job) conclude(ctx context.Context, done Done, cause error) error {
 		return cause
 	}
 	j.logger.Error("a job failed", "error", cause)
-	return j.append(ctx, j.requester(), j.state.Fail(cut(fault.Message(cause)))...)
+	reason := cut(fault.Message(cause))
+	if err := j.giveUp(ctx, kind, reason); err != nil {
+		return err
+	}
+	return j.append(ctx, j.requester(), j.state.Fail(reason)...)
+}
+
+func (j *Job) giveUp(ctx context.Context, kind Kind, reason string) error {
+	if kind.GiveUp == nil {
+		return nil
+	}
+	return kind.GiveUp(commands.CausedBy(ctx, j.Request), j, reason)
 }
 
 func (j *Job) succeed(ctx context.Context, done Done) (err error) {

@@ -33,8 +33,8 @@ func (c Config) claim(ctx context.Context, worker string, kind Kind, entry queue
 		ID: entry.JobID, Request: request, Resume: state.Resume,
 		config: c, logger: c.Logger.With("job_id", entry.JobID, "kind", entry.Kind), state: state,
 	}
-	if failure, last := batch[0].(events.JobErrored); last && kind.GiveUp != nil {
-		if err := kind.GiveUp(commands.CausedBy(ctx, request), j, failure.Error); err != nil {
+	if failure, last := batch[0].(events.JobErrored); last {
+		if err := j.giveUp(ctx, kind, failure.Error); err != nil {
 			return nil, err
 		}
 	}

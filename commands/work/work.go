@@ -41,7 +41,7 @@ type Kind struct {
 	// An error or a panic fails the job, with [fault.Message] as the reason. After an error
 	// of [fault.KindUnavailable] it is run again, from its last step.
 	Run func(ctx context.Context, j *Job) (Done, error)
-	// GiveUp, if set, ends what a job holds outside its own stream, before the job is failed for having had its attempts.
+	// GiveUp, if set, ends what a job holds outside its own stream, before the job is failed. It may be called twice.
 	GiveUp func(ctx context.Context, j *Job, reason string) error
 }
 
