@@ -59,7 +59,8 @@ func TestOpensWhatRealProgramsPack(t *testing.T) {
 	files := map[string]string{"in/text": strings.Repeat("harmless ", 20_000), "in/folder/größe 样本": noise(70_001), "in/empty": ""}
 	lines := []string{
 		"zip -ry a.zip in", "zip -ry -fz a.zip in", "zip -ry -P infected a.zip in", "zip -ry -0 -P infected a.zip in",
-		"zip -qry -P infected - in", "7zz a -snl -pinfected -mem=ZipCrypto a.zip in",
+		"7zz a -snl -pinfected -mem=ZipCrypto a.zip in",
+		"zip -qry -P infected - in -x in/link", // some builds of zip cannot write a link to a pipe
 	}
 	for _, bits := range []string{"128", "192", "256"} {
 		for _, method := range []string{"Copy", "Deflate"} {
