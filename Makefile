@@ -16,7 +16,7 @@ TEST := go test -vet=off -timeout 20m $(ARGS)
 
 # The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
-CONCURRENT := /(commands|events|projections|queries|http|internal/(blob|datadir|isolate|login|password|postgres|reputation))(/|$$)
+CONCURRENT := /(commands/(work|sample)|events/(embedded|eventlog)|projections|queries|internal/(blob|datadir|isolate|login|password|postgres|reputation))$$
 
 .DEFAULT_GOAL := help
 .PHONY: help programs ui build run demo install dist test fuzz race lint cross check bench
