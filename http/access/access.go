@@ -1,7 +1,7 @@
 // Package access says who is calling, and serves the routes for logins, tokens, users, keys and tenants.
 //
-// Nothing about a credential is cached, so a revocation holds from the next request, in every
-// process. A store that is down never makes a credential look wrong. A secret is shown only
+// Every credential is checked against the head of the log, so a revocation holds from the next request,
+// in every process. A store that is down never makes a credential look wrong. A secret is shown only
 // in the answer that creates it.
 package access
 
