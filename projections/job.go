@@ -13,8 +13,13 @@ func (b *batch) job(e event) {
 	switch d := e.Event.(type) {
 	case events.JobRequester:
 		request := d.Job()
-		b.exec(`INSERT INTO job (id, sequence, request_revision, request_stream, tenant, owner_kind, owner_id, kind, priority)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO NOTHING`,
+		b.exec(`
+			WITH added AS (
+				INSERT INTO job (id, sequence, request_revision, request_stream, tenant, owner_kind, owner_id, kind, priority)
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (id) DO NOTHING
+				RETURNING owner_id, owner_kind, tenant, kind
+			)
+			INSERT INTO job_count AS c SELECT *, 1 FROM added ON CONFLICT (owner_id, owner_kind, tenant, kind) DO UPDATE SET n = c.n + 1`,
 			request.ID, e.Sequence, e.Revision, e.Stream, e.Tenant, e.Actor.Kind, e.Actor.ID, request.Kind, request.Priority)
 	case events.JobClaimed:
 		update(d.JobID, `status = 'running', lease_until = $3`, d.LeaseUntil)

@@ -25,3 +25,13 @@ CREATE TABLE job (
 );
 CREATE INDEX ON job (kind, priority, sequence) WHERE status IN ('pending', 'running');
 CREATE INDEX ON job (owner_id, sequence);
+
+-- Totals that cost the same however many jobs an owner has had.
+CREATE TABLE job_count (
+    owner_id   text,
+    owner_kind text,
+    tenant     text,
+    kind       text,
+    n          bigint NOT NULL,
+    PRIMARY KEY (owner_id, owner_kind, tenant, kind)
+);

@@ -70,13 +70,19 @@ func (q *Queries) Job(ctx context.Context, by auth.Principal, id string) (Job, e
 
 // Jobs lists the caller's own jobs of the workbench, newest first. An empty status matches all.
 func (q *Queries) Jobs(ctx context.Context, by auth.Principal, status string, p Paging) (Page[Job], error) {
-	return read(ctx, q, by.Tenant, func(v view) (Page[Job], error) {
+	return read(ctx, q, by.Tenant, func(v view) (page Page[Job], err error) {
 		var f filter
 		f.and("tenant = ? AND owner_kind = ? AND owner_id = ? AND kind = ANY (?)", by.Tenant, by.Kind, by.ID, workbenchKinds())
 		if status != "" {
 			f.and("status = ?", status)
+			return list[Job](ctx, v, jobColumns, "job", f, "sequence DESC", p)
 		}
-		return list[Job](ctx, v, jobColumns, "job", f, "sequence DESC", p)
+		if page.Total, err = count(ctx, v, "SELECT coalesce(sum(n), 0)::bigint FROM job_count"+f.where(), f.args...); err != nil {
+			return page, err
+		}
+		limit, args := f.paged(p)
+		page.Items, err = all[Job](ctx, v, "SELECT "+jobColumns+" FROM job"+f.where()+"ORDER BY sequence DESC"+limit, args...)
+		return page, err
 	})
 }
 
