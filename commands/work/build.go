@@ -25,6 +25,10 @@ type Finder interface {
 	CountEdges(ctx context.Context, tenant, investigationID string, ids []string) (int, error)
 }
 
+type buildResult struct {
+	InvestigationID string `json:"investigation_id"`
+}
+
 // Build links the objects that an investigation's seeds match, and then their direct neighbours.
 func Build(find Finder) Kind {
 	return Kind{Name: events.KindBuild, Run: func(ctx context.Context, j *Job) (Done, error) {
@@ -55,9 +59,7 @@ func Build(find Finder) Kind {
 				return Done{}, err
 			}
 		}
-		return Done{Result: struct {
-			InvestigationID string `json:"investigation_id"`
-		}{id}}, nil
+		return Done{Result: buildResult{InvestigationID: id}}, nil
 	}}
 }
 

@@ -31,6 +31,11 @@ type addedNode struct {
 	LinkType string `json:"link_type"`
 }
 
+type expandResult struct {
+	Nodes int `json:"added_nodes"`
+	Edges int `json:"added_edges"`
+}
+
 // Expand links one node's neighbours, with a result for each new node.
 func Expand(find Finder) Kind {
 	return Kind{Name: events.KindExpand, Run: func(ctx context.Context, j *Job) (Done, error) {
@@ -56,10 +61,7 @@ func Expand(find Finder) Kind {
 			}
 		}
 
-		result := struct {
-			Nodes int `json:"added_nodes"`
-			Edges int `json:"added_edges"`
-		}{Nodes: len(added.Nodes)}
+		result := expandResult{Nodes: len(added.Nodes)}
 		if ids := slices.Concat(added.Nodes, added.Joins); len(ids) > 0 {
 			result.Edges, err = find.CountEdges(ctx, tenant, request.InvestigationID, ids)
 		}

@@ -17,6 +17,12 @@ type Sketcher interface {
 	AwaitIngest(ctx context.Context, tenant, ingestID string) (completed bool, err error)
 }
 
+// materializeResume is the ingest that an attempt has asked for, which the next one only waits for.
+type materializeResume struct {
+	IngestID string `json:"ingest_id"`
+	Objects  int    `json:"objects"`
+}
+
 type materialized struct {
 	Written    int     `json:"objects_written"`
 	GroupingID *string `json:"grouping_id"`
@@ -26,10 +32,7 @@ type materialized struct {
 func Materialize(sketches Sketcher, ingests *ingest.Commands) Kind {
 	return Kind{Name: events.KindMaterialize, Run: func(ctx context.Context, j *Job) (Done, error) {
 		id, tenant := j.Request.Event.(events.MaterializeRequested).InvestigationID, j.Request.Tenant
-		var writing struct {
-			IngestID string `json:"ingest_id"`
-			Objects  int    `json:"objects"`
-		}
+		var writing materializeResume
 		if err := j.Resumed(&writing); err != nil {
 			return Done{}, err
 		}
