@@ -1,0 +1,26 @@
+package sample
+
+import (
+	"testing"
+
+	"github.com/custody/custody/internal/blob"
+	"github.com/custody/custody/internal/detonate"
+	"github.com/custody/custody/internal/golden"
+	"github.com/custody/custody/internal/static"
+)
+
+func TestFindingsKeepTheirStoredForm(t *testing.T) {
+	blobs, err := blob.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := func(findings any) ([]byte, error) {
+		hash, err := (&Commands{blobs: blobs}).keep(t.Context(), findings)
+		if err != nil {
+			return nil, err
+		}
+		return blobs.Get(t.Context(), hash)
+	}
+	golden.JSON[static.Report](t, "static_report", stored)
+	golden.JSON[detonate.Behaviour](t, "behaviour", stored)
+}
