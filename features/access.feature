@@ -1,6 +1,7 @@
 Feature: Who is calling
   Every request comes from one user or key, of one tenant, with the permissions of a role or a scope.
 
+  @auditor
   Scenario: The permissions of each role
     Then each role has exactly these permissions:
       | permissions                                                              | viewer | auditor | analyst | senior_analyst | admin |
@@ -14,6 +15,7 @@ Feature: Who is calling
       | rule.update.any, rule.publish, redteam.run, engagement.control           |        |         |         | x              | x     |
       | investigation.delete.any, admin.users                                    |        |         |         |                | x     |
 
+  @auditor
   Scenario: What each role may do, where the investigation is someone else's
     Given an analyst "ana"
     Then each role may do only this:
@@ -55,12 +57,14 @@ Feature: Who is calling
       | leaves out | 401    |
       | forges     | 403    |
 
+  @auditor
   Scenario: Logging out ends the login
     Given an analyst "ana"
     When "ana" tries to log out
     Then the answer's ok is "true"
     And "ana" is refused with 401 on trying to ask who they are
 
+  @auditor
   Scenario: Ten logins a minute, whatever address the caller claims
     Given a server of its own
     When 10 wrong logins are tried from "192.0.2.1"
@@ -68,6 +72,7 @@ Feature: Who is calling
     Then it is refused with 429
     And the answer says when to try again
 
+  @auditor
   Scenario: Behind a trusted proxy, each address has its own allowance
     Given a server started with "--login-rate 2 --trusted-proxy 127.0.0.1"
     When 2 wrong logins are tried from "192.0.2.1"
@@ -76,6 +81,7 @@ Feature: Who is calling
     When one more login is tried from "192.0.2.2"
     Then it is refused with 401
 
+  @auditor
   Scenario: A personal token acts as its user until it is revoked
     Given an analyst "ana"
     And an analyst "bob"
@@ -90,6 +96,7 @@ Feature: Who is calling
     Then the answer is 204
     And "script" is refused with 401 on trying to ask who they are
 
+  @auditor
   Scenario: A service key opens its own API until it is revoked
     Given an admin "ada"
     And an add-on "sensor"
@@ -101,6 +108,7 @@ Feature: Who is calling
     When "sensor" tries to ingest an object
     Then the answer is only "unauthorized"
 
+  @auditor
   Scenario: A key without the scope is a wrong key
     Given a key "other" with the scopes "intake, redteam, taxii, metrics"
     When "other" tries to ingest an object
@@ -108,12 +116,14 @@ Feature: Who is calling
     When "admin" tries to make a key with an unknown scope
     Then it is refused with 422, naming "scopes"
 
+  @auditor
   Scenario: When a key is sent, it alone decides
     Given an analyst "ana"
     And "ana" also sends the key "not-a-key"
     When "ana" tries to ingest an object
     Then the answer is only "unauthorized"
 
+  @auditor
   Scenario: A change of role or activation takes effect on the next request
     Given an analyst "ana"
     And "ana" makes a token "script"
@@ -129,6 +139,7 @@ Feature: Who is calling
     And "ana" logs in
     Then the answer is 200
 
+  @auditor
   Scenario: User names are unique across tenants, ignoring case
     Given an admin "ada"
     And an analyst "gus" of tenant "globex"
@@ -140,6 +151,7 @@ Feature: Who is calling
     When "ada" adds a user with the role "emperor"
     Then it is refused with 422, naming "role"
 
+  @auditor
   Scenario: A password has from 8 to 1,024 characters
     When "admin" adds a user with a password of 7 characters
     Then it is refused with 422, naming "password"
@@ -149,11 +161,13 @@ Feature: Who is calling
     And "admin" adds a user with a password of 1024 characters
     Then the answer is 201
 
+  @auditor
   Scenario: The shortest password is a setting
     Given a server started with "CUSTODY_MIN_PASSWORD_LENGTH=12"
     When "admin" adds a user with a password of 11 characters
     Then it is refused with 422, naming "12"
 
+  @auditor
   Scenario: A password is changed by its user or an admin
     Given an analyst "ana"
     When "ana" changes their password to "a stolen account", giving a wrong current one
@@ -164,6 +178,7 @@ Feature: Who is calling
     Then the password "the admin's choice" admits "ana"
     But the password "her own choice" does not admit "ana"
 
+  @auditor
   Scenario: The last active admin stays, and the operator can let them back in
     Given a server of its own
     When "admin" makes "admin" a viewer
@@ -176,6 +191,7 @@ Feature: Who is calling
     Then the answer is 200
     But the password "soon forgotten" does not admit "admin"
 
+  @auditor
   Scenario: Admins of the default tenant run the installation, and others only their own tenant
     Given an admin "ada"
     And an analyst "ana"
@@ -197,6 +213,7 @@ Feature: Who is calling
     When "ada" adds a key to tenant "globex"
     Then it is refused with 404
 
+  @auditor
   Scenario: Nothing of another tenant shows, even to an admin
     Given an analyst "ana"
     And "ana" opens the investigation "Nightjar"

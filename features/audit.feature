@@ -1,6 +1,7 @@
 Feature: An auditor's questions
   Each takes one call. With audit.read, a read can also be answered as it was at an earlier moment.
 
+  @auditor
   Scenario: Who authorised this run, and was any step run after the kill?
     Given a server with gates 1 and 2 open
     And a senior analyst "sam" of tenant "default"
@@ -23,6 +24,7 @@ Feature: An auditor's questions
     Then the answer's token_active is "true"
     And the answer's kill_switch_active is "false"
 
+  @auditor
   Scenario: Why was this object left unfiled?
     Given an auditor "aud"
     And an add-on "sensor"
@@ -30,6 +32,7 @@ Feature: An auditor's questions
     When "sensor" sends it
     Then "aud" learns in one call that it was left unfiled for "unknown_investigation"
 
+  @auditor
   Scenario: What did this investigation look like on that day?
     Given an admin "ada"
     And an auditor "aud"
@@ -45,6 +48,7 @@ Feature: An auditor's questions
     When "aud" asks for the objects as of "2025-01-01"
     Then the list is empty, not null
 
+  @auditor
   Scenario: The past is for those who may audit today, within their tenant
     Given an analyst "ana"
     And an auditor "aud"
@@ -67,6 +71,7 @@ Feature: An auditor's questions
     When "aud" asks for the investigation as of that time
     Then it is refused with 403, naming "audit.read"
 
+  @auditor
   Scenario Outline: A moment that is none, or a route that has no past, is refused
     When "admin" asks for the <thing> as of "<moment>"
     Then it is refused with 422, naming "<cause>"
@@ -84,6 +89,7 @@ Feature: An auditor's questions
       | audit pack     | 1            | only for the present |
       | catalogue      | 1            | only for the present |
 
+  @auditor
   Scenario: Nothing is written into the past
     Given an admin "ada"
     When "ada" tries to open an investigation in the past

@@ -1,6 +1,7 @@
 Feature: Backup and restore
   One file holds the log, the blobs and the secrets. What is restored from it is the same log, with the kill switch thrown.
 
+  @auditor
   Scenario Outline: A backup <taken> restores whole, into <store>
     Given a server with gates 1 and 2 open
     And an analyst "ana"
@@ -33,6 +34,7 @@ Feature: Backup and restore
       | taken under write load        | a separate event store   |
       | taken with the server stopped | the embedded event store |
 
+  @auditor
   Scenario: A restore that cannot be right writes nothing
     Given a server of its own
     And "admin" opens the investigation "Nightjar"

@@ -20,6 +20,7 @@ Feature: The history can be proved
       | from=9&size=8           | from must be at most     |
       | sequence=1&size=9999999 | where the history ends   |
 
+  @auditor
   Scenario: Proof spans tenants, so it is for the auditors of the installation
     Given an auditor "aud" of tenant "default"
     And an analyst "ana" of tenant "default"
@@ -30,6 +31,7 @@ Feature: The history can be proved
     But the key, checkpoints, proofs and packs are refused to "ana", naming "audit.read"
     And the key, checkpoints, proofs and packs are refused to "gus", naming "span tenants"
 
+  @auditor
   Scenario: The log seals itself after a write and at shutdown, and is otherwise left alone
     Given a server of its own
     When "admin" opens the investigation "Nightjar"
@@ -39,6 +41,7 @@ Feature: The history can be proved
     And the server is stopped
     Then the last event in the store is a seal of all before it
 
+  @auditor
   Scenario: A true pack verifies offline, and a false one is named for what it is
     Given a server of its own
     And "admin" opens the investigation "Nightjar"
@@ -63,6 +66,7 @@ Feature: The history can be proved
       | another kept key        | wrong key                       |
       | a later kept checkpoint | the tail was cut                |
 
+  @auditor
   Scenario: A pack holds no secret, and samples only on request
     Given a server of its own
     And an analyst "ana"
@@ -82,6 +86,7 @@ Feature: The history can be proved
     And the pack holds the sample that says "a harmless sample"
     And the pack verifies against what the auditor kept, with no server and no other program
 
+  @auditor
   Scenario: An event that is edited in the store stops whatever would pass it on
     Given a server of its own
     And "admin" opens the investigation "Nightjar"

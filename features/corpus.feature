@@ -1,3 +1,4 @@
+@corpus
 Feature: Real STIX
   Bundles published by MITRE, OASIS, MISP, OpenCTI and others break the schema in many ways. None loses anything.
 

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/custody/custody/internal/corpus"
+	"github.com/custody/custody/internal/stix/schematest"
 )
 
 type corpusSteps struct {
@@ -29,14 +30,32 @@ func (w *world) StepsCorpus(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` finds each distinct object among its versions, and no other version$`, s.readBack)
 }
 
-// inCorpus skips the scenario if no corpus was named, and fails it if the file is missing.
-func (w *world) inCorpus(elem ...string) string {
-	path, err := corpus.Find(elem...)
-	if errors.Is(err, corpus.ErrUnset) {
-		w.t.Skip("skipped:", err)
+// admitToCorpus skips a scenario that is tagged @corpus, before its first step, if no corpus was named.
+func (w *world) admitToCorpus(scenario *godog.Scenario) {
+	for _, tag := range scenario.Tags {
+		w.hasCorpus = w.hasCorpus || tag.Name == "@corpus"
 	}
+	if _, err := corpus.Find(); w.hasCorpus && errors.Is(err, corpus.ErrUnset) {
+		w.t.Skip(err)
+	}
+}
+
+func (w *world) needCorpus() {
+	w.require(w.hasCorpus, "this scenario reads the corpus, so it needs the tag @corpus")
+}
+
+// inCorpus fails the scenario if the file is missing.
+func (w *world) inCorpus(elem ...string) string {
+	w.needCorpus()
+	path, err := corpus.Find(elem...)
 	w.must(err)
 	return path
+}
+
+// expectStandard checks STIX against the OASIS schemas, which are in the corpus.
+func (w *world) expectStandard(document []byte) {
+	w.needCorpus()
+	w.must(schematest.Check(document))
 }
 
 func (w *world) readParcel(path string) parcel {

@@ -63,6 +63,7 @@ Feature: The correlation engine
       When "ana" expands "Beacon"
       Then the job added 0 nodes and 0 edges
 
+    @corpus
     Scenario: Materializing writes seeds and edges once, and leaves the graph's picture as it was
       Given a senior analyst "sam"
       And "ana" builds from the seeds "bad.example, Nobody, CVE-2020-9999, T1082, 2001:db8::1, 0123456789abcdef0123456789abcdef"

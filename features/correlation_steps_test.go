@@ -1,15 +1,11 @@
 package features
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/cucumber/godog"
-
-	"github.com/custody/custody/internal/corpus"
-	"github.com/custody/custody/internal/stix/schematest"
 )
 
 type correlationSteps struct {
@@ -84,11 +80,7 @@ func (w *world) StepsCorrelation(sc *godog.ScenarioContext) {
 		grouping := w.get(w.reader(), objectPath(s.grouping)).at("object")
 		w.expect(grouping, "context", "investigation-context")
 		for _, id := range append(grouping.at("object_refs").list(), value{s.grouping}) {
-			if err := schematest.Check([]byte(w.get(w.reader(), objectPath(id.String())).text("object"))); errors.Is(err, corpus.ErrUnset) {
-				w.t.Skip("skipped:", err)
-			} else {
-				w.must(err)
-			}
+			w.expectStandard([]byte(w.get(w.reader(), objectPath(id.String())).text("object")))
 		}
 	})
 }

@@ -14,6 +14,7 @@ Feature: Engagement control
       | --redteam-phase2 REDTEAM_PHASE2_UNLOCK=               | phase2_config_enabled |
       | CUSTODY_REDTEAM_PHASE2=true REDTEAM_PHASE2_UNLOCK=yes | phase2_unlock_env_set |
 
+  @auditor
   Scenario: A token is issued, replaced and revoked, and the history names who really did it
     Given a server with gates 1 and 2 open
     And a senior analyst "sam" of tenant "default"
@@ -57,6 +58,7 @@ Feature: Engagement control
     Then it is refused with 422
     And the engagement history is empty
 
+  @auditor
   Scenario: The kill switch revokes the token and refuses new work until it is lifted
     Given a server with gates 1 and 2 open
     And "red team" authorises an engagement for 30 minutes
@@ -80,6 +82,7 @@ Feature: Engagement control
     And "red team" can start an engagement run
     And "red team" can authorise an engagement
 
+  @auditor
   Scenario: A kill needs no body and can be repeated, and one lifting undoes it
     Given a server with gates 1 and 2 open
     When "red team" tries to throw the kill switch without a word
@@ -91,6 +94,7 @@ Feature: Engagement control
     When "red team" tries to lift the kill switch
     Then the answer is 204
 
+  @auditor
   Scenario: Where a kill key is set, only killing and lifting need it
     Given a server with gates 1 and 2 open, and "REDTEAM_KILL_KEY=the-kill-key"
     Then "red team" can authorise an engagement
@@ -111,6 +115,7 @@ Feature: Engagement control
     But "admin" can lift the kill switch
     And the history never mentions "the-kill-key"
 
+  @auditor
   Scenario: Every role may look, and senior ones may act
     Given a server with gates 1 and 2 open
     Then each role of the installation may use only these engagement controls:
@@ -122,6 +127,7 @@ Feature: Engagement control
       | throw the kill switch       |        |         |         | x              | x     |
       | lift the kill switch        |        |         |         | x              | x     |
 
+  @auditor
   Scenario: Another tenant has no hand on the controls
     Given a server with gates 1 and 2 open
     And an admin "ada" of tenant "globex"

@@ -1,6 +1,7 @@
 Feature: The three gates
   All three are checked before every gated step. A step that did not run is never coverage.
 
+  @auditor
   Scenario Outline: A token is not enough once another gate is shut
     Given a server with gates 1 and 2 open
     And "red team" authorises an engagement for 30 minutes
@@ -15,6 +16,7 @@ Feature: The three gates
       | 1    |
       | 2    |
 
+  @auditor
   Scenario: Without a token, only the first phase runs
     Given a server with gates 1 and 2 open
     And an engagement's "tar" hangs until it is let go
@@ -26,12 +28,14 @@ Feature: The three gates
     Then the engagement run ends as completed, with "T1140 dry_run, T1033 ran"
     And the engagement history authorises no step
 
+  @auditor
   Scenario: With every gate open, the whole catalogue runs
     Given a server with gates 1 and 2 open
     And "red team" authorises an engagement for 30 minutes
     When an engagement run of the whole catalogue is carried out
     Then all 22 steps of the engagement run ran, and the history authorises the gated ones alone
 
+  @auditor
   Scenario: Revoking the token stops the gated steps of runs under way, and no others
     Given a server with gates 1 and 2 open, and "--workers 2"
     And an engagement's "uname" hangs until it is let go
@@ -47,6 +51,7 @@ Feature: The three gates
     Then the engagement run "between" ends as completed, with "T1140 ran, T1082 ran, T1070.004 dry_run, T1033 ran"
     And the engagement run "within" ends as completed, with "T1560.001 error, T1070.004 dry_run, T1033 ran"
 
+  @auditor
   Scenario: A token that runs out does the same
     Given a server with gates 1 and 2 open, and "--workers 2"
     And an engagement's "uname" hangs until it is let go
@@ -64,6 +69,7 @@ Feature: The three gates
     And the engagement run "within" ends as completed, with "T1560.001 error, T1070.004 dry_run, T1033 ran"
     And the engagement status shows phase2_config_enabled, phase2_unlock_env_set as true
 
+  @auditor
   Scenario: A drill counts its visits until a kill closes it for good
     Given a server with gates 1 and 2 open
     And "red team" authorises an engagement for 30 minutes

@@ -1,6 +1,7 @@
 Feature: The kill switch holds
   It stops every run in every process, whatever else is going on, and nothing that it stopped comes back.
 
+  @auditor
   Scenario: Nothing slips past a kill
     Given a server with gates 1 and 2 open, and "--workers 1"
     And a second process with gates 1 and 2 open, and "--workers 1"
@@ -9,12 +10,14 @@ Feature: The kill switch holds
     And no step was authorised after a kill, but under a new token for a new run
     And no run or step started between a kill and its lifting
 
+  @auditor
   Scenario: Running work stops within a second, in another process
     Given a server with gates 1 and 2 open, and "--workers 0"
     And a second process with gates 1 and 2 open, and "--workers 1"
     And an engagement's "uname" hangs until it is let go
     Then a kill in the first process ends "uname" in the second within a second, as an error
 
+  @auditor
   Scenario: A queued run never starts, even once the switch is lifted and a worker is free
     Given a server with gates 1 and 2 open, and "--workers 1"
     And an engagement's "uname" hangs until it is let go
@@ -31,6 +34,7 @@ Feature: The kill switch holds
     And the engagement run "queued" ends as killed, without having started
     And the engagement's "uname" was started once
 
+  @auditor
   Scenario: It survives the death of the server
     Given a server with gates 1 and 2 open, and "--workers 0"
     And "red team" authorises an engagement for 30 minutes
@@ -46,6 +50,7 @@ Feature: The kill switch holds
     Then the engagement run "later" ends as completed, with "T1140 dry_run"
     And the engagement run "queued" ends as killed, without having started
 
+  @auditor
   Scenario: It answers in the middle of a large ingest
     Given a server with gates 1 and 2 open
     And a bundle of 50000 indicators
@@ -55,6 +60,7 @@ Feature: The kill switch holds
     Then the kill switch answers "red team" within a second
     And the ingest was still running after the kill
 
+  @auditor
   Scenario: It works while the read models are stuck
     Given a server with gates 1 and 2 open
     And "service" holds a key of tenant "default" for engagements

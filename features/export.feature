@@ -4,6 +4,7 @@ Feature: An investigation's evidence is exported as standard STIX
     Given an analyst "ana"
     And "ana" opens the investigation "Nightjar"
 
+  @corpus
   Scenario: A public report comes out whole, valid and the same each time
     Given the public bundle "oasis/examples/threat-reports/apt1.json"
     And "ana" sends it into the investigation
@@ -13,11 +14,13 @@ Feature: An investigation's evidence is exported as standard STIX
     And a second export is the same, byte for byte
     And the export passes the OASIS schemas
 
+  @corpus
   Scenario: An empty investigation gives a valid bundle
     When "ana" tries to export the evidence
     Then the export holds ""
     And the export passes the OASIS schemas
 
+  @auditor @corpus
   Scenario: A green export shows nothing of what is amber
     Given evidence of mixed markings
     When "ana" exports the evidence up to "TLP:GREEN"
@@ -27,6 +30,7 @@ Feature: An investigation's evidence is exported as standard STIX
     And the export has no trace of "Amber malware, Amber source, uses"
     And the export passes the OASIS schemas
 
+  @auditor
   Scenario: Without a ceiling nothing is withheld
     Given evidence of mixed markings
     When "ana" tries to export the evidence

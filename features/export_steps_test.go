@@ -2,15 +2,12 @@ package features
 
 import (
 	"bytes"
-	"errors"
 	"net/http"
 	"net/url"
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/corpus"
 	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/schematest"
 )
 
 type exportSteps struct {
@@ -59,11 +56,7 @@ func (w *world) StepsExport(sc *godog.ScenarioContext) {
 		w.require(bytes.Equal(first, w.last.Body), "the two exports differ")
 	})
 	sc.Step(`^the export passes the OASIS schemas$`, func() {
-		err := schematest.Check(w.last.Body)
-		if errors.Is(err, corpus.ErrUnset) {
-			w.t.Skip("skipped:", err)
-		}
-		w.must(err)
+		w.expectStandard(w.last.Body)
 	})
 
 	w.deeds["export the evidence"] = func(by *caller) { w.act(by, http.MethodGet, path(), nil) }

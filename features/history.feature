@@ -1,6 +1,7 @@
 Feature: History
   Everything that happened is an event, with who did it. Auditors read it, filter it and follow it.
 
+  @auditor
   Scenario: Every event records who really caused it
     Given an analyst "ana"
     And an add-on "sensor"
@@ -11,6 +12,7 @@ Feature: History
     And the history shows that the key "sensor" caused one "ingest.decided.v1"
     And the history of the object is "ingest.decided.v1, evidence.unfiled.v1"
 
+  @auditor
   Scenario: The sequence has no gaps, and no event holds a secret
     Given a server of its own
     And the built-in keys are "intake" and "red team"
@@ -23,6 +25,7 @@ Feature: History
     And neither the history nor the log holds a secret of "admin, ana, script, sensor, intake, red team"
     And the history never mentions "typed-as-"
 
+  @auditor
   Scenario: An event is found by its stream and its time
     Given an admin "ada"
     When "ada" opens the investigation "Nightjar"
@@ -34,6 +37,7 @@ Feature: History
     When "admin" tries to read the history since teatime
     Then it is refused with 422, naming "since"
 
+  @auditor
   Scenario: The default tenant sees the installation, and any other only itself
     Given an auditor "aud"
     And an analyst "gus" of tenant "globex"
@@ -41,6 +45,7 @@ Feature: History
     Then the history of the investigation is "investigation.created.v1"
     But "aud" sees the events of their own tenant alone
 
+  @auditor
   Scenario: The export is safe to open in a spreadsheet
     Given an admin "ada"
     And an add-on "=1+1"
@@ -48,6 +53,7 @@ Feature: History
     And "ada" opens the investigation "@SUM(A1:A9), and more"
     Then the history that "ada" exports has a row for each event, and no cell that a spreadsheet would run
 
+  @auditor
   Scenario: The history is followed live, within the tenant, and resumes
     Given an admin "ada"
     And an analyst "gus" of tenant "globex"

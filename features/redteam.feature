@@ -114,6 +114,7 @@ Feature: Emulation measures detection
         | abstract | 0 undetected techniques |
       And the workspace's copy of that note follows
 
+    @corpus
     Scenario: A run is exported as STIX, which is standard on request
       When "sam" emulates the scenario
       Then the emulation's course of action reads:

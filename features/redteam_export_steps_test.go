@@ -1,15 +1,11 @@
 package features
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/cucumber/godog"
-
-	"github.com/custody/custody/internal/corpus"
-	"github.com/custody/custody/internal/stix/schematest"
 )
 
 func (s *redTeamSteps) exports(sc *godog.ScenarioContext) {
@@ -94,11 +90,7 @@ func (s *redTeamSteps) passSchemas() {
 		documents = append(documents, objects...)
 	}
 	for _, document := range documents {
-		err := schematest.Check(encode(document.raw))
-		if errors.Is(err, corpus.ErrUnset) {
-			s.t.Skip("skipped:", err)
-		}
-		s.must(err)
+		s.expectStandard(encode(document.raw))
 	}
 }
 

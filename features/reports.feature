@@ -79,6 +79,7 @@ Feature: Reports, from draft to publication
     When "sam" publishes the report 4 times while "ana" edits each of its texts
     Then the report's hash is that of its Markdown, and it names the sequence that it rests on
 
+  @auditor
   Scenario: A green report shows nothing of an amber object
     Given "ana" adds an amber indicator, with a relationship, a grouping and a hypothesis that refer to it
     When "ana" orders a report of type "tactical" at "green"
@@ -87,6 +88,7 @@ Feature: Reports, from draft to publication
     When "ana" orders a report of type "tactical" at "amber"
     Then every form of the report shows each filed object
 
+  @corpus
   Scenario: The bundle is standard STIX: whole, cut down, published or empty
     Given "ana" opens the investigation "Osprey"
     And "ana" adds an amber indicator, with a relationship, a grouping and a hypothesis that refer to it

@@ -2,7 +2,6 @@ package features
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,9 +12,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/corpus"
 	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/schematest"
 )
 
 const reportsPath = "/api/analysis/reports"
@@ -65,11 +62,7 @@ func (w *world) StepsReports(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^the report's bundle holds its evidence, and one report about it$`, s.bundleHoldsEvidence)
 	sc.Step(`^the report's bundle passes the OASIS schemas$`, func() {
-		err := schematest.Check([]byte(s.form("stix")))
-		if errors.Is(err, corpus.ErrUnset) {
-			w.t.Skip("skipped:", err)
-		}
-		w.must(err)
+		w.expectStandard([]byte(s.form("stix")))
 	})
 	sc.Step(`^the report's page may run no script$`, func() {
 		s.form("html")

@@ -8,6 +8,7 @@ Feature: Three languages ask one question: does this set of objects match?
     Background:
       Given an analyst "ana"
 
+    @corpus
     Scenario: Every predicate, on the APT1 report
       Given the public bundle "oasis/examples/threat-reports/apt1.json"
       Then "ana" gets the same verdict and the same objects in each language:
@@ -74,6 +75,7 @@ Feature: Three languages ask one question: does this set of objects match?
         | tlp_at_most(TLP:AMBER)             | (tlp-at-most "TLP:AMBER")             | tlp_at_most('TLP:AMBER')             | a match           |
         | tlp_at_most(green)                 | (tlp-at-most "green")                 | tlp_at_most(green)                   | nothing           |
 
+    @corpus
     Scenario: Every public Sigma rule loads
       Then "ana" saves each public Sigma rule without diagnostics
 

@@ -68,6 +68,7 @@ Feature: A sample is taken in once, analysed, and its results filed by themselve
         | priority         | 0                      |
         | submitter        | Mail gateway           |
 
+    @corpus
     Scenario: A name is only ever metadata
       When "lab" uploads "one.txt" under the filename "C:\Users\o'neil\счёт 請求書's.txt"
       Then the analysis of "one.txt" has sample_name "счёт 請求書's.txt"
@@ -187,6 +188,7 @@ Feature: A sample is taken in once, analysed, and its results filed by themselve
       And an analyst "ana"
       And "ana" opens the investigation "Nightjar"
 
+    @corpus
     Scenario: A program submitted with an investigation stands in its graph, with no further call
       When "lab" uploads "t64.exe" with "investigation_id={Nightjar}&investigation_tenant_id=Blue team"
       Then the upload is queued

@@ -1,16 +1,12 @@
 package features
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/cucumber/godog"
 	"github.com/google/uuid"
-
-	"github.com/custody/custody/internal/corpus"
-	"github.com/custody/custody/internal/stix/schematest"
 )
 
 func (s *sampleSteps) bundleSteps(sc *godog.ScenarioContext) {
@@ -45,11 +41,7 @@ func (s *sampleSteps) bundleSteps(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^the results pass the OASIS schemas$`, func() {
 		s.require(!bundle.has("spec_version") && len(objects()) > 0, "want a strict bundle, but it is %.300s", bundle)
-		err := schematest.Check(encode(bundle.raw))
-		if errors.Is(err, corpus.ErrUnset) {
-			s.t.Skip("skipped:", err)
-		}
-		s.must(err)
+		s.expectStandard(encode(bundle.raw))
 	})
 	sc.Step(`^the results of `+quoted+` (stand|soon stand) in `+quoted+` as (\w+)$`, s.stand)
 	sc.Step(`^no result stands in `+quoted+`$`, func(title string) {

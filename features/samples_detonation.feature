@@ -23,6 +23,7 @@ Feature: No sample runs unless the operator asks, and never outside a sandbox
   Scenario: A detonator that does not exist stops the server
     Then a server started with "--detonator host" stops at once, naming "detonator"
 
+  @corpus
   Scenario: gVisor shows what a Linux program or a script did, and the host is untouched
     Given gVisor is installed
     And a sample server started with "--detonator gvisor"
@@ -81,6 +82,7 @@ Feature: No sample runs unless the operator asks, and never outside a sandbox
     And the analysis of "greedy" has stages.detonation.reason "naming memory"
     And no sandbox is left running
 
+  @corpus
   Scenario: CAPE runs Windows programs, and what it saw becomes the results
     Given a stand-in for CAPE whose tasks are reported
     And a sample server started with "--detonator cape --cape-url {CAPE} CAPE_API_TOKEN={token}"

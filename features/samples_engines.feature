@@ -205,6 +205,7 @@ Feature: The engines say what a sample is, and a stage that could not run never 
       And the static findings of "mild.txt" read:
         | deep_yara_matches | naming "Deep" |
 
+    @corpus
     Scenario: Capabilities come from capa rules, and only exact ones name a technique
       Given the folder "capa" holds the rule file "exact.yml":
         """

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cucumber/godog"
@@ -27,19 +29,51 @@ func TestFeatures(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	dependOnSources(t)
+	tags := os.Getenv("CUSTODY_TAGS")
+	var chosen atomic.Bool
+	t.Cleanup(func() {
+		if tags != "" && !chosen.Load() {
+			t.Errorf("no scenario has the tags %q", tags)
+		}
+	})
 	server, admin := startShared(t)
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(file, ".feature"), func(t *testing.T) {
 			t.Parallel()
 			var report strings.Builder
+			var skipped skips
 			status := godog.TestSuite{
-				Options:             &godog.Options{Paths: []string{file}, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report},
-				ScenarioInitializer: func(sc *godog.ScenarioContext) { newWorld(server, admin).join(sc) },
+				Options: &godog.Options{
+					Paths: []string{file}, Tags: tags, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report,
+				},
+				ScenarioInitializer: func(sc *godog.ScenarioContext) {
+					chosen.Store(true)
+					w := newWorld(server, admin)
+					skipped.watch(sc, w)
+					w.join(sc)
+				},
 			}.Run()
+			skipped.report(t)
 			if status != 0 {
 				t.Error(report.String())
 			}
 		})
+	}
+}
+
+// dependOnSources lists every folder of the module. Go drops a cached result when a file changes in a folder
+// that the test has listed, and cannot otherwise know what the server was built from.
+func dependOnSources(t *testing.T) {
+	const root = ".."
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && path != root && (entry.Name() == "node_modules" || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -82,8 +116,9 @@ func retire(server *harness.Server) error {
 
 // join gives a scenario this world, and the steps of every area.
 func (w *world) join(sc *godog.ScenarioContext) {
-	sc.Before(func(ctx context.Context, _ *godog.Scenario) (context.Context, error) {
+	sc.Before(func(ctx context.Context, scenario *godog.Scenario) (context.Context, error) {
 		w.begin(ctx)
+		w.admitToCorpus(scenario)
 		return ctx, nil
 	})
 	sc.After(func(ctx context.Context, _ *godog.Scenario, failure error) (context.Context, error) {

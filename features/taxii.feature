@@ -61,6 +61,7 @@ Feature: TAXII 2.1
       When "ana" shares "a@2020, b#first"
       Then "partner" polls "b#first"
 
+    @auditor
     Scenario: Objects are added when their marking arrives
       Given "ana" shares "a:late, b:late, c:late, d:secret, e, f:late:secret"
       And "partner" polls "e"
@@ -122,6 +123,7 @@ Feature: TAXII 2.1
       And for "partner", "a, r, u, raised" might never have arrived
       And "partner" is told that "lowered" has the versions "2025"
 
+    @auditor
     Scenario: What Custody produced is amber, whatever it says of itself
       Given a TAXII key "trusted" up to amber
       And a senior analyst "sam"

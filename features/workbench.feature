@@ -1,6 +1,7 @@
 Feature: From a seed to a published report
   An analyst starts from one value, and ends with a report that a senior analyst publishes.
 
+  @corpus
   Scenario Outline: Starting from <seed>
     Given an analyst "ana"
     And a senior analyst "sam"
@@ -25,6 +26,7 @@ Feature: From a seed to a published report
       | oasis/examples/threat-reports/apt1.json       | HugeSoft[.]org | indicator     | FQDN hugesoft.org | indicates | threat-actor   | Ugly Gorilla   | The domain is used for phishing  |
       | attack-enterprise/enterprise-18.1-subset.json | APT29          | intrusion-set | APT29             | uses      | malware        | Cobalt Strike  | APT29 exfiltrates over its C2    |
 
+  @corpus
   Scenario: Starting from a domain in a public list of indicators
     Given an analyst "ana"
     And a senior analyst "sam"

@@ -89,6 +89,7 @@ Feature: The workspace
     Then "ana" sees it linked to 1 investigation
     But "vic" sees it linked to 0 investigations
 
+  @auditor
   Scenario: The well-known markings need no definition
     Then objects with these markings have these levels:
       | marked by | marking                              | level        |
@@ -102,6 +103,7 @@ Feature: The workspace
       | id        | 5e57c739-391a-4eb3-b6be-7d15ca92d5ed | red          |
       | id        | e828b379-4e03-4974-9ac4-e53a884c97c1 | red          |
 
+  @auditor
   Scenario: The level is the highest that any marking names
     Then objects with these markings have these levels:
       | marked by          | marking                                                                    | level        |
@@ -114,6 +116,7 @@ Feature: The workspace
       | id                 | f88d31f6-486f-44da-b317-01333bde0b82, 34098fce-860f-48ae-8e50-ebd3cc5e41da | amber        |
       | granular id        | 34098fce-860f-48ae-8e50-ebd3cc5e41da, f88d31f6-486f-44da-b317-01333bde0b82 | amber        |
 
+  @auditor
   Scenario: A marking counts as red until its definition arrives
     Given an indicator marked with a definition that has not arrived
     When "ana" sends it
@@ -121,6 +124,7 @@ Feature: The workspace
     When that definition arrives, naming "green"
     Then its level is "green"
 
+  @auditor
   Scenario Outline: Only a dated version can lower a level
     When "ana" sends these versions of one object, in turn:
       | name    | modified | label     |

@@ -27,6 +27,9 @@ type world struct {
 	ctx      context.Context
 	t        godog.TestingT
 	cleanups []func() error
+	// hasCorpus is set in a scenario that is tagged @corpus.
+	hasCorpus  bool
+	skipReason string
 
 	server *harness.Server
 	// callers are users, tokens and keys, and tenants are ids, by the names that the scenario gave them.
@@ -58,7 +61,7 @@ func newWorld(shared *harness.Server, admin harness.Client) *world {
 
 func (w *world) begin(ctx context.Context) {
 	var cancel context.CancelFunc
-	w.t = godog.T(ctx)
+	w.t = skipper{godog.T(ctx), &w.skipReason}
 	w.ctx, cancel = context.WithTimeout(ctx, scenarioLimit)
 	w.later(func() error { cancel(); return nil })
 }
