@@ -12,14 +12,17 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 export CGO_ENABLED := 0
 
 # make lint vets. The tests need not do it again.
-TEST := go test -vet=off -timeout 20m $(ARGS)
+TESTFLAGS := -vet=off -timeout 20m $(ARGS)
+TEST := go test $(TESTFLAGS)
+# Under CI=true, a test that skips fails the run, unless cmd/skipcheck lists it.
+CHECKED := $(if $(filter true,$(CI)),go run ./cmd/skipcheck,go test) $(TESTFLAGS)
 
 # The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
-CONCURRENT := /(commands/(work|sample)|events/(embedded|eventlog)|projections|queries|internal/(blob|datadir|isolate|login|password|postgres|reputation))$$
+CONCURRENT := /(commands|commands/(work|sample)|events/(embedded|eventlog)|http/api|projections|queries|internal/(blob|datadir|isolate|login|password|postgres|reputation))$$
 
 .DEFAULT_GOAL := help
-.PHONY: help programs ui build run demo install dist test fuzz race lint cross check bench
+.PHONY: help programs ui build run demo install dist quick test scenarios test-programs fuzz race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -57,12 +60,24 @@ dist: build ## Make a .tar.gz and a .deb in dist/
 	@$(PACKAGE)/pack tar $(BINARY) dist '$(VERSION)'
 	@$(PACKAGE)/pack deb $(BINARY) dist '$(VERSION)'
 
-test: ui ## Install what is missing and run every test (flags go in ARGS)
+quick: ## Vet, and run the unit tests but for the slow ones and those of the corpus; installs nothing (flags go in ARGS)
+	go vet ./...
+	CUSTODY_CORPUS= $(TEST) -short $$(go list ./... | grep -v '/features$$')
+
+test-programs:
 	@.ci/install-programs --tests
 	@.ci/install-seaweedfs
-	$(TEST) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
-	CGO_ENABLED=1 $(TEST) -race $$(go list ./... | grep -E '$(CONCURRENT)')
-	$(TEST) -parallel 4 ./features
+
+# The scenarios build the server themselves, so Go cannot be trusted to know when their last result is out of date.
+SCENARIOS := $(CHECKED) -count=1 -parallel 4 ./features
+
+test: ui test-programs ## Install what is missing and run every test (flags go in ARGS)
+	$(CHECKED) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
+	CGO_ENABLED=1 $(CHECKED) -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	CUSTODY_TAGS= $(SCENARIOS)
+
+scenarios: ui test-programs ## Run the scenarios, or with TAGS=@auditor only those so tagged (flags go in ARGS)
+	CUSTODY_TAGS='$(TAGS)' $(SCENARIOS)
 
 FUZZTIME ?= 30s
 fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
@@ -75,7 +90,7 @@ fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
 .PHONY: soak
 soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS)
 	@.ci/install-programs --tests
-	CUSTODY_SOAK=1 $(TEST) -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|overload)'
+	CUSTODY_SOAK=1 $(TEST) -count=1 -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|overload)'
 
 lint: ui ## Vet, lint and type-check all code
 	cd $(WEB) && npm run --silent check
