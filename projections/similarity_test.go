@@ -106,6 +106,9 @@ func TestAFamilyOfEqualSketchesFillsTheAnswer(t *testing.T) {
 }
 
 func TestTheIndexFindsPairsAboveTheThreshold(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	const programs, pairs = 4000, 60
 	s, random := newSite(t), rand.New(rand.NewPCG(4, 4))
 	all := make([]similarity.Sketches, programs)
@@ -129,6 +132,9 @@ func TestTheIndexFindsPairsAboveTheThreshold(t *testing.T) {
 }
 
 func TestTheIndexFindsPairsOfSystemPrograms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	var all []similarity.Sketches
 	for _, path := range must(filepath.Glob("/usr/bin/*")) {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() < 512<<10 && len(all) < 500 {

@@ -18,12 +18,18 @@ import (
 )
 
 func TestOutageOfTheStore(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	t.Parallel()
 	l := newLink(t, serve(t, pgtest.URL(t)))
 	outage(t, open(t, l.url), l.cut, l.mend)
 }
 
 func TestOutageOfPostgres(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	t.Parallel()
 	database := pgtest.URL(t)
 	address, err := url.Parse(database)

@@ -21,6 +21,9 @@ import (
 // sandbox returns a gVisor sandbox, and fails the test if a run leaves anything behind.
 func sandbox(t *testing.T, o GVisorOptions) Sandbox {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	if _, err := exec.LookPath("runsc"); err != nil {
 		t.Skip("runsc is not installed")
 	}

@@ -33,6 +33,9 @@ func requireSameAsDisassembler(t *testing.T, arch string, code []byte) {
 }
 
 func TestShapesGiveTheDisassemblersMnemonics(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	// Plain noise seldom has an escape after a prefix, so half of this is such bytes.
 	const leading = "\x0f\x0f\x0f\x0f\x38\x3a\x66\x66\xf2\xf3\xf0\x2e\x67\x48\x41\x44\xc4\xc5\x62\xf8\xf9\xe2\xf1\x7c\x1e\x01\x04\x25\x90"
 	prefixed := noise(1, 1<<20)

@@ -19,6 +19,9 @@ type program struct {
 
 // programs returns system programs, and the PE files of Debian's nsis-common, python3-distlib and libz-mingw-w64.
 func programs(t testing.TB) (found []program) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	for _, pattern := range []string{
 		"/usr/bin/[b-gt]*", "/usr/share/nsis/Plugins/*/*.dll", "/usr/share/nsis/Stubs/*",
 		"/usr/lib/python3/dist-packages/distlib/*.exe", "/usr/*-w64-mingw32/lib/zlib1.dll",

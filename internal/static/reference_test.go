@@ -47,6 +47,9 @@ func isSmallAndStarts(path, magic string) bool {
 }
 
 func peFiles(t *testing.T) []string {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	paths := installed("MZ", "/usr/share/nsis", "/usr/lib/python3/dist-packages/distlib", "/usr/i686-w64-mingw32/lib", "/usr/x86_64-w64-mingw32/lib")
 	if len(paths) == 0 {
 		t.Skip("no PE files: install nsis-common, python3-distlib and libz-mingw-w64")
@@ -57,6 +60,9 @@ func peFiles(t *testing.T) []string {
 
 // elfFiles is an even sample of the system's programs, libraries and object files.
 func elfFiles(t *testing.T) (paths []string) {
+	if testing.Short() {
+		t.Skip("too slow for a short run")
+	}
 	const sample = 200
 	libraries, _ := filepath.Glob("/usr/lib/*-linux-gnu")
 	all := installed("\x7fELF", append(libraries, "/usr/bin", "/usr/sbin")...)
