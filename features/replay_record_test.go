@@ -143,12 +143,7 @@ func (s *replaySteps) compare(point replayPoint, of *replayWorker, by *caller, a
 		if slices.Contains(except, want.route) {
 			continue
 		}
-		path := want.path
-		if asOf != "" && strings.Contains(path, "?") {
-			path += "&as_of=" + asOf
-		} else if asOf != "" {
-			path += "?as_of=" + asOf
-		}
+		path := replayAsOf(want.path, asOf)
 		got := s.read(by, path)
 		then, now := replayCountdown.ReplaceAll(want.Body, nil), replayCountdown.ReplaceAll(got.Body, nil)
 		if got.Status != want.Status || !bytes.Equal(then, now) {
@@ -159,6 +154,16 @@ func (s *replaySteps) compare(point replayPoint, of *replayWorker, by *caller, a
 		}
 	}
 	s.require(len(faults) == 0, "seed %d, sequence %d:\n%s", s.seed, point.sequence, strings.Join(slices.Sorted(maps.Values(faults)), "\n"))
+}
+
+func replayAsOf(path, moment string) string {
+	switch {
+	case moment == "":
+		return path
+	case strings.Contains(path, "?"):
+		return path + "&as_of=" + moment
+	}
+	return path + "?as_of=" + moment
 }
 
 // replayFork is a little before the first byte in which two texts differ.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/cucumber/godog"
+
+	"github.com/custody/custody/internal/harness"
 )
 
 const (
@@ -36,7 +38,9 @@ type replaySteps struct {
 
 func (w *world) StepsReplay(sc *godog.ScenarioContext) {
 	s := &replaySteps{world: w}
-	sc.Step(`^rounds of random work in two tenants, with every read recorded after each$`, s.work)
+	sc.Step(`^rounds of random work in two tenants, with every read recorded after each$`, func() {
+		s.work(s.newServer(), s.setting("CUSTODY_TEST_ROUNDS", replayRounds))
+	})
 	sc.Step(`^the recorded reads leave out only these routes:$`, s.leavesOut)
 	sc.Step(`^the recorded answers come back as of each sequence, in any order$`, func() {
 		for _, i := range s.dice.Perm(len(s.points)) {
@@ -80,11 +84,11 @@ func (s *replaySteps) worker(name string) *replayWorker {
 }
 
 // work opens with every deed once, which must succeed, so that no seed leaves a kind of event out.
-func (s *replaySteps) work() {
+func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	s.seed = s.setting("CUSTODY_TEST_SEED", uint64(rand.Uint32()))
 	s.t.Logf("CUSTODY_TEST_SEED=%d", s.seed)
 	s.dice = rand.New(rand.NewPCG(s.seed, 0))
-	s.serve(configure(s.newServer(), engagementFlag+" "+engagementUnlock))
+	s.serve(configure(server, engagementFlag+" "+engagementUnlock))
 	s.addUser("admin", "neighbour", "other")
 	s.workers = []*replayWorker{s.worker("admin"), s.worker("neighbour")}
 	s.findRoutes()
@@ -100,7 +104,7 @@ func (s *replaySteps) work() {
 	}
 	home.strict, other.strict = false, false
 	deeds := slices.Concat(doings, doings, undoings, []func(){home.emulate})
-	for range s.setting("CUSTODY_TEST_ROUNDS", replayRounds) {
+	for range rounds {
 		for range replayDeeds {
 			replayPick(s.dice, deeds...)()
 		}
