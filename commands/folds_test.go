@@ -14,9 +14,9 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }

@@ -17,7 +17,7 @@ import (
 	"github.com/cucumber/godog"
 	"golang.org/x/mod/sumdb/note"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // auditFiles are the contents of a pack or a backup, by name.

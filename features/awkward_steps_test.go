@@ -8,8 +8,8 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 func (w *world) StepsAwkward(sc *godog.ScenarioContext) {

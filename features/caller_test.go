@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // caller is a user, a token or a key, with its credential in place.

@@ -13,8 +13,8 @@ import (
 	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/custody/custody/internal/corpus"
-	"github.com/custody/custody/internal/stix/schematest"
+	"github.com/custody/custody/internal/testkit/corpus"
+	"github.com/custody/custody/internal/testkit/schematest"
 )
 
 type corpusSteps struct {

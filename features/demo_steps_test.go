@@ -13,8 +13,8 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/client"
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/cli/client"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 type demoSteps struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // engagementWrapper stands in for a program. It notes its process id, waits while a file exists, and

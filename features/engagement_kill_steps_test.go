@@ -9,7 +9,7 @@ import (
 	"github.com/cucumber/godog"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // engagementTrials is how often a time is measured. The median is judged, which one stall of a busy machine does not move.

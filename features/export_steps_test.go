@@ -7,7 +7,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 type exportSteps struct {

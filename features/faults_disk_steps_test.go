@@ -12,7 +12,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // diskMount gives the command that follows a small disk, which no other process sees and which ends with it.

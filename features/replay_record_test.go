@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // replayPoint is a moment in the history, with what each tenant's administrator read at it.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 const reportsPath = "/api/analysis/reports"

@@ -13,8 +13,8 @@ import (
 	"github.com/minio/minio-go/v7"
 
 	"github.com/custody/custody/events/embedded"
-	"github.com/custody/custody/internal/blob/s3test"
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/storage/blob/s3test"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 type bucketSteps struct {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/detonate/capetest"
+	"github.com/custody/custody/internal/samples/detonate/capetest"
 )
 
 // sampleProgram does what its last line says. It touches nothing but files named after its mark and a port on its own loopback.

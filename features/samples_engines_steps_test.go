@@ -11,7 +11,7 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/reputation/reputationtest"
+	"github.com/custody/custody/internal/samples/virustotal/virustotaltest"
 )
 
 func (s *sampleSteps) engineSteps(sc *godog.ScenarioContext) {
@@ -104,18 +104,18 @@ func (s *sampleSteps) neighbours(name, query, want string) {
 
 func (s *sampleSteps) reputationSteps(sc *godog.ScenarioContext) {
 	var (
-		service *reputationtest.Server
+		service *virustotaltest.Server
 		slowed  time.Time
 	)
 	sc.Step(`^a stand-in for VirusTotal that takes the key `+quoted+`$`, func(key string) {
-		service = reputationtest.New(key)
+		service = virustotaltest.New(key)
 		s.later(func() error { service.Close(); return nil })
 		s.places["VirusTotal"] = service.URL
 	})
 	sc.Step(`^(\d+) of VirusTotal's (\d+) engines called `+quoted+` malicious on (\S+)$`, func(malicious, engines int, name, day string) {
 		analysed, err := time.Parse(time.DateOnly, day)
 		s.must(err)
-		service.Know(sampleHashes(s.file(name))["sha256"], reputationtest.Report{Malicious: malicious, Undetected: engines - malicious, Analysed: analysed})
+		service.Know(sampleHashes(s.file(name))["sha256"], virustotaltest.Report{Malicious: malicious, Undetected: engines - malicious, Analysed: analysed})
 	})
 	sc.Step(`^VirusTotal's quota is used up$`, func() {
 		service.Delay(0)

@@ -18,8 +18,8 @@ import (
 	"github.com/cucumber/godog"
 
 	"github.com/custody/custody/events/embedded"
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 type serverSteps struct {

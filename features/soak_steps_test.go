@@ -19,8 +19,8 @@ import (
 	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/postgres"
+	"github.com/custody/custody/internal/storage/postgres"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // soakWrites are acknowledged between two blows, so that each falls on a server that is at work again.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/cucumber/godog"
 
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // manyLogins lifts the login rate, since every scenario comes from one address.

@@ -11,7 +11,7 @@ import (
 	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 const (

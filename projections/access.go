@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/beacon"
+	"github.com/custody/custody/internal/platform/notify"
 )
 
 // accessWatch knows where the last change to a user, a token or a key is, as soon as the projector's subscription has heard it.
@@ -15,7 +15,7 @@ import (
 type accessWatch struct {
 	mu             sync.Mutex
 	heard, changed eventlog.Position
-	moved          beacon.Beacon
+	moved          notify.Beacon
 }
 
 // over passes on the records of a subscription. What came before its start is unknown, and so counts as a change.

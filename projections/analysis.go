@@ -2,9 +2,9 @@ package projections
 
 import (
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/similarity"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/samples/similarity"
 )
 
 func (b *batch) analysis(e event) {

@@ -11,9 +11,9 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/merkle"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/postgres"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/postgres"
 )
 
 var errRewound = errors.New("the checkpoint is before the events at hand")

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 func (b *batch) evidence(e event) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/similarity"
+	"github.com/custody/custody/internal/samples/similarity"
 )
 
 // IndexSketches projects the sketches of an analysis without the events that lead up to them.

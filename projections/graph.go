@@ -4,10 +4,9 @@ import (
 	"strings"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/seed"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 func (b *batch) graph(e event) {
@@ -25,9 +24,9 @@ func (b *batch) graph(e event) {
 }
 
 func (b *batch) plant(e event, investigation string, ordinal int, stored events.Seed) {
-	s := seed.Seed{Kind: stored.Type, Value: stored.Value}
+	s := correlate.Seed{Kind: stored.Type, Value: stored.Value}
 	lookup := rowkey.Of(e.Tenant, s.Value)
-	if s.Kind == seed.STIXID {
+	if s.Kind == correlate.STIXID {
 		lookup = rowkey.Of(e.Tenant, strings.ToLower(s.Value))
 	} else if s.Named() {
 		lookup = rowkey.OfName(e.Tenant, stix.FoldName(s.Value))

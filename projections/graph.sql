@@ -1,7 +1,7 @@
 -- What an investigation was built from. Its nodes exist only in the graph until they are materialized.
 CREATE TABLE seed (
     investigation uuid,
-    -- internal/rowkey of id.
+    -- storage/rowkey of id.
     key      uuid,
     ordinal  integer NOT NULL,
     time     timestamptz NOT NULL,
@@ -14,7 +14,7 @@ CREATE TABLE seed (
     -- The node's STIX id and type.
     id       text NOT NULL,
     type     text NOT NULL,
-    -- As internal/seed reads them.
+    -- As casework/correlate reads them.
     kind     text NOT NULL,
     value    text NOT NULL,
     PRIMARY KEY (investigation, key)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/merkle"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // appends are those that a batch has yet to write. Only the last can still grow.

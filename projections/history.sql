@@ -32,7 +32,7 @@ CREATE INDEX ON append USING brin (time) WITH (autosummarize = on);
 -- What an append concerns, with the offsets of the first and the last event that does.
 -- The object of an ingest decision is not here: arrival has a row for it already.
 CREATE TABLE subject (
-    -- internal/rowkey of the id in lower case, in no tenant.
+    -- storage/rowkey of the id in lower case, in no tenant.
     key         uuid,
     append      bigint,
     offset_from integer NOT NULL,

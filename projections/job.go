@@ -2,7 +2,7 @@ package projections
 
 import (
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 func (b *batch) job(e event) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // object is a row of the table of that name while a batch works on it.

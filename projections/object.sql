@@ -1,4 +1,4 @@
--- Keys are internal/rowkey of the tenant and the STIX id. All tables here but object and
+-- Keys are storage/rowkey of the tenant and the STIX id. All tables here but object and
 -- marking are only ever added to, and carry as few indexes as the reads allow: they take the bulk of an ingest.
 
 -- One row for each ingest decision. It is the receipt's entry and the object's history;
@@ -54,7 +54,7 @@ CREATE TABLE object (
     -- The sequences of its first arrival, and of the arrival that is its current version.
     first    bigint NOT NULL,
     version  bigint NOT NULL,
-    -- The TLP (internal/stix) that needs no look-up, and the markings that do; see tlp_of.
+    -- The TLP (intel/stix) that needs no look-up, and the markings that do; see tlp_of.
     level    smallint NOT NULL,
     markings uuid[],
     -- The same over all its versions, which is what counts while it has no modified.

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/events/merkle"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const (

@@ -2,7 +2,7 @@ package projections
 
 import (
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 func (b *batch) preference(e event) {

@@ -1,6 +1,6 @@
 CREATE TABLE preference (
     account uuid,
-    -- internal/rowkey of the preference's key, which may be too long to index.
+    -- storage/rowkey of the preference's key, which may be too long to index.
     key     uuid,
     -- As it was recorded: jsonb would refuse or alter some valid JSON.
     value   bytea,

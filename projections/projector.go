@@ -18,7 +18,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/beacon"
+	"github.com/custody/custody/internal/platform/notify"
 )
 
 const (
@@ -43,8 +43,8 @@ type Projector struct {
 	logger *slog.Logger
 
 	reached  atomic.Pointer[checkpoint]
-	advanced beacon.Beacon
-	queued   beacon.Beacon
+	advanced notify.Beacon
+	queued   notify.Beacon
 	access   accessWatch
 }
 

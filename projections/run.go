@@ -5,8 +5,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 func (b *batch) run(e event) {

@@ -1,6 +1,6 @@
 package projections
 
-import "github.com/custody/custody/internal/similarity"
+import "github.com/custody/custody/internal/samples/similarity"
 
 // similarity stores and indexes the sketches of an analysis, unless it has some already.
 // One event gives the sketches of at most one analysis.

@@ -8,7 +8,7 @@ CREATE TABLE similarity_sketch (
 );
 CREATE INDEX ON similarity_sketch (tenant);
 
--- The index that internal/similarity describes. A tree belongs to one tenant and one flavour.
+-- The index that samples/similarity describes. A tree belongs to one tenant and one flavour.
 CREATE TABLE similarity_leaf (
     tree   bigint,
     path   bigint,

@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/similarity"
-	"github.com/custody/custody/internal/similarity/sketchtest"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/samples/similarity"
+	"github.com/custody/custody/internal/samples/similarity/sketchtest"
 	"github.com/custody/custody/projections"
 )
 

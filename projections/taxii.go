@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // tick is an event at which the log's time changes.

@@ -17,7 +17,7 @@ $$;
 -- The versions that stand elsewhere: a later one, one that became current again, and one whose marking came after it.
 -- In an investigation a row counts only if it is later than the filing.
 CREATE TABLE placed (
-    -- An investigation's id, or for a workspace internal/rowkey of the tenant and no text.
+    -- An investigation's id, or for a workspace storage/rowkey of the tenant and no text.
     collection uuid,
     version    bigint,
     sequence   bigint NOT NULL,

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/queries"
 )
 

@@ -2,7 +2,7 @@ package projections
 
 import (
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 func (b *batch) tenant(e event) {

@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // excerptLength is how many characters of a note its item quotes.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Activity is one thing that a person or a key did. ID and Sequence are its event's.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/samples/analysis"
 )
 
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,

@@ -3,10 +3,10 @@ package queries
 import (
 	"context"
 
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // linkable selects a [correlate.Object] by key, unless it must never be linked to the investigation.

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Direct resolves callers from the log alone, for the kill switch, which must work while the read models are behind.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Dossier returns all that an investigation holds, from one snapshot. The caller has checked the reader's rights.

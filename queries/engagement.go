@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // EngagementEntry is one authorisation, revocation, kill, lift or authorised step.

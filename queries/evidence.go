@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Evidence is a filed object in its current version, with its link.

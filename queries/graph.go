@@ -5,9 +5,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Graph is an investigation's evidence, drawn. Both ends of every edge are among its nodes.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Hypothesis is a claim under test, graded on the admiralty scale.

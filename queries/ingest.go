@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // IngestRunning is the status of an ingest whose job has not ended, whether or not it has begun.

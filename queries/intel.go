@@ -7,12 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/technique"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/redteam/exercise"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // NewSources returns the campaigns, intrusion sets and completed analyses of the default tenant that use
@@ -82,7 +82,7 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 	_, err := pgx.ForEachRow(rows, []any{&n, &uses, &target}, func() error {
 		var id string
 		if relationship := standing(uses); relationship != nil && target == nil {
-			id = technique.OfSTIXID(relationship.Text("target_ref"))
+			id = attack.OfSTIXID(relationship.Text("target_ref"))
 		} else if pattern := standing(target); relationship != nil && pattern != nil {
 			id = pattern.Technique()
 		}

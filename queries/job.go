@@ -7,9 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/queue"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/jobqueue"
 )
 
 // workbenchKinds are the kinds of job that the workbench answers for. The others belong to other APIs.
@@ -88,7 +88,7 @@ func (q *Queries) Jobs(ctx context.Context, by auth.Principal, status string, p 
 
 // NextJobs suggests the jobs that nobody holds, in every tenant, by priority and then by age.
 // It alone does not wait for the fence, since a claim checks the log itself.
-func (q *Queries) NextJobs(ctx context.Context, demand queue.Demand) ([]queue.Entry, error) {
+func (q *Queries) NextJobs(ctx context.Context, demand jobqueue.Demand) ([]jobqueue.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var (
@@ -107,14 +107,14 @@ func (q *Queries) NextJobs(ctx context.Context, demand queue.Demand) ([]queue.En
 			ORDER BY priority, sequence LIMIT free.slots
 		) AS next
 		ORDER BY next.priority, next.sequence`, kinds, slots, demand.Now, demand.Except)
-	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[queue.Entry])
+	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[jobqueue.Entry])
 	return entries, explain(err)
 }
 
 // UnfinishedJobs returns the jobs of a kind that are pending or running, in every tenant.
-func (q *Queries) UnfinishedJobs(ctx context.Context, kind string) ([]queue.Unfinished, error) {
-	return read(ctx, q, anyTenant, func(v view) ([]queue.Unfinished, error) {
-		return all[queue.Unfinished](ctx, v, `SELECT id::text, tenant FROM job WHERE kind = $1 AND status IN ('pending', 'running') ORDER BY sequence`, kind)
+func (q *Queries) UnfinishedJobs(ctx context.Context, kind string) ([]jobqueue.Unfinished, error) {
+	return read(ctx, q, anyTenant, func(v view) ([]jobqueue.Unfinished, error) {
+		return all[jobqueue.Unfinished](ctx, v, `SELECT id::text, tenant FROM job WHERE kind = $1 AND status IN ('pending', 'running') ORDER BY sequence`, kind)
 	})
 }
 

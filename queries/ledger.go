@@ -9,7 +9,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/merkle"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Ledger returns the tree over every event so far, and how much of it is sealed.

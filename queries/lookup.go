@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // lookup reads rows by their id. It is group commit for reads: those that arrive

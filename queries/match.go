@@ -7,9 +7,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/rules/facts"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 const runnableColumns = `rule::text, version, name, engine, body, diagnostics`

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Object is the current version of a workspace object, with its TLP as it stands now.

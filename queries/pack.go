@@ -10,8 +10,8 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/events/pack"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // PackOptions say what a pack holds beside the events and the evidence.

@@ -3,8 +3,8 @@ package queries
 import (
 	"context"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Preference returns the JSON that the caller last set under a key.

@@ -16,9 +16,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/postgres"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/blob"
+	"github.com/custody/custody/internal/storage/postgres"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/report"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
 )
 
 // ReportSummary is a report without its sections. What publishing sets is empty in a draft.

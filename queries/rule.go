@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rules/facts"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Rule is a rule in its newest version.

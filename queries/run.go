@@ -7,9 +7,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/exercise"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 const runColumns = `id::text, scenario::text, scenario_name, technique_ids, status, triggered_by, requested_by, dry_run,

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Window is a part of a list. A limit of nil means all the rest.

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/similarity"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/samples/similarity"
 )
 
 // Similar returns the tenant's analyses that score at least the threshold against one of them, each

@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/rowkey"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // seedIsNode holds for a seed s of the investigation $1 that no found object stands for, and that no analyst took out.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // span is the part of one append that holds every event of it that a search can match.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // The words that choose among an object's versions.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/rowkey"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 // Poll asks for one page of a collection.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // TimelineItem is one thing that someone did in an investigation, or all that an ingest or a job put into it.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Token is a personal token without its secret.

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // benchIdle measures a server with its private Postgres and its children: just started, and at rest after it has worked.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/corpus"
+	"github.com/custody/custody/internal/testkit/corpus"
 )
 
 const ingestRounds = 7

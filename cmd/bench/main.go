@@ -16,8 +16,8 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/custody/custody/internal/corpus"
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/corpus"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 type benchmark struct {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/postgres"
+	"github.com/custody/custody/internal/storage/postgres"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // rig is a new installation. Its Postgres has the private one's settings, and serves the baselines too.

@@ -14,10 +14,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/harness"
-	"github.com/custody/custody/internal/similarity"
-	"github.com/custody/custody/internal/similarity/sketchtest"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/samples/similarity"
+	"github.com/custody/custody/internal/samples/similarity/sketchtest"
+	"github.com/custody/custody/internal/testkit/harness"
 	"github.com/custody/custody/projections"
 )
 

@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/custody/custody/internal/static"
+	"github.com/custody/custody/internal/samples/static"
 )
 
 // staticSets are harmless programs. Windows ones are small, so they show what each file costs beyond its bytes.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/events/pack"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 type auditCommand struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/custody/custody/internal/durable"
+	"github.com/custody/custody/internal/storage/atomicfile"
 	"github.com/custody/custody/queries"
 )
 
@@ -30,7 +30,7 @@ func (c *backupCommand) Run(ctx context.Context) error {
 		return err
 	}
 	bar := newProgress("backing up", "events")
-	err = durable.WriteFile(c.File, func(w io.Writer) error {
+	err = atomicfile.WriteFile(c.File, func(w io.Writer) error {
 		return s.queries.WritePack(ctx, w, checkpoint, queries.PackOptions{Secrets: secrets, Progress: bar.set})
 	})
 	if bar.finish(); err != nil {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // capacityFlags bound what is under way at once, where limitFlags bound one request.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/client"
+	"github.com/custody/custody/internal/cli/client"
 )
 
 const (

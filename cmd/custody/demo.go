@@ -9,8 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/custody/custody/internal/client"
-	"github.com/custody/custody/internal/demo"
+	"github.com/custody/custody/internal/cli/client"
+	"github.com/custody/custody/internal/cli/demo"
 )
 
 type demoCommand struct {

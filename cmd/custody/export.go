@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/custody/custody/internal/durable"
+	"github.com/custody/custody/internal/storage/atomicfile"
 )
 
 type exportCommand struct {
@@ -28,7 +28,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	err := c.Server.asUser(ctx, func(server *connection) error {
 		bar := newMeter("downloading", 0)
 		defer bar.finish()
-		err := durable.WriteFile(path, func(w io.Writer) (err error) {
+		err := atomicfile.WriteFile(path, func(w io.Writer) (err error) {
 			size, err = server.ExportPack(ctx, io.MultiWriter(w, bar), c.Samples)
 			return err
 		})

@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/custody/custody/internal/client"
+	"github.com/custody/custody/internal/cli/client"
 )
 
 type historyCommand struct {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/custody/custody/internal/client"
+	"github.com/custody/custody/internal/cli/client"
 )
 
 // shownEntries is how many entries of each outcome a file's summary spells out.

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -9,9 +11,22 @@ import (
 
 const module = "github.com/custody/custody/"
 
+// foundations are the groups of internal that every subject may import.
+const foundations = "platform|storage|intel|access"
+
 // Each rule names some packages, and what they must not import. Tests are free to.
 var layers = []struct{ packages, never, except, because string }{
 	{`^internal/`, `^(cmd|commands|events|features|http|projections|queries)\b`, ``, "internal knows nothing of events"},
+	{`^internal/platform/`, `^internal/`, `^internal/platform/`, "the platform is the lowest layer"},
+	{`^internal/storage/`, `^internal/`, `^internal/(storage|platform)/`, "storage stands on the platform alone"},
+	{`^internal/intel/`, `^internal/`, `^internal/(intel|platform)/`, "intel stands on the platform alone"},
+	{`^internal/access/`, `^internal/`, `^internal/(access|storage|platform)/`, "access stands on storage and the platform"},
+	{`^internal/casework/`, `^internal/`, `^internal/(casework|` + foundations + `)/`, "a subject knows no other"},
+	{`^internal/samples/`, `^internal/`, `^internal/(samples|` + foundations + `)/`, "a subject knows no other"},
+	{`^internal/detection/`, `^internal/`, `^internal/(detection|` + foundations + `)/`, "a subject knows no other"},
+	{`^internal/redteam/`, `^internal/`, `^internal/(redteam|` + foundations + `)/`, "a subject knows no other"},
+	{`^internal/cli/`, `^internal/`, `^internal/(cli|intel|platform)/`, "the command line is a client like any other"},
+	{`^(cmd/custody|commands|events|http|projections|queries)\b`, `^internal/testkit/`, ``, "the test kit is not shipped"},
 	{`^events\b`, `^(cmd|commands|http|internal|projections|queries)\b`, ``, "no refactor may change what is stored"},
 	{`^events$`, `^events/|pgx|grpc`, ``, "events are plain data"},
 	{`^commands\b`, `^(cmd|http|projections|queries|events/embedded)\b|jackc/pgx|go-chi`, ``, "guards read the log"},
@@ -44,6 +59,23 @@ func TestImportsKeepTheirDirection(t *testing.T) {
 		}
 		if judged == 0 {
 			t.Errorf("no package matches %s", rule.packages)
+		}
+	}
+}
+
+// A package outside these groups would escape the rules above.
+func TestInternalHoldsOnlyItsGroups(t *testing.T) {
+	entries, err := os.ReadDir("../../internal")
+	if err != nil {
+		t.Fatal(err)
+	}
+	group := regexp.MustCompile(`^(` + foundations + `|casework|samples|detection|redteam|cli|testkit)$`)
+	for _, entry := range entries {
+		if !group.MatchString(entry.Name()) {
+			t.Errorf("internal/%s is no group: move it into one", entry.Name())
+		}
+		if loose, _ := filepath.Glob("../../internal/" + entry.Name() + "/*.go"); len(loose) > 0 {
+			t.Errorf("a group holds packages, not code: %v", loose)
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/custody/custody/internal/client"
-	"github.com/custody/custody/internal/datadir"
+	"github.com/custody/custody/internal/cli/client"
+	"github.com/custody/custody/internal/storage/datadir"
 )
 
 // announce tells the commands on this host where the server listens.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/custody/custody/internal/isolate"
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/static"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/samples/static"
 )
 
 // version is set by the linker in a release.

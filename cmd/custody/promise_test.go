@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/custody/custody/internal/harness"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 var update = flag.Bool("update", false, "write each release's list of Go names, from the release's own commit")

@@ -12,9 +12,9 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events/pack"
 	"github.com/custody/custody/http/access"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 type replayCommand struct {

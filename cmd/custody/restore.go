@@ -7,7 +7,7 @@ import (
 	"github.com/custody/custody/commands/ledger"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/pack"
-	"github.com/custody/custody/internal/signing"
+	"github.com/custody/custody/internal/storage/signing"
 )
 
 type restoreCommand struct {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/custody/custody/commands/ledger"
-	"github.com/custody/custody/internal/datadir"
-	"github.com/custody/custody/internal/signing"
+	"github.com/custody/custody/internal/storage/datadir"
+	"github.com/custody/custody/internal/storage/signing"
 )
 
 // The names of the generated secrets under --data.

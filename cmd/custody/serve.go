@@ -20,7 +20,7 @@ import (
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/access"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // drainLimit is how long requests under way may take to finish at shutdown.

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/custody/custody/internal/client"
+	"github.com/custody/custody/internal/cli/client"
 )
 
 type submitCommand struct {

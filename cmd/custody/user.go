@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/custody/custody/commands/user"
-	"github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/access/session"
 )
 
 type userCommand struct {
@@ -25,7 +25,7 @@ func (c *resetPasswordCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	sessions, err := login.Open(ctx, s.pool)
+	sessions, err := session.Open(ctx, s.pool)
 	if err != nil {
 		return err
 	}

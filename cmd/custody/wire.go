@@ -22,9 +22,9 @@ import (
 	"github.com/custody/custody/http/audit"
 	ingestapi "github.com/custody/custody/http/ingest"
 	"github.com/custody/custody/http/workbench"
-	sessions "github.com/custody/custody/internal/login"
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/session"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // application is what a server runs. Each area adds its routes and its kinds of job, in a file of its own.
@@ -106,7 +106,7 @@ func (c *serveCommand) wireAccess(ctx context.Context, s *stores, guest *access.
 	}
 	shared.Identify = access.Identity{Access: a, Principals: s.queries}
 	shared.IdentifyUrgently = access.Identity{Access: a, Principals: s.queries.Direct()}
-	if a.Sessions, err = sessions.Open(ctx, s.pool); err != nil {
+	if a.Sessions, err = session.Open(ctx, s.pool); err != nil {
 		return nil, err
 	}
 	_, err = a.Users.EnsureAdmin(ctx, func() (string, error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/custody/custody/commands/scenario"
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/redteam"
-	"github.com/custody/custody/internal/emulate"
+	"github.com/custody/custody/internal/redteam/emulate"
 )
 
 type redTeamFlags struct {

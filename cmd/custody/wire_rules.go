@@ -9,8 +9,8 @@ import (
 	"github.com/custody/custody/commands/rule"
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/workbench"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 type ruleFlags struct {

@@ -12,11 +12,11 @@ import (
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/samples"
-	"github.com/custody/custody/internal/detonate"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/reputation"
-	"github.com/custody/custody/internal/static"
-	"github.com/custody/custody/internal/yara"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/static"
+	"github.com/custody/custody/internal/samples/virustotal"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 type sampleFlags struct {
@@ -68,7 +68,7 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 		}
 	}
 	if key := strings.TrimSpace(os.Getenv("VIRUSTOTAL_API_KEY")); key != "" {
-		e.Reputation = reputation.New(f.VirustotalURL, key, reputation.WithQuota(f.VirustotalPerMinute, f.VirustotalPerDay))
+		e.Reputation = virustotal.New(f.VirustotalURL, key, virustotal.WithQuota(f.VirustotalPerMinute, f.VirustotalPerDay))
 	}
 	enabled := true
 	if setting := os.Getenv("STATIC_ANALYSIS_ENABLED"); setting != "" {

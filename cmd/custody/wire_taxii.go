@@ -2,7 +2,7 @@ package main
 
 import (
 	"github.com/custody/custody/http/taxii"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 func (app *application) wireTAXII(bodyBytes input.Size) {

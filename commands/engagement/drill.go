@@ -6,7 +6,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // maxVisits bounds what strangers, who need no credential for a drill, can add to the log.

@@ -12,9 +12,9 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/beacon"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/notify"
 )
 
 // Gates are the two that the operator opens when starting a process.
@@ -38,7 +38,7 @@ type Commands struct {
 	folds *commands.Folds[Engagement]
 	// watched is the state as [Commands.Watch] has heard it, which may be a moment old.
 	watched atomic.Pointer[Engagement]
-	heard   beacon.Beacon
+	heard   notify.Beacon
 }
 
 // New returns the commands over a store.

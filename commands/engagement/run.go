@@ -7,8 +7,8 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // maxLiveRuns bounds the queue, and with it the state that every decision copies.

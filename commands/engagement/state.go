@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/exercise"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // Engagement is the fold of the engagement's stream. It holds only what is live.

@@ -8,16 +8,15 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const maxMinutes = 1440
 
 // Authorize issues a token, which replaces any other.
 func (c *Commands) Authorize(ctx context.Context, by auth.Principal, operator string, minutes int) (Token, error) {
-	operator, err := naming.Clean("operator", operator)
+	operator, err := auth.CleanName("operator", operator)
 	if err != nil {
 		return Token{}, err
 	}

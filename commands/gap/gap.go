@@ -10,7 +10,7 @@ import (
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Commands are the verbs of gap detection.

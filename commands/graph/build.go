@@ -10,9 +10,9 @@ import (
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/seed"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const maxSeeds = 1000
@@ -44,7 +44,7 @@ func readSeeds(typed []TypedSeed) (seeds []events.Seed, err error) {
 	}
 	seen := map[string]bool{}
 	for n, t := range typed {
-		s, err := seed.Parse(fmt.Sprintf("seeds.%d.value", n), t.Type, t.Value)
+		s, err := correlate.ParseSeed(fmt.Sprintf("seeds.%d.value", n), t.Type, t.Value)
 		if err != nil {
 			return nil, err
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Nodes says what is in a graph. The race is harmless: expanding a node that has just left links its neighbours, no more.

@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // Linker turns findings into links, and links each neighbour once however many findings lead to it.

@@ -3,9 +3,9 @@ package graph
 import (
 	"time"
 
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
 )
 
 // Unwritten returns the STIX of the seeds and edges that the workspace lacks, followed by

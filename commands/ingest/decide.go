@@ -10,8 +10,8 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // The codes of the warnings about an object's content.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/golden"
+	"github.com/custody/custody/internal/testkit/golden"
 )
 
 // A body is stored as it was sent, and its event names the form by which any later release must read it.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/logging"
+	"github.com/custody/custody/internal/platform/logging"
 )
 
 // Report writes a log entry for each context rule that a recorded decision applied.

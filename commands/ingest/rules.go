@@ -10,8 +10,8 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // The codes of the warnings that the context rules give.

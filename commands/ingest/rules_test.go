@@ -10,7 +10,7 @@ import (
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 const caseID = "6f1e2d3c-4b5a-4978-8695-a4b3c2d1e0f9"

@@ -12,9 +12,9 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // Commands takes in bodies.

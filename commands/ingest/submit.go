@@ -15,10 +15,10 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Accepted is a body that is safe and will be decided.

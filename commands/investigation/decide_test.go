@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Lengths are in characters. JSON spends at most six bytes on one, so an event

@@ -5,10 +5,10 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Candidate is what the workspace knows of an object that is to be filed.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Hypothesise puts a hypothesis forward.

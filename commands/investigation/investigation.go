@@ -10,9 +10,9 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Workspace answers the preconditions whose race is harmless, since users and objects are never removed.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const hypothesisID = "0c7d1f52-3b1e-4c0a-8d44-6a9e2b7f5c01"

@@ -1,8 +1,8 @@
 package investigation
 
 import (
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // MayRead refuses a caller who may not read the investigation, and so may start no job that reads it.

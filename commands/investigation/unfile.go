@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Unfile takes an object out of an investigation. It stays in the workspace.

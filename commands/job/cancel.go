@@ -6,8 +6,8 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Cancel ends a job that is pending or running. The steps that it has made stay, and its

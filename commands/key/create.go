@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/naming"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Draft is a key as an admin asks for it. Unless it says otherwise, the key is
@@ -39,7 +38,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, draft Draft) (
 }
 
 func (d Draft) issue(issued credential.Credential) ([]events.Event, error) {
-	name, err := naming.Clean("name", d.Name)
+	name, err := auth.CleanName("name", d.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/signing"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/storage/signing"
 )
 
 // Open returns the log's first event, and appends it if the log is new. It must come before

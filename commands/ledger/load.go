@@ -13,7 +13,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/pack"
-	"github.com/custody/custody/internal/blob"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // blobsAtOnce overlaps the waits for the disk.

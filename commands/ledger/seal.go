@@ -10,8 +10,8 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/merkle"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/signing"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/storage/signing"
 )
 
 // sealDelay gathers writes under one seal, and leaves room to have it in the log within five seconds.

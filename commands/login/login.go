@@ -11,7 +11,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Commands records logins.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/report"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func user(id string, role auth.Role) auth.Principal {

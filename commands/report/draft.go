@@ -9,10 +9,10 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/gap"
-	"github.com/custody/custody/internal/report"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/casework/gap"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // Draft writes the report that was asked for and stores it. The event is for the job to append.

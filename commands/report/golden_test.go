@@ -9,11 +9,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/golden"
-	"github.com/custody/custody/internal/report"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/storage/blob"
+	"github.com/custody/custody/internal/testkit/golden"
 	"github.com/custody/custody/queries"
 )
 

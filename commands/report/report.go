@@ -15,9 +15,9 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // Commands are the verbs of a report.

@@ -10,9 +10,9 @@ import (
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/report"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // Order says which report is wanted. Left empty, it is a tactical one at amber.

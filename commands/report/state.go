@@ -6,8 +6,8 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/report"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/casework/report"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // Draft is a report as its job left it, with the investigation that says who may touch it.

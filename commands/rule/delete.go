@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Delete ends a rule, and with it any detection that it was. Its history stays.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // Checker compiles a body without running it.

@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Lengths are in characters.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/rules"
 )
 
 // Test asks for the newest version to judge a fixture, and returns the job's id.

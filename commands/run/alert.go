@@ -11,11 +11,11 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/redteam/emulate"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // Alert is a detection as a SIEM or a person reports it. Without DetectedAt it is dated now.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/custody/custody/commands/scenario"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // IngestIntel makes a feed of each source that is new or has changed, and returns those that this call made.

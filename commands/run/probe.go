@@ -9,11 +9,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/technique"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/redteam/emulate"
 )
 
 const (
@@ -66,7 +66,7 @@ func (p Probe) read() (probe events.Probe, err error) {
 }
 
 func readTechnique(text string) (string, error) {
-	id, ok := technique.ParseID(text)
+	id, ok := attack.ParseID(text)
 	if !ok {
 		return "", fault.Invalid("technique_id is required, and must be a technique id such as T1082 or T1059.004")
 	}

@@ -10,13 +10,13 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/detonate"
-	"github.com/custody/custody/internal/reputation"
-	"github.com/custody/custody/internal/static"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/yara"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/static"
+	"github.com/custody/custody/internal/samples/virustotal"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 // Engines do the analysing. One that is nil is off, and its stage says so.
 type Engines struct {
 	Signatures, DeepSignatures *yara.Scanner
-	Reputation                 *reputation.Client
+	Reputation                 *virustotal.Client
 	Static                     *static.Analyser
 	Sandboxes                  []detonate.Sandbox
 	Logger                     *slog.Logger

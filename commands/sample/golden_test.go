@@ -3,10 +3,10 @@ package sample
 import (
 	"testing"
 
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/detonate"
-	"github.com/custody/custody/internal/golden"
-	"github.com/custody/custody/internal/static"
+	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/static"
+	"github.com/custody/custody/internal/storage/blob"
+	"github.com/custody/custody/internal/testkit/golden"
 )
 
 func TestFindingsKeepTheirStoredForm(t *testing.T) {

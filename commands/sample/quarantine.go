@@ -6,8 +6,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Quarantine holds an analysis. One that is running stops before its next stage.

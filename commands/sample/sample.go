@@ -11,9 +11,9 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 // Limits bound a sample and what is unpacked from it.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Sample is the analyses of one content in one tenant, oldest first.

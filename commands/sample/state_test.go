@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func given(t *testing.T, history ...events.Event) Analysis {

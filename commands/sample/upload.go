@@ -12,9 +12,9 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 const (

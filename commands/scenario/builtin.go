@@ -6,8 +6,8 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/redteam/emulate"
 )
 
 // builtInFeed is the feed of every scenario that no intelligence gave.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/redteam/emulate"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // Feed is what one source gave. ScenarioID is empty if the catalogue has none of its techniques.

@@ -9,11 +9,11 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/technique"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/redteam/emulate"
 )
 
 const (
@@ -79,7 +79,7 @@ func readTechniques(texts []string) (ids []string, err error) {
 		return nil, fault.Invalid("technique_ids must name at least one technique; GET /api/v1/intel/techniques lists them")
 	}
 	for i, text := range texts {
-		id, ok := technique.ParseID(text)
+		id, ok := attack.ParseID(text)
 		if !ok {
 			return nil, fault.Invalid("technique_ids.%d must be a technique id such as T1082 or T1059.004", i)
 		}

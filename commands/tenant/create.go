@@ -4,9 +4,8 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Create opens a tenant without users or keys.
@@ -19,7 +18,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, name string) (
 
 // Create takes the name, if it is free.
 func (t Tenant) Create(by auth.Principal, name string) ([]events.Event, error) {
-	name, err := naming.Clean("name", name)
+	name, err := auth.CleanName("name", name)
 	switch {
 	case !by.RunsInstallation():
 		return nil, fault.Forbidden("only an admin of the tenant default can create a tenant")

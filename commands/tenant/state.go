@@ -8,8 +8,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // Tenant is the fold of one tenant's stream.
@@ -28,7 +27,7 @@ func (t Tenant) Evolve(e events.Recorded) Tenant {
 
 // ID returns the id of the tenant with a name.
 func ID(name string) string {
-	if name = naming.Fold(name); name == auth.DefaultTenant {
+	if name = auth.FoldName(name); name == auth.DefaultTenant {
 		return name
 	}
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:custody:tenant:"+name)).String()

@@ -4,10 +4,9 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // FirstAdmin is the name of the user that the first start creates.
@@ -22,7 +21,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, draft Draft) (
 	if err != nil {
 		return "", err
 	}
-	name, err := naming.Clean("username", draft.Username)
+	name, err := auth.CleanName("username", draft.Username)
 	if err != nil {
 		return "", err
 	}

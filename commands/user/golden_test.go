@@ -3,8 +3,8 @@ package user
 import (
 	"testing"
 
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/golden"
+	"github.com/custody/custody/internal/storage/blob"
+	"github.com/custody/custody/internal/testkit/golden"
 )
 
 func TestAStoredCredentialStillAdmitsItsPassword(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 // User is the fold of one user's stream. Role and activation are on the tenant's access stream.
@@ -40,5 +40,5 @@ func (a accessOrder) Evolve(events.Recorded) accessOrder { return a }
 
 // ID returns the id of the user with a name.
 func ID(name string) string {
-	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:custody:user:"+naming.Fold(name))).String()
+	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:custody:user:"+auth.FoldName(name))).String()
 }

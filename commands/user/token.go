@@ -9,10 +9,9 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const maxTokenDays = 36500
@@ -49,7 +48,7 @@ func (c *Commands) CreateToken(ctx context.Context, by auth.Principal, draft Tok
 
 func (d TokenDraft) issue(issued credential.Credential, now time.Time) (created events.TokenCreated, err error) {
 	created = events.TokenCreated{TokenID: issued.ID, UserID: issued.Issuer, Digest: issued.Digest}
-	if created.Name, err = naming.Clean("name", d.Name); err != nil || d.ExpiresInDays == nil {
+	if created.Name, err = auth.CleanName("name", d.Name); err != nil || d.ExpiresInDays == nil {
 		return created, err
 	}
 	if *d.ExpiresInDays < 1 || *d.ExpiresInDays > maxTokenDays {

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Change is what an admin alters of a user. What is nil stays.

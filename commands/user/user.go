@@ -8,8 +8,8 @@ import (
 	"context"
 
 	"github.com/custody/custody/commands"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/password"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/password"
 )
 
 // Secrets keeps the hashes of passwords.

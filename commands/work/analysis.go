@@ -8,8 +8,8 @@ import (
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/similarity"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/samples/similarity"
 )
 
 // nearDuplicatesAtOnce bounds the neighbours that one analysis is compared with.

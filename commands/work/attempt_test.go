@@ -12,7 +12,7 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func reportResume(_ context.Context, j *Job) (Done, error) { return Done{Result: j.Resume}, nil }

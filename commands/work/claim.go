@@ -9,14 +9,14 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/queue"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/jobqueue"
 )
 
 // claim takes a suggested job. It returns none if the job has ended, is another
 // worker's, or has had its attempts, in which case it is failed here.
-func (c Config) claim(ctx context.Context, worker string, kind Kind, entry queue.Entry) (*Job, error) {
+func (c Config) claim(ctx context.Context, worker string, kind Kind, entry jobqueue.Entry) (*Job, error) {
 	state, err := job.Load(ctx, c.Store.Log, entry.JobID)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (c Config) claim(ctx context.Context, worker string, kind Kind, entry queue
 	return j, nil
 }
 
-func (c Config) request(ctx context.Context, entry queue.Entry) (events.Recorded, error) {
+func (c Config) request(ctx context.Context, entry jobqueue.Entry) (events.Recorded, error) {
 	for record, err := range c.Store.Log.Read(ctx, entry.RequestStream, entry.RequestRevision, 1) {
 		if err != nil {
 			return events.Recorded{}, commands.Explain(err)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/custody/custody/commands/graph"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/correlate"
+	"github.com/custody/custody/internal/casework/correlate"
 )
 
 const (

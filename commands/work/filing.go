@@ -6,8 +6,8 @@ import (
 
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/samples/analysis"
 )
 
 // Filing ingests a completed analysis's results for each tag that lacks them. For any other analysis it does nothing.

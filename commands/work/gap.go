@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/dossier"
-	"github.com/custody/custody/internal/gap"
+	"github.com/custody/custody/internal/casework/dossier"
+	"github.com/custody/custody/internal/casework/gap"
 )
 
 // Dossiers reads what gap detection judges, and what a report is drafted from.

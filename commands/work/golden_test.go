@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/golden"
-	"github.com/custody/custody/internal/rules/facts"
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/testkit/golden"
 )
 
 // A job that one release began may be resumed by the next. The kinds that are not here leave no state.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const (

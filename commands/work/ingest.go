@@ -8,7 +8,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/correlate"
+	"github.com/custody/custody/internal/casework/correlate"
 )
 
 // Ingest decides the entries of a body. Each step holds a chunk of decisions and the

@@ -15,8 +15,8 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // maxText cuts a message or a reason, so that neither can outgrow an append.

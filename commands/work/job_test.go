@@ -12,8 +12,8 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/queries"
 )
 

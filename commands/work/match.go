@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/rules"
+	"github.com/custody/custody/internal/detection/rules"
 )
 
 // hitBytesAtOnce keeps a step inside one append, even with its last hit at the largest.

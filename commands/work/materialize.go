@@ -6,9 +6,9 @@ import (
 	"github.com/custody/custody/commands/graph"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/correlate"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Sketcher reads what exists only in a graph, and waits for the ingest that writes it.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/custody/custody/commands/report"
 	"github.com/custody/custody/events"
-	document "github.com/custody/custody/internal/report"
+	document "github.com/custody/custody/internal/casework/report"
 )
 
 // Report drafts a report. The draft is appended with the job's end, so one that is cancelled or fails leaves none.

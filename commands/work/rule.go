@@ -7,9 +7,9 @@ import (
 
 	"github.com/custody/custody/commands/rule"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/rules/facts"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Library reads rules, and the ingests that they judge.

@@ -12,12 +12,12 @@ import (
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/redteam/emulate"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // stepGrace is short because a process that is shutting down no longer watches for a kill.

@@ -11,20 +11,20 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/rules"
-	"github.com/custody/custody/internal/stix"
-	"github.com/custody/custody/internal/stix/author"
-	"github.com/custody/custody/internal/technique"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/redteam/emulate"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // result starts the record of a step.
 func (r emulating) result(step int) events.StepFinished {
 	id := r.queued.TechniqueIDs[step-1]
 	ours, _ := emulate.Find(id)
-	theirs, _ := technique.Find(id)
+	theirs, _ := attack.Find(id)
 	return events.StepFinished{
 		RunID: r.ID, ResultID: commands.DerivedID(r.ID, strconv.Itoa(step)), Step: step, ExecutedAt: commands.Now(),
 		TechniqueID: id, Tactic: cmp.Or(ours.Tactic, cmp.Or(theirs.Tactics...), "unknown"),

@@ -13,8 +13,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/commands"
-	"github.com/custody/custody/internal/beacon"
-	"github.com/custody/custody/internal/queue"
+	"github.com/custody/custody/internal/platform/jobqueue"
+	"github.com/custody/custody/internal/platform/notify"
 )
 
 // subscriber is the claim loop as a [message.Subscriber]: a topic is a kind, and a message a claimed job.
@@ -27,7 +27,7 @@ type subscriber struct {
 	mu sync.Mutex
 	// held maps each job that has a slot to its kind.
 	held  map[string]string
-	freed beacon.Beacon
+	freed notify.Beacon
 
 	running sync.WaitGroup
 	closed  sync.Once
@@ -126,7 +126,7 @@ func (s *subscriber) fill(ctx context.Context) (trouble error) {
 	}
 }
 
-func (s *subscriber) demand(passed []string) queue.Demand {
+func (s *subscriber) demand(passed []string) jobqueue.Demand {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	free := make(map[string]int, len(s.topics))
@@ -138,7 +138,7 @@ func (s *subscriber) demand(passed []string) queue.Demand {
 			delete(free, kind)
 		}
 	}
-	return queue.Demand{Free: free, Now: commands.Now(), Except: append(slices.Collect(maps.Keys(s.held)), passed...)}
+	return jobqueue.Demand{Free: free, Now: commands.Now(), Except: append(slices.Collect(maps.Keys(s.held)), passed...)}
 }
 
 type jobKey struct{}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/queue"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/jobqueue"
 )
 
 func TestJobsRunByPriorityThenByAge(t *testing.T) {
@@ -139,9 +139,9 @@ func TestASecondRequestChangesNothing(t *testing.T) {
 	s.holds(id, "claimed progressed ended")
 }
 
-type queueFunc func(context.Context, queue.Demand) ([]queue.Entry, error)
+type queueFunc func(context.Context, jobqueue.Demand) ([]jobqueue.Entry, error)
 
-func (f queueFunc) NextJobs(ctx context.Context, d queue.Demand) ([]queue.Entry, error) {
+func (f queueFunc) NextJobs(ctx context.Context, d jobqueue.Demand) ([]jobqueue.Entry, error) {
 	return f(ctx, d)
 }
 
@@ -153,7 +153,7 @@ func TestAnIdleProcessAsksOnceForAllKinds(t *testing.T) {
 	}
 	asked := make(chan int, 100)
 	c := s.config(longLease)
-	c.Queue = queueFunc(func(ctx context.Context, d queue.Demand) ([]queue.Entry, error) {
+	c.Queue = queueFunc(func(ctx context.Context, d jobqueue.Demand) ([]jobqueue.Entry, error) {
 		asked <- len(d.Free)
 		return s.queries.NextJobs(ctx, d)
 	})

@@ -18,8 +18,8 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/queue"
+	"github.com/custody/custody/internal/platform/jobqueue"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 const (
@@ -47,7 +47,7 @@ type Kind struct {
 
 // Queue suggests jobs, the most urgent of each kind first.
 type Queue interface {
-	NextJobs(ctx context.Context, demand queue.Demand) ([]queue.Entry, error)
+	NextJobs(ctx context.Context, demand jobqueue.Demand) ([]jobqueue.Entry, error)
 }
 
 // Projector tells how far the read models are.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 // ingestBatch resembles the decisions on a large bundle: 8,800 events of 1.6 KB.

@@ -13,7 +13,7 @@ import (
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
 
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 func TestContractOfTheEmbeddedStore(t *testing.T) {

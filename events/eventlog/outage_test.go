@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 func TestOutageOfTheStore(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 func TestTwoEmbeddedServersShareOneLog(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }

@@ -13,7 +13,7 @@ import (
 	"github.com/custody/custody/commands/tenant"
 	"github.com/custody/custody/commands/user"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/access/session"
 	"github.com/custody/custody/queries"
 )
 
@@ -29,7 +29,7 @@ type Access struct {
 	Tenants  *tenant.Commands
 	Keys     *key.Commands
 	Logins   *logincmd.Commands
-	Sessions *login.Store
+	Sessions *session.Store
 	// LoginRate is how many logins an address may try in a minute; 0 for any number.
 	LoginRate int
 	// IntakeKey and RedTeamKey are the built-in keys. An empty one opens nothing.

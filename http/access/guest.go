@@ -6,11 +6,10 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/login"
-	"github.com/custody/custody/internal/naming"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/access/session"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // GuestName is the user name of a replay's login.
@@ -37,11 +36,11 @@ func (g Guest) Mount(a *api.API) {
 }
 
 func (g Guest) login(c *api.Call, in loginInput) (loginJSON, error) {
-	if in.Body.Username == nil || in.Body.Password == nil || naming.Fold(*in.Body.Username) != GuestName || !credential.Equal(*in.Body.Password, g.Password) {
+	if in.Body.Username == nil || in.Body.Password == nil || auth.FoldName(*in.Body.Username) != GuestName || !credential.Equal(*in.Body.Password, g.Password) {
 		return loginJSON{}, fault.Unauthenticated("this is a replay: log in as %s, with the password that it printed", GuestName)
 	}
 	by, _ := g.Token(c, g.Password)
-	return loggedIn(c, by, login.Session{Cookie: g.Password, ExpiresAt: time.Now().Add(login.Lifetime)}), nil
+	return loggedIn(c, by, session.Session{Cookie: g.Password, ExpiresAt: time.Now().Add(session.Lifetime)}), nil
 }
 
 // Key implements [api.Identifier].
@@ -61,5 +60,5 @@ func (g Guest) Token(_ context.Context, secret string) (auth.Principal, error) {
 // Session implements [api.Identifier].
 func (g Guest) Session(ctx context.Context, cookie string) (auth.Principal, string, error) {
 	by, err := g.Token(ctx, cookie)
-	return by, login.CSRFToken(cookie), err
+	return by, session.CSRFToken(cookie), err
 }

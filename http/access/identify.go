@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/access/session"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const (
@@ -82,7 +82,7 @@ func (x Identity) Session(ctx context.Context, cookie string) (auth.Principal, s
 	if !active {
 		return auth.Principal{}, "", fault.Unauthenticated(wrongLogin)
 	}
-	return by, login.CSRFToken(cookie), nil
+	return by, session.CSRFToken(cookie), nil
 }
 
 // unknownAs turns a credential that was not found into a refusal, and leaves every other error as it is.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/custody/custody/http/access"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func TestTheBuiltInKeysNeedNoStore(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/login"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/session"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func (x *Access) mountLogin(a *api.API) {
@@ -65,7 +65,7 @@ func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
 	case in.Body.Password == nil:
 		return loginJSON{}, fault.Invalid("password is required")
 	}
-	by, session, err := x.start(c, *in.Body.Username, *in.Body.Password)
+	by, started, err := x.start(c, *in.Body.Username, *in.Body.Password)
 	if fault.KindOf(err) == fault.KindUnauthenticated {
 		// Hanging up must not keep a guess out of the audit trail.
 		if err := x.Logins.Failed(context.WithoutCancel(c), c.Address()); err != nil {
@@ -75,14 +75,14 @@ func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
 	if err != nil {
 		return loginJSON{}, err
 	}
-	return loggedIn(c, by, session), nil
+	return loggedIn(c, by, started), nil
 }
 
-func loggedIn(c *api.Call, by auth.Principal, session login.Session) loginJSON {
-	setCookie(c, session.Cookie, int(login.Lifetime.Seconds()))
+func loggedIn(c *api.Call, by auth.Principal, started session.Session) loginJSON {
+	setCookie(c, started.Cookie, int(session.Lifetime.Seconds()))
 	return loginJSON{
-		UserID: by.ID, Username: by.Name, Role: by.Role, ExpiresAt: session.ExpiresAt,
-		TenantID: by.Tenant, CSRFToken: login.CSRFToken(session.Cookie),
+		UserID: by.ID, Username: by.Name, Role: by.Role, ExpiresAt: started.ExpiresAt,
+		TenantID: by.Tenant, CSRFToken: session.CSRFToken(started.Cookie),
 	}
 }
 
@@ -95,21 +95,21 @@ func (x *Access) throttle(c *api.Call) error {
 	return fault.Throttled("this address has tried to log in %d times in a minute (--login-rate); try again in %s", x.LoginRate, wait)
 }
 
-func (x *Access) start(c *api.Call, name, password string) (by auth.Principal, session login.Session, err error) {
+func (x *Access) start(c *api.Call, name, password string) (by auth.Principal, started session.Session, err error) {
 	proof, err := x.Users.Authenticate(c, name, password)
 	if err != nil {
-		return by, session, err
+		return by, started, err
 	}
-	if session, err = x.Sessions.Start(c, proof.UserID()); err != nil {
-		return by, session, err
+	if started, err = x.Sessions.Start(c, proof.UserID()); err != nil {
+		return by, started, err
 	}
 	if by, err = x.Users.Admit(c, proof); err == nil {
 		err = x.Logins.LoggedIn(c, by, c.Address())
 	}
 	if err != nil {
-		err = errors.Join(err, x.Sessions.End(c, session.Cookie))
+		err = errors.Join(err, x.Sessions.End(c, started.Cookie))
 	}
-	return by, session, err
+	return by, started, err
 }
 
 // logout leaves a personal token as it is: revoking one is a route of its own.

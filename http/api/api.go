@@ -16,9 +16,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 

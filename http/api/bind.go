@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // bind fills a route's input. A field named Body is the JSON body. A field tagged path,

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // SessionCookie names the cookie of a login.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // Load says which bound a route's calls count against.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // queueLength is how many calls may wait at one gate. It is above what a busy

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/platform/input"
 )
 
 // pace holds one transfer to a minimum rate. Waiting for the client spends credit and bytes earn it,

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 

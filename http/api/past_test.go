@@ -13,9 +13,9 @@ import (
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/postgres"
-	"github.com/custody/custody/internal/postgres/pgtest"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/storage/postgres"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
 	"github.com/custody/custody/projections"
 	"github.com/custody/custody/queries"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 func TestEachKindOfFaultHasItsStatus(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tmaxmax/go-sse"
 
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 const heartbeat = 15 * time.Second

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 )
 
 func TestACellIsNeverAFormula(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/custody/custody/commands/engagement"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/queries"
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/credential"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/credential"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/queries"
 )
 

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 func (x *RedTeam) mountExports(a *api.API) {

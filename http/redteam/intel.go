@@ -9,8 +9,8 @@ import (
 	"github.com/custody/custody/commands/run"
 	"github.com/custody/custody/commands/scenario"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/emulate"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/redteam/emulate"
 	"github.com/custody/custody/queries"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/custody/custody/commands/run"
 	"github.com/custody/custody/commands/scenario"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 

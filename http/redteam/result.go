@@ -8,9 +8,9 @@ import (
 
 	"github.com/custody/custody/commands/run"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/emulate"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/technique"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/redteam/emulate"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 // TechniqueResultJSON is exported because the OpenAPI generator skips an embedded type that is not.
@@ -72,7 +72,7 @@ func (x *RedTeam) report(c *api.Call, in idPath) (cartReportJSON, error) {
 }
 
 func nameOf(techniqueID string) string {
-	t, _ := technique.Find(techniqueID)
+	t, _ := attack.Find(techniqueID)
 	return cmp.Or(t.Name, techniqueID)
 }
 

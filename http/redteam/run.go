@@ -8,9 +8,9 @@ import (
 
 	"github.com/custody/custody/commands/run"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/exercise"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/redteam/exercise"
 )
 
 func (x *RedTeam) mountRuns(a *api.API) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/blob"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/storage/blob"
 	"github.com/custody/custody/queries"
 )
 

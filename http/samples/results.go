@@ -8,11 +8,11 @@ import (
 
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/analysis"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/similarity"
-	"github.com/custody/custody/internal/static"
-	"github.com/custody/custody/internal/stix/author"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/samples/similarity"
+	"github.com/custody/custody/internal/samples/static"
 )
 
 type staticJSON struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/input"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/fault"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/yara"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/fault"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/queries"
 )
 

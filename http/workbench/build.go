@@ -5,7 +5,7 @@ import (
 
 	"github.com/custody/custody/commands/graph"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/queries"
 )
 

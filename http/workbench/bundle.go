@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/stix"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/queries"
 )
 

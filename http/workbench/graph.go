@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/queries"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
+	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/queries"
 )
 

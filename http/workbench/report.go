@@ -10,8 +10,8 @@ import (
 
 	"github.com/custody/custody/commands/report"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	document "github.com/custody/custody/internal/report"
+	"github.com/custody/custody/internal/access/auth"
+	document "github.com/custody/custody/internal/casework/report"
 	"github.com/custody/custody/queries"
 )
 

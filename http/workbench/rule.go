@@ -6,9 +6,9 @@ import (
 
 	"github.com/custody/custody/commands/rule"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/auth"
-	"github.com/custody/custody/internal/input"
-	"github.com/custody/custody/internal/rules/facts"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 

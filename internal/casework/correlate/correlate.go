@@ -1,0 +1,98 @@
+// Package correlate holds what the read side finds for the correlation engine, and how sure each kind of finding is.
+package correlate
+
+import (
+	"time"
+
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
+)
+
+// Reason is why an object belongs in an investigation.
+type Reason string
+
+// The reasons.
+const (
+	// Named is an object that a seed names.
+	Named Reason = "name"
+	// SameValue holds a value of a node.
+	SameValue Reason = "value"
+	// InRange holds an address range that covers a seed.
+	InRange Reason = "range"
+	// Neighbour is joined to a node by a relationship or a reference, or is that relationship.
+	Neighbour Reason = "neighbour"
+)
+
+// Link returns the link type and the confidence that a reason earns.
+func (r Reason) Link() (stix.LinkType, int) {
+	switch r {
+	case Named, SameValue:
+		return stix.Inferred, 80
+	case InRange:
+		return stix.Inferred, 60
+	default:
+		return stix.Suggested, 40
+	}
+}
+
+// Drawn reports whether the finding needs an edge of the engine's own, since the workspace has none for it.
+func (r Reason) Drawn() bool { return r == SameValue || r == InRange }
+
+// Object is a workspace object that may be linked: its origin is not unknown, and no analyst has unfiled it.
+type Object struct {
+	ID, Type, Label string
+	// Origin is its own, or empty.
+	Origin stix.Origin
+	// Filed is set if it is in the investigation already.
+	Filed bool
+}
+
+// Finding is an object that belongs with a node of an investigation.
+type Finding struct {
+	InvestigationID, NodeID string
+	Reason                  Reason
+	Object
+	// Recorded is set if the log has this finding already.
+	Recorded bool
+	// Relationship joins the two, if one does.
+	Relationship *Object
+}
+
+// Relation is that of the engine's own edges.
+const Relation = "related-to"
+
+// EdgeID is the id of one of the engine's edges, in the graph and once it is materialized.
+func EdgeID(investigationID, sourceID, targetID string) string {
+	return author.ID("relationship", investigationID, sourceID, targetID)
+}
+
+// GroupingID is the id of the grouping of all that an investigation has materialized.
+func GroupingID(investigationID string) string {
+	return author.ID("grouping", investigationID, "materialized")
+}
+
+// Sketch is what the engine has added to an investigation's graph beside evidence.
+type Sketch struct {
+	CreatedAt time.Time
+	Seeds     []SketchSeed
+	Edges     []SketchEdge
+	// Grouped is set once the workspace has the grouping.
+	Grouped bool
+}
+
+// SketchSeed is a seed's node. Written is set once the workspace has an object with its id.
+type SketchSeed struct {
+	Seed
+	ID      string
+	Time    time.Time
+	Written bool
+}
+
+// SketchEdge is an edge of the engine's. TLP is the higher of its ends'.
+type SketchEdge struct {
+	ID, SourceID, TargetID string
+	Confidence             int
+	Time                   time.Time
+	TLP                    stix.TLP
+	Written                bool
+}

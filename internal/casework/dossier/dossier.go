@@ -1,0 +1,83 @@
+// Package dossier is all that an investigation holds at one moment: what gap detection
+// judges, a report is drafted from, and an export is made of.
+package dossier
+
+import (
+	"time"
+
+	"github.com/custody/custody/internal/intel/stix"
+)
+
+// Dossier is one consistent reading of an investigation.
+type Dossier struct {
+	ID, Tenant, Title, Description, Status string
+	// Owner is a user's name.
+	Owner       string
+	CampaignIDs []string
+	// UpdatedAt is when a person last changed the investigation.
+	CreatedAt, UpdatedAt time.Time
+	// Sequence is that of the last event that the reading rests on.
+	Sequence int64
+
+	// Items, Hypotheses and Notes are each oldest first.
+	Items      []Item
+	Hypotheses []Hypothesis
+	Notes      []Note
+	// Seeds are the nodes that exist only in the graph, and Matches the edges that do.
+	Seeds   []Seed
+	Matches []Match
+	// Referents are the workspace objects that are not filed, but that something here names.
+	Referents []Referent
+
+	// Analysed holds those of the filed hashes that are a completed analysis's.
+	Analysed map[string]bool
+	// Watched are the techniques that the tenant's active rules name.
+	Watched []string
+	// Undetected are the techniques whose latest conclusive emulation nothing detected.
+	Undetected []string
+
+	// Withheld counts the filed objects that [Dossier.Within] left out for their marking.
+	Withheld int
+}
+
+// Item is a filed object in its current version.
+type Item struct {
+	ID, Type, Label string
+	// Body is the object's JSON. It is parsed where it is needed, as a dossier can hold 100,000.
+	// It is nil where [Dossier.Within] found that the object cannot stand without one that is withheld.
+	Body     []byte
+	TLP      stix.TLP
+	Origin   stix.Origin
+	LinkType stix.LinkType
+	// Confidence is the link's.
+	Confidence *int
+	FiledAt    time.Time
+}
+
+// Referent is a workspace object that is named but not filed.
+type Referent struct {
+	ID  string
+	TLP stix.TLP
+	// Body is set for authors and marking definitions, which travel with the objects that name them.
+	Body []byte
+}
+
+// Hypothesis is an analyst's claim. Its evidence lists hold ids of items.
+type Hypothesis struct {
+	ID, Title, Description, Status string
+	SourceReliability              string
+	InformationCredibility         int
+	Tags, Supporting, Refuting     []string
+}
+
+// Note is an analyst's remark. Author is a user's name.
+type Note struct {
+	Content, Author string
+	CreatedAt       time.Time
+}
+
+// Seed is a value that an analyst started from.
+type Seed struct{ ID, Type, Value string }
+
+// Match says that Target holds a value of Source. Each is the id of an item or a seed.
+type Match struct{ Source, Target string }

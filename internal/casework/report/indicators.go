@@ -1,0 +1,202 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/stix"
+)
+
+// clue is one thing that an indicator looks for: a value, or a pattern that cannot be reduced to values.
+type clue struct {
+	indicator *entry
+	// value is zero for a pattern.
+	value stix.Observable
+}
+
+func (r *reading) readClues() (clues []clue) {
+	for _, e := range r.readable["indicator"] {
+		if len(e.values) == 0 || e.conditional() {
+			clues = append(clues, clue{indicator: e})
+			continue
+		}
+		for _, value := range e.values {
+			clues = append(clues, clue{e, value})
+		}
+	}
+	return clues
+}
+
+func (c clue) text() string {
+	if c.value.Kind == "" {
+		if name := c.indicator.object.Text("name"); name == "" {
+			return code(defang(c.indicator.Label))
+		}
+		return c.indicator.name()
+	}
+	return valueCode(c.value)
+}
+
+func valueNoun(value stix.Observable) string {
+	switch value.Kind {
+	case stix.IP:
+		if _, isRange := value.Prefix(); isRange {
+			return "address range"
+		}
+		return "IP address"
+	case stix.Domain:
+		return "domain"
+	case stix.URL:
+		return "URL"
+	case stix.Email:
+		return "email address"
+	case stix.Hash:
+		return "hash"
+	}
+	return "detection pattern"
+}
+
+func byKind(clues []clue) []group[clue] {
+	return groupBy(clues, func(c clue) string { return valueNoun(c.value) })
+}
+
+// texts returns each value or pattern once.
+func texts(clues []clue) []string {
+	all := make([]string, len(clues))
+	for i, c := range clues {
+		all[i] = c.text()
+	}
+	return distinct(all)
+}
+
+// countClues counts each value or pattern once, as in "2 domains and 1 hash".
+func countClues(clues []clue) string {
+	var kinds []string
+	for _, g := range byKind(clues) {
+		kinds = append(kinds, count(len(texts(g.members)), g.key))
+	}
+	return list(kinds)
+}
+
+func (w writer) indicators() string {
+	all := w.readable["indicator"]
+	if len(all) == 0 {
+		return ""
+	}
+	var tables []string
+	for _, g := range byKind(w.clues) {
+		if w.depth.rows > 0 {
+			tables = append(tables, w.clueTable(g))
+		}
+	}
+	overview := sentences(
+		fmt.Sprintf("The evidence holds %s, for %s.", count(len(all), "indicator"), countClues(w.clues)),
+		w.pointing(all), lapses(all),
+	)
+	return titled("Indicators", append([]string{overview}, tables...)...)
+}
+
+// pointing says what indicators indicate, and how many of them do.
+func (w writer) pointing(indicators []*entry) string {
+	var indicated []*entry
+	for _, e := range indicators {
+		indicated = append(indicated, others(e.out, "indicates")...)
+	}
+	targets := groupBy(indicated, func(e *entry) string { return e.ID })
+	switch {
+	case len(targets) == 0:
+		return "The evidence here does not say what " + agree(len(indicators), "it indicates.", "they indicate.")
+	case len(indicators) == 1:
+		return "It indicates " + some(indicated, w.depth.names, (*entry).name) + "."
+	}
+	slices.SortStableFunc(targets, func(a, b group[*entry]) int { return cmp.Compare(len(b.members), len(a.members)) })
+	return "They point to " + some(targets, w.depth.names, func(g group[*entry]) string {
+		return fmt.Sprintf("%s (%s)", g.members[0].name(), count(len(g.members), "indicator"))
+	}) + "."
+}
+
+func lapses(indicators []*entry) string {
+	var parts []string
+	for _, g := range groupBy(indicators, func(e *entry) string { return e.lapsed }) {
+		switch n := len(g.members); {
+		case g.key == "":
+		case len(indicators) == 1:
+			parts = append(parts, "It is "+g.key)
+		default:
+			parts = append(parts, number(n)+agree(n, " is ", " are ")+g.key)
+		}
+	}
+	return stopped(list(parts))
+}
+
+func (w writer) clueTable(g group[clue]) string {
+	rows := []string{"| " + capital(g.key) + " | Indicates | Status |", "|---|---|---|"}
+	shown, rest := cut(g.members, w.depth.rows)
+	for _, c := range shown {
+		text := c.text()
+		if c.value.Algorithm != "" {
+			text += " (" + plain(c.value.Algorithm) + ")"
+		}
+		indicated := some(others(c.indicator.out, "indicates"), 3, (*entry).name)
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", text, cmp.Or(indicated, "Not stated"), w.status(c.indicator)))
+	}
+	if rest > 0 {
+		rows = append(rows, "| And "+number(rest)+" more, under Evidence | | |")
+	}
+	return strings.Join(rows, "\n")
+}
+
+func (w writer) status(e *entry) string {
+	var parts []string
+	switch from, until := e.time("valid_from"), e.time("valid_until"); {
+	case e.lapsed == "revoked":
+		parts = []string{strong("Revoked")}
+	case e.lapsed == "expired":
+		parts = []string{strong("Expired") + " " + date(until)}
+	case from.After(w.now):
+		parts = []string{"Not valid before " + date(from)}
+	case !until.IsZero():
+		parts = []string{"Valid until " + date(until)}
+	case !from.IsZero():
+		parts = []string{"Valid from " + date(from)}
+	default:
+		parts = []string{"No dates given"}
+	}
+	if e.benign() {
+		parts = append(parts, "marked benign")
+	}
+	if e.sightings > 0 {
+		parts = append(parts, count(e.sightings, "sighting"))
+	}
+	if e.LinkType == stix.Suggested {
+		parts = append(parts, "link only suggested")
+	}
+	return strings.Join(parts, "; ")
+}
+
+// bareValues returns the values that objects hold and no indicator looks for.
+func (w writer) bareValues() (values []stix.Observable) {
+	seen := map[string]bool{}
+	for _, c := range w.clues {
+		seen[c.value.Text] = true
+	}
+	for _, e := range w.entries {
+		for _, value := range e.values {
+			if e.Type != "indicator" && e.lapsed == "" && !seen[value.Text] {
+				seen[value.Text] = true
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+func (w writer) observed() string {
+	var points []string
+	for _, g := range groupBy(w.bareValues(), valueNoun) {
+		points = append(points, count(len(g.members), g.key)+": "+some(g.members, w.depth.names, valueCode))
+	}
+	return titled("Other values", prefixed("These are in the evidence, but no indicator here calls them malicious on their own.\n\n", bullets(points...)))
+}

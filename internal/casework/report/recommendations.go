@@ -1,0 +1,194 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/stix"
+)
+
+// advice is a recommendation: what to do, to which things, and how. The zero value is none.
+type advice struct{ action, things, how string }
+
+func (a advice) markdown() string {
+	if a.things == "" {
+		return sentences(strong(a.action+"."), a.how)
+	}
+	return sentences(strong(a.action+":"), a.things+".", a.how)
+}
+
+// advise returns what follows from the evidence, most urgent first.
+func (w writer) advise() []advice {
+	all := append(w.onIndicators(), w.patch(), w.mitigate(), w.detect(),
+		w.onEach("Check that endpoint protection detects", "malware", ""),
+		w.onEach("Look for unexpected use of", "tool", "A tool can have legitimate uses."),
+		w.lookUp())
+	return filter(all, func(a advice) bool { return a.action != "" })
+}
+
+func (w writer) recommendations() string {
+	points := make([]string, len(w.advice))
+	for i, a := range w.advice {
+		points[i] = fmt.Sprintf("%d. %s", i+1, a.markdown())
+	}
+	if text := paragraphs(strings.Join(points, "\n"), w.next()); text != "" {
+		return text
+	}
+	return "The evidence in this report supports no specific action. Collect indicators, samples or logs before acting on it."
+}
+
+// onIndicators advises blocking only for a value that is current, malicious on its own, and more than suggested.
+func (w writer) onIndicators() []advice {
+	var block, ranges, patterns, review, unjudged, expired, revoked []clue
+	for _, c := range w.clues {
+		_, isRange := c.value.Prefix()
+		switch e := c.indicator; {
+		case e.benign(), e.time("valid_from").After(w.now):
+		case e.lapsed == "revoked":
+			revoked = append(revoked, c)
+		case e.lapsed == "expired":
+			expired = append(expired, c)
+		case slices.Equal(e.words("indicator_types"), []string{"unknown"}):
+			unjudged = append(unjudged, c)
+		case e.LinkType == stix.Suggested:
+			review = append(review, c)
+		case c.value.Kind == "":
+			patterns = append(patterns, c)
+		case isRange:
+			ranges = append(ranges, c)
+		default:
+			block = append(block, c)
+		}
+	}
+	var points []advice
+	for _, g := range byKind(block) {
+		points = append(points, w.onClues("Block and hunt for", g.members, control(g.members[0].value.Kind)))
+	}
+	current := map[string]bool{}
+	for _, text := range texts(filter(w.clues, func(c clue) bool { return c.indicator.lapsed == "" })) {
+		current[text] = true
+	}
+	unrenewed := func(c clue) bool { return !current[c.text()] }
+	return append(points,
+		w.onClues("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
+		w.onClues("Deploy", patterns, "The STIX form of this report has each pattern in full."),
+		w.onClues("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
+		w.onClues("Find out more about", unjudged, "Its producer found no evidence of malice, which is no ground for a block."),
+		w.onClues("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
+		w.onClues("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
+	)
+}
+
+// onClues applies an action to clues, which a strategic report only counts.
+func (w writer) onClues(action string, clues []clue, how string) advice {
+	if len(clues) == 0 {
+		return advice{}
+	}
+	a := advice{action: action + " " + countClues(clues), how: how}
+	if w.kind != Strategic {
+		a.things = some(texts(clues), w.depth.names, verbatim)
+	}
+	return a
+}
+
+func control(kind stix.Kind) string {
+	const age = " Check first for a change of owner."
+	switch kind {
+	case stix.Domain:
+		return "Block at the resolver and the web proxy, and search their logs for earlier contact." + age
+	case stix.IP:
+		return "Block at the firewall, and search flow logs for earlier contact." + age
+	case stix.URL:
+		return "Block at the web proxy, and search its logs for earlier requests."
+	case stix.Email:
+		return "Block at the mail gateway, and search mailboxes for earlier messages."
+	default:
+		return "Add to endpoint block lists, and sweep hosts for a match."
+	}
+}
+
+// standing returns the entries of some types that are not revoked.
+func (w writer) standing(kinds ...string) []*entry {
+	return filter(w.of(kinds...), func(e *entry) bool { return e.lapsed == "" })
+}
+
+// onEach applies an action to the entries of a type.
+func (w writer) onEach(action, kind, how string) advice {
+	switch all := w.standing(kind); len(all) {
+	case 0:
+		return advice{}
+	case 1:
+		return advice{action: action + " " + all[0].cited(), how: how}
+	default:
+		return advice{action + " " + count(len(all), noun(kind)), some(all, w.depth.names, (*entry).cited), how}
+	}
+}
+
+func (w writer) patch() advice {
+	return w.onEach("Patch or mitigate", "vulnerability", "Start with any affected system that faces the internet.")
+}
+
+func (w writer) mitigate() advice {
+	all := w.standing("course-of-action")
+	if len(all) == 0 {
+		return advice{}
+	}
+	return advice{action: "Apply " + count(len(all), "mitigation"), things: some(all, w.depth.names, func(e *entry) string {
+		against := others(e.out, "mitigates")
+		if len(against) == 1 {
+			return e.cited() + " against " + against[0].name()
+		}
+		return e.cited() + prefixed(" against ", census(against))
+	})}
+}
+
+func (w writer) detect() advice {
+	busiest := w.busiest()
+	if len(busiest) == 0 || len(w.standing("attack-pattern")) <= w.depth.names {
+		return w.onEach("Check that you can detect", "attack-pattern", "")
+	}
+	a := advice{
+		action: "Check detection coverage for " + some(busiest, 3, func(t tactic) string { return plain(spaced(t.key)) }),
+		how:    agree(len(busiest), "This tactic has", "These tactics have") + " the most techniques in the evidence.",
+	}
+	if w.kind != Strategic {
+		for _, t := range busiest {
+			a.how += "\n    - " + plain(capital(spaced(t.key))) + ": " + some(t.members, 4, (*entry).cited) + "."
+		}
+	}
+	return a
+}
+
+func (w writer) lookUp() advice {
+	values := w.bareValues()
+	if len(values) == 0 || w.kind == Strategic {
+		return advice{}
+	}
+	return advice{"Assess " + count(len(values), "value") + " that no indicator covers", some(values, w.depth.names, valueCode), "Do so before any blocking."}
+}
+
+// next is what would close the gaps.
+func (w writer) next() string {
+	about := map[string]string{}
+	for _, h := range w.Hypotheses {
+		about[h.ID] = "On “" + h.Title + "”:"
+	}
+	delete(about, "")
+	var actions []string
+	for _, g := range w.gaps {
+		actions = append(actions, sentences(about[g.HypothesisID], g.SuggestedAction))
+	}
+	if len(w.clues) == 0 && len(w.entries) > 0 {
+		actions = append(actions, "Obtain current indicators: this report has none to block or hunt for.")
+	}
+	shown, rest := cut(distinct(actions), w.depth.points)
+	points := make([]string, len(shown))
+	for i, action := range shown {
+		points[i] = stopped(plain(action))
+	}
+	if rest > 0 {
+		points = append(points, "And "+number(rest)+" more.")
+	}
+	return titled("What to check or collect next", bullets(points...))
+}

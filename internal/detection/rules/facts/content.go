@@ -1,0 +1,126 @@
+package facts
+
+import (
+	"errors"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/intel/stix"
+)
+
+// valueTest finds values as the workspace's search does. An address also matches a range that holds it, and a range all that it overlaps.
+func valueTest(kind stix.Kind, typed string, also func(holding) bool) (test, error) {
+	wanted := stix.ParseValue(typed)
+	network, isNetwork := prefixOf(wanted)
+	if kind == stix.IP && typed != Any && !isNetwork {
+		return nil, errors.New("the value is neither an address nor a CIDR range")
+	}
+	matches := func(held stix.Observable) bool {
+		if !isNetwork {
+			return typed == Any || held.Text == wanted.Text
+		}
+		other, ok := prefixOf(held)
+		return ok && network.Overlaps(other)
+	}
+	return func(s *Set) finding {
+		var ids []string
+		for _, held := range s.values() {
+			if is(string(kind), string(held.Kind)) && matches(held.Observable) && also(held) {
+				ids = append(ids, held.holder.ID())
+			}
+		}
+		return some(ids)
+	}, nil
+}
+
+func prefixOf(value stix.Observable) (netip.Prefix, bool) {
+	if value.Kind != stix.IP {
+		return netip.Prefix{}, false
+	}
+	if address, err := netip.ParseAddr(value.Text); err == nil {
+		return netip.PrefixFrom(address, address.BitLen()), true
+	}
+	return value.Prefix()
+}
+
+func hasValue(kind stix.Kind) func([]string) (test, error) {
+	return func(args []string) (test, error) { return valueTest(kind, args[0], func(holding) bool { return true }) }
+}
+
+func hasHash(args []string) (test, error) {
+	algorithm := args[0]
+	if algorithm != Any {
+		algorithm = stix.HashName(algorithm)
+	}
+	return valueTest(stix.Hash, args[1], func(held holding) bool { return is(algorithm, held.Algorithm) })
+}
+
+// hasIndicator takes a kind of value, the STIX type that holds one, or the name of a hash.
+func hasIndicator(args []string) (test, error) {
+	kind, algorithm := stix.Kind(strings.ToLower(args[0])), Any
+	switch kind {
+	case Any, stix.IP, stix.Domain, stix.URL, stix.Email, stix.Hash:
+	case "ipv4-addr", "ipv6-addr", "ipv4", "ipv6":
+		kind = stix.IP
+	case "domain-name":
+		kind = stix.Domain
+	case "email-addr":
+		kind = stix.Email
+	case "file":
+		kind = stix.Hash
+	case "md5", "sha1", "sha-1", "sha256", "sha-256", "sha512", "sha-512":
+		kind, algorithm = stix.Hash, stix.HashName(args[0])
+	default:
+		return nil, errors.New("the type must be one of ip, domain, url, email, hash, a hash's name, or *")
+	}
+	return valueTest(kind, args[1], func(held holding) bool { return held.holder.Type() == "indicator" && is(algorithm, held.Algorithm) })
+}
+
+func hasCVE(args []string) (test, error) {
+	if _, ok := stix.ParseCVE(args[0]); !ok && args[0] != Any {
+		return nil, errors.New("the id must have the form CVE-2024-0001")
+	}
+	return anyObject(func(o Object) bool { return o.CVE() != "" && is(args[0], o.CVE()) })
+}
+
+func hasTechnique(args []string) (test, error) {
+	id, ok := attack.ParseID(args[0])
+	if !ok && id != Any {
+		return nil, errors.New("the id must have the form T1059 or T1059.004")
+	}
+	return anyObject(func(o Object) bool {
+		return o.Type() == "attack-pattern" && (id == Any || attack.Covers(id, o.Technique()))
+	})
+}
+
+func hasName(types ...string) func([]string) (test, error) {
+	return func(args []string) (test, error) {
+		name := stix.FoldName(args[0])
+		return anyObject(func(o Object) bool {
+			return slices.Contains(types, o.Type()) && (name == Any || slices.Contains(o.Names(), name))
+		})
+	}
+}
+
+func hasType(args []string) (test, error) {
+	return anyObject(func(o Object) bool { return is(args[0], o.Type()) })
+}
+
+// hasRelationship reads the type of an end that is not in the set from its id, so the end need not have come in the same ingest.
+func hasRelationship(args []string) (test, error) {
+	return func(s *Set) finding {
+		typeOf := func(id string) string {
+			if end := s.ByID(id); end != nil {
+				return end.Type()
+			}
+			kind, _, _ := strings.Cut(id, "--")
+			return kind
+		}
+		return some(s.where(func(o Object) bool {
+			return o.Type() == "relationship" &&
+				is(args[0], typeOf(o.Text("source_ref"))) && is(args[1], o.Text("relationship_type")) && is(args[2], typeOf(o.Text("target_ref")))
+		}))
+	}, nil
+}

@@ -1,0 +1,161 @@
+// Package rules checks and runs detection rules, in any of the three engines.
+//
+// Rules are untrusted. No body is parsed or run in this process: that happens in a few long-lived
+// confined children. A rule that meets a limit fails alone, and the others still get their verdicts.
+package rules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/detection/rules/prolog"
+	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/isolate"
+)
+
+// The engines.
+const (
+	YAML   = "yaml"
+	Hy     = "hy"
+	Prolog = "prolog"
+)
+
+const (
+	maxDiagnostics = 50
+	outputBytes    = 64 << 20
+)
+
+// Rule is one version of a rule.
+type Rule struct {
+	ID                 string
+	Version            int
+	Name, Engine, Body string
+	Diagnostics        []facts.Diagnostic
+}
+
+// text is the body without the byte order mark that an editor may have put before it.
+func (r Rule) text() string { return strings.TrimPrefix(r.Body, "\uFEFF") }
+
+// Ingest is one that a hunt replays, and when it arrived.
+type Ingest struct {
+	ID   string
+	Time time.Time
+}
+
+// Checked is what can be told of a body without running it. Tags and Author are a Sigma rule's own.
+type Checked struct {
+	Diagnostics []facts.Diagnostic
+	Tags        []string
+	Author      string
+}
+
+// Options bound one evaluation, and the number at once.
+type Options struct {
+	Time   time.Duration
+	Memory input.Size
+	Slots  int
+	Logger *slog.Logger
+}
+
+// Engines is safe for concurrent use.
+type Engines struct {
+	options Options
+	// Checking has children of its own, so that saving a rule never waits for one that loops.
+	checkers, judges *isolate.Pool
+	// prolog is nil without SWI-Prolog.
+	prolog *prolog.Engine
+}
+
+// New starts no process.
+func New(o Options) (e *Engines, err error) {
+	e = &Engines{options: o}
+	pool := isolate.Options{Task: Task, Logger: o.Logger, Limits: isolate.Limits{Time: o.Time, Memory: int64(o.Memory), Output: outputBytes}}
+	if e.checkers, err = isolate.NewPool(pool); err != nil {
+		return nil, err
+	}
+	pool.Slots = o.Slots
+	if e.judges, err = isolate.NewPool(pool); err != nil {
+		return nil, err
+	}
+	e.prolog, err = prolog.New(prolog.Options{Time: o.Time, Memory: int64(o.Memory), Slots: o.Slots, Logger: o.Logger})
+	if errors.Is(err, prolog.ErrMissing) {
+		e.prolog, err = nil, nil
+	}
+	return e, err
+}
+
+// HasProlog reports whether SWI-Prolog is installed.
+func (e *Engines) HasProlog() bool { return e.prolog != nil }
+
+// Close ends every child.
+func (e *Engines) Close() {
+	e.checkers.Close()
+	e.judges.Close()
+	if e.prolog != nil {
+		e.prolog.Close()
+	}
+}
+
+// Check compiles a body. It refuses an engine that is not installed: its diagnostics could only be guessed.
+func (e *Engines) Check(ctx context.Context, engine, body string) (checked Checked, err error) {
+	rule := Rule{Engine: engine, Body: body}
+	switch {
+	case engine != Prolog:
+		err = ask(ctx, e.checkers, request{Check: &rule}, nil, &checked)
+	case e.prolog == nil:
+		return checked, fault.Invalid("engine: %v", prolog.ErrMissing)
+	default:
+		checked.Diagnostics, err = e.prolog.Check(ctx, rule.text())
+	}
+	if isolate.IsFault(err) {
+		return Checked{Diagnostics: []facts.Diagnostic{{Line: 1, Message: "the rule could not be compiled: " + e.limit(err)}}}, nil
+	}
+	checked.Diagnostics = checked.Diagnostics[:min(len(checked.Diagnostics), maxDiagnostics)]
+	for i, d := range checked.Diagnostics {
+		checked.Diagnostics[i].Message = printable(d.Message)
+	}
+	checked.Author = printable(checked.Author)
+	return checked, err
+}
+
+// limit names what a child died of. Its last words are a stack trace, which is no use to a rule's author.
+func (e *Engines) limit(err error) string {
+	switch {
+	case errors.Is(err, isolate.ErrTime):
+		return fmt.Sprintf("it met the time limit of %s (--rule-timeout)", e.options.Time)
+	case errors.Is(err, isolate.ErrOutput):
+		return fmt.Sprintf("it met the output limit of %s", input.Size(outputBytes))
+	case errors.Is(err, isolate.ErrMemory):
+		return fmt.Sprintf("it met the memory limit of %s (--rule-memory)", e.options.Memory)
+	}
+	e.options.Logger.Warn("a rule crashed its process", "error", err)
+	return "it crashed its process"
+}
+
+// Techniques returns the technique ids among tags such as T1059 and attack.t1059.004, sorted.
+func Techniques(tags []string) (ids []string) {
+	for _, tag := range tags {
+		if id, ok := attack.ParseID(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(tag)), "attack.")); ok {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Explain puts diagnostics into one sentence.
+func Explain(diagnostics []facts.Diagnostic) string {
+	lines := make([]string, len(diagnostics))
+	for i, d := range diagnostics {
+		lines[i] = fmt.Sprintf("line %d: %s", d.Line, d.Message)
+	}
+	return "the rule has diagnostics: " + strings.Join(lines, "; ")
+}

@@ -1,0 +1,90 @@
+package stix
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/attack"
+)
+
+// Names returns what the object is called, in the form of [FoldName]: its name, its aliases and its
+// ids in outside catalogues such as CVE and ATT&CK. Indicators and relationships have none: theirs only describe.
+func (o *Object) Names() []string {
+	if o.kind == "indicator" || o.kind == "relationship" {
+		return nil
+	}
+	var names []string
+	add := func(name string) {
+		if name = FoldName(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	for _, property := range []string{"name", "aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id"} {
+		for name := range texts(o.Get(property)) {
+			add(name)
+		}
+	}
+	for _, id := range o.catalogueIDs() {
+		add(id)
+	}
+	return distinct(names)
+}
+
+// FoldName makes two spellings of a name equal if they differ only in letter case and spacing.
+func FoldName(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+// Technique returns the ATT&CK id of an attack pattern, or "".
+func (o *Object) Technique() string {
+	if o.kind != "attack-pattern" {
+		return ""
+	}
+	for _, text := range append(o.catalogueIDs(), o.Text("x_mitre_id"), o.Text("name")) {
+		if id, ok := attack.ParseID(text); ok {
+			return id
+		}
+	}
+	return ""
+}
+
+var cveForm = regexp.MustCompile(`^CVE-\d{4}-\d{4,}$`)
+
+// ParseCVE reads a CVE id in any letter case.
+func ParseCVE(text string) (id string, ok bool) {
+	id = strings.ToUpper(strings.TrimSpace(text))
+	return id, cveForm.MatchString(id)
+}
+
+// CVE returns the CVE id of a vulnerability, or "".
+func (o *Object) CVE() string {
+	if o.kind != "vulnerability" {
+		return ""
+	}
+	for _, text := range append(o.catalogueIDs(), o.Text("name")) {
+		if id, ok := ParseCVE(text); ok {
+			return id
+		}
+	}
+	return ""
+}
+
+func (o *Object) catalogueIDs() (ids []string) {
+	for reference := range o.Get("external_references").Items() {
+		if id := text(reference.Get("external_id")); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// FileHashes returns the MD5, SHA-1 and SHA-256 values of the files that the object is, or describes.
+func (o *Object) FileHashes() (hashes []string) {
+	if o.kind != "file" && o.kind != "observed-data" && !strings.Contains(o.Text("pattern"), "file:hashes") {
+		return nil
+	}
+	for _, value := range o.Values() {
+		if value.Algorithm == "MD5" || value.Algorithm == "SHA-1" || value.Algorithm == "SHA-256" {
+			hashes = append(hashes, value.Text)
+		}
+	}
+	return hashes
+}

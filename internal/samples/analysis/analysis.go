@@ -1,0 +1,97 @@
+// Package analysis is the record of one sample's analysis, and that record as STIX.
+package analysis
+
+import (
+	"slices"
+	"time"
+
+	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/static"
+)
+
+// The statuses.
+const (
+	Queued      = "queued"
+	Running     = "running"
+	Completed   = "completed"
+	Failed      = "failed"
+	Quarantined = "quarantined"
+)
+
+// The stages, and how each can end. One that could not run never looks clean.
+const (
+	SignatureStage  = "signatures"
+	ReputationStage = "reputation"
+	StaticStage     = "static"
+	DetonationStage = "detonation"
+
+	StageDone    = "done"
+	StageSkipped = "skipped"
+	StageFailed  = "failed"
+)
+
+// Record is an analysis as it stands.
+type Record struct {
+	ID, SHA256, SHA1, MD5, Name, MIME string
+	Size                              int64
+	// Status is [Quarantined] under a hold, whose reason is Hold.
+	Status                   string
+	Hold                     *string
+	Decision, Submitter      string
+	Priority, TimeoutSeconds int
+	ParentID, Notes          *string
+	Unpacked                 bool
+
+	SubmittedAt                               time.Time
+	StartedAt, StaticAt, EndedAt, CompletedAt *time.Time
+	// Stages holds those that have ended. EndedAt is when the last one did.
+	Stages map[string]Stage
+
+	Verdict             string
+	Detections, Engines *int
+	LastSeen            *time.Time
+
+	Signatures, DeepSignatures []string
+	// Alarming is set if one of the signatures is evidence of malice.
+	Alarming bool
+
+	Imphash, SSDeep, TLSH string
+	NearDuplicateOf       *string
+	NearDuplicateScore    *float64
+
+	NetworkIsolation, EvasionObserved bool
+	// StaticBlob and BehaviourBlob hold the [Findings]. Each is empty if its stage was not done.
+	StaticBlob, BehaviourBlob string
+	// Tags are oldest first.
+	Tags []Tag
+}
+
+// Stage says whether an engine ran, and if not, why.
+type Stage struct {
+	Status string `json:"status"`
+	Reason string `json:"reason"`
+}
+
+// Tag sends the results to an investigation.
+type Tag struct {
+	InvestigationID string `json:"investigation_id"`
+	LinkType        string `json:"link_type"`
+	TenantLabel     string `json:"tenant_label"`
+	OnlyOwnOf       string `json:"only_own_of"`
+}
+
+// Findings are what the engines found. Each is zero if its stage was not done.
+type Findings struct {
+	Static    static.Report
+	Behaviour detonate.Behaviour
+}
+
+// Tag returns the tag for an investigation, or with "" the newest. Without one it is zero.
+func (r Record) Tag(investigationID string) (Tag, bool) {
+	for _, tag := range slices.Backward(r.Tags) {
+		if investigationID == "" || tag.InvestigationID == investigationID {
+			return tag, true
+		}
+	}
+	return Tag{}, investigationID == ""
+}

@@ -1,0 +1,75 @@
+package analysis
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/intel/stix/pattern"
+	"github.com/custody/custody/internal/samples/detonate"
+)
+
+// behaviour adds what a detonation showed, and returns the ids of the processes, files and traffic.
+func (b *builder) behaviour(seen detonate.Behaviour) (ids []string) {
+	// A pid that runs one program after another has a process for each. Children belong to the latest.
+	byPID := map[int]string{}
+	for n, p := range seen.Processes {
+		process := author.Object{"type": "process", "spec_version": "2.1", "id": author.ID("process", b.record.ID, strconv.Itoa(n)), "pid": p.PID}.
+			With("command_line", p.CommandLine).With("parent_ref", byPID[p.ParentPID])
+		if p.Image != "" {
+			process.With("image_ref", b.add(b.file(p.Image, "")))
+		}
+		byPID[p.PID] = b.add(process)
+		ids = append(ids, process.ID())
+	}
+	for _, f := range seen.Files {
+		file := b.file(f.Path, f.SHA256)
+		if f.Size > 0 {
+			file.With("size", f.Size)
+		}
+		ids = append(ids, b.add(file))
+		b.relate(b.malware, "drops", file.ID())
+	}
+	for _, c := range seen.Connections {
+		if host := b.contact(c.Address); host != "" {
+			ids = append(ids, b.add(author.Observable("network-traffic", author.Object{"dst_ref": host, "dst_port": c.Port, "protocols": []string{c.Protocol}})))
+		}
+	}
+	for _, domain := range seen.Domains {
+		b.contact(domain)
+	}
+	once := map[string]bool{}
+	return slices.DeleteFunc(ids, func(id string) bool {
+		again := once[id]
+		once[id] = true
+		return again
+	})
+}
+
+// file adds a path's directory, and returns the file in it.
+func (b *builder) file(path, sha256 string) author.Object {
+	objects := author.File(path, sha256)
+	for _, directory := range objects[1:] {
+		b.add(directory)
+	}
+	return objects[0]
+}
+
+// contact adds a host with its indicator, and returns its id. What is neither an address nor a domain gives "".
+func (b *builder) contact(host string) (id string) {
+	value, kind := stix.ParseValue(host), "domain-name"
+	switch {
+	case value.Kind == stix.IP && strings.Contains(value.Text, ":"):
+		kind = "ipv6-addr"
+	case value.Kind == stix.IP:
+		kind = "ipv4-addr"
+	case value.Kind != stix.Domain:
+		return ""
+	}
+	id = b.add(author.Observable(kind, author.Object{"value": value.Text}))
+	b.relate(b.malware, "communicates-with", id)
+	b.indicate(value.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(value.Text)+"]")
+	return id
+}

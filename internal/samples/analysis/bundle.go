@@ -1,0 +1,152 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/intel/stix/pattern"
+)
+
+// The confidence of the malware and its indicators, with evidence of malice and without.
+const (
+	sure   = 85
+	unsure = 10
+)
+
+// Objects returns an analysis whose last stage has ended as STIX, stamped with the tag if that is not zero.
+// The same record gives the same objects. Behaviour is never invented: without a detonation there is none.
+func Objects(r Record, found Findings, tag Tag) []author.Object {
+	// Capabilities say what a program can do, not why, so they never sway the verdict.
+	b := builder{record: r, seen: map[string]bool{}, malicious: r.Verdict == "malicious" || r.Alarming || found.Behaviour.Malicious}
+
+	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
+	file := b.add(author.Observable("file", author.Object{"hashes": author.Object{"MD5": r.MD5}}.With("name", r.Name)).
+		With("hashes", hashes).With("size", r.Size).With("mime_type", r.MIME))
+	b.malware = b.add(b.judged(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).With("is_family", false).
+		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).With("description", b.basis(found)))
+	b.indicate("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
+
+	for _, id := range techniques(found) {
+		b.relate(b.malware, "uses", b.add(author.Technique(id)))
+	}
+	observed := b.behaviour(found.Behaviour)
+	verdict := b.start("malware-analysis").With("product", "custody").With("result", b.result()).With("sample_ref", file).
+		With("submitted", author.Timestamp(r.SubmittedAt)).With("analysis_sco_refs", observed).With("modules", b.modules())
+	if r.StartedAt != nil && r.EndedAt != nil {
+		verdict.With("analysis_started", author.Timestamp(*r.StartedAt)).With("analysis_ended", author.Timestamp(*r.EndedAt))
+	}
+	b.relate(b.add(verdict), "analysis-of", b.malware)
+	return b.stamp(tag)
+}
+
+// MalwareID is the id of the malware object that stands for an analysis's sample.
+func MalwareID(analysisID string) string { return author.ID("malware", analysisID) }
+
+type builder struct {
+	record    Record
+	malicious bool
+	malware   string
+	objects   []author.Object
+	seen      map[string]bool
+}
+
+func (b *builder) name() string { return cmp.Or(b.record.Name, b.record.SHA256) }
+
+// start begins an object that is this analysis's own.
+func (b *builder) start(kind string, identity ...string) author.Object {
+	return author.New(author.ID(kind, append(identity, b.record.ID)...), b.record.SubmittedAt)
+}
+
+func (b *builder) add(object author.Object) (id string) {
+	if id = object.ID(); !b.seen[id] {
+		b.seen[id], b.objects = true, append(b.objects, object)
+	}
+	return id
+}
+
+func (b *builder) relate(source, relation, target string) {
+	b.add(author.Relationship(author.ID("relationship", source, relation, target), b.record.SubmittedAt, source, relation, target))
+}
+
+func (b *builder) judged(object author.Object) author.Object {
+	if b.malicious {
+		return object.With("confidence", sure)
+	}
+	return object.With("confidence", unsure)
+}
+
+func (b *builder) indicate(name, stixPattern string) {
+	kind := "unknown"
+	if b.malicious {
+		kind = "malicious-activity"
+	}
+	b.relate(b.add(b.judged(b.start("indicator", stixPattern)).With("name", name).With("indicator_types", []string{kind}).
+		With("pattern", stixPattern).With("pattern_type", "stix").With("valid_from", author.Timestamp(b.record.SubmittedAt))), "indicates", b.malware)
+}
+
+func (b *builder) result() string {
+	switch {
+	case b.malicious:
+		return "malicious"
+	case b.record.Verdict == "suspicious":
+		return "suspicious"
+	}
+	return "unknown"
+}
+
+// basis says in words what the verdict rests on, since the type alone reads as an accusation.
+func (b *builder) basis(found Findings) string {
+	var grounds []string
+	if b.record.Verdict == "malicious" {
+		grounds = append(grounds, "its reputation")
+	}
+	if b.record.Alarming {
+		grounds = append(grounds, "a signature")
+	}
+	if found.Behaviour.Malicious {
+		grounds = append(grounds, "its behaviour in the sandbox")
+	}
+	if len(grounds) == 0 {
+		return "A submitted sample. The analysis found no evidence of malice."
+	}
+	return "A submitted sample, judged malicious by " + strings.Join(grounds, " and ") + "."
+}
+
+// modules names the stages that really ran.
+func (b *builder) modules() (done []string) {
+	for _, name := range []string{SignatureStage, ReputationStage, StaticStage, DetonationStage} {
+		if b.record.Stages[name].Status == StageDone {
+			done = append(done, name)
+		}
+	}
+	return done
+}
+
+func techniques(found Findings) []string {
+	ids := slices.Clone(found.Behaviour.Techniques)
+	for _, capability := range found.Static.Capabilities {
+		if !capability.Approximate {
+			ids = append(ids, capability.Attack...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// stamp puts the grouping first, and the context properties on everything.
+func (b *builder) stamp(tag Tag) []author.Object {
+	refs := make([]string, len(b.objects))
+	for i, object := range b.objects {
+		refs[i] = object.ID()
+	}
+	grouping := author.Grouping(author.ID("grouping", b.record.ID), b.record.SubmittedAt, "Custody sandbox analysis - "+b.name(), stix.Sandbox, refs).
+		With("x_sandbox_analysis_id", b.record.ID).With("x_sandbox_investigation_tenant_id", tag.TenantLabel)
+	objects := append([]author.Object{grouping}, b.objects...)
+	for _, object := range objects {
+		object.With(stix.OriginProperty, stix.Sandbox).With(stix.InvestigationProperty, tag.InvestigationID).With(stix.LinkTypeProperty, tag.LinkType)
+	}
+	return objects
+}

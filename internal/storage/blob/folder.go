@@ -1,0 +1,82 @@
+package blob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/custody/custody/internal/storage/atomicfile"
+)
+
+// folder keeps blobs under an absolute path, on the same file system as the spool.
+type folder string
+
+// folderOf never quotes a URL, which may hold credentials.
+func folderOf(location string) (string, error) {
+	if location == "" {
+		return "", errors.New("the blob store's location is empty")
+	}
+	scheme, _, isURL := strings.Cut(location, "://")
+	if !isURL || strings.Contains(scheme, "/") {
+		return filepath.Abs(location)
+	}
+	if !strings.EqualFold(scheme, "file") {
+		return "", fmt.Errorf("the blob store cannot be at a %s:// URL: give a folder, a file:// URL or an s3:// URL", scheme)
+	}
+	u, err := url.Parse(location)
+	if err != nil || (u.Host != "" && u.Host != "localhost") || u.Path == "" || strings.ContainsAny(location, "?#") {
+		return "", errors.New("the blob store's URL is not valid: write it as file:///absolute/folder, with ? # and % percent-encoded")
+	}
+	return u.Path, nil
+}
+
+func (f folder) path(hash string) string { return filepath.Join(string(f), Key(hash)) }
+
+func (f folder) keep(_ context.Context, hash string, spooled *os.File, _ int64) (moved bool, err error) {
+	path := f.path(hash)
+	if err := spooled.Sync(); err != nil {
+		return false, writeError(err)
+	}
+	if err := makeDurableDir(filepath.Dir(path)); err != nil {
+		return false, writeError(err)
+	}
+	if err := os.Rename(spooled.Name(), path); err != nil {
+		return false, writeError(err)
+	}
+	if err := atomicfile.SyncDir(filepath.Dir(path)); err != nil {
+		return true, writeError(err)
+	}
+	return true, nil
+}
+
+func (f folder) open(_ context.Context, hash string) (io.ReadCloser, error) {
+	file, err := os.Open(f.path(hash))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", hash, ErrNotFound)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read from the blob store: %w", err)
+	}
+	return file, nil
+}
+
+// makeDurableDir makes dir and its missing parents so that they survive a loss of power.
+func makeDurableDir(dir string) error {
+	parent := filepath.Dir(dir)
+	if _, err := os.Stat(parent); errors.Is(err, os.ErrNotExist) {
+		if err := makeDurableDir(parent); err != nil {
+			return err
+		}
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	// Whoever else made the folder may not have got this far.
+	return atomicfile.SyncDir(parent)
+}
