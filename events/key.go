@@ -19,6 +19,8 @@ type KeyCreated struct {
 // Type implements [Event].
 func (KeyCreated) Type() string { return "key.created.v1" }
 
+func (KeyCreated) changesAccess() {}
+
 // Subjects implements [Event].
 func (e KeyCreated) Subjects() []string { return []string{e.KeyID} }
 
@@ -29,6 +31,8 @@ type KeyRevoked struct {
 
 // Type implements [Event].
 func (KeyRevoked) Type() string { return "key.revoked.v1" }
+
+func (KeyRevoked) changesAccess() {}
 
 // Subjects implements [Event].
 func (e KeyRevoked) Subjects() []string { return []string{e.KeyID} }

@@ -17,6 +17,8 @@ type TokenCreated struct {
 // Type implements [Event].
 func (TokenCreated) Type() string { return "token.created.v1" }
 
+func (TokenCreated) changesAccess() {}
+
 // Subjects implements [Event].
 func (e TokenCreated) Subjects() []string { return []string{e.TokenID, e.UserID} }
 
@@ -28,6 +30,8 @@ type TokenRevoked struct {
 
 // Type implements [Event].
 func (TokenRevoked) Type() string { return "token.revoked.v1" }
+
+func (TokenRevoked) changesAccess() {}
 
 // Subjects implements [Event].
 func (e TokenRevoked) Subjects() []string { return []string{e.TokenID, e.UserID} }

@@ -21,6 +21,8 @@ type UserCreated struct {
 // Type implements [Event].
 func (UserCreated) Type() string { return "user.created.v1" }
 
+func (UserCreated) changesAccess() {}
+
 // Subjects implements [Event].
 func (e UserCreated) Subjects() []string { return []string{e.UserID} }
 
@@ -35,6 +37,8 @@ type PasswordChanged struct {
 
 // Type implements [Event].
 func (PasswordChanged) Type() string { return "user.password_changed.v1" }
+
+func (PasswordChanged) changesAccess() {}
 
 // Subjects implements [Event].
 func (e PasswordChanged) Subjects() []string { return []string{e.UserID} }
@@ -51,6 +55,8 @@ type AccessChanged struct {
 
 // Type implements [Event].
 func (AccessChanged) Type() string { return "user.access_changed.v1" }
+
+func (AccessChanged) changesAccess() {}
 
 // Subjects implements [Event].
 func (e AccessChanged) Subjects() []string { return []string{e.UserID} }

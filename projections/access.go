@@ -3,9 +3,9 @@ package projections
 import (
 	"context"
 	"iter"
-	"strings"
 	"sync"
 
+	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/platform/notify"
 )
@@ -13,30 +13,32 @@ import (
 // accessWatch knows where the last change to a user, a token or a key is, as soon as the projector's subscription has heard it.
 // That is at most [readAhead] appends before it is applied. Neither position ever goes back, though a Postgres crash can rewind the tables.
 type accessWatch struct {
-	mu             sync.Mutex
-	heard, changed eventlog.Position
-	moved          notify.Beacon
+	mu            sync.Mutex
+	seen, changed eventlog.Position
+	moved         notify.Beacon
 }
 
-// over passes on the records of a subscription. What came before its start is unknown, and so counts as a change.
-func (w *accessWatch) over(start eventlog.Position, records iter.Seq[eventlog.Record]) iter.Seq[eventlog.Record] {
-	w.hear(start, true)
+// watch passes on the records of a subscription. What came before its start is unknown, and so counts as a change.
+func (w *accessWatch) watch(start eventlog.Position, records iter.Seq[eventlog.Record]) iter.Seq[eventlog.Record] {
+	w.observe(start, true)
 	return func(yield func(eventlog.Record) bool) {
 		for record := range records {
-			if w.hear(record.Position, concernsAccess(record.Type)); !yield(record) {
+			w.observe(record.Position, record.Ours() && events.ChangesAccess(record.Type))
+			if !yield(record) {
 				return
 			}
 		}
 	}
 }
 
-func (w *accessWatch) hear(at eventlog.Position, changed bool) {
+func (w *accessWatch) observe(at eventlog.Position, changed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if at.Compare(w.heard) <= 0 {
+	if at.Compare(w.seen) <= 0 {
 		return
 	}
-	if w.heard = at; changed {
+	w.seen = at
+	if changed {
 		w.changed = at
 	}
 	w.moved.Signal()
@@ -46,9 +48,9 @@ func (w *accessWatch) hear(at eventlog.Position, changed bool) {
 func (p *Projector) AccessChanged(ctx context.Context, upTo eventlog.Position) (eventlog.Position, error) {
 	for w := &p.access; ; {
 		w.mu.Lock()
-		heard, changed, moved := w.heard, w.changed, w.moved.Next()
+		seen, changed, moved := w.seen, w.changed, w.moved.Next()
 		w.mu.Unlock()
-		if heard.Compare(upTo) >= 0 {
+		if seen.Compare(upTo) >= 0 {
 			return changed, nil
 		}
 		select {
@@ -57,9 +59,4 @@ func (p *Projector) AccessChanged(ctx context.Context, upTo eventlog.Position) (
 			return changed, ctx.Err()
 		}
 	}
-}
-
-func concernsAccess(eventType string) bool {
-	noun, _, _ := strings.Cut(eventType, ".")
-	return noun == "user" || noun == "token" || noun == "key"
 }

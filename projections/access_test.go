@@ -14,9 +14,9 @@ func TestTheLastChangeOfAccessNeverGoesBack(t *testing.T) {
 	subscribe := func(start uint64, types ...string) uint64 {
 		var records []eventlog.Record
 		for i, name := range types {
-			records = append(records, eventlog.Record{Stored: events.Stored{Type: name}, Position: eventlog.Position{Commit: start + uint64(i) + 1}})
+			records = append(records, eventlog.Record{Stored: events.Stored{Stream: events.KeyStream("k"), Type: name}, Position: eventlog.Position{Commit: start + uint64(i) + 1}})
 		}
-		_ = slices.Collect(p.access.over(eventlog.Position{Commit: start}, slices.Values(records)))
+		_ = slices.Collect(p.access.watch(eventlog.Position{Commit: start}, slices.Values(records)))
 		changed, err := p.AccessChanged(t.Context(), eventlog.Position{Commit: start + uint64(len(types))})
 		if err != nil {
 			t.Fatal(err)

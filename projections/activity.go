@@ -13,17 +13,17 @@ import (
 
 // activity lists what people and keys did. It goes by an event's envelope and name, so a new type needs no case here.
 func (b *batch) activity(e event) {
-	action, listed := e.deed()
+	action, listed := e.activityAction()
 	if !listed {
 		return
 	}
 	targetType, targetID := e.target()
-	b.deeds.add(e.Sequence, e.Time, [16]byte(e.ID), stix.Printable(e.Tenant), action,
+	b.activities.add(e.Sequence, e.Time, [16]byte(e.ID), stix.Printable(e.Tenant), action,
 		e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name), targetType, targetID)
 }
 
 func (b *batch) writeActivity() {
-	b.execColumns(&b.deeds, `
+	b.execColumns(&b.activities, `
 		WITH added AS (
 			INSERT INTO activity SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::uuid[],
 				$4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])
@@ -33,8 +33,8 @@ func (b *batch) writeActivity() {
 		ON CONFLICT (tenant, action) DO UPDATE SET n = c.n + excluded.n`)
 }
 
-// deed names what a person or a key did, if the event is such a thing.
-func (e event) deed() (action string, ok bool) {
+// activityAction names what a person or a key did, if the event is such a thing.
+func (e event) activityAction() (action string, ok bool) {
 	switch d := e.Event.(type) {
 	case events.LoginFailed:
 		// Recorded by the system, since nobody was admitted.

@@ -26,14 +26,14 @@ type beginner interface {
 // transaction. Those that another process has applied are skipped. If the batch cannot
 // be applied, it is tried event by event, and the ones at fault are parked.
 func commit(ctx context.Context, db beginner, blobs Blobs, after eventlog.Position, entries []entry) (checkpoint, error) {
-	reached, err := attempt(ctx, db, blobs, after, entries, (*batch).apply)
-	if err != nil && blamesEvent(ctx, err) {
-		return attempt(ctx, db, blobs, after, entries, (*batch).applyOrPark)
+	reached, err := applyInTransaction(ctx, db, blobs, after, entries, (*batch).apply)
+	if err != nil && causedByEvent(ctx, err) {
+		return applyInTransaction(ctx, db, blobs, after, entries, (*batch).applyOrPark)
 	}
 	return reached, err
 }
 
-func attempt(ctx context.Context, db beginner, blobs Blobs, after eventlog.Position, entries []entry,
+func applyInTransaction(ctx context.Context, db beginner, blobs Blobs, after eventlog.Position, entries []entry,
 	apply func(*batch, context.Context, event) error,
 ) (at checkpoint, err error) {
 	// The log is the durable copy: a commit lost in a crash is only done again.
@@ -54,11 +54,12 @@ func attempt(ctx context.Context, db beginner, blobs Blobs, after eventlog.Posit
 			if next.record.Position.Compare(start) <= 0 {
 				continue
 			}
-			if at.pass(next.record); !next.record.Ours() {
+			at.advance(next.record)
+			if !next.record.Ours() {
 				continue
 			}
 			e := event{Recorded: next.decoded, Sequence: at.sequence}
-			if err := at.grow(ctx, b, e, next.leaf); err != nil {
+			if err := at.addLeaf(ctx, b, e, next.leaf); err != nil {
 				return err
 			}
 			b.history(e, next.leaf)
@@ -73,7 +74,7 @@ func attempt(ctx context.Context, db beginner, blobs Blobs, after eventlog.Posit
 		if at.position != start {
 			at.save(b)
 		}
-		return b.settle(ctx)
+		return b.flush(ctx)
 	})
 	return at, err
 }
@@ -85,17 +86,17 @@ func (b *batch) applyOrPark(ctx context.Context, e event) error {
 		if err := single.apply(ctx, e); err != nil {
 			return err
 		}
-		return single.settle(ctx)
+		return single.flush(ctx)
 	})
-	if err != nil && blamesEvent(ctx, err) {
+	if err != nil && causedByEvent(ctx, err) {
 		b.park(e, err)
 		return nil
 	}
 	return err
 }
 
-// blamesEvent tells a fault in an event from one that passes, or that no event can be skipped for.
-func blamesEvent(ctx context.Context, err error) bool {
+// causedByEvent tells a fault in an event from one that passes, or that no event can be skipped for.
+func causedByEvent(ctx context.Context, err error) bool {
 	return ctx.Err() == nil && !errors.Is(err, errRewound) && !fatal(err) &&
 		!postgres.Transient(err) && fault.KindOf(err) != fault.KindUnavailable
 }
@@ -124,5 +125,5 @@ func restrictsReading(e event) bool {
 		data := bytes.ToLower(e.Data)
 		return bytes.Contains(data, []byte("marking")) || bytes.Contains(data, []byte("tlp")) || bytes.Contains(data, []byte("object_blob"))
 	}
-	return concernsAccess(e.Type)
+	return events.ChangesAccess(e.Type)
 }

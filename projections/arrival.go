@@ -24,7 +24,7 @@ type arrival struct {
 	key      rowkey.Key
 }
 
-func (b *batch) arrive(ctx context.Context, e event, decision events.IngestDecided) (err error) {
+func (b *batch) gatherArrival(ctx context.Context, e event, decision events.IngestDecided) (err error) {
 	a := arrival{event: e, decision: decision, key: rowkey.Of(e.Tenant, decision.ObjectID)}
 	body := []byte(decision.Object)
 	if decision.ObjectBlob != "" {
@@ -39,8 +39,9 @@ func (b *batch) arrive(ctx context.Context, e event, decision events.IngestDecid
 		}
 		a.key = rowkey.Of(e.Tenant, a.object.ID())
 	}
-	if b.arrivals = append(b.arrivals, a); b.blobBytes > blobBytesHeld {
-		return b.settle(ctx)
+	b.arrivals = append(b.arrivals, a)
+	if b.blobBytes > blobBytesHeld {
+		return b.flush(ctx)
 	}
 	return nil
 }
@@ -56,7 +57,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		references  = table{name: "reference", columns: []string{"target", "source", "version", "property"}}
 		observables = table{name: "observable", columns: []string{"value", "key", "version", "network"}}
 		filed       filings
-		placed      = placings{naming: map[rowkey.Key][]int64{}}
+		placed      = taxiiPositions{naming: map[rowkey.Key][]int64{}}
 	)
 	for _, a := range b.arrivals {
 		row, err := a.receiptRow()
@@ -66,10 +67,11 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 		if a.object != nil {
 			digest := a.object.Digest()
 			before := objects.current(a.key)
-			version := objects.receive(a, digest)
-			placed.note(a, version, before, objects.current(a.key))
-			if row = append(row, version); version == a.Sequence {
-				row = a.withSharing(a.withVersion(row, digest))
+			version := objects.addVersion(a, digest)
+			placed.record(a, version, before, objects.current(a.key))
+			row = append(row, version)
+			if version == a.Sequence {
+				row = a.withTAXIIColumns(a.withVersion(row, digest))
 				b.indexVersion(a, &references, &observables)
 			}
 			if a.decision.Link != nil {
@@ -93,7 +95,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 var arrivalColumns = append([]string{
 	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version",
 	"digest", "label", "confidence", "relation", "source", "target", "words", "body",
-}, sharingColumns...)
+}, taxiiColumns...)
 
 // receiptRow returns the columns that every arrival has, with room for those of a version.
 func (a arrival) receiptRow() ([]any, error) {

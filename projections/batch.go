@@ -19,15 +19,15 @@ type event struct {
 // batch gathers the writes for a run of events. Low-volume nouns queue plain statements,
 // which run in order; ingest decisions gather rows for COPY.
 type batch struct {
-	tx         pgx.Tx
-	blobs      Blobs
-	statements pgx.Batch
-	arrivals   []arrival
-	blobBytes  int
-	appends    appends
-	outputs    outputs
-	ticks      []tick
-	deeds      columns
+	tx           pgx.Tx
+	blobs        Blobs
+	statements   pgx.Batch
+	arrivals     []arrival
+	blobBytes    int
+	appends      appends
+	outputs      outputs
+	clockChanges []clockChange
+	activities   columns
 }
 
 // exec queues a statement.
@@ -38,10 +38,10 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	b.timeline(e)
 	b.taxii(e)
 	if decision, ok := e.Event.(events.IngestDecided); ok {
-		return b.arrive(ctx, e, decision)
+		return b.gatherArrival(ctx, e, decision)
 	}
 	if len(b.arrivals) > 0 && !independentOfObjects(e) {
-		if err := b.settle(ctx); err != nil {
+		if err := b.flush(ctx); err != nil {
 			return err
 		}
 	}
@@ -76,8 +76,8 @@ func independentOfObjects(e event) bool {
 	return false
 }
 
-// settle writes all that has been gathered.
-func (b *batch) settle(ctx context.Context) error {
+// flush writes all that has been gathered.
+func (b *batch) flush(ctx context.Context) error {
 	if len(b.arrivals) > 0 {
 		if err := b.send(ctx); err != nil {
 			return err

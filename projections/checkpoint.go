@@ -32,8 +32,8 @@ func scanCheckpoint(row pgx.Row) (c checkpoint, err error) {
 	return c, err
 }
 
-// pass moves the checkpoint over one event.
-func (c *checkpoint) pass(record eventlog.Record) {
+// advance moves the checkpoint over one event.
+func (c *checkpoint) advance(record eventlog.Record) {
 	c.position = record.Position
 	if record.Ours() {
 		c.sequence++

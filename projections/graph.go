@@ -13,7 +13,7 @@ func (b *batch) graph(e event) {
 	switch d := e.Event.(type) {
 	case events.InvestigationSeeded:
 		for ordinal, stored := range d.Seeds {
-			b.plant(e, d.InvestigationID, ordinal, stored)
+			b.insertSeed(e, d.InvestigationID, ordinal, stored)
 		}
 	case events.CorrelationLinked:
 		b.correlate(e, d)
@@ -23,7 +23,7 @@ func (b *batch) graph(e event) {
 	}
 }
 
-func (b *batch) plant(e event, investigation string, ordinal int, stored events.Seed) {
+func (b *batch) insertSeed(e event, investigation string, ordinal int, stored events.Seed) {
 	s := correlate.Seed{Kind: stored.Type, Value: stored.Value}
 	lookup := rowkey.Of(e.Tenant, s.Value)
 	if s.Kind == correlate.STIXID {

@@ -29,7 +29,7 @@ type offsets struct {
 	from, to []int32
 }
 
-func (o *offsets) note(name string, offset int32) {
+func (o *offsets) record(name string, offset int32) {
 	if n := slices.Index(o.names, name); n >= 0 {
 		o.to[n] = offset
 		return
@@ -43,10 +43,10 @@ func (b *batch) history(e event, leaf merkle.Hash) {
 		b.appends = append(b.appends, &appendRow{first: e})
 	}
 	row := b.appends[len(b.appends)-1]
-	row.types.note(e.Type, row.count)
+	row.types.record(e.Type, row.count)
 	for _, subject := range indexedSubjects(e.Event) {
 		if subject != "" {
-			row.subjects.note(strings.ToLower(subject), row.count)
+			row.subjects.record(strings.ToLower(subject), row.count)
 		}
 	}
 	row.count, row.ended, row.leaves = row.count+1, e.Last, append(row.leaves, leaf[:]...)
@@ -70,7 +70,7 @@ func indexedSubjects(e events.Event) []string {
 }
 
 // writeAppends queues what is gathered. An append that has not ended is kept and
-// written again, so the rows do not depend on where a batch happened to settle.
+// written again, so the rows do not depend on where a batch happened to flush.
 func (b *batch) writeAppends() {
 	if len(b.appends) == 0 {
 		return
@@ -80,7 +80,7 @@ func (b *batch) writeAppends() {
 		e := row.first
 		rows.add(e.Sequence, e.Revision, e.Time, row.count, e.Stream,
 			stix.Printable(e.Tenant), stix.Printable(e.Actor.ID), strings.ToLower(stix.Printable(e.Actor.Name)),
-			spaced(row.types.names), spaced(row.types.from), spaced(row.types.to), row.leaves)
+			joinBySpace(row.types.names), joinBySpace(row.types.from), joinBySpace(row.types.to), row.leaves)
 		for i, subject := range row.subjects.names {
 			subjects.add(rowkey.Of("", subject), e.Sequence, row.subjects.from[i], row.subjects.to[i])
 		}
@@ -99,10 +99,11 @@ func (b *batch) writeAppends() {
 		ON CONFLICT (key, append) DO UPDATE SET offset_to = excluded.offset_to`)
 
 	last := b.appends[len(b.appends)-1]
-	if b.appends = nil; !last.ended {
+	b.appends = nil
+	if !last.ended {
 		b.appends = appends{last}
 	}
 }
 
-// spaced makes a list one value, since unnest would flatten a list of lists.
-func spaced[T any](list []T) string { return strings.Trim(fmt.Sprint(list), "[]") }
+// joinBySpace makes a list one value, since unnest would flatten a list of lists.
+func joinBySpace[T any](list []T) string { return strings.Trim(fmt.Sprint(list), "[]") }

@@ -3,12 +3,12 @@ package projections
 import (
 	"context"
 
-	"github.com/jackc/pgx/v5"
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/merkle"
+	"github.com/custody/custody/internal/storage/postgres"
 )
 
 // ledger is the part of the checkpoint that the Merkle tree and its seals need.
@@ -19,8 +19,8 @@ type ledger struct {
 	sealed, written int64
 }
 
-// grow adds an event to the tree, whether or not it can be applied. A seal must be reproduced first.
-func (l *ledger) grow(ctx context.Context, b *batch, e event, leaf merkle.Hash) error {
+// addLeaf adds an event to the tree, whether or not it can be applied. A seal must be reproduced first.
+func (l *ledger) addLeaf(ctx context.Context, b *batch, e event, leaf merkle.Hash) error {
 	if created, ok := e.Event.(events.LogCreated); ok && l.key == "" {
 		l.key = created.VerifierKey
 	}
@@ -45,21 +45,10 @@ func (l *ledger) check(ctx context.Context, b *batch, sequence int64, seal event
 			return l.frontier.Tree(), nil
 		}
 		// Other events came between the sealer's reading and its append.
-		if err := b.settle(ctx); err != nil {
+		if err := b.flush(ctx); err != nil {
 			return tlog.Tree{}, err
 		}
-		return subtrees(ctx, b.tx).Tree(size)
+		return merkle.Subtrees(postgres.Subtrees(ctx, b.tx)).Tree(size)
 	})
 	return err
-}
-
-type rowQuerier interface {
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-func subtrees(ctx context.Context, db rowQuerier) merkle.Subtrees {
-	return func(level int, index int64) (hashes []byte, err error) {
-		err = db.QueryRow(ctx, `SELECT subtree($1, $2)`, level, index).Scan(&hashes)
-		return hashes, err
-	}
 }

@@ -1,12 +1,11 @@
 package projections
 
 import (
-	"bytes"
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
@@ -14,15 +13,12 @@ import (
 type object struct {
 	key            rowkey.Key
 	first, version int64
-	level          int16
-	markings       []rowkey.Key
-	// The same over all versions.
-	levelEver    int16
-	markingsEver []rowkey.Key
-	tenant, kind string
-	modified     string
-	undated      bool
-	origin       *string
+	// restriction is the one that counts, and ever that of all versions together.
+	restriction, ever stix.Restriction[rowkey.Key]
+	tenant, kind      string
+	modified          string
+	undated           bool
+	origin            *string
 
 	stored     bool
 	storedKind string
@@ -51,7 +47,8 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 	var existing []rowkey.Key
 	rows, _ := b.tx.Query(ctx, `SELECT key, first, version, level, markings, level_ever, markings_ever, tenant, type, modified, undated, origin FROM object WHERE key = ANY ($1)`, keys)
 	_, err := pgx.ForEachRow(rows, []any{
-		&row.key, &row.first, &row.version, &row.level, &row.markings, &row.levelEver, &row.markingsEver, &row.tenant, &row.kind, &row.modified, &row.undated, &row.origin,
+		&row.key, &row.first, &row.version, &row.restriction.Level, &row.restriction.Markings, &row.ever.Level, &row.ever.Markings,
+		&row.tenant, &row.kind, &row.modified, &row.undated, &row.origin,
 	}, func() error {
 		o := row
 		o.stored, o.storedKind = true, o.kind
@@ -81,10 +78,10 @@ func (all *objects) current(key rowkey.Key) int64 {
 	return 0
 }
 
-// receive takes in one arrival, and returns the sequence of the first arrival with that content.
+// addVersion takes in one arrival, and returns the sequence of the first arrival with that content.
 //
 // The newest modified is current; on a tie, or where either lacks one, the later arrival is.
-func (all *objects) receive(a arrival, digest [16]byte) (version int64) {
+func (all *objects) addVersion(a arrival, digest [16]byte) (version int64) {
 	version, known := all.versions[versionKey{a.key, digest}]
 	if !known {
 		version = a.Sequence
@@ -101,11 +98,10 @@ func (all *objects) receive(a arrival, digest [16]byte) (version int64) {
 	}
 	o.changed = true
 
-	level, unresolved := a.object.Marking()
-	markings := rowkey.All(a.Tenant, unresolved)
-	o.levelEver, o.markingsEver = max(o.levelEver, int16(level)), union(o.markingsEver, markings)
+	own := a.restriction()
+	o.ever = o.ever.With(own)
 	if modified := a.object.Modified(); modified == "" || modified >= o.modified {
-		o.version, o.kind, o.level, o.markings, o.origin = version, a.object.Kind(), int16(level), markings, nil
+		o.version, o.kind, o.restriction, o.origin = version, a.object.Kind(), own, nil
 		o.modified, o.undated = max(o.modified, modified), modified == ""
 		if origin, known := a.object.Origin(); known {
 			o.origin = new(string(origin))
@@ -113,15 +109,15 @@ func (all *objects) receive(a arrival, digest [16]byte) (version int64) {
 	}
 	// Without modified nothing says which version is meant to be newer, so none may lower the marking.
 	if o.undated {
-		o.level, o.markings = o.levelEver, o.markingsEver
+		o.restriction = o.ever
 	}
 	return version
 }
 
-func union(a, b []rowkey.Key) []rowkey.Key {
-	all := slices.Concat(a, b)
-	slices.SortFunc(all, func(x, y rowkey.Key) int { return bytes.Compare(x[:], y[:]) })
-	return slices.Compact(all)
+// restriction is what the arrival's own content says of its TLP.
+func (a arrival) restriction() stix.Restriction[rowkey.Key] {
+	level, unresolved := a.object.Marking()
+	return stix.Restriction[rowkey.Key]{Level: level, Markings: rowkey.All(a.Tenant, unresolved)}
 }
 
 // write queues the changes to stored objects and to the counts, and returns the new objects for COPY.
@@ -133,12 +129,14 @@ func (all *objects) write(b *batch) table {
 	for _, o := range all.order {
 		switch {
 		case !o.stored:
-			added.add(o.key, o.first, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.tenant, o.kind, o.modified, o.undated, o.origin)
+			added.add(o.key, o.first, o.version, o.restriction.Level, o.restriction.Markings, o.ever.Level, o.ever.Markings,
+				o.tenant, o.kind, o.modified, o.undated, o.origin)
 			counts[[2]string{o.tenant, o.kind}]++
 		case o.changed:
 			b.exec(`UPDATE object SET version = $2, level = $3, markings = $4, level_ever = $5, markings_ever = $6,
 				type = $7, modified = $8, undated = $9, origin = $10 WHERE key = $1`,
-				o.key, o.version, o.level, o.markings, o.levelEver, o.markingsEver, o.kind, o.modified, o.undated, o.origin)
+				o.key, o.version, o.restriction.Level, o.restriction.Markings, o.ever.Level, o.ever.Markings,
+				o.kind, o.modified, o.undated, o.origin)
 			if o.kind != o.storedKind {
 				counts[[2]string{o.tenant, o.storedKind}]--
 				counts[[2]string{o.tenant, o.kind}]++

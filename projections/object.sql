@@ -105,7 +105,7 @@ CREATE TABLE marking (
     arrived bigint NOT NULL
 );
 
--- An object's TLP as it stands now. A marking that has not arrived counts as red.
+-- An object's TLP as it stands now: stix.Restriction.Resolve, for use inside a query.
 CREATE FUNCTION tlp_of(own smallint, markings uuid[]) RETURNS smallint LANGUAGE sql STABLE AS $$
     SELECT greatest(own, max(coalesce(m.level, 5)))::smallint
     FROM unnest(markings) AS named (key) LEFT JOIN marking m USING (key)

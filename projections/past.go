@@ -12,6 +12,7 @@ import (
 
 	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/postgres"
 )
 
 const (
@@ -75,7 +76,8 @@ func (p *Past) View(ctx context.Context, sequence int64, again bool) (schema str
 		case <-ctx.Done():
 			err = ctx.Err()
 		}
-		if again = false; err != nil {
+		again = false
+		if err != nil {
 			return "", nil, err
 		}
 	}
@@ -110,7 +112,7 @@ func (p *Past) Run(ctx context.Context) error {
 	for idle := time.Tick(pastIdle); ; {
 		select {
 		case request := <-p.requests:
-			request.built <- p.projector.alone(ctx, pastLock, func(conn *pgx.Conn) error { return p.build(ctx, conn, request.sequence) })
+			request.built <- p.projector.withAdvisoryLock(ctx, pastLock, func(conn *pgx.Conn) error { return p.build(ctx, conn, request.sequence) })
 		case <-idle:
 			if err := p.dropIdle(ctx); err != nil && ctx.Err() == nil {
 				p.projector.logger.Warn("the views of the past could not be dropped", "error", err)
@@ -159,7 +161,7 @@ func (p *Past) compare(ctx context.Context, conn *pgx.Conn, reached checkpoint, 
 	if sequence == 0 {
 		return nil
 	}
-	want, err := subtrees(ctx, p.projector.pool).Tree(sequence)
+	want, err := merkle.Subtrees(postgres.Subtrees(ctx, p.projector.pool)).Tree(sequence)
 	if err != nil {
 		return err
 	} else if reached.sequence != sequence || reached.frontier.Tree() != want {
@@ -205,7 +207,7 @@ func (p *Past) dropIdle(ctx context.Context) error {
 
 // dropPast may pull a state from under a reader in any process, who then has it built again.
 func (p *Projector) dropPast(ctx context.Context) error {
-	return p.alone(ctx, pastLock, func(conn *pgx.Conn) error {
+	return p.withAdvisoryLock(ctx, pastLock, func(conn *pgx.Conn) error {
 		for slot := range pastViews {
 			if _, err := conn.Exec(ctx, dropSchema(pastSchema(slot))); err != nil {
 				return err

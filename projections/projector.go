@@ -106,9 +106,9 @@ func (p *Projector) follow(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the checkpoint: %w", err)
 	}
-	p.announce(start, true)
+	p.publishProgress(start, true)
 
-	ready := decodeAhead(ctx, p.access.over(start.position, p.log.FollowAll(ctx, start.position)))
+	ready := decodeAhead(ctx, p.access.watch(start.position, p.log.FollowAll(ctx, start.position)))
 	idle := time.NewTimer(idleCheck)
 	defer idle.Stop()
 	for after := start.position; ; idle.Reset(idleCheck) {
@@ -123,7 +123,7 @@ func (p *Projector) follow(ctx context.Context) error {
 				return err
 			}
 			after = entries[len(entries)-1].record.Position
-			p.announce(reached, slices.ContainsFunc(entries, freesJob))
+			p.publishProgress(reached, slices.ContainsFunc(entries, freesJob))
 		case <-idle.C:
 			if stored, err := scanCheckpoint(p.pool.QueryRow(ctx, selectCheckpoint)); err != nil {
 				return fmt.Errorf("read the checkpoint: %w", err)
@@ -134,7 +134,7 @@ func (p *Projector) follow(ctx context.Context) error {
 	}
 }
 
-func (p *Projector) announce(reached checkpoint, queued bool) {
+func (p *Projector) publishProgress(reached checkpoint, queued bool) {
 	p.reached.Store(&reached)
 	p.advanced.Signal()
 	if queued {

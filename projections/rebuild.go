@@ -20,7 +20,7 @@ const (
 // Prepare makes sure that there are read models of this release, made from this log.
 // Missing or older ones are rebuilt, so an upgrade needs no migration.
 func (p *Projector) Prepare(ctx context.Context) error {
-	return p.alone(ctx, rebuildLock, func(conn *pgx.Conn) error {
+	return p.withAdvisoryLock(ctx, rebuildLock, func(conn *pgx.Conn) error {
 		var version string
 		var exists bool
 		if err := conn.QueryRow(ctx, `SELECT to_regclass('checkpoint') IS NOT NULL`).Scan(&exists); err != nil {
@@ -53,15 +53,15 @@ func (p *Projector) Prepare(ctx context.Context) error {
 // sequence. Until the swap, running servers go on with the old ones; after it they catch up.
 // Unless it is forced, it keeps the old ones if they hold an event that the new ones could not take.
 func (p *Projector) Rebuild(ctx context.Context, force bool, progress func(sequence int64)) (sequence int64, err error) {
-	err = p.alone(ctx, rebuildLock, func(conn *pgx.Conn) error {
+	err = p.withAdvisoryLock(ctx, rebuildLock, func(conn *pgx.Conn) error {
 		sequence, err = p.rebuild(ctx, conn, force, progress)
 		return err
 	})
 	return sequence, err
 }
 
-// alone runs build on a connection of its own that holds an advisory lock.
-func (p *Projector) alone(ctx context.Context, lock int64, build func(*pgx.Conn) error) error {
+// withAdvisoryLock runs build on a connection of its own that holds an advisory lock.
+func (p *Projector) withAdvisoryLock(ctx context.Context, lock int64, build func(*pgx.Conn) error) error {
 	pooled, err := p.pool.Acquire(ctx)
 	if err != nil {
 		return err
@@ -115,9 +115,11 @@ func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, reached checkpoi
 	start, left := reached.position, until-reached.sequence
 	ready := decodeAhead(ctx, func(yield func(eventlog.Record) bool) {
 		for record, err := range p.log.ReadAll(ctx, start) {
-			if readErr = err; err != nil || left == 0 || !yield(record) {
+			readErr = err
+			if err != nil || left == 0 || !yield(record) {
 				return
-			} else if record.Ours() {
+			}
+			if record.Ours() {
 				left--
 			}
 		}

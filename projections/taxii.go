@@ -10,12 +10,12 @@ import (
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
-// tick is an event at which the log's time changes.
-type tick struct{ sequence, at int64 }
+// clockChange is an event at which the log's time changes.
+type clockChange struct{ sequence, at int64 }
 
 func (b *batch) taxii(e event) {
-	if at := e.Time.UnixMicro(); len(b.ticks) == 0 || b.ticks[len(b.ticks)-1].at != at {
-		b.ticks = append(b.ticks, tick{e.Sequence, at})
+	if at := e.Time.UnixMicro(); len(b.clockChanges) == 0 || b.clockChanges[len(b.clockChanges)-1].at != at {
+		b.clockChanges = append(b.clockChanges, clockChange{e.Sequence, at})
 	}
 	if d, ok := e.Event.(events.IngestRequested); ok {
 		// A body that was sent has a stream of its own. Custody asks for its own on the stream of their cause.
@@ -24,12 +24,12 @@ func (b *batch) taxii(e event) {
 	}
 }
 
-// writeClock queues the ticks up to a sequence. One that says nothing new leaves no row,
+// writeClock queues the clockChanges up to a sequence. One that says nothing new leaves no row,
 // so the clock does not depend on where a batch began.
 func (b *batch) writeClock(until int64) {
 	var due columns
-	for ; len(b.ticks) > 0 && b.ticks[0].sequence <= until; b.ticks = b.ticks[1:] {
-		due.add(b.ticks[0].sequence, b.ticks[0].at)
+	for ; len(b.clockChanges) > 0 && b.clockChanges[0].sequence <= until; b.clockChanges = b.clockChanges[1:] {
+		due.add(b.clockChanges[0].sequence, b.clockChanges[0].at)
 	}
 	b.execColumns(&due, `
 		INSERT INTO clock SELECT sequence, at FROM (
@@ -40,11 +40,11 @@ func (b *batch) writeClock(until int64) {
 		ON CONFLICT (sequence) DO UPDATE SET at = excluded.at`)
 }
 
-// placings are the arrivals of one batch that give versions a place other than their object's first.
+// taxiiPositions are the arrivals of one batch that give versions a place other than their object's first.
 //
 // They are written after the whole batch, and look only at rows with an earlier sequence
 // than their own, so they find what they would have found event by event.
-type placings struct {
+type taxiiPositions struct {
 	workspaces, keys    []rowkey.Key
 	versions, sequences []int64
 	markings            []arrival
@@ -52,8 +52,8 @@ type placings struct {
 	naming map[rowkey.Key][]int64
 }
 
-// note follows [objects.receive]. Before is the version that was current, or 0 for a new object.
-func (p *placings) note(a arrival, version, before, current int64) {
+// record follows [objects.addVersion]. Before is the version that was current, or 0 for a new object.
+func (p *taxiiPositions) record(a arrival, version, before, current int64) {
 	fresh := version == a.Sequence
 	if before != 0 && (fresh || current != before) {
 		p.workspaces, p.keys = append(p.workspaces, rowkey.Of(a.Tenant, "")), append(p.keys, a.key)
@@ -72,17 +72,17 @@ func (p *placings) note(a arrival, version, before, current int64) {
 	}
 }
 
-// place puts the rows of moved (workspace, key, version, sequence, rank) into
+// insertPositions puts the rows of moved (workspace, key, version, sequence, rank) into
 // the workspace, and into each investigation in which the object was filed by then.
-const place = `
+const insertPositions = `
 	INSERT INTO placed AS p
 	SELECT c.id, m.version, m.sequence, m.rank, (SELECT type FROM object WHERE key = m.key)
 	FROM moved m, LATERAL (SELECT m.workspace UNION ALL SELECT investigation FROM evidence WHERE key = m.key AND sequence < m.sequence OFFSET 0) c (id)
 	ON CONFLICT (version, collection) DO UPDATE SET sequence = excluded.sequence, rank = excluded.rank WHERE excluded.sequence > p.sequence`
 
-// release ranks the versions that waited for the marking $2 until the sequence $3, and keeps a microsecond
+// releaseWaiting ranks the versions that waited for the marking $2 until the sequence $3, and keeps a microsecond
 // free for each. A version waits if it names the marking, or if one does that is no older and so may hide it.
-const release = `
+const releaseWaiting = `
 	WITH released AS (
 		DELETE FROM waiting WHERE marking = $2 RETURNING versions
 	), waited AS (
@@ -96,29 +96,29 @@ const release = `
 		SELECT $1::uuid AS workspace, key, sequence AS version, $3 AS sequence, row_number() OVER (ORDER BY waited.sequence) AS rank FROM waited
 	), room AS (
 		INSERT INTO clock SELECT $3 + 1, date_of($3) + count(*) + 1 FROM moved HAVING count(*) > 0
-	)` + place
+	)` + insertPositions
 
-func (p *placings) write(b *batch) {
+func (p *taxiiPositions) write(b *batch) {
 	for marking, versions := range p.naming {
 		b.exec(`INSERT INTO waiting SELECT $1::uuid, $2::bigint[] WHERE NOT EXISTS (SELECT FROM marking WHERE key = $1 AND arrived <= $3)`,
 			marking, versions, versions[0])
 	}
 	for _, a := range p.markings {
 		b.writeClock(a.Sequence)
-		b.exec(release, rowkey.Of(a.Tenant, ""), a.key, a.Sequence)
+		b.exec(releaseWaiting, rowkey.Of(a.Tenant, ""), a.key, a.Sequence)
 	}
 	if len(p.versions) > 0 {
 		b.exec(`WITH moved AS (
 			SELECT workspace, key, version, max(sequence) AS sequence, 0 AS rank
 			FROM unnest($1::uuid[], $2::uuid[], $3::bigint[], $4::bigint[]) AS m (workspace, key, version, sequence) GROUP BY 1, 2, 3
-		)`+place, p.workspaces, p.keys, p.versions, p.sequences)
+		)`+insertPositions, p.workspaces, p.keys, p.versions, p.sequences)
 	}
 }
 
-var sharingColumns = []string{"own_level", "own_markings", "own_modified", "dated", "spec_version", "claims_custody", "unproven"}
+var taxiiColumns = []string{"own_level", "own_markings", "own_modified", "dated", "spec_version", "claims_custody", "unproven"}
 
-// withSharing adds what decides to whom a version is served, and under which name.
-func (a arrival) withSharing(row []any) []any {
+// withTAXIIColumns adds what decides to whom a version is served, and under which name.
+func (a arrival) withTAXIIColumns(row []any) []any {
 	level, unresolved := a.object.Marking()
 	var markings, dated any
 	if len(unresolved) > 0 {

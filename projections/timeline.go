@@ -84,14 +84,14 @@ func timelineDetail(e events.Event) string {
 	case events.InvestigationCreated:
 		return d.Title
 	case events.InvestigationUpdated:
-		return changed(shown("title", d.Title), named("description", d.Description), shown("status", d.Status),
-			named("members", d.Members), named("campaigns", d.CampaignIDs))
+		return joinChanges(fieldAndValue("title", d.Title), fieldName("description", d.Description), fieldAndValue("status", d.Status),
+			fieldName("members", d.Members), fieldName("campaigns", d.CampaignIDs))
 	case events.HypothesisAdded:
 		return d.Title
 	case events.HypothesisUpdated:
-		return changed(shown("title", d.Title), named("description", d.Description), shown("status", d.Status),
-			shown("reliability", d.SourceReliability), shown("credibility", d.InformationCredibility), named("tags", d.Tags),
-			named("supporting evidence", d.Supporting), named("refuting evidence", d.Refuting))
+		return joinChanges(fieldAndValue("title", d.Title), fieldName("description", d.Description), fieldAndValue("status", d.Status),
+			fieldAndValue("reliability", d.SourceReliability), fieldAndValue("credibility", d.InformationCredibility), fieldName("tags", d.Tags),
+			fieldName("supporting evidence", d.Supporting), fieldName("refuting evidence", d.Refuting))
 	case events.NoteAdded:
 		text := []rune(strings.Join(strings.Fields(d.Content), " "))
 		if len(text) > excerptLength {
@@ -106,23 +106,23 @@ func timelineDetail(e events.Event) string {
 	return ""
 }
 
-// named mentions a field that an update set.
-func named[T any](field string, value *T) string {
+// fieldName mentions a field that an update set.
+func fieldName[T any](field string, value *T) string {
 	if value == nil {
 		return ""
 	}
 	return field
 }
 
-// shown mentions a field that an update set, with its value.
-func shown[T any](field string, value *T) string {
+// fieldAndValue mentions a field that an update set, with its value.
+func fieldAndValue[T any](field string, value *T) string {
 	if value == nil {
 		return ""
 	}
 	return fmt.Sprint(field, " to ", *value)
 }
 
-func changed(mentions ...string) string {
+func joinChanges(mentions ...string) string {
 	return strings.Join(slices.DeleteFunc(mentions, func(m string) bool { return m == "" }), ", ")
 }
 
@@ -148,7 +148,7 @@ func (o *outputs) count(e event, of output) {
 	(*o)[of] = &outputCount{first: e, n: 1}
 }
 
-// writeOutputs adds to the row that the first event made, so the rows do not depend on where a batch happened to settle.
+// writeOutputs adds to the row that the first event made, so the rows do not depend on where a batch happened to flush.
 func (b *batch) writeOutputs() {
 	for of, counted := range b.outputs {
 		e := counted.first

@@ -23,8 +23,8 @@ type tenantAnalysis struct {
 	Tenant string
 }
 
-func newAnalysisLookup() *lookup[tenantAnalysis] {
-	return &lookup[tenantAnalysis]{
+func newAnalysisRead() *sharedRead[tenantAnalysis] {
+	return &sharedRead[tenantAnalysis]{
 		noun: "analysis", sql: `SELECT ` + analysisColumns + `, tenant FROM analysis a WHERE id = ANY ($1::text[]::uuid[])`,
 		identify: func(a tenantAnalysis) (id, tenant string) { return a.ID, a.Tenant },
 	}

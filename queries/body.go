@@ -25,5 +25,5 @@ func (q *Queries) Whole(ctx context.Context, body Body) (whole []byte, err error
 	}
 	defer q.largeReads.Release(1)
 	err = q.pool.QueryRow(ctx, `SELECT body FROM arrival WHERE sequence = $1`, binary.BigEndian.Uint64(body)).Scan(&whole)
-	return whole, explain(err)
+	return whole, asFault(err)
 }

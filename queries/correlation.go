@@ -23,7 +23,7 @@ func linkable(key, investigation string) string {
 // Matches returns the workspace objects that an investigation's seeds match, oldest first.
 func (q *Queries) Matches(ctx context.Context, tenant, id string) ([]correlate.Finding, error) {
 	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
-		if err := v.lives(ctx, tenant, id); err != nil {
+		if err := v.requireInvestigation(ctx, tenant, id); err != nil {
 			return nil, err
 		}
 		return v.matches(ctx, "s.investigation = $1", "true", id)
@@ -74,14 +74,14 @@ func (v view) matches(ctx context.Context, seeds, objects string, args ...any) (
 // a value with them, unless the investigation has it already. The surest come first, then the oldest.
 func (q *Queries) Neighbours(ctx context.Context, tenant, id string, nodeIDs []string, byValue bool) ([]correlate.Finding, error) {
 	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
-		if err := v.lives(ctx, tenant, id); err != nil {
+		if err := v.requireInvestigation(ctx, tenant, id); err != nil {
 			return nil, err
 		}
-		leads, err := v.leads(ctx, tenant, nodeIDs, byValue)
+		neighbourKeys, err := v.neighbourKeys(ctx, tenant, nodeIDs, byValue)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, leads.nodes, leads.kinds, leads.keys)
+		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, neighbourKeys.nodes, neighbourKeys.kinds, neighbourKeys.keys)
 		findings := make([]correlate.Finding, len(rows))
 		for n, row := range rows {
 			findings[n] = correlate.Finding{InvestigationID: id, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object}
@@ -127,13 +127,13 @@ var neighboursSQL = `
 	  AND n.type <> 'relationship' AND (n.type, n.origin) <> ('grouping', 'platform')
 	ORDER BY p.reason DESC, n.first, r.first, lead.node COLLATE "C"`
 
-// leads are where to look from each node: at what refers to it (self), what it refers to, and its values.
-type leads struct {
+// neighbourKeys are where to look from each node: at what refers to it (self), what it refers to, and its values.
+type neighbourKeys struct {
 	nodes, kinds []string
 	keys         []rowkey.Key
 }
 
-func (v view) leads(ctx context.Context, tenant string, nodeIDs []string, byValue bool) (l leads, err error) {
+func (v view) neighbourKeys(ctx context.Context, tenant string, nodeIDs []string, byValue bool) (l neighbourKeys, err error) {
 	bodies, err := column[[]byte](ctx, v,
 		`SELECT (SELECT body FROM arrival WHERE sequence = o.version) FROM object o WHERE key = ANY ($1)`, rowkey.All(tenant, nodeIDs))
 	for _, body := range bodies {
@@ -157,8 +157,8 @@ func (v view) leads(ctx context.Context, tenant string, nodeIDs []string, byValu
 	return l, err
 }
 
-// lives is for a job, whose rights were judged when it was asked for.
-func (v view) lives(ctx context.Context, tenant, id string) error {
+// requireInvestigation is for a job, whose rights were judged when it was asked for.
+func (v view) requireInvestigation(ctx context.Context, tenant, id string) error {
 	n, err := count(ctx, v, `SELECT count(*) FROM investigation WHERE id = $1 AND tenant = $2`, id, tenant)
 	if err == nil && n == 0 {
 		return fault.NotFound("the investigation has been deleted")

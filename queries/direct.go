@@ -81,7 +81,7 @@ func (d Direct) UserPrincipal(ctx context.Context, id string) (by auth.Principal
 func (d Direct) each(ctx context.Context, stream string, visit func(events.Recorded)) error {
 	for record, err := range d.q.log.Read(ctx, stream, 0, 0) {
 		if err != nil {
-			return explain(err)
+			return asFault(err)
 		}
 		e, err := events.Decode(record.Stored)
 		if err != nil {

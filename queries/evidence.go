@@ -49,11 +49,11 @@ func (q *Queries) Evidence(ctx context.Context, by auth.Principal, id string, on
 		if err := v.mayRead(ctx, by, id); err != nil {
 			return page, err
 		}
-		filed, err := v.shelves(ctx, id)
+		filed, err := v.evidencePartitions(ctx, id)
 		if err != nil {
 			return page, err
 		}
-		filed = filed.only(func(s shelf) bool {
+		filed = filed.only(func(s evidencePartition) bool {
 			return (kind == "" || strings.EqualFold(s.Type, kind)) && (only.LinkType == "" || s.LinkType == only.LinkType)
 		})
 		offset := (p.Page - 1) * p.Size

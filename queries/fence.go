@@ -45,7 +45,7 @@ func (f *fence) position(ctx context.Context) (eventlog.Position, error) {
 				return call.position, call.err
 			}
 		case <-ctx.Done():
-			return eventlog.Position{}, ctx.Err()
+			return eventlog.Position{}, errNoLog(ctx.Err())
 		}
 	}
 }
@@ -69,9 +69,12 @@ func (f *fence) callAfter(ctx context.Context, arrived time.Time) *headCall {
 	go func() {
 		defer close(call.done)
 		// Others share this call, so it must outlive the request that started it.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), fenceTimeout)
 		defer cancel()
 		call.position, call.err = f.head(ctx)
+		if call.err != nil {
+			call.err = errNoLog(call.err)
+		}
 	}()
 	return call
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/casework/correlate"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/storage/rowkey"
 )
@@ -48,20 +49,22 @@ func (v view) graph(ctx context.Context, id string, limit int) (graph Graph, err
 		return graph, err
 	}
 	filed, err := v.nodes(ctx, id, limit+1)
-	if rows = append(rows, filed...); err != nil || len(rows) == 0 {
+	rows = append(rows, filed...)
+	if err != nil || len(rows) == 0 {
 		return graph, err
 	}
 	if graph.Truncated = len(rows) > limit; graph.Truncated {
 		rows = rows[:limit]
 	}
-	drawn := drawing{investigation: id, byKey: make(map[rowkey.Key]*Node, len(rows))}
+	drawn := graphNodes{investigation: id, byKey: make(map[rowkey.Key]*Node, len(rows))}
 	for n, row := range rows {
 		graph.Nodes = append(graph.Nodes, row.Node)
-		if drawn.byKey[row.Key] = &rows[n].Node; row.Version != 0 {
+		drawn.byKey[row.Key] = &rows[n].Node
+		if row.Version != 0 {
 			drawn.keys, drawn.versions = append(drawn.keys, row.Key), append(drawn.versions, row.Version)
 		}
 	}
-	for _, edgesOf := range []func(context.Context, drawing) ([]Edge, error){v.relationshipEdges, v.referenceEdges, v.correlationEdges} {
+	for _, edgesOf := range []func(context.Context, graphNodes) ([]Edge, error){v.relationshipEdges, v.referenceEdges, v.correlationEdges} {
 		edges, err := edgesOf(ctx, drawn)
 		if err != nil {
 			return graph, err
@@ -78,8 +81,8 @@ type nodeRow struct {
 	Version int64
 }
 
-// drawing is the nodes that are returned, with the key and the current version of each that is evidence.
-type drawing struct {
+// graphNodes is the nodes that are returned, with the key and the current version of each that is evidence.
+type graphNodes struct {
 	investigation string
 	byKey         map[rowkey.Key]*Node
 	keys          []rowkey.Key
@@ -93,7 +96,7 @@ const currentVersion = ` CROSS JOIN LATERAL (SELECT sequence AS version, label, 
 // nodes leaves out the relationships whose two ends are filed. STIX allows no
 // relationship as an end, so one that has such an end stays a node.
 func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error) {
-	filed, err := v.shelves(ctx, id)
+	filed, err := v.evidencePartitions(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +112,7 @@ func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error
 }
 
 // relationshipEdges starts from the nodes, so its cost does not grow with the evidence that the limit cut off.
-func (v view) relationshipEdges(ctx context.Context, drawn drawing) (edges []Edge, err error) {
+func (v view) relationshipEdges(ctx context.Context, drawn graphNodes) (edges []Edge, err error) {
 	rows, err := all[struct {
 		ID, Relation, Origin, LinkType string
 		Confidence                     *int
@@ -127,14 +130,15 @@ func (v view) relationshipEdges(ctx context.Context, drawn drawing) (edges []Edg
 		if source != nil && target != nil && row.TargetFiled && source.Type != "relationship" && target.Type != "relationship" {
 			edges = append(edges, Edge{
 				ID: row.ID, Source: source.ID, Target: target.ID, Relation: row.Relation,
-				Origin: row.Origin, LinkType: row.LinkType, Confidence: edgeConfidence(row.Confidence, row.LinkType),
+				Origin: row.Origin, LinkType: row.LinkType,
+				Confidence: correlate.EdgeConfidence(row.Confidence, stix.LinkType(row.LinkType)),
 			})
 		}
 	}
 	return edges, err
 }
 
-func (v view) referenceEdges(ctx context.Context, drawn drawing) (edges []Edge, err error) {
+func (v view) referenceEdges(ctx context.Context, drawn graphNodes) (edges []Edge, err error) {
 	rows, err := all[struct {
 		Source, Target rowkey.Key
 		Property       string
@@ -145,20 +149,9 @@ func (v view) referenceEdges(ctx context.Context, drawn drawing) (edges []Edge, 
 		id := uuid.NewSHA1(uuid.NameSpaceOID, []byte(source.ID+"\x00"+row.Property+"\x00"+target.ID))
 		edges = append(edges, Edge{
 			ID: "reference--" + id.String(), Source: source.ID, Target: target.ID, Relation: row.Property,
-			Origin: source.Origin, LinkType: source.LinkType, Confidence: edgeConfidence(source.Confidence, source.LinkType),
+			Origin: source.Origin, LinkType: source.LinkType,
+			Confidence: correlate.EdgeConfidence(source.Confidence, stix.LinkType(source.LinkType)),
 		})
 	}
 	return edges, err
-}
-
-func edgeConfidence(stated *int, linkType string) float64 {
-	switch {
-	case stated != nil:
-		return float64(*stated) / 100
-	case stix.LinkType(linkType) == stix.Confirmed:
-		return 1
-	case stix.LinkType(linkType) == stix.Inferred:
-		return 0.7
-	}
-	return 0.3
 }

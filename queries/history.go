@@ -61,21 +61,21 @@ type HistoryPage struct {
 
 // History returns up to limit events after a sequence: in tenant default the installation's, elsewhere the tenant's own.
 func (q *Queries) History(ctx context.Context, by auth.Principal, only HistoryFilter, after int64, limit int) (HistoryPage, error) {
-	return q.fill(ctx, pager{search: newSearch(by, only), limit: limit, room: historyBytes, HistoryPage: HistoryPage{Reached: after}})
+	return q.fillHistoryPage(ctx, pager{search: newSearch(by, only), limit: limit, room: historyBytes, HistoryPage: HistoryPage{Reached: after}})
 }
 
-func (q *Queries) fill(ctx context.Context, p pager) (HistoryPage, error) {
+func (q *Queries) fillHistoryPage(ctx context.Context, p pager) (HistoryPage, error) {
 	for {
 		// One event more than fits tells a full page from the last.
 		wanted := p.limit - len(p.Events) + 1
 		// A tenant that a parked event blocks must still be able to see that event.
-		found, err := read(ctx, q, anyTenant, func(v view) (located, error) { return v.locate(ctx, p.search, p.Reached, wanted) })
+		found, err := read(ctx, q, anyTenant, func(v view) (spanSearch, error) { return v.locate(ctx, p.search, p.Reached, wanted) })
 		if err != nil {
 			return HistoryPage{}, err
 		}
 		for _, s := range found.spans {
 			if err := q.readSpan(ctx, &p, s, found.parked); err != nil || p.More {
-				return p.HistoryPage, explain(err)
+				return p.HistoryPage, asFault(err)
 			}
 		}
 		if len(found.spans) < wanted {
@@ -102,7 +102,8 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 					return
 				}
 			}
-			if after = page.Reached; page.More {
+			after = page.Reached
+			if page.More {
 				continue
 			}
 			select {
@@ -124,7 +125,7 @@ func (q *Queries) followedPage(ctx context.Context, s search, after int64) (Hist
 		return HistoryPage{}, err
 	}
 	defer q.following.Release(1)
-	return q.fill(ctx, pager{search: s, limit: followedEvents, room: followedBytes, HistoryPage: HistoryPage{Reached: after}})
+	return q.fillHistoryPage(ctx, pager{search: s, limit: followedEvents, room: followedBytes, HistoryPage: HistoryPage{Reached: after}})
 }
 
 // pager is a page while it is being filled.

@@ -57,7 +57,7 @@ func (v view) sources(ctx context.Context) (sources []exercise.Source, keys []ro
 		id := s.ID
 		if body == nil {
 			id = analysis.MalwareID(s.ID)
-		} else if standing(body) == nil {
+		} else if parseUnrevoked(body) == nil {
 			return nil
 		}
 		s.Name = cmp.Or(s.Name, s.ID)
@@ -81,9 +81,9 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 		JOIN arrival a ON a.sequence = r.version AND a.relation = 'uses'`, keys)
 	_, err := pgx.ForEachRow(rows, []any{&n, &uses, &target}, func() error {
 		var id string
-		if relationship := standing(uses); relationship != nil && target == nil {
+		if relationship := parseUnrevoked(uses); relationship != nil && target == nil {
 			id = attack.OfSTIXID(relationship.Text("target_ref"))
-		} else if pattern := standing(target); relationship != nil && pattern != nil {
+		} else if pattern := parseUnrevoked(target); relationship != nil && pattern != nil {
 			id = pattern.Technique()
 		}
 		if id != "" {
@@ -94,8 +94,8 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 	return err
 }
 
-// standing parses an object that has not been revoked.
-func standing(body []byte) *stix.Object {
+// parseUnrevoked parses an object that has not been revoked.
+func parseUnrevoked(body []byte) *stix.Object {
 	object, err := stix.Parse(body)
 	if err != nil || object.Get("revoked").Bool() {
 		return nil

@@ -69,19 +69,19 @@ func (q *Queries) Investigation(ctx context.Context, by auth.Principal, id strin
 		if i.Notes, err = v.notes(ctx, id); err != nil || i.EvidenceCount == 0 {
 			return i, err
 		}
-		filed, err := v.shelves(ctx, id)
+		filed, err := v.evidencePartitions(ctx, id)
 		if err != nil {
 			return i, err
 		}
-		if i.Indicators, err = v.firstIDs(ctx, filed.only(func(s shelf) bool { return s.Type == "indicator" })); err != nil {
+		if i.Indicators, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type == "indicator" })); err != nil {
 			return i, err
 		}
-		i.Observables, err = v.firstIDs(ctx, filed.only(func(s shelf) bool { return s.Type != "indicator" }))
+		i.Observables, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type != "indicator" }))
 		return i, err
 	})
 }
 
-func (v view) firstIDs(ctx context.Context, filed shelves) ([]string, error) {
+func (v view) firstIDs(ctx context.Context, filed evidencePartitions) ([]string, error) {
 	if filed.total() == 0 {
 		return nil, nil
 	}

@@ -89,7 +89,7 @@ func (q *Queries) Jobs(ctx context.Context, by auth.Principal, status string, p 
 // NextJobs suggests the jobs that nobody holds, in every tenant, by priority and then by age.
 // It alone does not wait for the fence, since a claim checks the log itself.
 func (q *Queries) NextJobs(ctx context.Context, demand jobqueue.Demand) ([]jobqueue.Entry, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, fenceTimeout)
 	defer cancel()
 	var (
 		kinds []string
@@ -108,7 +108,7 @@ func (q *Queries) NextJobs(ctx context.Context, demand jobqueue.Demand) ([]jobqu
 		) AS next
 		ORDER BY next.priority, next.sequence`, kinds, slots, demand.Now, demand.Except)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[jobqueue.Entry])
-	return entries, explain(err)
+	return entries, asFault(err)
 }
 
 // UnfinishedJobs returns the jobs of a kind that are pending or running, in every tenant.

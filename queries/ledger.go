@@ -10,6 +10,7 @@ import (
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/postgres"
 )
 
 // Ledger returns the tree over every event so far, and how much of it is sealed.
@@ -34,12 +35,7 @@ func (q *Queries) VerifierKey(ctx context.Context) (string, error) {
 	})
 }
 
-func (v view) subtrees(ctx context.Context) merkle.Subtrees {
-	return func(level int, index int64) (hashes []byte, err error) {
-		err = v.QueryRow(ctx, `SELECT subtree($1, $2)`, level, index).Scan(&hashes)
-		return hashes, err
-	}
-}
+func (v view) subtrees(ctx context.Context) merkle.Subtrees { return postgres.Subtrees(ctx, v) }
 
 // Proof shows that a leaf, or a smaller tree, is part of a tree.
 type Proof struct {
@@ -69,8 +65,9 @@ func (q *Queries) Inclusion(ctx context.Context, sequence, size int64) (Proof, e
 			}
 			p.Leaf = record.AppendLeaf(nil)
 		}
-		if p.Part = tlog.RecordHash(p.Leaf); tlog.CheckRecord(p.Hashes, p.Tree.N, p.Tree.Hash, sequence-1, p.Part) != nil {
-			return altered(sequence)
+		p.Part = tlog.RecordHash(p.Leaf)
+		if tlog.CheckRecord(p.Hashes, p.Tree.N, p.Tree.Hash, sequence-1, p.Part) != nil {
+			return errAltered(sequence)
 		}
 		return nil
 	})
@@ -104,7 +101,7 @@ func (q *Queries) prove(ctx context.Context, field string, part, size int64, fil
 	})
 }
 
-func altered(sequence int64) error {
+func errAltered(sequence int64) error {
 	return fault.Conflict("the log has been altered: event %d in the store is not the one that was sealed", sequence)
 }
 
@@ -120,17 +117,19 @@ func (q *Queries) sealedEvents(ctx context.Context, size int64) iter.Seq2[events
 			if err == nil && !record.Ours() {
 				continue
 			}
-			if sequence++; err == nil && len(hashes) == 0 {
+			sequence++
+			if err == nil && len(hashes) == 0 {
 				err = q.pool.QueryRow(ctx, `SELECT string_agg(leaves, '' ORDER BY first) FROM append WHERE first BETWEEN $1 AND $1 + $2`, sequence, hashesAtOnce).Scan(&hashes)
 			}
-			if leaf = record.AppendLeaf(leaf[:0]); err == nil && (len(hashes) == 0 || tlog.RecordHash(leaf) != tlog.Hash(hashes)) {
-				err = altered(sequence)
+			leaf = record.AppendLeaf(leaf[:0])
+			if err == nil && (len(hashes) == 0 || tlog.RecordHash(leaf) != tlog.Hash(hashes)) {
+				err = errAltered(sequence)
 			}
-			if !yield(record.Stored, explain(err)) || err != nil || sequence == size {
+			if !yield(record.Stored, asFault(err)) || err != nil || sequence == size {
 				return
 			}
 			hashes = hashes[tlog.HashSize:]
 		}
-		yield(events.Stored{}, altered(sequence+1))
+		yield(events.Stored{}, errAltered(sequence+1))
 	}
 }

@@ -71,17 +71,18 @@ func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.S
 	}
 }
 
-// earlierLevel is the TLP of a version that has been replaced. Where its own markings do not settle that, the object's present one counts too.
+// earlierLevel is the TLP of a version that has been replaced.
+// A marking that would have to be looked up counts as the object's present level.
 func earlierLevel(body []byte, present stix.TLP) stix.TLP {
 	object, err := stix.Parse(body)
 	if err != nil {
 		return present
 	}
-	own, unresolved := object.Marking()
-	if len(unresolved) > 0 {
-		return max(own, present)
+	own, defined := object.Restriction(), map[string]stix.TLP{}
+	for _, marking := range own.Markings {
+		defined[marking] = present
 	}
-	return own
+	return own.Resolve(defined)
 }
 
 // PastIngests returns the completed ingests of a tenant that brought an object and arrived between two times, inclusive, in the order of arrival.

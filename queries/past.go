@@ -11,8 +11,8 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// pastPatience is how long a read waits for a past state to be built.
-const pastPatience = 20 * time.Second
+// pastTimeout is how long a read waits for a past state to be built.
+const pastTimeout = 20 * time.Second
 
 // Past builds the read models as they were.
 type Past interface {
@@ -65,21 +65,21 @@ func Now(ctx context.Context) time.Time {
 
 // readPast runs a query over a past state, which needs no fence: it can never change.
 func (q *Queries) readPast(ctx context.Context, tenant string, m Moment, query func(view) error) error {
-	wait, cancel := context.WithTimeout(ctx, pastPatience)
+	wait, cancel := context.WithTimeout(ctx, pastTimeout)
 	defer cancel()
 	for again := false; ; again = true {
 		schema, release, err := q.past.View(wait, m.Sequence, again)
 		if wait.Err() != nil && err != nil {
 			return fault.Unavailable(err, "the state as of the sequence %d is still being built; ask again", m.Sequence)
 		} else if err != nil {
-			return explain(err)
+			return asFault(err)
 		}
 		options := pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = ` + schema}
 		err = q.snapshot(ctx, options, tenant, func(v view) bool { return v.sequence == m.Sequence }, query)
 		release()
 		const undefinedTable = "42P01"
 		if cause, ok := errors.AsType[*pgconn.PgError](err); !errors.Is(err, errRewound) && (!ok || cause.Code != undefinedTable) {
-			return explain(err)
+			return asFault(err)
 		}
 	}
 }

@@ -22,8 +22,8 @@ import (
 )
 
 const (
-	// patience is how long a query waits for the log and the projector.
-	patience = 10 * time.Second
+	// fenceTimeout is how long a query waits for the log and the projector.
+	fenceTimeout = 10 * time.Second
 	// rewindPause spaces the retries while the projector repeats what a Postgres crash undid.
 	rewindPause = 25 * time.Millisecond
 )
@@ -47,7 +47,7 @@ type Queries struct {
 	past       Past
 	fence      fence
 	principals *principals
-	analyses   *lookup[tenantAnalysis]
+	analyses   *sharedRead[tenantAnalysis]
 	// followers counts the streams of the history.
 	followers atomic.Int64
 	// These bound the followers that are reading a page, and the reads of large objects.
@@ -58,7 +58,7 @@ type Queries struct {
 func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress, past Past) *Queries {
 	return &Queries{
 		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
-		principals: newPrincipals(), analyses: newAnalysisLookup(), fence: fence{head: log.Head},
+		principals: newPrincipals(), analyses: newAnalysisRead(), fence: fence{head: log.Head},
 		following: semaphore.NewWeighted(readingFollowers), largeReads: semaphore.NewWeighted(largeAtOnce),
 	}
 }
@@ -95,15 +95,15 @@ func read[T any](ctx context.Context, q *Queries, tenant string, query func(view
 // The query must check that again inside its own transaction, and answer errRewound if it does
 // not hold: the projector commits asynchronously, so a Postgres crash can rewind what it has announced.
 func (q *Queries) fenced(ctx context.Context, query func(head eventlog.Position) error) error {
-	wait, cancel := context.WithTimeout(ctx, patience)
+	wait, cancel := context.WithTimeout(ctx, fenceTimeout)
 	defer cancel()
 	head, err := q.fence.position(wait)
 	if err != nil {
-		return errNoLog(err)
+		return err
 	}
 	for err = q.progress.Await(wait, head); err == nil; err = wait.Err() {
 		if err = query(head); !errors.Is(err, errRewound) {
-			return explain(err)
+			return asFault(err)
 		}
 		time.Sleep(rewindPause)
 	}
@@ -138,8 +138,9 @@ var errRewound = errors.New("the checkpoint is not where the query needs it")
 func (q *Queries) snapshot(ctx context.Context, options pgx.TxOptions, tenant string, fits func(view) bool, query func(view) error) error {
 	return pgx.BeginTxFunc(ctx, q.pool, options, func(tx pgx.Tx) error {
 		v, err := scanView(tx.QueryRow(ctx, `SELECT `+checkpointColumns+` FROM checkpoint`))
-		if v.Tx = tx; err == nil {
-			err = v.admits(tenant, fits)
+		v.Tx = tx
+		if err == nil {
+			err = v.checkReadable(tenant, fits)
 		}
 		if err != nil {
 			return err
@@ -159,8 +160,8 @@ func scanView(row pgx.Row, further ...any) (v view, err error) {
 	return v, err
 }
 
-// admits refuses a state that must not be shown.
-func (v view) admits(tenant string, fits func(view) bool) error {
+// checkReadable refuses a state that must not be shown.
+func (v view) checkReadable(tenant string, fits func(view) bool) error {
 	switch {
 	case !fits(v):
 		return errRewound
@@ -176,7 +177,7 @@ func errBehind(cause error) error {
 	return fault.Unavailable(cause, "the read models are behind the event log")
 }
 
-func explain(err error) error {
+func asFault(err error) error {
 	switch {
 	case err == nil || fault.KindOf(err) != fault.KindInternal:
 		return err

@@ -29,7 +29,7 @@ type ReportSummary struct {
 const (
 	reportColumns = `r.id, r.investigation, r.title, r.type, r.tlp, r.author_id, r.author_name,
 		r.publisher_id, r.publisher_name, r.sha256, r.rests_on, r.created_at, r.updated_at, r.published_at`
-	livingReports = `report r JOIN investigation i ON i.id = r.investigation`
+	reportsWithInvestigation = `report r JOIN investigation i ON i.id = r.investigation`
 )
 
 // Status is draft or published.
@@ -60,7 +60,7 @@ func (q *Queries) Reports(ctx context.Context, by auth.Principal, investigationI
 				return page, err
 			}
 		}
-		return list[ReportSummary](ctx, v, reportColumns, livingReports, f, "r.sequence DESC", p)
+		return list[ReportSummary](ctx, v, reportColumns, reportsWithInvestigation, f, "r.sequence DESC", p)
 	})
 }
 
@@ -68,7 +68,7 @@ func (q *Queries) Reports(ctx context.Context, by auth.Principal, investigationI
 func (q *Queries) Report(ctx context.Context, by auth.Principal, id string) (Report, error) {
 	return read(ctx, q, by.Tenant, func(v view) (Report, error) {
 		r, err := one[Report](ctx, v, "report",
-			"SELECT "+reportColumns+", r.sections_blob, r.objects_blob, r.edits FROM "+livingReports+" WHERE r.id = $1 AND i.tenant = $2", id, by.Tenant)
+			"SELECT "+reportColumns+", r.sections_blob, r.objects_blob, r.edits FROM "+reportsWithInvestigation+" WHERE r.id = $1 AND i.tenant = $2", id, by.Tenant)
 		if err != nil {
 			return r, err
 		}

@@ -24,7 +24,7 @@ func (v view) seedNodes(ctx context.Context, id string) ([]nodeRow, error) {
 }
 
 // correlationEdges returns the engine's edges between the drawn nodes, until they are evidence themselves.
-func (v view) correlationEdges(ctx context.Context, drawn drawing) (edges []Edge, err error) {
+func (v view) correlationEdges(ctx context.Context, drawn graphNodes) (edges []Edge, err error) {
 	rows, err := all[struct {
 		Source, Target rowkey.Key
 		Confidence     int
@@ -74,7 +74,7 @@ func (q *Queries) Sketch(ctx context.Context, tenant, id string) (correlate.Sket
 	exists := func(key string) string { return "EXISTS (SELECT FROM object WHERE key = " + key + ")" }
 	level := func(key string) string { return "(SELECT tlp_of(level, markings) FROM object WHERE key = " + key + ")" }
 	return read(ctx, q, tenant, func(v view) (s correlate.Sketch, err error) {
-		if err := v.lives(ctx, tenant, id); err != nil {
+		if err := v.requireInvestigation(ctx, tenant, id); err != nil {
 			return s, err
 		}
 		err = v.QueryRow(ctx, `SELECT created_at, `+exists("$2")+` FROM investigation WHERE id = $1`,

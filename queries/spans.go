@@ -20,16 +20,17 @@ type span struct {
 	Arrival bool
 }
 
-// located is where in the log to look, as of the sequence head.
-type located struct {
+// spanSearch is where in the log to look, as of the sequence head.
+type spanSearch struct {
 	spans  []span
 	parked []int64
 	head   int64
 }
 
 // locate returns the first spans that reach past a sequence, in order.
-func (v view) locate(ctx context.Context, s search, after int64, limit int) (found located, err error) {
-	if found.head = v.sequence; after >= v.sequence || (s.Type != "" && len(s.types) == 0) {
+func (v view) locate(ctx context.Context, s search, after int64, limit int) (found spanSearch, err error) {
+	found.head = v.sequence
+	if after >= v.sequence || (s.Type != "" && len(s.types) == 0) {
 		return found, nil
 	}
 	if found.spans, err = v.appendSpans(ctx, s, after, limit); err != nil {

@@ -46,7 +46,7 @@ func (p place) compare(other place) int {
 // Poll returns what was added to a collection after a date. Whatever is added later gets a later date than any in the page.
 func (q *Queries) Poll(ctx context.Context, by auth.Principal, poll Poll) (Polled, error) {
 	return read(ctx, q, by.Tenant, func(v view) (page Polled, err error) {
-		w := walk{view: v, Poll: poll, by: by, until: math.MaxInt64}
+		w := pollReader{view: v, Poll: poll, by: by, until: math.MaxInt64}
 		if err := w.gather(ctx); err != nil {
 			return page, err
 		}
@@ -61,8 +61,8 @@ func (q *Queries) Poll(ctx context.Context, by auth.Principal, poll Poll) (Polle
 	})
 }
 
-// walk gathers the first places after a date. They lie in a few runs, each of which an index holds in order.
-type walk struct {
+// pollReader gathers the first places after a date. They lie in a few runs, each of which an index holds in order.
+type pollReader struct {
 	view
 	Poll
 	by auth.Principal
@@ -73,7 +73,7 @@ type walk struct {
 	found []place
 }
 
-func (w *walk) gather(ctx context.Context) (err error) {
+func (w *pollReader) gather(ctx context.Context) (err error) {
 	if w.Investigation != "" {
 		if err := w.mayRead(ctx, w.by, w.Investigation); err != nil {
 			return err
@@ -85,7 +85,7 @@ func (w *walk) gather(ctx context.Context) (err error) {
 	if len(w.IDs) > 0 {
 		return w.named(ctx)
 	}
-	// As for shelves: statistics lag far behind an ingest, and must not decide between an index and a sort.
+	// As for evidence partitions: statistics lag far behind an ingest, and must not decide between an index and a sort.
 	if _, err := w.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off`); err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (w *walk) gather(ctx context.Context) (err error) {
 }
 
 // eachType walks one run for each chosen type, or else the run of all types, whose kind is empty.
-func (w *walk) eachType(ctx context.Context, run func(ctx context.Context, kind string) error) error {
+func (w *pollReader) eachType(ctx context.Context, run func(ctx context.Context, kind string) error) error {
 	if len(w.Types) == 0 {
 		return run(ctx, "")
 	}
@@ -128,7 +128,7 @@ func (v view) placeAt(ctx context.Context, at time.Time) (place, error) {
 }
 
 // arrived walks the first versions that still stand where they arrived in the workspace.
-func (w *walk) arrived(ctx context.Context, kind string) error {
+func (w *pollReader) arrived(ctx context.Context, kind string) error {
 	var args arguments
 	run := "SELECT key, first, version, level, markings, type FROM object WHERE tenant = " + args.add(w.by.Tenant) + ofType(kind, &args)
 	sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
@@ -138,9 +138,9 @@ func (w *walk) arrived(ctx context.Context, kind string) error {
 }
 
 // filed walks the versions that still stand where their object was filed in the investigation.
-func (w *walk) filed(ctx context.Context) error {
-	filed, err := w.shelves(ctx, w.Investigation)
-	filed = filed.only(func(s shelf) bool { return len(w.Types) == 0 || slices.Contains(w.Types, s.Type) })
+func (w *pollReader) filed(ctx context.Context) error {
+	filed, err := w.evidencePartitions(ctx, w.Investigation)
+	filed = filed.only(func(s evidencePartition) bool { return len(w.Types) == 0 || slices.Contains(w.Types, s.Type) })
 	if err != nil || filed.total() == 0 {
 		return err
 	}
@@ -154,7 +154,7 @@ func (w *walk) filed(ctx context.Context) error {
 }
 
 // placed walks the versions that stand anywhere else.
-func (w *walk) placed(ctx context.Context, kind string) error {
+func (w *pollReader) placed(ctx context.Context, kind string) error {
 	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, w.until}
 	sql := `SELECT p.sequence, p.rank, p.version FROM placed p,
 		LATERAL (SELECT a.key FROM arrival a, ` + objectOf("a.key") + ` WHERE a.sequence = p.version AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
@@ -166,7 +166,7 @@ func (w *walk) placed(ctx context.Context, kind string) error {
 }
 
 // named looks the objects up by id, and sorts their few versions.
-func (w *walk) named(ctx context.Context) error {
+func (w *pollReader) named(ctx context.Context) error {
 	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, rowkey.All(w.by.Tenant, w.IDs)}
 	entered := "SELECT first AS sequence FROM object WHERE key = named.key"
 	if w.Investigation != "" {
@@ -184,7 +184,7 @@ func (w *walk) named(ctx context.Context) error {
 }
 
 // versionsOf selects the chosen versions of one object. Here and above, OFFSET 0 keeps a look-up from becoming a join.
-func (w *walk) versionsOf(key string, args *arguments) string {
+func (w *pollReader) versionsOf(key string, args *arguments) string {
 	which := "key = o.key"
 	if w.onlyLast() {
 		which = "sequence = o.version"
@@ -197,19 +197,19 @@ func objectOf(key string) string {
 	return "LATERAL (SELECT * FROM object WHERE key = " + key + " OFFSET 0) o"
 }
 
-func (w *walk) collection() any {
+func (w *pollReader) collection() any {
 	if w.Investigation != "" {
 		return w.Investigation
 	}
 	return rowkey.Of(w.by.Tenant, "")
 }
 
-func (w *walk) within(column string, args *arguments) string {
+func (w *pollReader) within(column string, args *arguments) string {
 	return " AND " + column + " > " + args.add(w.after.Sequence) + " AND " + column + " <= " + args.add(w.until)
 }
 
 // take adds the start of one run: a page, and one more to tell whether more follow.
-func (w *walk) take(ctx context.Context, sql string, args arguments) error {
+func (w *pollReader) take(ctx context.Context, sql string, args arguments) error {
 	sql += " FETCH FIRST (" + args.add(w.Limit+1) + "::bigint) ROWS WITH TIES"
 	run, err := all[place](ctx, w.view, sql, args...)
 	w.found = append(w.found, run...)

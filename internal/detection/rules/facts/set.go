@@ -98,15 +98,7 @@ func Marked(objects []*stix.Object) []Object {
 	}
 	marked := make([]Object, len(objects))
 	for i, o := range objects {
-		level, unresolved := o.Marking()
-		for _, id := range unresolved {
-			if named, ok := defined[id]; ok {
-				level = max(level, named)
-			} else {
-				level = stix.Red
-			}
-		}
-		marked[i] = Object{o, level}
+		marked[i] = Object{o, o.Restriction().Resolve(defined)}
 	}
 	return marked
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// lookup reads rows by their id. It is group commit for reads: those that arrive
+// sharedRead reads rows by their id. It is group commit for reads: those that arrive
 // during one query share the next, which is a single round trip with a plan that is kept.
-type lookup[T any] struct {
+type sharedRead[T any] struct {
 	noun string
 	// sql selects the rows whose ids are in $1, by that key alone.
 	sql string
@@ -21,10 +21,10 @@ type lookup[T any] struct {
 
 	// turn is held during a query, and mu while next changes.
 	turn, mu sync.Mutex
-	next     *lookupGroup[T]
+	next     *sharedReadGroup[T]
 }
 
-type lookupGroup[T any] struct {
+type sharedReadGroup[T any] struct {
 	ids  []string
 	done chan struct{}
 
@@ -34,7 +34,7 @@ type lookupGroup[T any] struct {
 }
 
 // get returns a tenant's row, from behind the fence. The id must be a UUID in its canonical form: any other would fail the whole group.
-func (l *lookup[T]) get(ctx context.Context, q *Queries, tenant, id string) (row T, err error) {
+func (l *sharedRead[T]) get(ctx context.Context, q *Queries, tenant, id string) (row T, err error) {
 	if _, past := ctx.Value(momentKey{}).(Moment); past {
 		return read(ctx, q, tenant, func(v view) (T, error) {
 			rows, err := all[T](ctx, v, l.sql, []string{id})
@@ -49,7 +49,7 @@ func (l *lookup[T]) get(ctx context.Context, q *Queries, tenant, id string) (row
 			return ctx.Err()
 		}
 		if err = group.err; err == nil {
-			err = group.state.admits(tenant, reaches(head))
+			err = group.state.checkReadable(tenant, reaches(head))
 		}
 		row, err = l.pick(group.rows, err, tenant, id)
 		return err
@@ -57,7 +57,7 @@ func (l *lookup[T]) get(ctx context.Context, q *Queries, tenant, id string) (row
 	return row, err
 }
 
-func (l *lookup[T]) pick(rows []T, err error, tenant, id string) (none T, _ error) {
+func (l *sharedRead[T]) pick(rows []T, err error, tenant, id string) (none T, _ error) {
 	if err != nil {
 		return none, err
 	}
@@ -69,11 +69,11 @@ func (l *lookup[T]) pick(rows []T, err error, tenant, id string) (none T, _ erro
 	return none, fault.NotFound("no such %s", l.noun)
 }
 
-func (l *lookup[T]) join(ctx context.Context, q *Queries, id string) *lookupGroup[T] {
+func (l *sharedRead[T]) join(ctx context.Context, q *Queries, id string) *sharedReadGroup[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.next == nil {
-		l.next = &lookupGroup[T]{done: make(chan struct{})}
+		l.next = &sharedReadGroup[T]{done: make(chan struct{})}
 		go l.run(context.WithoutCancel(ctx), q) // others share it, so it must outlive the request that started it
 	}
 	l.next.ids = append(l.next.ids, id)
@@ -82,7 +82,7 @@ func (l *lookup[T]) join(ctx context.Context, q *Queries, id string) *lookupGrou
 
 // run sends both statements as one transaction. The rows come second, so they are no older than the checkpoint says.
 // With no way to scan, the plan is the same for a table of any size.
-func (l *lookup[T]) run(ctx context.Context, q *Queries) {
+func (l *sharedRead[T]) run(ctx context.Context, q *Queries) {
 	l.turn.Lock()
 	defer l.turn.Unlock()
 	l.mu.Lock()
@@ -91,7 +91,7 @@ func (l *lookup[T]) run(ctx context.Context, q *Queries) {
 	l.mu.Unlock()
 	defer close(group.done)
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, fenceTimeout)
 	defer cancel()
 	var batch pgx.Batch
 	batch.Queue(`SELECT ` + checkpointColumns + `, set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true) FROM checkpoint`)

@@ -13,41 +13,41 @@ const (
 	newestFirst = "sequence DESC, key DESC"
 )
 
-// maxMerged is the most shelves that are worth a scan each. Only a flood of custom types has more, and is sorted instead.
+// maxMerged is the most partitions that are worth a scan each. Only a flood of custom types has more, and is sorted instead.
 const maxMerged = 150
 
-// shelf is an investigation's evidence of one type and one link type, which the index holds in the order of filing.
-type shelf struct {
+// evidencePartition is an investigation's evidence of one type and one link type, which the index holds in the order of filing.
+type evidencePartition struct {
 	Type, LinkType string
 	Count          int
 }
 
-// shelves select evidence. Merging them reads only the rows that are asked for,
+// evidencePartitions select evidence. Merging them reads only the rows that are asked for,
 // however much else is filed, and their counts give the total.
-type shelves struct {
+type evidencePartitions struct {
 	investigation string
-	chosen        []shelf
+	chosen        []evidencePartition
 }
 
-// shelves returns all of an investigation's evidence.
+// evidencePartitions returns all of an investigation's evidence.
 //
 // It also keeps the rest of the snapshot to plain index scans. Evidence can grow a thousandfold
 // before its statistics do, and a planner that takes it for small would read and sort it all.
-func (v view) shelves(ctx context.Context, investigation string) (filed shelves, err error) {
+func (v view) evidencePartitions(ctx context.Context, investigation string) (filed evidencePartitions, err error) {
 	if _, err := v.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off`); err != nil {
 		return filed, err
 	}
 	filed.investigation = investigation
-	filed.chosen, err = all[shelf](ctx, v, `SELECT type, link_type, n FROM evidence_count WHERE investigation = $1 AND n > 0`, investigation)
+	filed.chosen, err = all[evidencePartition](ctx, v, `SELECT type, link_type, n FROM evidence_count WHERE investigation = $1 AND n > 0`, investigation)
 	return filed, err
 }
 
-func (s shelves) only(wanted func(shelf) bool) shelves {
-	s.chosen = slices.DeleteFunc(slices.Clone(s.chosen), func(one shelf) bool { return !wanted(one) })
+func (s evidencePartitions) only(wanted func(evidencePartition) bool) evidencePartitions {
+	s.chosen = slices.DeleteFunc(slices.Clone(s.chosen), func(one evidencePartition) bool { return !wanted(one) })
 	return s
 }
 
-func (s shelves) total() (n int) {
+func (s evidencePartitions) total() (n int) {
 	for _, one := range s.chosen {
 		n += one.Count
 	}
@@ -55,7 +55,7 @@ func (s shelves) total() (n int) {
 }
 
 // merged returns a subquery of sequence, key and the columns. The caller gives it an alias and repeats the order.
-func (s shelves) merged(columns, order string) (sql string, args arguments) {
+func (s evidencePartitions) merged(columns, order string) (sql string, args arguments) {
 	from := "(SELECT sequence, key, " + columns + " FROM evidence WHERE investigation = " + args.add(s.investigation)
 	if len(s.chosen) == 0 || len(s.chosen) > maxMerged {
 		var types, linkTypes []string
