@@ -6,6 +6,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,6 +18,7 @@ import (
 const Schema = "custody_read"
 
 // logic counts the changes to what Go code projects. A change to a .sql file is noticed by itself.
+// TestTablesChangeOnlyWithTheirVersion fails until it has been raised.
 const logic = 1
 
 //go:embed *.sql
@@ -42,9 +45,18 @@ var definition = sync.OnceValues(func() (sql, version string) {
 		text, _ := definitions.ReadFile(name)
 		all.Write(text)
 	}
-	sum := sha256.Sum256([]byte(all.String()))
-	return all.String(), fmt.Sprintf("%d-%x", logic, sum[:8])
+	return all.String(), versionOf(logic, all.String())
 })
+
+// sqlToken matches a string literal, a comment, or any other run of characters up to a space, a quote or a dash.
+var sqlToken = regexp.MustCompile(`'[^']*'|--.*|[^\s'-]+|-`)
+
+// versionOf leaves out the SQL's comments and layout, which change no table.
+func versionOf(logic int, sql string) string {
+	tokens := slices.DeleteFunc(sqlToken.FindAllString(sql, -1), func(token string) bool { return strings.HasPrefix(token, "--") })
+	sum := sha256.Sum256([]byte(strings.Join(tokens, " ")))
+	return fmt.Sprintf("%d-%x", logic, sum[:8])
+}
 
 // createSchema makes empty read models under a name, and points the connection at them.
 func createSchema(ctx context.Context, conn *pgx.Conn, name string) error {

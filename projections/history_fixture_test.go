@@ -1,0 +1,117 @@
+package projections
+
+import (
+	"encoding/binary"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/storage/postgres/pgtest"
+)
+
+const fixtureEnvelope = `{"time":"TIME","actor_kind":"user","actor_id":"00000000-0000-4000-8000-000000000001","actor_name":"zoë",` +
+	`"tenant":"default","correlation_id":"c","last":"LAST"}`
+
+// fixtureHistory reads testdata/history.txt as the projector would get it from the log: one slice for each append.
+func fixtureHistory(t *testing.T) [][]entry {
+	text, err := os.ReadFile("testdata/history.txt")
+	check(t, err)
+	var (
+		records   []eventlog.Record
+		stream    string
+		at        = time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
+		revisions = map[string]int64{}
+		lines     = slices.Collect(strings.Lines(string(text)))
+	)
+	for i, line := range lines {
+		if !strings.HasPrefix(line, " ") {
+			stream, at = strings.TrimSpace(line), at.Add(time.Second)
+			continue
+		}
+		last := "true"
+		if i+1 < len(lines) && strings.HasPrefix(lines[i+1], " ") {
+			last = ""
+		}
+		name, data, _ := strings.Cut(strings.TrimSpace(line), " ")
+		envelope := strings.NewReplacer("TIME", at.Format(time.RFC3339), "LAST", last).Replace(fixtureEnvelope)
+		record := eventlog.Record{
+			Stored:   events.Stored{Stream: stream, Revision: revisions[stream], Type: name, Metadata: []byte(envelope), Data: []byte(data)},
+			Position: eventlog.Position{Commit: uint64(len(records) + 1)},
+		}
+		binary.BigEndian.PutUint64(record.ID[:], record.Position.Commit)
+		revisions[stream]++
+		records = append(records, record)
+	}
+	return slices.Collect(wholeAppends(slices.Values(records)))
+}
+
+// fixtureModels are read models that a test feeds by hand.
+type fixtureModels struct {
+	*testing.T
+	conn *pgx.Conn
+	at   checkpoint
+}
+
+func newFixtureModels(t *testing.T) *fixtureModels {
+	conn, err := pgx.Connect(t.Context(), pgtest.URL(t))
+	check(t, err)
+	t.Cleanup(func() { conn.Close(t.Context()) })
+	check(t, createSchema(t.Context(), conn, Schema))
+	return &fixtureModels{T: t, conn: conn}
+}
+
+// apply projects the appends as one batch. None may be parked.
+func (m *fixtureModels) apply(appends ...[]entry) {
+	var err error
+	m.at, err = commit(m.Context(), m.conn, nil, m.at.position, slices.Concat(appends...))
+	check(m.T, err)
+	if parked := m.column(`SELECT type || ': ' || cause FROM parked`); len(parked) > 0 {
+		m.Fatalf("parked: %v", parked)
+	}
+}
+
+func (m *fixtureModels) column(sql string, args ...any) []string {
+	rows, _ := m.conn.Query(m.Context(), sql, args...)
+	column, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	check(m.T, err)
+	return column
+}
+
+// contents returns the rows of every table as text, in an order that does not depend on how they were written.
+func (m *fixtureModels) contents() map[string]string {
+	_, err := m.conn.Exec(m.Context(), `SET timezone = 'UTC'`)
+	check(m.T, err)
+	contents := map[string]string{}
+	for _, table := range m.column(`SELECT tablename::text FROM pg_tables WHERE schemaname = $1`, Schema) {
+		rows := m.column(`SELECT (to_jsonb(t) - CASE WHEN $1 THEN 'version' ELSE '' END)::text FROM `+table+` t`, table == "checkpoint")
+		slices.Sort(rows)
+		contents[table] = strings.Join(rows, "\n")
+	}
+	return contents
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheFixtureHoldsEveryTypeOfEvent(t *testing.T) {
+	// A seal is a signature over what precedes it, and changes no table but the checkpoint.
+	held := map[string]bool{events.LogSealed{}.Type(): true}
+	for _, e := range slices.Concat(fixtureHistory(t)...) {
+		held[e.record.Type] = true
+	}
+	for _, name := range events.Types() {
+		if !held[name] {
+			t.Errorf("add a %s to the end of testdata/history.txt", name)
+		}
+	}
+}
