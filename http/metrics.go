@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -23,9 +24,9 @@ type metrics struct {
 	requests *prometheus.HistogramVec
 }
 
-func newMetrics(q *queries.Queries) *metrics {
+func newMetrics(q *queries.Queries, registry *prometheus.Registry) *metrics {
 	m := &metrics{
-		registry: prometheus.NewRegistry(),
+		registry: cmp.Or(registry, prometheus.NewRegistry()),
 		requests: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "custody_http_request_duration_seconds", Help: "Time from a request's arrival to the end of its answer.",
 		}, []string{"method", "route", "status"}),

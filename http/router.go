@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/swaggest/swgui/v5emb"
 
 	"github.com/custody/custody/http/api"
@@ -25,11 +26,13 @@ type Routes interface{ Mount(*api.API) }
 type APIs struct {
 	// Root is for programs that deliver; Workbench is /api, RedTeam /api/v1, and TAXII /taxii2.
 	Root, Workbench, RedTeam, TAXII []Routes
+	// Metrics, if set, is the registry that /metrics serves, so that other layers can add to it.
+	Metrics *prometheus.Registry
 }
 
 // NewHandler returns the whole server.
 func NewHandler(shared *api.Shared, apis APIs) http.Handler {
-	metrics := newMetrics(shared.Queries)
+	metrics := newMetrics(shared.Queries, apis.Metrics)
 
 	root := api.New(shared, "", api.Dialect{
 		Invalid: http.StatusBadRequest, Unauthenticated: http.StatusUnauthorized, Service: true,

@@ -138,7 +138,8 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 	workers := c.workers()
 	group.Go(func() error {
 		return work.Run(running, work.Config{
-			Store: s.store, Blobs: s.blobs, Queue: s.queries, Projector: s.projector, Workers: workers, Logger: s.logger,
+			Store: s.store, Blobs: s.blobs, Queue: s.queries, Projector: s.projector,
+			Workers: workers, Logger: s.logger, Metrics: app.apis.Metrics,
 		}, app.jobs...)
 	})
 	for _, loop := range app.loops {

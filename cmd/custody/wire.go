@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/commands/job"
@@ -60,7 +62,8 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	})
 	app.jobs = []work.Kind{work.Ingest(app.ingests, s.queries, s.logger)}
 	app.apis = custodyhttp.APIs{
-		Root: []custodyhttp.Routes{&ingestapi.Ingest{Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize}},
+		Metrics: prometheus.NewRegistry(),
+		Root:    []custodyhttp.Routes{&ingestapi.Ingest{Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize}},
 		Workbench: []custodyhttp.Routes{
 			identity,
 			&workbench.Workbench{Queries: s.queries, Investigations: app.investigations, Jobs: job.New(s.store)},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/samples/analysis"
@@ -27,8 +28,7 @@ type Analyses interface {
 // Analysis takes a sample through its stages. Each is skipped if the record has its outcome, whichever job
 // recorded that, and a hold ends the job before the next. The results are filed before the analysis completes.
 func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Commands) Kind {
-	return Kind{Name: events.KindAnalysis, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request := j.Request.Event.(events.AnalysisRequested)
+	return runner.NewKind(events.KindAnalysis, func(ctx context.Context, j *Job, request events.AnalysisRequested) (Done, error) {
 		run := analysing{filer: filer{j, records, ingests}, samples: samples, ref: sample.Ref{ID: request.AnalysisID, SHA256: request.SHA256}}
 		stages := []func(context.Context, sample.Analysis, analysis.Record) error{run.start, run.unpack, run.examine, run.compare, run.detonate, run.file}
 		for len(stages) > 0 {
@@ -46,7 +46,7 @@ func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Comman
 			events.AnalysisCompleted{AnalysisID: request.AnalysisID},
 			events.FilingRequested{AnalysisID: request.AnalysisID, JobID: commands.DerivedID(j.ID, "filing")},
 		}}, nil
-	}}
+	})
 }
 
 type analysing struct {
@@ -87,7 +87,7 @@ func (run analysing) unpack(ctx context.Context, a sample.Analysis, r analysis.R
 	if r.Unpacked || a.ParentID != "" {
 		return nil
 	}
-	notes, isArchive, err := run.samples.Unpack(ctx, run.requester(), a)
+	notes, isArchive, err := run.samples.Unpack(ctx, run.Requester(), a)
 	if !isArchive || err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/custody/custody/commands/graph"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/correlate"
 )
@@ -31,8 +32,8 @@ type buildResult struct {
 
 // Build links the objects that an investigation's seeds match, and then their direct neighbours.
 func Build(find Finder) Kind {
-	return Kind{Name: events.KindBuild, Run: func(ctx context.Context, j *Job) (Done, error) {
-		id, tenant := j.Request.Event.(events.InvestigationSeeded).InvestigationID, j.Request.Tenant
+	return runner.NewKind(events.KindBuild, func(ctx context.Context, j *Job, request events.InvestigationSeeded) (Done, error) {
+		id, tenant := request.InvestigationID, j.Request.Tenant
 		matches, err := find.Matches(ctx, tenant, id)
 		if err != nil {
 			return Done{}, err
@@ -60,7 +61,7 @@ func Build(find Finder) Kind {
 			}
 		}
 		return Done{Result: buildResult{InvestigationID: id}}, nil
-	}}
+	})
 }
 
 // link records findings in steps whose progress goes from one figure to another. The message takes the number done and the total.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/custody/custody/commands/graph"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/correlate"
 )
@@ -38,8 +39,8 @@ type expandResult struct {
 
 // Expand links one node's neighbours, with a result for each new node.
 func Expand(find Finder) Kind {
-	return Kind{Name: events.KindExpand, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request, tenant := j.Request.Event.(events.ExpandRequested), j.Request.Tenant
+	return runner.NewKind(events.KindExpand, func(ctx context.Context, j *Job, request events.ExpandRequested) (Done, error) {
+		tenant := j.Request.Tenant
 		var added expansion
 		if err := j.Resumed(&added); err != nil {
 			return Done{}, err
@@ -66,7 +67,7 @@ func Expand(find Finder) Kind {
 			result.Edges, err = find.CountEdges(ctx, tenant, request.InvestigationID, ids)
 		}
 		return Done{Result: result}, err
-	}}
+	})
 }
 
 // around returns what is new around a node, which may be a seed, an object or both.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/samples/analysis"
@@ -12,13 +13,13 @@ import (
 
 // Filing ingests a completed analysis's results for each tag that lacks them. For any other analysis it does nothing.
 func Filing(records Analyses, ingests *ingest.Commands) Kind {
-	return Kind{Name: events.KindFiling, Run: func(ctx context.Context, j *Job) (Done, error) {
-		record, err := records.Analysis(ctx, j.Request.Tenant, j.Request.Event.(events.FilingRequested).AnalysisID)
+	return runner.NewKind(events.KindFiling, func(ctx context.Context, j *Job, request events.FilingRequested) (Done, error) {
+		record, err := records.Analysis(ctx, j.Request.Tenant, request.AnalysisID)
 		if err != nil || record.Status != analysis.Completed {
 			return Done{}, err
 		}
 		return Done{}, filer{j, records, ingests}.fileResults(ctx, record)
-	}}
+	})
 }
 
 type filer struct {
@@ -36,29 +37,50 @@ func (f filer) fileResults(ctx context.Context, r analysis.Record) error {
 	}
 	for _, tag := range tags {
 		cause := strings.Join([]string{r.ID, tag.InvestigationID, tag.LinkType, tag.TenantLabel, tag.OnlyOwnOf}, "\n")
-		asked, err := f.records.HasIngest(ctx, f.Request.Tenant, ingest.OwnID(cause))
-		if err == nil && !asked {
-			err = f.ask(ctx, r, tag, cause)
-		}
+		_, err := ingestOnce(ctx, f.Job, f.records, cause, func() (events.IngestRequested, error) {
+			return f.ingestRequest(ctx, r, tag, cause)
+		})
 		if err != nil {
-			return err
-		}
-		if _, err := f.records.AwaitIngest(ctx, f.Request.Tenant, ingest.OwnID(cause)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f filer) ask(ctx context.Context, r analysis.Record, tag analysis.Tag, cause string) error {
+func (f filer) ingestRequest(
+	ctx context.Context, r analysis.Record, tag analysis.Tag, cause string,
+) (events.IngestRequested, error) {
 	found, err := f.records.Findings(ctx, r)
 	if err != nil {
-		return err
+		return events.IngestRequested{}, err
 	}
 	request, err := f.ingests.Own(ctx, cause, auth.Addon, analysis.Objects(r, found, tag))
-	if err != nil {
-		return err
-	}
 	request.OnlyOwnOf = tag.OnlyOwnOf
-	return f.Step(ctx, Step{Message: "filing the results", Output: []events.Event{request}})
+	return request, err
+}
+
+type ingestRecords interface {
+	HasIngest(ctx context.Context, tenant, id string) (bool, error)
+	AwaitIngest(ctx context.Context, tenant, id string) (completed bool, err error)
+}
+
+// ingestOnce asks for the ingest of a cause in a step, unless some job already has, and waits for its end.
+func ingestOnce(
+	ctx context.Context, j *Job, records ingestRecords, cause string, newRequest func() (events.IngestRequested, error),
+) (completed bool, err error) {
+	id := ingest.OwnID(cause)
+	asked, err := records.HasIngest(ctx, j.Request.Tenant, id)
+	if err != nil {
+		return false, err
+	}
+	if !asked {
+		request, err := newRequest()
+		if err != nil {
+			return false, err
+		}
+		if err := j.Step(ctx, Step{Message: "filing the results", Output: []events.Event{request}}); err != nil {
+			return false, err
+		}
+	}
+	return records.AwaitIngest(ctx, j.Request.Tenant, id)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"log/slog"
+	"os"
 	"testing"
 	"time"
 
@@ -28,8 +29,14 @@ import (
 	"github.com/custody/custody/queries"
 )
 
-// typist has an id of the form that the read models of investigations need.
-var typist = user("0b7a1c52-55f1-4f0e-9a57-3c1d7e20aa01", "acme", auth.Analyst)
+func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
+
+// typistID has the form that the read models of investigations need.
+const typistID = "0b7a1c52-55f1-4f0e-9a57-3c1d7e20aa01"
+
+var typist = auth.Principal{
+	Actor: auth.Actor{Kind: auth.KindUser, ID: typistID, Name: typistID}, Tenant: "acme", Role: auth.Analyst,
+}
 
 func FuzzAnIngestIsRefusedOrProjected(f *testing.F) {
 	for _, body := range []string{
@@ -94,7 +101,7 @@ func accepted(t *testing.T, err error) bool {
 	return err == nil
 }
 
-// pipeline is the way from commands to read models. Unlike a [site], it lasts through all the inputs of a fuzz test.
+// pipeline is the way from commands to read models. It lasts through all the inputs of a fuzz test.
 type pipeline struct {
 	blobs          *blob.Store
 	store          *commands.Store

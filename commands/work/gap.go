@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/casework/gap"
@@ -17,8 +18,7 @@ type Dossiers interface {
 // Gaps judges an investigation as it stands, by the clock of the request. A later attempt reads and
 // judges it all again, so that the result rests on one reading, but repeats no stage's events.
 func Gaps(source Dossiers) Kind {
-	return Kind{Name: events.KindGaps, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request := j.Request.Event.(events.GapsRequested)
+	return runner.NewKind(events.KindGaps, func(ctx context.Context, j *Job, request events.GapsRequested) (Done, error) {
 		var recorded float64
 		if err := j.Resumed(&recorded); err != nil {
 			return Done{}, err
@@ -42,7 +42,7 @@ func Gaps(source Dossiers) Kind {
 		}
 		gap.Sort(found)
 		return Done{Result: gapsResult{Gaps: gapItemsOf(found)}}, nil
-	}}
+	})
 }
 
 type gapsResult struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/platform/fault"
@@ -33,8 +34,8 @@ type huntHit struct {
 
 // Hunt replays a rule over past ingests, in the order of their arrival. It changes nothing, so a later attempt starts again.
 func Hunt(library Library, engines *rules.Engines) Kind {
-	return Kind{Name: events.KindHunt, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request, tenant := j.Request.Event.(events.HuntRequested), j.Request.Tenant
+	return runner.NewKind(events.KindHunt, func(ctx context.Context, j *Job, request events.HuntRequested) (Done, error) {
+		tenant := j.Request.Tenant
 		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
 		if err != nil {
 			return Done{}, err
@@ -71,5 +72,5 @@ func Hunt(library Library, engines *rules.Engines) Kind {
 			}
 		}
 		return Done{Result: result}, nil
-	}}
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/correlate"
 )
@@ -17,8 +18,7 @@ import (
 // Correlation is its last step rather than a job of its own, so it uses the seeds as of
 // the ingest, and its links are there when the receipt is.
 func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
-	return Kind{Name: events.KindIngest, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request := j.Request.Event.(events.IngestRequested)
+	return runner.NewKind(events.KindIngest, func(ctx context.Context, j *Job, request events.IngestRequested) (Done, error) {
 		tally, err := ingest.DecidedSoFar(request, j.Resume)
 		if err != nil {
 			return Done{}, err
@@ -58,7 +58,7 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 			done.Output = []events.Event{events.MatchRequested{IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match")}}
 		}
 		return done, err
-	}}
+	})
 }
 
 // Watcher says what is waiting for an ingest.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
 )
@@ -14,8 +15,8 @@ const hitBytesAtOnce = 128 << 10
 // Match runs the rules that were active when an ingest arrived. A step holds the hits of some
 // rules and the number of rules done, so no attempt records a hit that an earlier one has.
 func Match(library Library, engines *rules.Engines) Kind {
-	return Kind{Name: events.KindMatch, Run: func(ctx context.Context, j *Job) (Done, error) {
-		ingestID, tenant := j.Request.Event.(events.MatchRequested).IngestID, j.Request.Tenant
+	return runner.NewKind(events.KindMatch, func(ctx context.Context, j *Job, request events.MatchRequested) (Done, error) {
+		ingestID, tenant := request.IngestID, j.Request.Tenant
 		var done int
 		if err := j.Resumed(&done); err != nil {
 			return Done{}, err
@@ -48,5 +49,5 @@ func Match(library Library, engines *rules.Engines) Kind {
 			output, size = nil, 0
 		}
 		return Done{Output: output}, nil
-	}}
+	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/custody/custody/commands/graph"
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/casework/correlate"
@@ -30,8 +31,8 @@ type materialized struct {
 
 // Materialize writes a graph's seeds and correlation edges to the workspace, through an ordinary ingest.
 func Materialize(sketches Sketcher, ingests *ingest.Commands) Kind {
-	return Kind{Name: events.KindMaterialize, Run: func(ctx context.Context, j *Job) (Done, error) {
-		id, tenant := j.Request.Event.(events.MaterializeRequested).InvestigationID, j.Request.Tenant
+	return runner.NewKind(events.KindMaterialize, func(ctx context.Context, j *Job, request events.MaterializeRequested) (Done, error) {
+		id, tenant := request.InvestigationID, j.Request.Tenant
 		var writing materializeResume
 		if err := j.Resumed(&writing); err != nil {
 			return Done{}, err
@@ -63,5 +64,5 @@ func Materialize(sketches Sketcher, ingests *ingest.Commands) Kind {
 			err = fault.Conflict("ingest %s, which writes the graph, failed or was cancelled", writing.IngestID)
 		}
 		return Done{Result: materialized{Written: writing.Objects, GroupingID: grouping}}, err
-	}}
+	})
 }

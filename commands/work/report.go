@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/commands/report"
 	"github.com/custody/custody/events"
 	document "github.com/custody/custody/internal/casework/report"
@@ -10,8 +11,7 @@ import (
 
 // Report drafts a report. The draft is appended with the job's end, so one that is cancelled or fails leaves none.
 func Report(source Dossiers, reports *report.Commands) Kind {
-	return Kind{Name: events.KindReport, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request := j.Request.Event.(events.ReportRequested)
+	return runner.NewKind(events.KindReport, func(ctx context.Context, j *Job, request events.ReportRequested) (Done, error) {
 		d, err := source.Dossier(ctx, j.Request.Tenant, request.InvestigationID)
 		if err != nil {
 			return Done{}, err
@@ -24,7 +24,7 @@ func Report(source Dossiers, reports *report.Commands) Kind {
 			return Done{}, err
 		}
 		return Done{Output: []events.Event{drafted}, Result: reportResult{ReportID: request.ReportID, Sections: sections}}, nil
-	}}
+	})
 }
 
 type reportResult struct {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/commands/rule"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
@@ -22,8 +23,7 @@ type Library interface {
 
 // RuleTest judges a fixture, and says why.
 func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kind {
-	return Kind{Name: events.KindRuleTest, Run: func(ctx context.Context, j *Job) (Done, error) {
-		request := j.Request.Event.(events.RuleTestRequested)
+	return runner.NewKind(events.KindRuleTest, func(ctx context.Context, j *Job, request events.RuleTestRequested) (Done, error) {
 		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
 		if err != nil {
 			return Done{}, err
@@ -33,7 +33,7 @@ func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kin
 		}
 		verdict, err := judgeOne(ctx, engines, r, tests.Fixture(ctx, request), true)
 		return Done{Result: verdict}, err
-	}}
+	})
 }
 
 // runnable fails a job whose rule has diagnostics.

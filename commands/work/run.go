@@ -10,8 +10,8 @@ import (
 
 	"github.com/custody/custody/commands/engagement"
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/intel/stix/author"
@@ -44,21 +44,23 @@ type Emulation struct {
 // Run takes a run through its steps, each at most once, and files the results before the run completes.
 // Of a run that is stopped, it still records the step that was cut short, and files what there is.
 func (e Emulation) Run() Kind {
-	return Kind{Name: events.KindRun, GiveUp: e.fail, Run: func(ctx context.Context, j *Job) (Done, error) {
-		r := emulating{Emulation: e, Job: j, queued: j.Request.Event.(events.RunQueued)}
+	kind := runner.NewKind(events.KindRun, func(ctx context.Context, j *Job, queued events.RunQueued) (Done, error) {
+		r := emulating{Emulation: e, Job: j, queued: queued}
 		err := r.complete(ctx)
-		if err == nil || ctx.Err() != nil || unavailable(err) {
+		if err == nil || ctx.Err() != nil || fault.KindOf(err) == fault.KindUnavailable {
 			return Done{}, err
 		}
 		if errors.Is(err, engagement.ErrOver) {
 			return Done{}, r.file(ctx)
 		}
 		return Done{}, errors.Join(err, e.fail(ctx, j, fault.Message(err)), r.file(ctx))
-	}}
+	})
+	kind.GiveUp = e.fail
+	return kind
 }
 
 func (e Emulation) fail(ctx context.Context, j *Job, reason string) error {
-	err := e.Engagement.End(ctx, j.requester(), events.RunEnded{RunID: j.ID, Status: exercise.Failed, Error: reason})
+	err := e.Engagement.End(ctx, j.Requester(), events.RunEnded{RunID: j.ID, Status: exercise.Failed, Error: reason})
 	if errors.Is(err, engagement.ErrOver) {
 		return nil
 	}
@@ -67,19 +69,20 @@ func (e Emulation) fail(ctx context.Context, j *Job, reason string) error {
 
 // Filing brings the workspace's copy of a run's results up to date, once the run has ended.
 func (e Emulation) Filing() Kind {
-	return Kind{Name: events.KindRunFiling, Run: func(ctx context.Context, j *Job) (Done, error) {
-		var runID string
-		switch cause := j.Request.Event.(type) {
-		case events.AlertReported:
-			runID = cause.RunID
-		case events.DrillVisited:
-			runID = cause.RunID
-		}
-		if _, err := e.Records.AwaitRun(ctx, runID); err != nil {
-			return Done{}, err
-		}
-		return Done{}, emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}, revising: true}.file(ctx)
-	}}
+	return runner.NewKindOfEither(events.KindRunFiling,
+		func(ctx context.Context, j *Job, alert events.AlertReported) (Done, error) {
+			return Done{}, e.refile(ctx, j, alert.RunID)
+		},
+		func(ctx context.Context, j *Job, visit events.DrillVisited) (Done, error) {
+			return Done{}, e.refile(ctx, j, visit.RunID)
+		})
+}
+
+func (e Emulation) refile(ctx context.Context, j *Job, runID string) error {
+	if _, err := e.Records.AwaitRun(ctx, runID); err != nil {
+		return err
+	}
+	return emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}, revising: true}.file(ctx)
 }
 
 type emulating struct {
@@ -104,7 +107,7 @@ func (r emulating) complete(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.Engagement.Start(ctx, r.requester(), r.ID); err != nil {
+	if err := r.Engagement.Start(ctx, r.Requester(), r.ID); err != nil {
 		return err
 	}
 	for step := done + 1; step <= len(r.queued.TechniqueIDs); step++ {
@@ -115,7 +118,7 @@ func (r emulating) complete(ctx context.Context) error {
 	if err := r.file(ctx); err != nil {
 		return err
 	}
-	return r.Engagement.End(ctx, r.requester(), events.RunEnded{RunID: r.ID, Status: exercise.Completed})
+	return r.Engagement.End(ctx, r.Requester(), events.RunEnded{RunID: r.ID, Status: exercise.Completed})
 }
 
 // finish takes a step and records it. A step is never run again, so at shutdown one in flight has a moment to end by itself.
@@ -126,7 +129,8 @@ func (r emulating) finish(ctx context.Context, step int) error {
 	lasting, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() {
-		if cause := context.Cause(ctx); errors.Is(cause, eventlog.ErrConflict) || errors.Is(cause, eventlog.ErrUnavailable) {
+		cause := context.Cause(ctx)
+		if r.Lost() {
 			stop(cause) // without the job or the log, it could not hear of a kill
 		} else {
 			time.AfterFunc(stepGrace, func() { stop(cause) })
@@ -160,28 +164,19 @@ func (r emulating) file(ctx context.Context) error {
 	for _, result := range run.Results {
 		cause += fmt.Sprint(" ", result.Status, len(result.DetectedBy))
 	}
-	asked, err := r.Records.HasIngest(ctx, r.Request.Tenant, ingest.OwnID(cause))
-	if err == nil && !asked {
-		err = r.ask(ctx, cause, run)
-	}
-	if err != nil {
-		return err
-	}
-	filed, err := r.Records.AwaitIngest(ctx, r.Request.Tenant, ingest.OwnID(cause))
+	filed, err := ingestOnce(ctx, r.Job, r.Records, cause, func() (events.IngestRequested, error) {
+		return r.ingestRequest(ctx, cause, run)
+	})
 	if !filed {
 		return cmp.Or(err, fault.Conflict("the ingest of the results did not complete"))
 	}
 	return nil
 }
 
-func (r emulating) ask(ctx context.Context, cause string, run exercise.Run) error {
+func (r emulating) ingestRequest(ctx context.Context, cause string, run exercise.Run) (events.IngestRequested, error) {
 	objects := exercise.Export{Strict: true}.Bundle(run)
 	if r.revising {
 		objects = slices.DeleteFunc(objects, func(o author.Object) bool { return o["modified"] == nil })
 	}
-	request, err := r.Ingests.Own(ctx, cause, auth.Addon, objects)
-	if err != nil {
-		return err
-	}
-	return r.Step(ctx, Step{Message: "filing the results", Output: []events.Event{request}})
+	return r.Ingests.Own(ctx, cause, auth.Addon, objects)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/commands"
+	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/intel/attack"
@@ -37,7 +38,7 @@ func (r emulating) take(ctx context.Context, step int) (events.StepFinished, err
 	// Even a step that touches nothing is not taken by a run that is over.
 	without := func(status, why string) (events.StepFinished, error) {
 		result.Status, result.Error = status, why
-		return result, r.Engagement.Start(ctx, r.requester(), r.ID)
+		return result, r.Engagement.Start(ctx, r.Requester(), r.ID)
 	}
 	t, known := emulate.Find(result.TechniqueID)
 	switch {
@@ -52,7 +53,7 @@ func (r emulating) take(ctx context.Context, step int) (events.StepFinished, err
 	} else if err != nil {
 		return result, err
 	}
-	result.Status, result.Error = outcome.Status, cut(outcome.Error)
+	result.Status, result.Error = outcome.Status, runner.CutText(outcome.Error)
 	for _, finding := range outcome.Findings {
 		result.Findings = append(result.Findings, author.Object(finding).JSON())
 	}
@@ -82,7 +83,7 @@ func (r emulating) touchHost(ctx context.Context, t emulate.Technique, result ev
 		step.DrillPath, opens = "/drill/"+drill.DrillID, []events.Event{drill}
 	}
 	started := events.StepStarted{RunID: r.ID, Step: result.Step, TechniqueID: t.ID, Gated: t.Gated}
-	allowed, stop, err := r.Engagement.Begin(ctx, r.requester(), started, opens...)
+	allowed, stop, err := r.Engagement.Begin(ctx, r.Requester(), started, opens...)
 	if err != nil {
 		return emulate.Outcome{}, err
 	}

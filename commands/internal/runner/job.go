@@ -1,4 +1,4 @@
-package work
+package runner
 
 import (
 	"context"
@@ -30,11 +30,15 @@ type Job struct {
 	// Resume is what the last step of an earlier attempt left, or nil.
 	Resume jsontext.Value
 
+	kind    Kind
 	config  Config
 	logger  *slog.Logger
 	claimed eventlog.Position
-	// interrupt ends the handler's context.
+	// running is the handler's context, which interrupt ends.
+	running   context.Context
 	interrupt context.CancelCauseFunc
+	// done is what the handler last returned.
+	done Done
 
 	// mu lines up the handler's appends and the renewals.
 	mu    sync.Mutex
@@ -86,7 +90,7 @@ func (j *Job) record(ctx context.Context, s Step) (previous eventlog.Position, e
 	if err != nil {
 		return previous, err
 	}
-	if err := j.append(ctx, j.requester(), batch...); err != nil {
+	if err := j.append(ctx, j.Requester(), batch...); err != nil {
 		return previous, err
 	}
 	previous, j.stepped = j.stepped, j.position
@@ -96,21 +100,21 @@ func (j *Job) record(ctx context.Context, s Step) (previous eventlog.Position, e
 func (j *Job) eventsOf(s Step) (batch []events.Event, err error) {
 	batch = slices.Clip(s.Output)
 	for _, result := range s.Results {
-		value, err := encode(result)
+		value, err := Encode(result)
 		if err != nil {
 			return nil, err
 		}
 		batch = append(batch, events.JobYielded{JobID: j.ID, Result: value})
 	}
 	closing := events.JobProgressed{
-		JobID: j.ID, Progress: j.state.Progress, Message: cut(s.Message),
+		JobID: j.ID, Progress: j.state.Progress, Message: CutText(s.Message),
 		Resume: j.state.Resume, LeaseUntil: commands.Now().Add(j.config.lease),
 	}
 	if s.Progress > closing.Progress { // never true of NaN
 		closing.Progress = min(s.Progress, 1)
 	}
 	if s.Resume != nil {
-		closing.Resume, err = encode(s.Resume)
+		closing.Resume, err = Encode(s.Resume)
 	}
 	return append(batch, closing), err
 }
@@ -126,8 +130,9 @@ func (j *Job) append(ctx context.Context, by auth.Principal, batch ...events.Eve
 	// An append that a shutdown cut short would leave the revision unknown, and the job unreleased.
 	ctx = commands.CausedBy(context.WithoutCancel(ctx), j.Request)
 	appended, err := j.config.Store.Append(ctx, by, events.JobStream(j.ID), j.state.Revision, batch...)
-	if errors.Is(err, eventlog.ErrConflict) || errors.Is(err, eventlog.ErrUnavailable) {
-		if j.lost = err; j.interrupt != nil {
+	if losesJob(err) {
+		j.lost = err
+		if j.interrupt != nil {
 			j.interrupt(err)
 		}
 	}
@@ -141,11 +146,21 @@ func (j *Job) append(ctx context.Context, by auth.Principal, batch ...events.Eve
 	return nil
 }
 
-func (j *Job) requester() auth.Principal {
+func losesJob(err error) bool {
+	return errors.Is(err, eventlog.ErrConflict) || errors.Is(err, eventlog.ErrUnavailable)
+}
+
+// Lost reports whether the handler's context has ended because the job was cancelled or taken over, or
+// the log did not answer. If it has ended otherwise, the process is shutting down, and the job is still held.
+func (j *Job) Lost() bool { return j.running != nil && losesJob(context.Cause(j.running)) }
+
+// Requester is who asked for the job, without their rights. What the job records is in their name.
+func (j *Job) Requester() auth.Principal {
 	return auth.Principal{Actor: auth.Actor(j.Request.Actor), Tenant: j.Request.Tenant}
 }
 
-func encode(value any) (jsontext.Value, error) {
+// Encode gives the form in which a result or a resume state is stored.
+func Encode(value any) (jsontext.Value, error) {
 	text, err := json.Marshal(value, json.Deterministic(true), jsontext.PreserveRawStrings(true))
 	if err != nil {
 		return nil, fmt.Errorf("encode a job's %T: %w", value, err)
@@ -153,7 +168,8 @@ func encode(value any) (jsontext.Value, error) {
 	return text, nil
 }
 
-func cut(text string) string { return input.Cut(text, maxText) }
+// CutText shortens a message or a reason to what a job may record.
+func CutText(text string) string { return input.Cut(text, maxText) }
 
 // Resumed reads what the last step of an earlier attempt left. On a fresh job it leaves into as it is.
 func (j *Job) Resumed(into any) error {

@@ -1,10 +1,8 @@
-package work
+package runner
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -19,42 +17,51 @@ import (
 // inlineResult is the size above which a result goes to a blob.
 const inlineResult = 64 << 10
 
-// attempt runs the handler under a lease, and records what came of it. The context ends at shutdown.
-func (j *Job) attempt(ctx context.Context, kind Kind) {
-	running, interrupt := context.WithCancelCause(commands.CausedBy(ctx, j.Request))
-	j.interrupt = interrupt
-	var keeper sync.WaitGroup
-	keeper.Go(func() { j.keepLease(running) })
-	done, err := j.persist(running, kind)
-	interrupt(nil)
-	keeper.Wait()
+// attempt calls handle under a lease, and records what came of it. The context ends at shutdown.
+// It returns nil only if the job has ended in success.
+func (j *Job) attempt(ctx context.Context, handle func(context.Context) error) error {
+	j.running, j.interrupt = context.WithCancelCause(commands.CausedBy(ctx, j.Request))
+	var renewing sync.WaitGroup
+	renewing.Go(func() { j.keepLease(j.running) })
+	cause := j.runThroughOutages(j.running, handle)
+	j.interrupt(nil)
+	renewing.Wait()
 
-	switch err := j.conclude(ctx, kind, done, err); {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if cause == nil {
+		cause = j.succeed(ctx, j.done)
+	}
+	if cause == nil {
+		return nil
+	}
+	switch err := j.failOrRelease(ctx, cause); {
 	case errors.Is(err, eventlog.ErrConflict):
 		j.logger.Info("a job was cancelled or taken over")
 	case err != nil:
 		j.logger.Warn("a job was interrupted, and will be taken up again", "error", err)
 	}
+	return cause
 }
 
-// persist waits out a store that is down, and runs the handler again from its last step.
+// runThroughOutages waits out a store that is down, and runs the handler again from its last step.
 // Keeping the lease and the slot meanwhile keeps an outage from using up the attempts of every job in the queue.
-func (j *Job) persist(ctx context.Context, kind Kind) (Done, error) {
+func (j *Job) runThroughOutages(ctx context.Context, handle func(context.Context) error) error {
 	for waited := time.Duration(0); ; {
 		stepped := j.stepped
-		done, err := j.run(ctx, kind)
+		err := handle(ctx)
 		if j.stepped != stepped {
 			waited = 0
 		}
 		if !unavailable(err) || waited >= j.config.outage {
-			return done, err
+			return err
 		}
 		pause := j.config.poll + waited/10
 		select {
 		case <-time.After(pause):
 			waited += pause
 		case <-ctx.Done():
-			return done, err
+			return err
 		}
 		j.mu.Lock()
 		j.Resume = j.state.Resume
@@ -62,19 +69,16 @@ func (j *Job) persist(ctx context.Context, kind Kind) (Done, error) {
 	}
 }
 
-func (j *Job) run(ctx context.Context, kind Kind) (done Done, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+// run calls the kind's handler, and keeps what it returns for the job's end.
+func (j *Job) run(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
-		return done, err
+		return err
 	}
-	return kind.Run(ctx, j)
+	j.done, err = j.kind.Run(ctx, j)
+	return err
 }
 
-// keepLease renews the lease whenever a third of it has passed in silence.
+// keepLease renews the lease whenever a third of it has skipped in silence.
 // That is also how a silent job learns that it was cancelled.
 func (j *Job) keepLease(ctx context.Context) {
 	for {
@@ -101,15 +105,8 @@ func (j *Job) renewIfDue(ctx context.Context) (wait time.Duration, err error) {
 	return lease / 3, j.append(ctx, auth.System(j.Request.Tenant), renewed)
 }
 
-// conclude ends or releases the job. An error means that it did neither, or cannot know.
-func (j *Job) conclude(ctx context.Context, kind Kind, done Done, cause error) error {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if cause == nil {
-		if cause = j.succeed(ctx, done); cause == nil {
-			return nil
-		}
-	}
+// failOrRelease is called with mu held. An error means that it did neither, or cannot know.
+func (j *Job) failOrRelease(ctx context.Context, cause error) error {
 	switch {
 	case j.lost != nil:
 		return j.lost
@@ -120,24 +117,24 @@ func (j *Job) conclude(ctx context.Context, kind Kind, done Done, cause error) e
 		return cause
 	}
 	j.logger.Error("a job failed", "error", cause)
-	reason := cut(fault.Message(cause))
-	if err := j.giveUp(ctx, kind, reason); err != nil {
+	reason := CutText(fault.Message(cause))
+	if err := j.giveUp(ctx, reason); err != nil {
 		return err
 	}
-	return j.append(ctx, j.requester(), j.state.Fail(reason)...)
+	return j.append(ctx, j.Requester(), j.state.Fail(reason)...)
 }
 
-func (j *Job) giveUp(ctx context.Context, kind Kind, reason string) error {
-	if kind.GiveUp == nil {
+func (j *Job) giveUp(ctx context.Context, reason string) error {
+	if j.kind.GiveUp == nil {
 		return nil
 	}
-	return kind.GiveUp(commands.CausedBy(ctx, j.Request), j, reason)
+	return j.kind.GiveUp(commands.CausedBy(ctx, j.Request), j, reason)
 }
 
 func (j *Job) succeed(ctx context.Context, done Done) (err error) {
 	ended := events.JobEnded{JobID: j.ID, Status: events.JobSuccess}
 	if done.Result != nil {
-		if ended.Result, err = encode(done.Result); err != nil {
+		if ended.Result, err = Encode(done.Result); err != nil {
 			return err
 		}
 	}
@@ -154,5 +151,5 @@ func (j *Job) succeed(ctx context.Context, done Done) (err error) {
 			return err
 		}
 	}
-	return j.append(ctx, j.requester(), append(batch, ended)...)
+	return j.append(ctx, j.Requester(), append(batch, ended)...)
 }

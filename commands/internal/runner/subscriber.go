@@ -1,4 +1,4 @@
-package work
+package runner
 
 import (
 	"cmp"
@@ -25,8 +25,8 @@ type subscriber struct {
 	topics map[string]topic
 
 	mu sync.Mutex
-	// held maps each job that has a slot to its kind.
-	held  map[string]string
+	// held is the jobs that have a slot, by id.
+	held  map[string]*Job
 	freed notify.Beacon
 
 	running sync.WaitGroup
@@ -40,7 +40,7 @@ type topic struct {
 }
 
 func newSubscriber(c Config, kinds []Kind) *subscriber {
-	s := &subscriber{Config: c, worker: uuid.NewString(), topics: map[string]topic{}, held: map[string]string{}}
+	s := &subscriber{Config: c, worker: uuid.NewString(), topics: map[string]topic{}, held: map[string]*Job{}}
 	for _, kind := range kinds {
 		s.topics[kind.Name] = topic{Kind: kind, slots: cmp.Or(kind.Slots, c.Workers), messages: make(chan *message.Message)}
 	}
@@ -94,12 +94,12 @@ func (s *subscriber) run(ctx context.Context) {
 }
 
 // fill claims a job for each free slot. Where a suggestion comes to nothing, it asks for the one behind.
-func (s *subscriber) fill(ctx context.Context) (trouble error) {
-	var passed []string
+func (s *subscriber) fill(ctx context.Context) (firstErr error) {
+	var skipped []string
 	for {
-		demand := s.demand(passed)
+		demand := s.demand(skipped)
 		if len(demand.Free) == 0 {
-			return trouble
+			return firstErr
 		}
 		entries, err := s.Queue.NextJobs(ctx, demand)
 		if err != nil {
@@ -115,44 +115,48 @@ func (s *subscriber) fill(ctx context.Context) (trouble error) {
 
 		for i, entry := range entries {
 			if jobs[i] != nil {
-				s.deliver(ctx, entry.Kind, jobs[i])
+				s.deliver(ctx, jobs[i])
 			} else {
-				passed, trouble = append(passed, entry.JobID), cmp.Or(trouble, errs[i])
+				skipped, firstErr = append(skipped, entry.JobID), cmp.Or(firstErr, errs[i])
 			}
 		}
 		if !slices.Contains(jobs, nil) || slices.ContainsFunc(errs, unavailable) {
-			return trouble
+			return firstErr
 		}
 	}
 }
 
-func (s *subscriber) demand(passed []string) jobqueue.Demand {
+func (s *subscriber) demand(skipped []string) jobqueue.Demand {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	free := make(map[string]int, len(s.topics))
 	for kind, t := range s.topics {
 		free[kind] = t.slots
 	}
-	for _, kind := range s.held {
-		if free[kind]--; free[kind] == 0 {
-			delete(free, kind)
+	for _, j := range s.held {
+		free[j.kind.Name]--
+		if free[j.kind.Name] == 0 {
+			delete(free, j.kind.Name)
 		}
 	}
-	return jobqueue.Demand{Free: free, Now: commands.Now(), Except: append(slices.Collect(maps.Keys(s.held)), passed...)}
+	return jobqueue.Demand{Free: free, Now: commands.Now(), Except: append(slices.Collect(maps.Keys(s.held)), skipped...)}
 }
 
-type jobKey struct{}
-
-func jobOf(m *message.Message) *Job { return m.Context().Value(jobKey{}).(*Job) }
-
-func (s *subscriber) deliver(ctx context.Context, kind string, j *Job) {
+// job returns the job that a message under way stands for.
+func (s *subscriber) job(id string) *Job {
 	s.mu.Lock()
-	s.held[j.ID] = kind
+	defer s.mu.Unlock()
+	return s.held[id]
+}
+
+func (s *subscriber) deliver(ctx context.Context, j *Job) {
+	s.mu.Lock()
+	s.held[j.ID] = j
 	s.mu.Unlock()
 
-	m := message.NewMessage(j.ID, nil)
-	m.SetContext(context.WithValue(ctx, jobKey{}, j))
-	s.topics[kind].messages <- m
+	m := newMessage(j)
+	m.SetContext(ctx)
+	s.topics[j.kind.Name].messages <- m
 	s.running.Go(func() {
 		select {
 		case <-m.Acked():

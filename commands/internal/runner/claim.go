@@ -1,4 +1,4 @@
-package work
+package runner
 
 import (
 	"context"
@@ -31,10 +31,10 @@ func (c Config) claim(ctx context.Context, worker string, kind Kind, entry jobqu
 	}
 	j := &Job{
 		ID: entry.JobID, Request: request, Resume: state.Resume,
-		config: c, logger: c.Logger.With("job_id", entry.JobID, "kind", entry.Kind), state: state,
+		kind: kind, config: c, logger: c.Logger.With("job_id", entry.JobID, "kind", entry.Kind), state: state,
 	}
-	if failure, last := batch[0].(events.JobErrored); last {
-		if err := j.giveUp(ctx, kind, failure.Error); err != nil {
+	if failure, exhausted := batch[0].(events.JobErrored); exhausted {
+		if err := j.giveUp(ctx, failure.Error); err != nil {
 			return nil, err
 		}
 	}
