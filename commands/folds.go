@@ -47,23 +47,25 @@ func NewFolds[S State[S]](store *Store) *Folds[S] {
 
 // Load returns the stream's present state.
 func (f *Folds[S]) Load(ctx context.Context, stream string) (state S, err error) {
-	held, err := f.hold(ctx, stream)
+	held, err := f.lock(ctx, stream)
 	if err != nil {
 		return state, err
 	}
-	defer held.release()
+	defer held.unlock()
 	err = f.catchUp(ctx, stream, held)
 	return held.state, err
 }
 
 // Decide appends what decide returns for the stream's present state, and returns the state
 // after it. Decide may run several times, so it must have no effects. No events is no change.
-func (f *Folds[S]) Decide(ctx context.Context, by auth.Principal, stream string, decide func(S) ([]events.Event, error)) (state S, err error) {
-	held, err := f.hold(ctx, stream)
+func (f *Folds[S]) Decide(
+	ctx context.Context, by auth.Principal, stream string, decide func(S) ([]events.Event, error),
+) (state S, err error) {
+	held, err := f.lock(ctx, stream)
 	if err != nil {
 		return state, err
 	}
-	defer held.release()
+	defer held.unlock()
 
 	for attempt := range maxConflicts {
 		current := attempt > 0
@@ -91,7 +93,7 @@ func (f *Folds[S]) Decide(ctx context.Context, by auth.Principal, stream string,
 	return state, fault.Unavailable(nil, "too many others are changing the same thing at once")
 }
 
-func (f *Folds[S]) hold(ctx context.Context, stream string) (*fold[S], error) {
+func (f *Folds[S]) lock(ctx context.Context, stream string) (*fold[S], error) {
 	held, ok := f.cache.Get(stream)
 	if !ok {
 		held = &fold[S]{turn: make(chan struct{}, 1), revision: eventlog.NoStream}
@@ -125,4 +127,4 @@ func (f *fold[S]) evolve(event events.Recorded) {
 	f.state, f.revision = f.state.Evolve(event), event.Revision
 }
 
-func (f *fold[S]) release() { <-f.turn }
+func (f *fold[S]) unlock() { <-f.turn }

@@ -51,7 +51,9 @@ type Appended struct {
 
 // Append writes the events as one append, if the stream is at the expected revision.
 // If it is not, the error is [eventlog.ErrConflict].
-func (s *Store) Append(ctx context.Context, by auth.Principal, stream string, expected int64, batch ...events.Event) (Appended, error) {
+func (s *Store) Append(
+	ctx context.Context, by auth.Principal, stream string, expected int64, batch ...events.Event,
+) (Appended, error) {
 	envelope := events.Envelope{Time: Now(), Actor: events.Actor(by.Actor), Tenant: by.Tenant}
 	if cause, ok := ctx.Value(causeKey{}).(events.Recorded); ok {
 		envelope.CorrelationID, envelope.CausationID = cause.CorrelationID, cause.ID.String()

@@ -26,11 +26,11 @@ type packFlags struct {
 
 // verified opens a pack that has passed every check. The caller closes it.
 func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
-	key, err := readKept("--key", f.Key, keyForm)
+	key, err := readTextFile("--key", f.Key, keyForm)
 	if err != nil {
 		return nil, pack.Report{}, err
 	}
-	checkpoint, err := readKept("--checkpoint", f.Checkpoint, checkpointForm)
+	checkpoint, err := readTextFile("--checkpoint", f.Checkpoint, checkpointForm)
 	if err != nil {
 		return nil, pack.Report{}, err
 	}
@@ -43,7 +43,8 @@ func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
 		trust.Checkpoint = []byte(checkpoint + "\n")
 	}
 	report, err := p.Verify(trust, bar.set)
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		p.Close()
 		return nil, report, fmt.Errorf("%s does not verify: %w", f.Pack, err)
 	}
@@ -57,12 +58,12 @@ var (
 	checkpointForm = regexp.MustCompile(`^\S+\n\d+\n\S+\n\n— `)
 )
 
-// readKept undoes what editors, shells and mail do to a text file: its encoding, its line ends and the space around it.
-func readKept(flag, path string, form *regexp.Regexp) (string, error) {
+// readTextFile undoes what editors, shells and mail do to a text file: its encoding, its line ends and the space around it.
+func readTextFile(flag, path string, form *regexp.Regexp) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	file, err := os.Open(path) //nolint:gosec // the user named it
+	file, err := os.Open(path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", flag, err)
 	}

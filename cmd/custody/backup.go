@@ -33,7 +33,8 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	err = atomicfile.WriteFile(c.File, func(w io.Writer) error {
 		return s.queries.WritePack(ctx, w, checkpoint, queries.PackOptions{Secrets: secrets, Progress: bar.set})
 	})
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return fmt.Errorf("no backup was written: %w", err)
 	}
 	fmt.Printf("Backed up the log, the blobs and the secrets to %s, up to this checkpoint:\n\n%s", c.File, checkpoint)

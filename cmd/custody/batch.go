@@ -96,7 +96,7 @@ func upload[T any](ctx context.Context, file *os.File, send func(io.Reader) (T, 
 	content, feed := io.Pipe()
 	defer content.Close()
 	defer context.AfterFunc(ctx, func() { feed.CloseWithError(ctx.Err()) })()
-	bar := newMeter("sending "+escape(filepath.Base(file.Name())), info.Size())
+	bar := newByteProgress("sending "+escape(filepath.Base(file.Name())), info.Size())
 	defer bar.finish()
 	go func() {
 		_, err := io.Copy(io.MultiWriter(feed, bar), file)

@@ -69,7 +69,7 @@ func (f clientFlags) asService(variable, secret string) (*connection, error) {
 	case token != "":
 		c.useToken(token)
 	case c.local == nil:
-		return nil, fmt.Errorf("%s: give --key or --token (CUSTODY_KEY, CUSTODY_TOKEN)", c.foreign())
+		return nil, fmt.Errorf("%s: give --key or --token (CUSTODY_KEY, CUSTODY_TOKEN)", c.notLocalMessage())
 	default:
 		key, source, err := c.local.secret(variable, secret)
 		if err != nil {
@@ -107,7 +107,7 @@ func (c *connection) useToken(token string) {
 
 func (c *connection) logIn(ctx context.Context) error {
 	if c.local == nil {
-		return errors.New(c.foreign())
+		return errors.New(c.notLocalMessage())
 	}
 	password, source, err := c.local.secret("CUSTODY_ADMIN_PASSWORD", adminPasswordSecret)
 	if err != nil {
@@ -122,7 +122,7 @@ func (c *connection) logIn(ctx context.Context) error {
 	return nil
 }
 
-func (c *connection) foreign() string {
+func (c *connection) notLocalMessage() string {
 	return c.URL + " is not the local installation's server, so it is sent no local credential"
 }
 

@@ -27,7 +27,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err := demoEnvironment(password); err != nil {
 		return err
 	}
-	server, cleanUp, err := throwaway(c.Listen, storeFlags{PostgresBin: c.PostgresBin, LogFormat: c.LogFormat})
+	server, cleanUp, err := temporaryServer(c.Listen, storeFlags{PostgresBin: c.PostgresBin, LogFormat: c.LogFormat})
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (c *demoCommand) Run(ctx context.Context) error {
 
 	var failure error
 	err = server.run(ctx, func(ctx context.Context, s *stores) (context.Context, mode, error) {
-		alive, m, err := live(ctx, s)
+		alive, m, err := startLive(ctx, s)
 		m.ready = func(url string) {
 			direct := &http.Transport{} // never through a proxy
 			defer direct.CloseIdleConnections()

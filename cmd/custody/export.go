@@ -26,7 +26,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	path := cmp.Or(c.File, "custody-audit-"+time.Now().UTC().Format("20060102T150405Z")+".zip")
 	var size int64
 	err := c.Server.asUser(ctx, func(server *connection) error {
-		bar := newMeter("downloading", 0)
+		bar := newByteProgress("downloading", 0)
 		defer bar.finish()
 		err := atomicfile.WriteFile(path, func(w io.Writer) (err error) {
 			size, err = server.ExportPack(ctx, io.MultiWriter(w, bar), c.Samples)

@@ -40,7 +40,8 @@ func (c *historyCommand) Run(ctx context.Context) error {
 			if err := c.print(e); err != nil {
 				return err
 			}
-			if printed++; printed == c.Limit {
+			printed++
+			if printed == c.Limit {
 				return errEnough
 			}
 			return nil

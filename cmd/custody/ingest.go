@@ -67,8 +67,12 @@ func (c *ingestCommand) send(ctx context.Context, b *batch, path string) (accept
 func awaitReceipt(ctx context.Context, b *batch, path string, accepted client.Accepted) error {
 	bar := newProgress("ingesting", "objects")
 	receipt, err := b.AwaitIngest(ctx, accepted, func(decided int) { bar.set(int64(decided), 0) })
-	if bar.finish(); err != nil {
-		warn("%s is safe on the server as ingest %s, which will finish; sending it again gives its receipt", path, accepted.IngestID)
+	bar.finish()
+	if err != nil {
+		warn(
+			"%s is safe on the server as ingest %s, which will finish; sending it again gives its receipt", path,
+			accepted.IngestID,
+		)
 		return err
 	}
 	b.rejected = b.rejected || receipt.Rejected > 0
@@ -90,7 +94,10 @@ func printReceipt(ctx context.Context, b *batch, path string, r client.Receipt) 
 	if r.Repeat {
 		ingest = "a repeat of " + ingest
 	}
-	err := printLine("%s: %d received, %d filed, %d unfiled, %d rejected (%s)", path, r.Received, r.Filed, r.Unfiled, r.Rejected, ingest)
+	err := printLine(
+		"%s: %d received, %d filed, %d unfiled, %d rejected (%s)", path, r.Received, r.Filed, r.Unfiled, r.Rejected,
+		ingest,
+	)
 	if err != nil {
 		return err
 	}

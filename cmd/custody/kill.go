@@ -44,10 +44,10 @@ func (c *killCommand) Run(ctx context.Context) error {
 	if key == "" && server.local != nil {
 		key = os.Getenv("REDTEAM_KILL_KEY")
 	}
-	state, err := c.throw(ctx, server, key)
+	state, err := c.send(ctx, server, key)
 	if wantsKillKey(err) && key == "" && term.IsTerminal(int(os.Stdin.Fd())) {
 		if key, err = askSecret(ctx, "Kill key: "); err == nil {
-			state, err = c.throw(ctx, server, key)
+			state, err = c.send(ctx, server, key)
 		}
 	}
 	switch {
@@ -62,10 +62,13 @@ func (c *killCommand) Run(ctx context.Context) error {
 	case c.Lift:
 		return printLine("The kill switch is lifted. Nothing is revived.")
 	}
-	return printLine("The kill switch is active. Runs stopped: %d; queued runs ended: %d; drills closed: %d.", state.Stopped, state.Purged, state.Closed)
+	return printLine(
+		"The kill switch is active. Runs stopped: %d; queued runs ended: %d; drills closed: %d.", state.Stopped,
+		state.Purged, state.Closed,
+	)
 }
 
-func (c *killCommand) throw(ctx context.Context, server *connection, key string) (state killSwitch, err error) {
+func (c *killCommand) send(ctx context.Context, server *connection, key string) (state killSwitch, err error) {
 	caller := server.With(killKeyHeader, strings.TrimSpace(key))
 	if c.Lift {
 		return state, caller.Call(ctx, http.MethodDelete, killPath, nil, nil)

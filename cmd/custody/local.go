@@ -76,7 +76,10 @@ func (i *installation) url() string {
 // isAt resolves no name: whatever was typed, a local server is called at its recorded address.
 func (i *installation) isAt(wanted *url.URL) bool {
 	own := i.url()
-	return slices.Contains([]string{own, i.server.URL, strings.Replace(own, "//127.0.0.1:", "//localhost:", 1)}, strings.ToLower(wanted.String()))
+	return slices.Contains(
+		[]string{own, i.server.URL, strings.Replace(own, "//127.0.0.1:", "//localhost:", 1)},
+		strings.ToLower(wanted.String()),
+	)
 }
 
 // client reaches this server and no other: through no proxy, and not once it has left its port to someone else.

@@ -20,7 +20,8 @@ func (c *rebuildCommand) Run(ctx context.Context) error {
 	}
 	start, bar, total := time.Now(), newProgress("rebuilding", "events"), s.projector.Expected(ctx)
 	events, err := s.projector.Rebuild(ctx, c.Force, func(sequence int64) { bar.set(sequence, total) })
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return err
 	}
 	fmt.Printf("Rebuilt the read models from %d events in %s.\n", events, time.Since(start).Round(time.Millisecond))

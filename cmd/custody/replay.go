@@ -38,7 +38,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer p.Close()
-	server, cleanUp, err := throwaway(c.Listen, storeFlags{PostgresBin: c.PostgresBin, LogFormat: c.LogFormat})
+	server, cleanUp, err := temporaryServer(c.Listen, storeFlags{PostgresBin: c.PostgresBin, LogFormat: c.LogFormat})
 	if err != nil {
 		return err
 	}
@@ -94,8 +94,8 @@ func checkpointOf(p *pack.Pack, whole bool) func(context.Context) ([]byte, error
 	}
 }
 
-// throwaway returns a server with every default, whatever the environment says, in a new temporary folder.
-func throwaway(listen string, stores storeFlags) (server *serveCommand, cleanUp func(), err error) {
+// temporaryServer returns a server with every default, whatever the environment says, in a new temporary folder.
+func temporaryServer(listen string, stores storeFlags) (server *serveCommand, cleanUp func(), err error) {
 	server = &serveCommand{}
 	if err := kong.ApplyDefaults(server); err != nil {
 		return nil, nil, err

@@ -53,7 +53,8 @@ func (s *stores) load(ctx context.Context, loader ledger.Loader, from *pack.Pack
 	bar := newProgress("loading", "events")
 	loader.Progress = func(done int64) { bar.set(done, total) }
 	loaded, err := loader.Load(ctx, from)
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		return loaded, err
 	}
 	bar = newProgress("building the read models", "events")

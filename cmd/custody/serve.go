@@ -79,12 +79,15 @@ type mode struct {
 }
 
 // Run serves until the context ends, then drains.
-func (c *serveCommand) Run(ctx context.Context) error { return c.run(ctx, live) }
+func (c *serveCommand) Run(ctx context.Context) error { return c.run(ctx, startLive) }
 
-// live starts a server on its own log.
-func live(ctx context.Context, s *stores) (context.Context, mode, error) {
+// startLive starts a server on its own log.
+func startLive(ctx context.Context, s *stores) (context.Context, mode, error) {
 	if s.borrowed {
-		return nil, mode{}, fmt.Errorf("another process is using the private Postgres in %s; to run several, give them one --postgres-url", s.dir.Path())
+		return nil, mode{}, fmt.Errorf(
+			"another process is using the private Postgres in %s; to run several, give them one --postgres-url",
+			s.dir.Path(),
+		)
 	}
 	alive, err := s.project(ctx)
 	if err != nil {
@@ -131,7 +134,10 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 		// This bounds the pages and their files. A route sets deadlines of its own.
 		WriteTimeout: 2 * time.Minute,
 		// Uploads that wait their turn must not use up the window that their connection shares.
-		HTTP2:    &http.HTTP2Config{MaxConcurrentStreams: 100, MaxReceiveBufferPerStream: 256 << 10, MaxReceiveBufferPerConnection: 100 * 256 << 10},
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: 100, MaxReceiveBufferPerStream: 256 << 10,
+			MaxReceiveBufferPerConnection: 100 * 256 << 10,
+		},
 		ErrorLog: slog.NewLogLogger(s.logger.Handler(), slog.LevelWarn),
 	}
 	api.LimitConnections(server, c.Capacity.MaxConnections)
@@ -179,7 +185,9 @@ func (c *serveCommand) listen(ctx context.Context) (listener net.Listener, url s
 		if err != nil {
 			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		config = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}}
+		config = &tls.Config{
+			Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"},
+		}
 	}
 	if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", c.Listen); err != nil {
 		return nil, "", fmt.Errorf("--listen: %w", err)

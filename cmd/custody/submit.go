@@ -76,7 +76,8 @@ func awaitAnalyses(ctx context.Context, b *batch, pending []submitted) error {
 		bar := newProgress("analysing", "samples") // anew each time, as a line is printed in between
 		bar.set(int64(i), int64(len(pending)))
 		analysis, err := b.AwaitAnalysis(ctx, s.AnalysisID)
-		if bar.finish(); err != nil {
+		bar.finish()
+		if err != nil {
 			err = b.fail(s.File, err)
 		} else {
 			s.Status, s.Analysis = analysis.Status, &analysis
@@ -125,7 +126,8 @@ func walkSamples(folder string, yield func(string, error) bool) (more bool) {
 	err := filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || entry.Type().IsRegular():
-			if empty = false; !yield(path, err) {
+			empty = false
+			if !yield(path, err) {
 				return context.Canceled
 			}
 		case !entry.IsDir():

@@ -63,7 +63,9 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.jobs = []work.Kind{work.Ingest(app.ingests, s.queries, s.logger)}
 	app.apis = custodyhttp.APIs{
 		Metrics: prometheus.NewRegistry(),
-		Root:    []custodyhttp.Routes{&ingestapi.Ingest{Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize}},
+		Root: []custodyhttp.Routes{&ingestapi.Ingest{
+			Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize,
+		}},
 		Workbench: []custodyhttp.Routes{
 			identity,
 			&workbench.Workbench{Queries: s.queries, Investigations: app.investigations, Jobs: job.New(s.store)},
@@ -97,7 +99,9 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 }
 
 // wireAccess also makes what a first start needs: the user admin and the two built-in keys.
-func (c *serveCommand) wireAccess(ctx context.Context, s *stores, guest *access.Guest, shared *api.Shared) (_ custodyhttp.Routes, err error) {
+func (c *serveCommand) wireAccess(
+	ctx context.Context, s *stores, guest *access.Guest, shared *api.Shared,
+) (_ custodyhttp.Routes, err error) {
 	a := &access.Access{
 		Queries: s.queries, LoginRate: c.Limits.LoginRate,
 		Users:   user.New(s.store, s.blobs, s.queries, user.Policy{MinPasswordLength: c.Limits.MinPasswordLength}),

@@ -7,6 +7,9 @@ import (
 )
 
 func (app *application) wireGraph() {
-	app.apis.Workbench = append(app.apis.Workbench, &workbench.Builder{Queries: app.queries, Graphs: graph.New(app.store, app.investigations, app.queries)})
+	app.apis.Workbench = append(
+		app.apis.Workbench,
+		&workbench.Builder{Queries: app.queries, Graphs: graph.New(app.store, app.investigations, app.queries)},
+	)
 	app.jobs = append(app.jobs, work.Build(app.queries), work.Expand(app.queries), work.Materialize(app.queries, app.ingests))
 }

@@ -45,7 +45,9 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 		Queries: app.queries, Scenarios: runs.Scenarios, Runs: runs, Engagement: runs.Engagement,
 		KillKey: strings.TrimSpace(os.Getenv("REDTEAM_KILL_KEY")),
 	})
-	emulation := work.Emulation{Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines}
+	emulation := work.Emulation{
+		Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines,
+	}
 	app.jobs = append(app.jobs, emulation.Run(), emulation.Filing())
 	if app.guest != nil {
 		return nil

@@ -25,7 +25,9 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 		return errors.New("--rule-timeout must be 100ms or more, and --rule-memory 128MiB or more")
 	}
 	// Tests, hunts and live matching each have as many slots as there are workers, and none should wait for another.
-	engines, err := rules.New(rules.Options{Time: f.RuleTimeout, Memory: f.RuleMemory, Slots: 3 * max(workers, 1), Logger: app.logger})
+	engines, err := rules.New(rules.Options{
+		Time: f.RuleTimeout, Memory: f.RuleMemory, Slots: 3 * max(workers, 1), Logger: app.logger,
+	})
 	if err != nil {
 		return fmt.Errorf("start the rule engines: %w", err)
 	}
@@ -37,7 +39,12 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 	if err := commands.EnsureStarters(ctx); err != nil && app.guest == nil { // a replay shows the rules that it has
 		return fmt.Errorf("save the starter rules: %w", err)
 	}
-	app.apis.Workbench = append(app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize})
-	app.jobs = append(app.jobs, work.RuleTest(app.queries, engines, commands), work.Hunt(app.queries, engines), work.Match(app.queries, engines))
+	app.apis.Workbench = append(
+		app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize},
+	)
+	app.jobs = append(
+		app.jobs, work.RuleTest(app.queries, engines, commands), work.Hunt(app.queries, engines),
+		work.Match(app.queries, engines),
+	)
 	return nil
 }

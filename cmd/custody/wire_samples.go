@@ -62,7 +62,8 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 	if e.Signatures, err = app.scanner(ctx, f.YaraRules); err != nil {
 		return e, fmt.Errorf("--yara-rules: %w", err)
 	}
-	if e.DeepSignatures = e.Signatures; f.YaraDeepRules != f.YaraRules {
+	e.DeepSignatures = e.Signatures
+	if f.YaraDeepRules != f.YaraRules {
 		if e.DeepSignatures, err = app.scanner(ctx, f.YaraDeepRules); err != nil {
 			return e, fmt.Errorf("--yara-deep-rules: %w", err)
 		}
@@ -89,7 +90,10 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 	for _, sandbox := range e.Sandboxes {
 		detonators = append(detonators, sandbox.Name())
 	}
-	app.logger.Info("sample engines", "signatures", e.Signatures != nil, "reputation", e.Reputation != nil, "static", e.Static != nil, "detonators", detonators)
+	app.logger.Info(
+		"sample engines", "signatures", e.Signatures != nil, "reputation", e.Reputation != nil,
+		"static", e.Static != nil, "detonators", detonators,
+	)
 	return e, nil
 }
 
@@ -122,7 +126,10 @@ func (app *application) sandboxes(ctx context.Context, f sampleFlags) (all []det
 		case name == "cape":
 			sandbox, err = detonate.NewCAPE(f.CapeURL, strings.TrimSpace(os.Getenv("CAPE_API_TOKEN")))
 		default:
-			sandbox, err = detonate.NewGVisor(ctx, detonate.GVisorOptions{Memory: int64(f.DetonationMemory), Hidden: []string{app.dir.Path(), app.blobs.Folder()}})
+			sandbox, err = detonate.NewGVisor(
+				ctx,
+				detonate.GVisorOptions{Memory: int64(f.DetonationMemory), Hidden: []string{app.dir.Path(), app.blobs.Folder()}},
+			)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--detonator %s: %w", name, err)

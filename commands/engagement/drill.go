@@ -16,7 +16,8 @@ const maxVisits = 10_000
 func (c *Commands) Visit(ctx context.Context, drillID string, counted bool) (open bool, err error) {
 	s, err := c.Load(ctx)
 	drill := s.drills[drillID]
-	if open = commands.Now().Before(drill.ClosesAt); err != nil || !open || !counted {
+	open = commands.Now().Before(drill.ClosesAt)
+	if err != nil || !open || !counted {
 		return open, err
 	}
 	for _, err := range c.store.Log.Read(ctx, events.DrillStream(drillID), maxVisits-1, 1) {

@@ -38,7 +38,7 @@ type Commands struct {
 	folds *commands.Folds[Engagement]
 	// watched is the state as [Commands.Watch] has heard it, which may be a moment old.
 	watched atomic.Pointer[Engagement]
-	heard   notify.Beacon
+	changed notify.Beacon
 }
 
 // New returns the commands over a store.
@@ -53,7 +53,9 @@ func (c *Commands) Load(ctx context.Context) (Engagement, error) {
 	return c.folds.Load(ctx, events.EngagementStream)
 }
 
-func (c *Commands) decide(ctx context.Context, by auth.Principal, decide func(Engagement) ([]events.Event, error)) (Engagement, error) {
+func (c *Commands) decide(
+	ctx context.Context, by auth.Principal, decide func(Engagement) ([]events.Event, error),
+) (Engagement, error) {
 	return c.folds.Decide(ctx, by, events.EngagementStream, decide)
 }
 
@@ -65,7 +67,7 @@ func (c *Commands) Watch(ctx context.Context) error {
 			return err
 		}
 		c.watched.Store(new(c.watched.Load().Evolve(e)))
-		c.heard.Signal()
+		c.changed.Signal()
 	}
 	return nil
 }

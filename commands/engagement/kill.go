@@ -18,7 +18,10 @@ const maxReason = 2000
 // and text that is too long is cut rather than refused.
 func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator string) (Kill, error) {
 	s := *c.watched.Load()
-	killed := events.EngagementKilled{Reason: input.Cut(strings.TrimSpace(reason), maxReason), Operator: input.Cut(strings.TrimSpace(operator), maxReason)}
+	killed := events.EngagementKilled{
+		Reason:   input.Cut(strings.TrimSpace(reason), maxReason),
+		Operator: input.Cut(strings.TrimSpace(operator), maxReason),
+	}
 	appended, err := c.store.Append(context.WithoutCancel(ctx), by, events.EngagementStream, eventlog.AnyRevision, killed)
 	if err != nil {
 		return Kill{}, err

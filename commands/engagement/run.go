@@ -18,9 +18,12 @@ const maxLiveRuns = 1000
 var ErrOver = errors.New("the run is over")
 
 // Queue asks for a run. If it has a gated step, it records the token that would authorise that now.
-func (c *Commands) Queue(ctx context.Context, by auth.Principal, run events.RunQueued, gated bool) (tokenID string, at time.Time, err error) {
+func (c *Commands) Queue(
+	ctx context.Context, by auth.Principal, run events.RunQueued, gated bool,
+) (tokenID string, at time.Time, err error) {
 	after, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
-		if run.TokenID = ""; gated && s.shutGate(c.Gates, commands.Now()) == nil {
+		run.TokenID = ""
+		if gated && s.checkGates(c.Gates, commands.Now()) == nil {
 			run.TokenID = s.Token.ID
 		}
 		return s.queue(run)
@@ -64,7 +67,9 @@ func (c *Commands) End(ctx context.Context, by auth.Principal, ended events.RunE
 
 // Begin records the start of a step, and with it what the step opens. Only then may the step touch the host,
 // and only while the returned context lasts. The error is [ErrOver], or a [fault.Forbidden] that names the shut gate.
-func (c *Commands) Begin(ctx context.Context, by auth.Principal, step events.StepStarted, opens ...events.Event) (context.Context, context.CancelFunc, error) {
+func (c *Commands) Begin(
+	ctx context.Context, by auth.Principal, step events.StepStarted, opens ...events.Event,
+) (context.Context, context.CancelFunc, error) {
 	after, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
 		batch, err := s.begin(step, c.Gates, commands.Now())
 		return append(batch, opens...), err
@@ -73,7 +78,7 @@ func (c *Commands) Begin(ctx context.Context, by auth.Principal, step events.Ste
 		return nil, nil, err
 	}
 	allowed, stop := context.WithCancelCause(ctx)
-	go func() { stop(c.withdrawn(allowed, step, after)) }()
+	go func() { stop(c.awaitStopReason(allowed, step, after)) }()
 	return allowed, func() { stop(nil) }, nil
 }
 
@@ -87,16 +92,19 @@ func (s Engagement) begin(step events.StepStarted, gates Gates, now time.Time) (
 	case !step.Gated:
 		return []events.Event{step}, nil
 	}
-	if err := s.shutGate(gates, now); err != nil {
+	if err := s.checkGates(gates, now); err != nil {
 		return nil, err
 	}
-	return []events.Event{events.StepAuthorized{RunID: step.RunID, TechniqueID: step.TechniqueID, TokenID: s.Token.ID, CheckedAt: now}, step}, nil
+	return []events.Event{
+		events.StepAuthorized{RunID: step.RunID, TechniqueID: step.TechniqueID, TokenID: s.Token.ID, CheckedAt: now},
+		step,
+	}, nil
 }
 
-// withdrawn waits until a step that began in the state s may not go on, and says why.
-func (c *Commands) withdrawn(ctx context.Context, step events.StepStarted, s Engagement) error {
+// awaitStopReason waits until a step that began in the state s may not go on, and says why.
+func (c *Commands) awaitStopReason(ctx context.Context, step events.StepStarted, s Engagement) error {
 	for {
-		heard := c.heard.Next()
+		changed := c.changed.Next()
 		if watched := c.watched.Load(); watched.Seen > s.Seen {
 			s = *watched
 		}
@@ -107,13 +115,13 @@ func (c *Commands) withdrawn(ctx context.Context, step events.StepStarted, s Eng
 		}
 		var expiry <-chan time.Time
 		if step.Gated {
-			if err := s.shutGate(c.Gates, commands.Now()); err != nil {
+			if err := s.checkGates(c.Gates, commands.Now()); err != nil {
 				return err
 			}
 			expiry = time.After(time.Until(s.Token.ExpiresAt))
 		}
 		select {
-		case <-heard:
+		case <-changed:
 		case <-expiry:
 		case <-ctx.Done():
 			return nil

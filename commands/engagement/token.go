@@ -27,9 +27,14 @@ func (c *Commands) Authorize(ctx context.Context, by auth.Principal, operator st
 		return Token{}, err
 	}
 	now := commands.Now()
-	token := Token{ID: uuid.NewString(), Operator: operator, IssuedAt: now, ExpiresAt: now.Add(time.Duration(minutes) * time.Minute)}
+	token := Token{
+		ID: uuid.NewString(), Operator: operator, IssuedAt: now,
+		ExpiresAt: now.Add(time.Duration(minutes) * time.Minute),
+	}
 	_, err = c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
-		return []events.Event{events.EngagementAuthorized{TokenID: token.ID, Operator: operator, ExpiresAt: token.ExpiresAt}}, s.Accepting()
+		return []events.Event{events.EngagementAuthorized{
+			TokenID: token.ID, Operator: operator, ExpiresAt: token.ExpiresAt,
+		}}, s.Accepting()
 	})
 	return token, err
 }
@@ -45,8 +50,8 @@ func (c *Commands) Revoke(ctx context.Context, by auth.Principal) error {
 	return err
 }
 
-// shutGate says which gate is shut, if one is.
-func (s Engagement) shutGate(gates Gates, now time.Time) error {
+// checkGates says which gate is shut, if one is.
+func (s Engagement) checkGates(gates Gates, now time.Time) error {
 	switch err := gates.open(); {
 	case err != nil:
 		return err

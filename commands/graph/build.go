@@ -21,7 +21,9 @@ const maxSeeds = 1000
 type TypedSeed struct{ Type, Value string }
 
 // Build opens an investigation with its seeds, in one append, which is also the request to link what they match.
-func (c *Commands) Build(ctx context.Context, by auth.Principal, title string, typed []TypedSeed) (investigationID, jobID string, err error) {
+func (c *Commands) Build(
+	ctx context.Context, by auth.Principal, title string, typed []TypedSeed,
+) (investigationID, jobID string, err error) {
 	seeded := events.InvestigationSeeded{InvestigationID: uuid.NewString(), JobID: uuid.NewString()}
 	if seeded.Seeds, err = readSeeds(typed); err != nil {
 		return "", "", err
@@ -33,7 +35,9 @@ func (c *Commands) Build(ctx context.Context, by auth.Principal, title string, t
 	if err != nil {
 		return "", "", err
 	}
-	_, err = c.store.Append(ctx, by, events.InvestigationStream(seeded.InvestigationID), eventlog.NoStream, append(created, seeded)...)
+	_, err = c.store.Append(
+		ctx, by, events.InvestigationStream(seeded.InvestigationID), eventlog.NoStream, append(created, seeded)...,
+	)
 	return seeded.InvestigationID, seeded.JobID, err
 }
 

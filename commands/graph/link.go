@@ -31,7 +31,8 @@ func (l *Linker) Link(f correlate.Finding) (links []events.CorrelationLinked) {
 			ObjectID: object.ID, ObjectType: object.Type, NodeID: f.NodeID, Reason: string(f.Reason),
 		})
 	}
-	if add(f.Object); f.Relationship != nil {
+	add(f.Object)
+	if f.Relationship != nil {
 		add(*f.Relationship)
 	}
 	return links

@@ -14,7 +14,8 @@ func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (
 	var refs []string
 	var highest stix.TLP
 	add := func(object author.Object, linkType stix.LinkType, written bool) {
-		if refs = append(refs, object.ID()); !written {
+		refs = append(refs, object.ID())
+		if !written {
 			objects = append(objects, object.With(stix.OriginProperty, stix.Platform).With(stix.LinkTypeProperty, linkType))
 		}
 	}
@@ -41,5 +42,6 @@ func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (
 	// The whole tenant reads the workspace, so the name does not quote the investigation's title.
 	const name = "Custody correlation - seeds and their matches"
 	return append(objects, author.Grouping(correlate.GroupingID(investigationID), sketch.CreatedAt, name, stix.Platform, refs).
-		With("modified", author.Timestamp(now)).With(stix.InvestigationProperty, investigationID).With(stix.LinkTypeProperty, stix.Confirmed).Marked(highest))
+		With("modified", author.Timestamp(now)).With(stix.InvestigationProperty, investigationID).
+		With(stix.LinkTypeProperty, stix.Confirmed).Marked(highest))
 }

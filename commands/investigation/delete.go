@@ -22,7 +22,9 @@ func (i Investigation) Delete(by auth.Principal) ([]events.Event, error) {
 		return nil, err
 	}
 	if by.ID != i.OwnerID && !by.Can(auth.InvestigationDeleteAny) {
-		return nil, fault.Forbidden("deleting an investigation is for its owner, or needs the permission %s", auth.InvestigationDeleteAny)
+		return nil, fault.Forbidden(
+			"deleting an investigation is for its owner, or needs the permission %s", auth.InvestigationDeleteAny,
+		)
 	}
 	return []events.Event{events.InvestigationDeleted{InvestigationID: i.ID}}, nil
 }

@@ -11,7 +11,9 @@ import (
 )
 
 // Hypothesise puts a hypothesis forward.
-func (n *Notebook) Hypothesise(ctx context.Context, by auth.Principal, target Target, edit HypothesisEdit) (_ Hypothesis, revision int64, _ error) {
+func (n *Notebook) Hypothesise(
+	ctx context.Context, by auth.Principal, target Target, edit HypothesisEdit,
+) (_ Hypothesis, revision int64, _ error) {
 	id := uuid.NewString()
 	return n.writeHypothesis(ctx, by, target, id, edit, Investigation.Hypothesise)
 }

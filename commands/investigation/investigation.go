@@ -51,14 +51,18 @@ type Target struct {
 }
 
 // change is decide for a verb that answers nothing.
-func (c *Commands) change(ctx context.Context, by auth.Principal, target Target, decide func(Investigation) ([]events.Event, error)) error {
+func (c *Commands) change(
+	ctx context.Context, by auth.Principal, target Target, decide func(Investigation) ([]events.Event, error),
+) error {
 	_, err := c.decide(ctx, by, target, decide)
 	return err
 }
 
 // decide appends a decision on the target, and returns the state after it. A refusal comes before the precondition,
 // so that a stale revision tells nothing to a caller who has no right to know.
-func (c *Commands) decide(ctx context.Context, by auth.Principal, target Target, decide func(Investigation) ([]events.Event, error)) (Investigation, error) {
+func (c *Commands) decide(
+	ctx context.Context, by auth.Principal, target Target, decide func(Investigation) ([]events.Event, error),
+) (Investigation, error) {
 	return c.folds.Decide(ctx, by, events.InvestigationStream(target.ID), func(i Investigation) ([]events.Event, error) {
 		batch, err := decide(i)
 		if err != nil {

@@ -20,9 +20,13 @@ type Note struct {
 }
 
 // AddNote takes a note.
-func (n *Notebook) AddNote(ctx context.Context, by auth.Principal, target Target, content string) (_ Note, revision int64, _ error) {
+func (n *Notebook) AddNote(
+	ctx context.Context, by auth.Principal, target Target, content string,
+) (_ Note, revision int64, _ error) {
 	id := uuid.NewString()
-	after, err := n.investigations.decide(ctx, by, target, func(i Investigation) ([]events.Event, error) { return i.AddNote(by, id, content) })
+	after, err := n.investigations.decide(
+		ctx, by, target, func(i Investigation) ([]events.Event, error) { return i.AddNote(by, id, content) },
+	)
 	return Note{ID: id, Content: content, AuthorID: by.ID, Author: by.Name, CreatedAt: after.UpdatedAt}, after.Revision, err
 }
 

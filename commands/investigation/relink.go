@@ -15,7 +15,10 @@ func (c *Commands) Relink(ctx context.Context, by auth.Principal, target Target,
 	if err != nil {
 		return err
 	}
-	return c.change(ctx, by, target, func(i Investigation) ([]events.Event, error) { return i.Relink(by, objectID, filed, linkType) })
+	return c.change(
+		ctx, by, target,
+		func(i Investigation) ([]events.Event, error) { return i.Relink(by, objectID, filed, linkType) },
+	)
 }
 
 // Relink promotes or demotes a link, and keeps it so whatever arrives later.

@@ -20,7 +20,8 @@ type HypothesisEdit struct {
 	Tags, Supporting, Refuting         *[]string
 }
 
-// cited returns the ids in the edit's lists. A list that is too long, or an id that is not text, is for the decider to refuse.
+// cited returns the ids in the edit's lists. A list that is too long, or an id that is not text,
+// is for the decider to refuse.
 func (e HypothesisEdit) cited() (ids []string) {
 	for _, list := range []*[]string{e.Supporting, e.Refuting} {
 		if list != nil && len(*list) <= maxCited {
@@ -33,7 +34,9 @@ func (e HypothesisEdit) cited() (ids []string) {
 }
 
 // Revise sets some of a hypothesis's fields.
-func (n *Notebook) Revise(ctx context.Context, by auth.Principal, target Target, id string, edit HypothesisEdit) (_ Hypothesis, revision int64, _ error) {
+func (n *Notebook) Revise(
+	ctx context.Context, by auth.Principal, target Target, id string, edit HypothesisEdit,
+) (_ Hypothesis, revision int64, _ error) {
 	return n.writeHypothesis(ctx, by, target, id, edit, Investigation.Revise)
 }
 
@@ -62,7 +65,9 @@ func (n *Notebook) writeHypothesis(ctx context.Context, by auth.Principal, targe
 			return Hypothesis{}, 0, err
 		}
 	}
-	after, err := n.investigations.decide(ctx, by, target, func(i Investigation) ([]events.Event, error) { return decide(i, by, id, edit, filed) })
+	after, err := n.investigations.decide(
+		ctx, by, target, func(i Investigation) ([]events.Event, error) { return decide(i, by, id, edit, filed) },
+	)
 	h, _ := after.hypothesis(id)
 	return h, after.Revision, err
 }

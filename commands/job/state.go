@@ -82,7 +82,8 @@ func load(ctx context.Context, log *eventlog.Reader, jobID string, enough func(e
 		if err != nil {
 			return State{}, err
 		}
-		if tail = append(tail, e); enough(e.Event) {
+		tail = append(tail, e)
+		if enough(e.Event) {
 			break
 		}
 	}

@@ -14,7 +14,9 @@ func (c *Commands) Revoke(ctx context.Context, by auth.Principal, id string) err
 	if err != nil {
 		return err
 	}
-	_, err = c.keys.Decide(ctx, by.In(key.Tenant), events.KeyStream(id), func(k Key) ([]events.Event, error) { return k.Revoke(by) })
+	_, err = c.keys.Decide(
+		ctx, by.In(key.Tenant), events.KeyStream(id), func(k Key) ([]events.Event, error) { return k.Revoke(by) },
+	)
 	return err
 }
 

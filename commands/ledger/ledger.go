@@ -17,7 +17,7 @@ import (
 // any other command. It asks for a key only for a new log.
 func Open(ctx context.Context, store *commands.Store, newKey func() (signing.Key, error)) (events.LogCreated, error) {
 	for {
-		if created, found, err := first(ctx, store.Log); found || err != nil {
+		if created, found, err := readLogCreated(ctx, store.Log); found || err != nil {
 			return created, err
 		}
 		key, err := newKey()
@@ -31,14 +31,18 @@ func Open(ctx context.Context, store *commands.Store, newKey func() (signing.Key
 	}
 }
 
-func first(ctx context.Context, log *eventlog.Reader) (created events.LogCreated, found bool, err error) {
+func readLogCreated(ctx context.Context, log *eventlog.Reader) (created events.LogCreated, found bool, err error) {
 	for record, err := range log.Read(ctx, events.LogStream, 0, 1) {
 		if err != nil {
 			return created, false, commands.Explain(err)
 		}
 		e, err := events.Decode(record.Stored)
-		if created, _ = e.Event.(events.LogCreated); created.Format > events.FormatVersion {
-			err = fmt.Errorf("the log has format %d, and this release reads up to %d: upgrade this binary", created.Format, events.FormatVersion)
+		created, _ = e.Event.(events.LogCreated)
+		if created.Format > events.FormatVersion {
+			err = fmt.Errorf(
+				"the log has format %d, and this release reads up to %d: upgrade this binary", created.Format,
+				events.FormatVersion,
+			)
 		}
 		return created, true, err
 	}

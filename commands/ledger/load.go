@@ -35,7 +35,7 @@ func (l Loader) Load(ctx context.Context, from *pack.Pack) (loaded int64, err er
 	if err := l.RequireEmpty(ctx); err != nil {
 		return 0, err
 	}
-	if err := l.blobs(ctx, from); err != nil {
+	if err := l.copyBlobs(ctx, from); err != nil {
 		return 0, err
 	}
 	var batch []events.Stored
@@ -75,7 +75,7 @@ func (l Loader) RequireEmpty(ctx context.Context) error {
 	return nil
 }
 
-func (l Loader) blobs(ctx context.Context, from *pack.Pack) error {
+func (l Loader) copyBlobs(ctx context.Context, from *pack.Pack) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(blobsAtOnce)
 	for hash := range from.Blobs() {

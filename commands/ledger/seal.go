@@ -67,7 +67,8 @@ func (s Sealer) Run(ctx context.Context, advanced func() <-chan struct{}, logger
 		if err != nil && !failing && ctx.Err() == nil {
 			logger.Warn("sealing the log is held up and will be retried", "error", err)
 		}
-		if failing = err != nil; failing {
+		failing = err != nil
+		if failing {
 			continue
 		}
 		select {

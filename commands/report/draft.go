@@ -18,7 +18,9 @@ import (
 // Draft writes the report that was asked for and stores it. The event is for the job to append.
 //
 // What is above the report's level is taken out first, so neither a gap nor a sentence can tell of it.
-func (c *Commands) Draft(ctx context.Context, asked events.ReportRequested, whole dossier.Dossier, now time.Time) (events.ReportDrafted, report.Sections, error) {
+func (c *Commands) Draft(
+	ctx context.Context, asked events.ReportRequested, whole dossier.Dossier, now time.Time,
+) (events.ReportDrafted, report.Sections, error) {
 	level, err := stix.ParseTLP("tlp", asked.TLP)
 	if err != nil {
 		return events.ReportDrafted{}, report.Sections{}, err
@@ -29,11 +31,13 @@ func (c *Commands) Draft(ctx context.Context, asked events.ReportRequested, whol
 		ReportID: asked.ReportID, InvestigationID: asked.InvestigationID, Title: d.Title,
 		ReportType: asked.ReportType, TLP: asked.TLP, Sequence: d.Sequence,
 	}
-	drafted.SectionsBlob, err = c.keep(ctx, func(w io.Writer) error { return json.MarshalWrite(w, sections, json.Deterministic(true)) })
+	drafted.SectionsBlob, err = c.storeBlob(
+		ctx, func(w io.Writer) error { return json.MarshalWrite(w, sections, json.Deterministic(true)) },
+	)
 	if err != nil {
 		return drafted, sections, fmt.Errorf("store the sections: %w", err)
 	}
-	drafted.ObjectsBlob, err = c.keep(ctx, func(w io.Writer) error {
+	drafted.ObjectsBlob, err = c.storeBlob(ctx, func(w io.Writer) error {
 		if err := json.MarshalWrite(w, d.ObjectIDs()); err != nil {
 			return err
 		}

@@ -47,10 +47,11 @@ func (c Changes) Edit(by auth.Principal, d Draft, edit Edit) ([]events.Event, er
 	if c.published {
 		return nil, fault.Conflict("the report is published and can no longer be edited; draft a new one")
 	}
-	present := c.madeTo(d)
+	present := c.applyTo(d)
 	edited := events.ReportEdited{ReportID: d.ID, InvestigationID: d.InvestigationID, Texts: map[string]string{}}
 	if edit.Title != nil && strings.TrimSpace(*edit.Title) != present.Title {
-		if edited.Title = new(strings.TrimSpace(*edit.Title)); *edited.Title == "" {
+		edited.Title = new(strings.TrimSpace(*edit.Title))
+		if *edited.Title == "" {
 			return nil, fault.Invalid("title must not be empty")
 		}
 		if err := check("title", *edited.Title, maxTitle); err != nil {

@@ -38,10 +38,10 @@ func (c *Commands) publishOnce(ctx context.Context, by auth.Principal, d Draft) 
 	if err := seen.mayPublish(by); err != nil {
 		return err
 	}
-	r := seen.madeTo(d)
+	r := seen.applyTo(d)
 	r.Status, r.Publisher, r.PublishedAt = report.StatusPublished, by.Name, commands.Now()
 	r.UpdatedAt = r.PublishedAt
-	hash, err := c.keep(ctx, r.WriteMarkdown)
+	hash, err := c.storeBlob(ctx, r.WriteMarkdown)
 	if err != nil {
 		return fmt.Errorf("store report %s: %w", d.ID, err)
 	}
@@ -66,7 +66,9 @@ func (c Changes) Publish(by auth.Principal, d Draft, proof Proof) ([]events.Even
 	if c.edits != proof.Of.edits {
 		return nil, errEditedMeanwhile
 	}
-	return []events.Event{events.ReportPublished{ReportID: d.ID, InvestigationID: d.InvestigationID, SHA256: proof.SHA256, PublishedAt: proof.At}}, nil
+	return []events.Event{events.ReportPublished{
+		ReportID: d.ID, InvestigationID: d.InvestigationID, SHA256: proof.SHA256, PublishedAt: proof.At,
+	}}, nil
 }
 
 func (c Changes) mayPublish(by auth.Principal) error {

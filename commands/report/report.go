@@ -25,7 +25,7 @@ type Commands struct {
 	store          *commands.Store
 	blobs          *blob.Store
 	investigations *investigation.Commands
-	drafts         *commands.Folds[drafting]
+	drafts         *commands.Folds[draftState]
 	changes        *commands.Folds[Changes]
 }
 
@@ -33,7 +33,7 @@ type Commands struct {
 func New(store *commands.Store, blobs *blob.Store, investigations *investigation.Commands) *Commands {
 	return &Commands{
 		store: store, blobs: blobs, investigations: investigations,
-		drafts: commands.NewFolds[drafting](store), changes: commands.NewFolds[Changes](store),
+		drafts: commands.NewFolds[draftState](store), changes: commands.NewFolds[Changes](store),
 	}
 }
 
@@ -67,8 +67,8 @@ func (c *Commands) load(ctx context.Context, by auth.Principal, id string) (Draf
 	return d, json.Unmarshal(sections, &d.Sections)
 }
 
-// keep stores what write produces, and returns its hash.
-func (c *Commands) keep(ctx context.Context, write func(io.Writer) error) (string, error) {
+// storeBlob stores what write produces, and returns its hash.
+func (c *Commands) storeBlob(ctx context.Context, write func(io.Writer) error) (string, error) {
 	w, err := c.blobs.Create(ctx)
 	if err != nil {
 		return "", err

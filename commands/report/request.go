@@ -38,5 +38,7 @@ func request(by auth.Principal, i investigation.Investigation, id string, order 
 	if err := cmp.Or(by.Need(auth.ReportCreate), i.MayRead(by), badType, badLevel); err != nil {
 		return events.ReportRequested{}, err
 	}
-	return events.ReportRequested{ReportID: id, InvestigationID: i.ID, JobID: jobOf(id), ReportType: string(kind), TLP: level.String()}, nil
+	return events.ReportRequested{
+		ReportID: id, InvestigationID: i.ID, JobID: jobOf(id), ReportType: string(kind), TLP: level.String(),
+	}, nil
 }

@@ -17,14 +17,14 @@ type Draft struct {
 	Investigation investigation.Investigation
 }
 
-// drafting is the fold of the job's stream. The sections stay in their blob, as folds are cached.
-type drafting struct {
+// draftState is the fold of the job's stream. The sections stay in their blob, as folds are cached.
+type draftState struct {
 	draft        Draft
 	sectionsBlob string
 }
 
 // Evolve implements [commands.State].
-func (j drafting) Evolve(e events.Recorded) drafting {
+func (j draftState) Evolve(e events.Recorded) draftState {
 	if d, ok := e.Event.(events.ReportDrafted); ok {
 		level, _ := stix.ParseTLP("tlp", d.TLP) // it was written from a level
 		j.sectionsBlob, j.draft.AuthorID = d.SectionsBlob, e.Actor.ID
@@ -61,8 +61,8 @@ func (c Changes) Evolve(e events.Recorded) Changes {
 	return c
 }
 
-// madeTo returns the report as it now reads.
-func (c Changes) madeTo(d Draft) report.Report {
+// applyTo returns the report as it now reads.
+func (c Changes) applyTo(d Draft) report.Report {
 	r := d.Report
 	r.Title, r.Sections = cmp.Or(c.title, r.Title), r.Sections.Edited(c.texts)
 	return r

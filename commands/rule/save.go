@@ -91,14 +91,16 @@ func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
 	if e.Tags != nil {
 		v.Tags = nil
 		for _, tag := range *e.Tags {
-			if tag = strings.TrimSpace(tag); utf8.RuneCountInString(tag) > maxTag || len(*e.Tags) > maxTags {
+			tag = strings.TrimSpace(tag)
+			if utf8.RuneCountInString(tag) > maxTag || len(*e.Tags) > maxTags {
 				return v, fault.Invalid("tags must be at most %d, of at most %d characters each", maxTags, maxTag)
 			} else if tag != "" && !slices.Contains(v.Tags, tag) {
 				v.Tags = append(v.Tags, tag)
 			}
 		}
 	}
-	if v.Name = strings.TrimSpace(v.Name); v.Name == "" || utf8.RuneCountInString(v.Name) > maxName {
+	v.Name = strings.TrimSpace(v.Name)
+	if v.Name == "" || utf8.RuneCountInString(v.Name) > maxName {
 		return v, fault.Invalid("name must be from 1 to %d characters long", maxName)
 	}
 	if utf8.RuneCountInString(v.Description) > maxDescription {

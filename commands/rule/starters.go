@@ -16,10 +16,22 @@ var starterBodies embed.FS
 
 // starters are examples to read and adapt. A file's name is its rule's identity, so it must not change.
 var starters = []struct{ file, engine, name, description, severity string }{
-	{"download-piped-to-shell.yml", rules.YAML, "A download is piped into a shell", "curl or wget hands what it fetches straight to a shell.", "high"},
-	{"scripted-malware.yml", rules.YAML, "Malware that uses a script interpreter", "An ingest brings malware, and a technique under T1059.", "medium"},
-	{"lapsed-indicators.hy", rules.Hy, "Revoked indicators arrive", "A feed withdraws indicators, which may still be on a block list.", "informational"},
-	{"malware-without-indicator.pl", rules.Prolog, "Malware that nothing indicates", "An ingest names malware, but gives no way to find it.", "low"},
+	{
+		"download-piped-to-shell.yml", rules.YAML, "A download is piped into a shell",
+		"curl or wget hands what it fetches straight to a shell.", "high",
+	},
+	{
+		"scripted-malware.yml", rules.YAML, "Malware that uses a script interpreter",
+		"An ingest brings malware, and a technique under T1059.", "medium",
+	},
+	{
+		"lapsed-indicators.hy", rules.Hy, "Revoked indicators arrive",
+		"A feed withdraws indicators, which may still be on a block list.", "informational",
+	},
+	{
+		"malware-without-indicator.pl", rules.Prolog, "Malware that nothing indicates",
+		"An ingest names malware, but gives no way to find it.", "low",
+	},
 }
 
 // EnsureStarters saves each starter rule as a draft of the default tenant, once. One that was

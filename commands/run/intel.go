@@ -23,7 +23,8 @@ func (c *Commands) IngestIntel(ctx context.Context, by auth.Principal) (made []s
 		} else if feed == nil {
 			continue
 		}
-		if made = append(made, *feed); !c.AutoRun || feed.ScenarioID == "" {
+		made = append(made, *feed)
+		if !c.AutoRun || feed.ScenarioID == "" {
 			continue
 		}
 		// Under the kill switch, or with a full queue, the scenario is kept and is not run.
@@ -35,7 +36,8 @@ func (c *Commands) IngestIntel(ctx context.Context, by auth.Principal) (made []s
 	return made, nil
 }
 
-// IngestIntelEvery ingests on a schedule until the context ends, and with an interval of 0 never. Any number of processes may.
+// IngestIntelEvery ingests on a schedule until the context ends, and with an interval of 0 never.
+// Any number of processes may.
 func (c *Commands) IngestIntelEvery(ctx context.Context, interval time.Duration, logger *slog.Logger) {
 	for ticks := time.Tick(interval); ; {
 		select {

@@ -17,7 +17,7 @@ func builtInFeed() string { return commands.DerivedID("built-in", "feed") }
 func (c *Commands) EnsureStarters(ctx context.Context) error {
 	by := auth.System(auth.DefaultTenant)
 	feed := events.FeedIngested{FeedID: builtInFeed(), Name: "Built in", SourceType: "built-in"}
-	if _, err := c.ensure(ctx, by, scenarioOf(feed.FeedID), feed); err != nil {
+	if _, err := c.createIfAbsent(ctx, by, scenarioOf(feed.FeedID), feed); err != nil {
 		return err
 	}
 	for _, s := range slices.Backward([]events.ScenarioCreated{
@@ -35,7 +35,7 @@ func (c *Commands) EnsureStarters(ctx context.Context) error {
 		},
 	}) {
 		s.ScenarioID, s.FeedID = commands.DerivedID(s.Name, "starter scenario"), feed.FeedID
-		if _, err := c.ensure(ctx, by, s.ScenarioID, s); err != nil {
+		if _, err := c.createIfAbsent(ctx, by, s.ScenarioID, s); err != nil {
 			return err
 		}
 	}
@@ -50,6 +50,6 @@ func (c *Commands) ForProbe(ctx context.Context, by auth.Principal, techniqueID 
 		Name: "Probe of " + techniqueID, Description: "Made by the first probe of this technique.",
 		TechniqueIDs: append(emulate.StandIns(techniqueID), techniqueID)[:1],
 	}
-	_, err := c.ensure(ctx, by, s.ScenarioID, s)
+	_, err := c.createIfAbsent(ctx, by, s.ScenarioID, s)
 	return s, err
 }

@@ -31,7 +31,7 @@ func (c *Commands) Feed(ctx context.Context, by auth.Principal, source exercise.
 				strings.ReplaceAll(source.Type, "-", " "), name, len(source.TechniqueIDs)-len(unsupported), len(source.TechniqueIDs)),
 		})
 	}
-	if made, err := c.ensure(ctx, by, scenarioOf(feed.ID), first...); !made {
+	if made, err := c.createIfAbsent(ctx, by, scenarioOf(feed.ID), first...); !made {
 		return nil, err
 	}
 	return feed, nil

@@ -35,7 +35,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, edit Edit) (id
 	if err != nil {
 		return "", err
 	}
-	_, err = c.ensure(ctx, by, s.ScenarioID, events.ScenarioCreated{
+	_, err = c.createIfAbsent(ctx, by, s.ScenarioID, events.ScenarioCreated{
 		ScenarioID: s.ScenarioID, FeedID: builtInFeed(), Name: s.Name, Description: s.Description, TechniqueIDs: s.TechniqueIDs,
 	})
 	return s.ScenarioID, err

@@ -19,15 +19,15 @@ const (
 // Scenario is the fold of one scenario's stream.
 type Scenario struct {
 	events.ScenarioUpdated
-	// fed is set once the stream has a feed, which may have given no scenario.
-	fed bool
+	// hasFeed is set once the stream has a feed, which may have given no scenario.
+	hasFeed bool
 }
 
 // Evolve implements [commands.State].
 func (s Scenario) Evolve(e events.Recorded) Scenario {
 	switch d := e.Event.(type) {
 	case events.FeedIngested:
-		s.fed = true
+		s.hasFeed = true
 	case events.ScenarioCreated:
 		s.ScenarioUpdated = events.ScenarioUpdated{
 			ScenarioID: d.ScenarioID, Name: d.Name, Description: d.Description, TechniqueIDs: d.TechniqueIDs, Status: Active,
@@ -65,10 +65,11 @@ func (c *Commands) Runnable(ctx context.Context, id string) (Scenario, error) {
 	return s, s.exists()
 }
 
-// ensure appends a stream's first events, unless it has some, and reports whether it did.
-func (c *Commands) ensure(ctx context.Context, by auth.Principal, id string, first ...events.Event) (made bool, err error) {
+// createIfAbsent appends a stream's first events, unless it has some, and reports whether it did.
+func (c *Commands) createIfAbsent(ctx context.Context, by auth.Principal, id string, first ...events.Event) (made bool, err error) {
 	_, err = c.folds.Decide(ctx, by, events.ScenarioStream(id), func(s Scenario) ([]events.Event, error) {
-		if made = !s.fed && s.ScenarioID == ""; !made {
+		made = !s.hasFeed && s.ScenarioID == ""
+		if !made {
 			return nil, nil
 		}
 		return first, nil

@@ -27,7 +27,8 @@ func (t Tenant) Evolve(e events.Recorded) Tenant {
 
 // ID returns the id of the tenant with a name.
 func ID(name string) string {
-	if name = auth.FoldName(name); name == auth.DefaultTenant {
+	name = auth.FoldName(name)
+	if name == auth.DefaultTenant {
 		return name
 	}
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:custody:tenant:"+name)).String()

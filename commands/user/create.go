@@ -65,10 +65,10 @@ func (c *Commands) create(ctx context.Context, by auth.Principal, name string, r
 	if err != nil {
 		return err
 	}
-	if err := holder.vacant(); err != nil {
+	if err := holder.requireNameFree(); err != nil {
 		return err
 	}
-	credential, err := c.seal(ctx, password)
+	credential, err := c.storePassword(ctx, password)
 	if err != nil {
 		return err
 	}
@@ -78,13 +78,13 @@ func (c *Commands) create(ctx context.Context, by auth.Principal, name string, r
 
 // Create takes the name, if it is free.
 func (u User) Create(name string, role auth.Role, credential string) ([]events.Event, error) {
-	if err := u.vacant(); err != nil {
+	if err := u.requireNameFree(); err != nil {
 		return nil, err
 	}
 	return []events.Event{events.UserCreated{UserID: ID(name), Username: name, Role: string(role), Credential: credential}}, nil
 }
 
-func (u User) vacant() error {
+func (u User) requireNameFree() error {
 	if u.ID != "" {
 		return fault.Conflict("username is taken; names are unique whatever their letter case")
 	}

@@ -41,7 +41,7 @@ func (c *Commands) ChangePassword(ctx context.Context, by auth.Principal, curren
 	} else if !right {
 		return fault.Invalid("current_password is wrong")
 	}
-	credential, err := c.seal(ctx, next)
+	credential, err := c.storePassword(ctx, next)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (c *Commands) ResetPassword(ctx context.Context, name, password string) (st
 }
 
 func (c *Commands) reset(ctx context.Context, by auth.Principal, id, password string) error {
-	credential, err := c.seal(ctx, password)
+	credential, err := c.storePassword(ctx, password)
 	if err != nil {
 		return err
 	}
@@ -86,8 +86,8 @@ func (c *Commands) reset(ctx context.Context, by auth.Principal, id, password st
 	return err
 }
 
-// seal stores a password's hash, and returns the name of the blob.
-func (c *Commands) seal(ctx context.Context, password string) (string, error) {
+// storePassword stores a password's hash, and returns the name of the blob.
+func (c *Commands) storePassword(ctx context.Context, password string) (string, error) {
 	hash, err := c.hasher.Hash(ctx, password)
 	if err != nil {
 		return "", err

@@ -52,7 +52,9 @@ func (d TokenDraft) issue(issued credential.Credential, now time.Time) (created 
 		return created, err
 	}
 	if *d.ExpiresInDays < 1 || *d.ExpiresInDays > maxTokenDays {
-		return created, fault.Invalid("expires_in_days must be from 1 to %d; leave it out for a token that never expires", maxTokenDays)
+		return created, fault.Invalid(
+			"expires_in_days must be from 1 to %d; leave it out for a token that never expires", maxTokenDays,
+		)
 	}
 	created.ExpiresAt = now.AddDate(0, 0, *d.ExpiresInDays)
 	return created, nil

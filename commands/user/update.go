@@ -33,7 +33,7 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 	by = by.In(user.Tenant)
 	// The directory is asked after the revision is known, so an append at that revision proves its answer current.
 	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(accessOrder) ([]events.Event, error) {
-		present, err := c.standing(ctx, id)
+		present, err := c.accessState(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -45,24 +45,24 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 	return c.reset(ctx, by, id, *change.Password)
 }
 
-// standing is a user's access, and how many active admins the tenant has.
-type standing struct {
+// accessState is a user's access, and how many active admins the tenant has.
+type accessState struct {
 	userID       string
 	role         auth.Role
 	active       bool
 	activeAdmins int
 }
 
-func (c *Commands) standing(ctx context.Context, id string) (standing, error) {
+func (c *Commands) accessState(ctx context.Context, id string) (accessState, error) {
 	user, active, err := c.directory.UserPrincipal(ctx, id)
 	if err != nil {
-		return standing{}, err
+		return accessState{}, err
 	}
 	admins, err := c.directory.ActiveAdmins(ctx, user.Tenant)
-	return standing{userID: id, role: user.Role, active: active, activeAdmins: admins}, err
+	return accessState{userID: id, role: user.Role, active: active, activeAdmins: admins}, err
 }
 
-func (s standing) change(change Change) (_ []events.Event, err error) {
+func (s accessState) change(change Change) (_ []events.Event, err error) {
 	next := s
 	if change.Role != nil {
 		if next.role, err = input.Enum("role", *change.Role, auth.Roles()...); err != nil {

@@ -72,17 +72,17 @@ func TestAPasswordIsMeasuredInCharacters(t *testing.T) {
 
 func TestTheLastActiveAdminStays(t *testing.T) {
 	demote, deactivate := Change{Role: new(" Viewer")}, Change{IsActive: new(false)}
-	last := standing{userID: ann, role: auth.Admin, active: true, activeAdmins: 1}
+	last := accessState{userID: ann, role: auth.Admin, active: true, activeAdmins: 1}
 	when(last.change(demote)).refused(t, fault.KindConflict)
 	when(last.change(deactivate)).refused(t, fault.KindConflict)
 	when(last.change(Change{Role: new("admin"), IsActive: new(true)})).then(t)
 
-	oneOfTwo := standing{userID: ann, role: auth.Admin, active: true, activeAdmins: 2}
+	oneOfTwo := accessState{userID: ann, role: auth.Admin, active: true, activeAdmins: 2}
 	when(oneOfTwo.change(demote)).then(t, events.AccessChanged{UserID: ann, Role: "viewer", IsActive: true})
 	when(oneOfTwo.change(deactivate)).then(t, events.AccessChanged{UserID: ann, Role: "admin"})
 	when(oneOfTwo.change(Change{Role: new("owner")})).refused(t, fault.KindInvalid)
 
-	inactive := standing{userID: ann, role: auth.Admin, activeAdmins: 1}
+	inactive := accessState{userID: ann, role: auth.Admin, activeAdmins: 1}
 	when(inactive.change(demote)).then(t, events.AccessChanged{UserID: ann, Role: "viewer"})
 }
 

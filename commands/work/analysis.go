@@ -29,8 +29,13 @@ type Analyses interface {
 // recorded that, and a hold ends the job before the next. The results are filed before the analysis completes.
 func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Commands) Kind {
 	return runner.NewKind(events.KindAnalysis, func(ctx context.Context, j *Job, request events.AnalysisRequested) (Done, error) {
-		run := analysing{filer: filer{j, records, ingests}, samples: samples, ref: sample.Ref{ID: request.AnalysisID, SHA256: request.SHA256}}
-		stages := []func(context.Context, sample.Analysis, analysis.Record) error{run.start, run.unpack, run.examine, run.compare, run.detonate, run.file}
+		run := analysisJob{
+			analysisFiler: analysisFiler{j, records, ingests}, samples: samples,
+			ref: sample.Ref{ID: request.AnalysisID, SHA256: request.SHA256},
+		}
+		stages := []func(context.Context, sample.Analysis, analysis.Record) error{
+			run.start, run.unpack, run.examine, run.compare, run.detonate, run.file,
+		}
 		for len(stages) > 0 {
 			if may, err := samples.MayGoOn(ctx, j.Request.Tenant, run.ref, j.ID); !may {
 				return Done{}, err
@@ -49,13 +54,13 @@ func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Comman
 	})
 }
 
-type analysing struct {
-	filer
+type analysisJob struct {
+	analysisFiler
 	samples *sample.Commands
 	ref     sample.Ref
 }
 
-func (run analysing) stage(ctx context.Context, stage func(context.Context, sample.Analysis, analysis.Record) error) error {
+func (run analysisJob) stage(ctx context.Context, stage func(context.Context, sample.Analysis, analysis.Record) error) error {
 	decided, err := run.samples.Load(ctx, run.Request.Tenant, run.ref)
 	if err != nil {
 		return err
@@ -68,14 +73,14 @@ func (run analysing) stage(ctx context.Context, stage func(context.Context, samp
 }
 
 // output records a stage's outcome, unless an error says that it has none.
-func (run analysing) output(ctx context.Context, progress float64, outcome events.Event, err error) error {
+func (run analysisJob) output(ctx context.Context, progress float64, outcome events.Event, err error) error {
 	if err != nil {
 		return err
 	}
 	return run.Step(ctx, Step{Progress: progress, Message: outcome.Type(), Output: []events.Event{outcome}})
 }
 
-func (run analysing) start(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
+func (run analysisJob) start(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
 	if r.Status == analysis.Running {
 		return nil
 	}
@@ -83,7 +88,7 @@ func (run analysing) start(ctx context.Context, _ sample.Analysis, r analysis.Re
 }
 
 // unpack is for an upload only: the archives inside it share its limits, so it unpacks them too.
-func (run analysing) unpack(ctx context.Context, a sample.Analysis, r analysis.Record) error {
+func (run analysisJob) unpack(ctx context.Context, a sample.Analysis, r analysis.Record) error {
 	if r.Unpacked || a.ParentID != "" {
 		return nil
 	}
@@ -94,7 +99,7 @@ func (run analysing) unpack(ctx context.Context, a sample.Analysis, r analysis.R
 	return run.output(ctx, 0.3, events.ArchiveUnpacked{AnalysisID: r.ID, Notes: notes}, nil)
 }
 
-func (run analysing) examine(ctx context.Context, a sample.Analysis, r analysis.Record) error {
+func (run analysisJob) examine(ctx context.Context, a sample.Analysis, r analysis.Record) error {
 	if _, ended := r.Stages[analysis.StaticStage]; ended {
 		return nil
 	}
@@ -103,11 +108,13 @@ func (run analysing) examine(ctx context.Context, a sample.Analysis, r analysis.
 }
 
 // compare also answers for later submissions, which may have overtaken this one and so not seen it.
-func (run analysing) compare(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
+func (run analysisJob) compare(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
 	if r.StaticBlob == "" || r.EndedAt != nil {
 		return nil
 	}
-	neighbours, err := run.records.Similar(ctx, run.Request.Tenant, r.ID, similarity.NearDuplicate, similarity.Either, nearDuplicatesAtOnce)
+	neighbours, err := run.records.Similar(
+		ctx, run.Request.Tenant, r.ID, similarity.NearDuplicate, similarity.Either, nearDuplicatesAtOnce,
+	)
 	if err != nil || len(neighbours) == 0 {
 		return err
 	}
@@ -116,13 +123,16 @@ func (run analysing) compare(ctx context.Context, _ sample.Analysis, r analysis.
 		if !n.Earlier {
 			step.Output = append(step.Output, events.NearDuplicateFound{AnalysisID: n.AnalysisID, Of: r.ID, Score: n.Score})
 		} else if !haveEarlier {
-			step.Output, haveEarlier = append(step.Output, events.NearDuplicateFound{AnalysisID: r.ID, Of: n.AnalysisID, Score: n.Score}), true
+			haveEarlier = true
+			step.Output = append(
+				step.Output, events.NearDuplicateFound{AnalysisID: r.ID, Of: n.AnalysisID, Score: n.Score},
+			)
 		}
 	}
 	return run.Step(ctx, step)
 }
 
-func (run analysing) detonate(ctx context.Context, a sample.Analysis, r analysis.Record) error {
+func (run analysisJob) detonate(ctx context.Context, a sample.Analysis, r analysis.Record) error {
 	if r.EndedAt != nil {
 		return nil
 	}
@@ -130,6 +140,6 @@ func (run analysing) detonate(ctx context.Context, a sample.Analysis, r analysis
 	return run.output(ctx, 0.9, outcome, err)
 }
 
-func (run analysing) file(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
+func (run analysisJob) file(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
 	return run.fileResults(ctx, r)
 }

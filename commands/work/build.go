@@ -64,13 +64,17 @@ func Build(find Finder) Kind {
 	})
 }
 
-// link records findings in steps whose progress goes from one figure to another. The message takes the number done and the total.
+// link records findings in steps whose progress goes from one figure to another. The message takes
+// the number done and the total.
 func link(ctx context.Context, j *Job, findings []correlate.Finding, from, to float64, message string) error {
 	var linker graph.Linker
 	var done int
 	for chunk := range slices.Chunk(findings, findingsAtOnce) {
 		done += len(chunk)
-		step := Step{Progress: from + (to-from)*float64(done)/float64(len(findings)), Message: fmt.Sprintf(message, done, len(findings))}
+		step := Step{
+			Progress: from + (to-from)*float64(done)/float64(len(findings)),
+			Message:  fmt.Sprintf(message, done, len(findings)),
+		}
 		for _, finding := range chunk {
 			for _, linked := range linker.Link(finding) {
 				step.Output = append(step.Output, linked)

@@ -45,13 +45,13 @@ func Expand(find Finder) Kind {
 		if err := j.Resumed(&added); err != nil {
 			return Done{}, err
 		}
-		findings, err := around(ctx, find, tenant, request)
+		findings, err := newFindingsAround(ctx, find, tenant, request)
 		if err != nil {
 			return Done{}, err
 		}
 		var linker graph.Linker
 		for chunk := range slices.Chunk(findings, findingsAtOnce) {
-			step := added.take(chunk, &linker)
+			step := added.linkWithinLimits(chunk, &linker)
 			if len(step.Output) == 0 {
 				continue
 			}
@@ -70,8 +70,10 @@ func Expand(find Finder) Kind {
 	})
 }
 
-// around returns what is new around a node, which may be a seed, an object or both.
-func around(ctx context.Context, find Finder, tenant string, request events.ExpandRequested) ([]correlate.Finding, error) {
+// newFindingsAround returns what is new around a node, which may be a seed, an object or both.
+func newFindingsAround(
+	ctx context.Context, find Finder, tenant string, request events.ExpandRequested,
+) ([]correlate.Finding, error) {
 	matches, err := find.Matches(ctx, tenant, request.InvestigationID)
 	if err != nil {
 		return nil, err
@@ -81,8 +83,8 @@ func around(ctx context.Context, find Finder, tenant string, request events.Expa
 	return append(matches, neighbours...), err
 }
 
-// take links the findings that there is room for.
-func (x *expansion) take(findings []correlate.Finding, linker *graph.Linker) (step Step) {
+// linkWithinLimits links the findings that there is room for.
+func (x *expansion) linkWithinLimits(findings []correlate.Finding, linker *graph.Linker) (step Step) {
 	for _, f := range findings {
 		ours := slices.Contains(x.Nodes, f.ID)
 		switch {

@@ -18,11 +18,11 @@ func Filing(records Analyses, ingests *ingest.Commands) Kind {
 		if err != nil || record.Status != analysis.Completed {
 			return Done{}, err
 		}
-		return Done{}, filer{j, records, ingests}.fileResults(ctx, record)
+		return Done{}, analysisFiler{j, records, ingests}.fileResults(ctx, record)
 	})
 }
 
-type filer struct {
+type analysisFiler struct {
 	*Job
 	records Analyses
 	ingests *ingest.Commands
@@ -30,7 +30,7 @@ type filer struct {
 
 // fileResults sends the results through the ingest rules as any add-on's, with the rights of whoever set each tag.
 // Without a tag they still reach the workspace.
-func (f filer) fileResults(ctx context.Context, r analysis.Record) error {
+func (f analysisFiler) fileResults(ctx context.Context, r analysis.Record) error {
 	tags := r.Tags
 	if len(tags) == 0 {
 		tags = []analysis.Tag{{}}
@@ -47,7 +47,7 @@ func (f filer) fileResults(ctx context.Context, r analysis.Record) error {
 	return nil
 }
 
-func (f filer) ingestRequest(
+func (f analysisFiler) ingestRequest(
 	ctx context.Context, r analysis.Record, tag analysis.Tag, cause string,
 ) (events.IngestRequested, error) {
 	found, err := f.records.Findings(ctx, r)

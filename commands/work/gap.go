@@ -29,7 +29,8 @@ func Gaps(source Dossiers) Kind {
 		}
 		var found []gap.Gap
 		for stage := range gap.Stages(d, j.Request.Time) {
-			if found = append(found, stage.Gaps...); stage.Progress <= recorded {
+			found = append(found, stage.Gaps...)
+			if stage.Progress <= recorded {
 				continue
 			}
 			err := j.Step(ctx, Step{
@@ -61,7 +62,8 @@ func stageResultOf(stage gap.Stage) stageResult {
 	result, size := stageResult{Stage: stage.Type}, 0
 	for _, item := range gapItemsOf(stage.Gaps) {
 		text, err := encode(item)
-		if size += len(text); err != nil || size > budget {
+		size += len(text)
+		if err != nil || size > budget {
 			result.Truncated = true
 			break
 		}

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// huntHits is how many hits a hunt lists. It counts them all.
-	huntHits = 1000
-	// huntPace spaces a hunt's steps.
-	huntPace = 500 * time.Millisecond
+	// maxListedHits is how many hits a hunt lists. It counts them all.
+	maxListedHits = 1000
+	// huntStepInterval spaces a hunt's steps.
+	huntStepInterval = 500 * time.Millisecond
 )
 
 type huntResult struct {
@@ -36,7 +36,7 @@ type huntHit struct {
 func Hunt(library Library, engines *rules.Engines) Kind {
 	return runner.NewKind(events.KindHunt, func(ctx context.Context, j *Job, request events.HuntRequested) (Done, error) {
 		tenant := j.Request.Tenant
-		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
+		r, err := loadValidRule(ctx, library, j, request.RuleID, request.Version)
 		if err != nil {
 			return Done{}, err
 		}
@@ -53,13 +53,15 @@ func Hunt(library Library, engines *rules.Engines) Kind {
 			} else if err != nil {
 				return Done{}, err
 			}
-			if result.Scanned++; verdict.Matched {
-				if result.HitCount++; result.HitCount <= huntHits {
+			result.Scanned++
+			if verdict.Matched {
+				result.HitCount++
+				if result.HitCount <= maxListedHits {
 					result.Hits = append(result.Hits, huntHit{ingest.ID, r.Version, verdict.ObjectIDs, ingest.Time})
 					result.FirstHitAt = &result.Hits[0].MatchedAt
 				}
 			}
-			if time.Since(stepped) < huntPace {
+			if time.Since(stepped) < huntStepInterval {
 				continue
 			}
 			stepped = time.Now()

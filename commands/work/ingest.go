@@ -46,16 +46,21 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 			}
 		}
 		done := Done{Result: ingestResult{IngestID: request.IngestID, Received: tally.Received(), Tally: tally}}
-		found, err := watch.Watched(ctx, j.Request.Tenant, request.IngestID, []string{ingest.UnknownInvestigation, ingest.InvalidInvestigationID, ingest.UnknownOrigin})
+		found, err := watch.Watched(
+			ctx, j.Request.Tenant, request.IngestID,
+			[]string{ingest.UnknownInvestigation, ingest.InvalidInvestigationID, ingest.UnknownOrigin},
+		)
 		if err != nil {
 			return done, err
 		}
 		if err := link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed"); err != nil {
 			return done, err
 		}
-		ruled, err := watch.HasRulesFor(ctx, j.Request.Tenant, request.IngestID)
-		if ruled && tally.Filed+tally.Unfiled > 0 {
-			done.Output = []events.Event{events.MatchRequested{IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match")}}
+		hasRules, err := watch.HasRulesFor(ctx, j.Request.Tenant, request.IngestID)
+		if hasRules && tally.Filed+tally.Unfiled > 0 {
+			done.Output = []events.Event{events.MatchRequested{
+				IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match"),
+			}}
 		}
 		return done, err
 	})
@@ -64,8 +69,8 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 // Watcher says what is waiting for an ingest.
 type Watcher interface {
 	HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error)
-	// Watched finds the objects that match a seed, but for those with one of the barring warnings.
-	Watched(ctx context.Context, tenant, ingestID string, barring []string) ([]correlate.Finding, error)
+	// Watched finds the objects that match a seed, but for those with one of the excluded warnings.
+	Watched(ctx context.Context, tenant, ingestID string, excludedWarnings []string) ([]correlate.Finding, error)
 }
 
 type ingestResult struct {

@@ -33,14 +33,22 @@ func Match(library Library, engines *rules.Engines) Kind {
 		var size int
 		for _, verdict := range verdicts {
 			r := active[done]
-			if done++; verdict.Error != "" {
-				output = append(output, events.RuleFailed{RuleID: r.ID, Version: r.Version, IngestID: ingestID, Error: verdict.Error})
+			done++
+			if verdict.Error != "" {
+				output = append(
+					output,
+					events.RuleFailed{RuleID: r.ID, Version: r.Version, IngestID: ingestID, Error: verdict.Error},
+				)
 			} else if verdict.Matched {
-				output = append(output, events.RuleHit{RuleID: r.ID, Version: r.Version, IngestID: ingestID, ObjectIDs: verdict.ObjectIDs})
+				output = append(
+					output,
+					events.RuleHit{RuleID: r.ID, Version: r.Version, IngestID: ingestID, ObjectIDs: verdict.ObjectIDs},
+				)
 			} else {
 				continue
 			}
-			if size += 1024 + len(verdict.Error) + len(fmt.Sprint(verdict.ObjectIDs)); size < hitBytesAtOnce {
+			size += 1024 + len(verdict.Error) + len(fmt.Sprint(verdict.ObjectIDs))
+			if size < hitBytesAtOnce {
 				continue
 			}
 			if err := j.Step(ctx, Step{Progress: float64(done) / float64(len(active)), Message: "recording hits", Output: output, Resume: done}); err != nil {

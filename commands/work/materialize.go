@@ -31,7 +31,9 @@ type materialized struct {
 
 // Materialize writes a graph's seeds and correlation edges to the workspace, through an ordinary ingest.
 func Materialize(sketches Sketcher, ingests *ingest.Commands) Kind {
-	return runner.NewKind(events.KindMaterialize, func(ctx context.Context, j *Job, request events.MaterializeRequested) (Done, error) {
+	return runner.NewKind(events.KindMaterialize, func(
+		ctx context.Context, j *Job, request events.MaterializeRequested,
+	) (Done, error) {
 		id, tenant := request.InvestigationID, j.Request.Tenant
 		var writing materializeResume
 		if err := j.Resumed(&writing); err != nil {

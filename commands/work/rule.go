@@ -24,7 +24,7 @@ type Library interface {
 // RuleTest judges a fixture, and says why.
 func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kind {
 	return runner.NewKind(events.KindRuleTest, func(ctx context.Context, j *Job, request events.RuleTestRequested) (Done, error) {
-		r, err := runnable(ctx, library, j, request.RuleID, request.Version)
+		r, err := loadValidRule(ctx, library, j, request.RuleID, request.Version)
 		if err != nil {
 			return Done{}, err
 		}
@@ -36,8 +36,8 @@ func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kin
 	})
 }
 
-// runnable fails a job whose rule has diagnostics.
-func runnable(ctx context.Context, library Library, j *Job, id string, version int) (rules.Rule, error) {
+// loadValidRule fails a job whose rule has diagnostics.
+func loadValidRule(ctx context.Context, library Library, j *Job, id string, version int) (rules.Rule, error) {
 	r, err := library.RuleVersion(ctx, j.Request.Tenant, id, version)
 	if err == nil && len(r.Diagnostics) > 0 {
 		err = fault.Invalid("%s", rules.Explain(r.Diagnostics))
@@ -46,7 +46,9 @@ func runnable(ctx context.Context, library Library, j *Job, id string, version i
 }
 
 // judgeOne makes the rule's own failure the job's.
-func judgeOne(ctx context.Context, engines *rules.Engines, r rules.Rule, source rules.Source, detailed bool) (facts.Verdict, error) {
+func judgeOne(
+	ctx context.Context, engines *rules.Engines, r rules.Rule, source rules.Source, detailed bool,
+) (facts.Verdict, error) {
 	verdicts, err := engines.Judge(ctx, []rules.Rule{r}, source, detailed)
 	if err != nil {
 		return facts.Verdict{}, err

@@ -45,15 +45,15 @@ type Emulation struct {
 // Of a run that is stopped, it still records the step that was cut short, and files what there is.
 func (e Emulation) Run() Kind {
 	kind := runner.NewKind(events.KindRun, func(ctx context.Context, j *Job, queued events.RunQueued) (Done, error) {
-		r := emulating{Emulation: e, Job: j, queued: queued}
+		r := runJob{Emulation: e, Job: j, queued: queued}
 		err := r.complete(ctx)
 		if err == nil || ctx.Err() != nil || fault.KindOf(err) == fault.KindUnavailable {
 			return Done{}, err
 		}
 		if errors.Is(err, engagement.ErrOver) {
-			return Done{}, r.file(ctx)
+			return Done{}, r.fileResults(ctx)
 		}
-		return Done{}, errors.Join(err, e.fail(ctx, j, fault.Message(err)), r.file(ctx))
+		return Done{}, errors.Join(err, e.fail(ctx, j, fault.Message(err)), r.fileResults(ctx))
 	})
 	kind.GiveUp = e.fail
 	return kind
@@ -82,10 +82,10 @@ func (e Emulation) refile(ctx context.Context, j *Job, runID string) error {
 	if _, err := e.Records.AwaitRun(ctx, runID); err != nil {
 		return err
 	}
-	return emulating{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}, revising: true}.file(ctx)
+	return runJob{Emulation: e, Job: j, queued: events.RunQueued{RunID: runID}, revising: true}.fileResults(ctx)
 }
 
-type emulating struct {
+type runJob struct {
 	Emulation
 	*Job
 	queued events.RunQueued
@@ -93,7 +93,7 @@ type emulating struct {
 	revising bool
 }
 
-func (r emulating) complete(ctx context.Context) error {
+func (r runJob) complete(ctx context.Context) error {
 	run, err := r.Records.Run(ctx, r.ID)
 	if err != nil {
 		return err
@@ -101,9 +101,9 @@ func (r emulating) complete(ctx context.Context) error {
 	done := len(run.Results)
 	if run.Begun > done {
 		done++
-		cut := r.result(done)
-		cut.Status, cut.Error = exercise.Errored, "cut short: its worker stopped, and a step is never run again"
-		if err := errors.Join(r.record(ctx, cut), r.Host.Sweep()); err != nil {
+		interrupted := r.newStepResult(done)
+		interrupted.Status, interrupted.Error = exercise.Errored, "cut short: its worker stopped, and a step is never run again"
+		if err := errors.Join(r.record(ctx, interrupted), r.Host.Sweep()); err != nil {
 			return err
 		}
 	}
@@ -111,22 +111,23 @@ func (r emulating) complete(ctx context.Context) error {
 		return err
 	}
 	for step := done + 1; step <= len(r.queued.TechniqueIDs); step++ {
-		if err := r.finish(ctx, step); err != nil {
+		if err := r.runAndRecordStep(ctx, step); err != nil {
 			return err
 		}
 	}
-	if err := r.file(ctx); err != nil {
+	if err := r.fileResults(ctx); err != nil {
 		return err
 	}
 	return r.Engagement.End(ctx, r.Requester(), events.RunEnded{RunID: r.ID, Status: exercise.Completed})
 }
 
-// finish takes a step and records it. A step is never run again, so at shutdown one in flight has a moment to end by itself.
-func (r emulating) finish(ctx context.Context, step int) error {
+// runAndRecordStep takes a step and records it. A step is never run again, so at shutdown one in
+// flight has a moment to end by itself.
+func (r runJob) runAndRecordStep(ctx context.Context, step int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	lasting, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	stepCtx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() {
 		cause := context.Cause(ctx)
@@ -136,23 +137,23 @@ func (r emulating) finish(ctx context.Context, step int) error {
 			time.AfterFunc(stepGrace, func() { stop(cause) })
 		}
 	})()
-	result, err := r.take(lasting, step)
+	result, err := r.runStep(stepCtx, step)
 	if err != nil {
 		return err
 	}
-	return r.record(lasting, result)
+	return r.record(stepCtx, result)
 }
 
-func (r emulating) record(ctx context.Context, result events.StepFinished) error {
+func (r runJob) record(ctx context.Context, result events.StepFinished) error {
 	return r.Step(ctx, Step{
 		Progress: float64(result.Step) / float64(len(r.queued.TechniqueIDs)+1),
 		Message:  result.TechniqueID + ": " + result.Status, Output: []events.Event{result},
 	})
 }
 
-// file ingests the results as one grouping. A run that is still live is about to complete, and is
+// fileResults ingests the results as one grouping. A run that is still live is about to complete, and is
 // filed as such; if a kill overtakes that, it is filed again, and the newer version says so.
-func (r emulating) file(ctx context.Context) error {
+func (r runJob) fileResults(ctx context.Context) error {
 	run, err := r.Records.Run(ctx, r.queued.RunID)
 	if err != nil || len(run.Results) == 0 {
 		return err
@@ -173,7 +174,7 @@ func (r emulating) file(ctx context.Context) error {
 	return nil
 }
 
-func (r emulating) ingestRequest(ctx context.Context, cause string, run exercise.Run) (events.IngestRequested, error) {
+func (r runJob) ingestRequest(ctx context.Context, cause string, run exercise.Run) (events.IngestRequested, error) {
 	objects := exercise.Export{Strict: true}.Bundle(run)
 	if r.revising {
 		objects = slices.DeleteFunc(objects, func(o author.Object) bool { return o["modified"] == nil })

@@ -21,8 +21,8 @@ import (
 	"github.com/custody/custody/internal/redteam/exercise"
 )
 
-// result starts the record of a step.
-func (r emulating) result(step int) events.StepFinished {
+// newStepResult starts the record of a step.
+func (r runJob) newStepResult(step int) events.StepFinished {
 	id := r.queued.TechniqueIDs[step-1]
 	ours, _ := emulate.Find(id)
 	theirs, _ := attack.Find(id)
@@ -32,24 +32,24 @@ func (r emulating) result(step int) events.StepFinished {
 	}
 }
 
-// take runs a step if it may, and has the rules judge what it did.
-func (r emulating) take(ctx context.Context, step int) (events.StepFinished, error) {
-	result := r.result(step)
+// runStep runs a step if it may, and has the rules judge what it did.
+func (r runJob) runStep(ctx context.Context, step int) (events.StepFinished, error) {
+	result := r.newStepResult(step)
 	// Even a step that touches nothing is not taken by a run that is over.
-	without := func(status, why string) (events.StepFinished, error) {
+	skip := func(status, why string) (events.StepFinished, error) {
 		result.Status, result.Error = status, why
 		return result, r.Engagement.Start(ctx, r.Requester(), r.ID)
 	}
 	t, known := emulate.Find(result.TechniqueID)
 	switch {
 	case !known:
-		return without(exercise.Errored, result.TechniqueID+" is not in the catalogue, and nothing there stands in for it")
+		return skip(exercise.Errored, result.TechniqueID+" is not in the catalogue, and nothing there stands in for it")
 	case r.queued.DryRun:
-		return without(exercise.DryRun, "the run asked for dry_run")
+		return skip(exercise.DryRun, "the run asked for dry_run")
 	}
-	outcome, err := r.touchHost(ctx, t, result)
+	outcome, err := r.runOnHost(ctx, t, result)
 	if fault.KindOf(err) == fault.KindForbidden {
-		return without(exercise.DryRun, "the step is gated and not authorised: "+fault.Message(err))
+		return skip(exercise.DryRun, "the step is gated and not authorised: "+fault.Message(err))
 	} else if err != nil {
 		return result, err
 	}
@@ -69,7 +69,7 @@ func (r emulating) take(ctx context.Context, step int) (events.StepFinished, err
 	return result, nil
 }
 
-func (r emulating) touchHost(ctx context.Context, t emulate.Technique, result events.StepFinished) (emulate.Outcome, error) {
+func (r runJob) runOnHost(ctx context.Context, t emulate.Technique, result events.StepFinished) (emulate.Outcome, error) {
 	settings, err := t.Settings(cmp.Or(r.queued.Probe, &events.Probe{}).SuggestedParams)
 	if err != nil {
 		return emulate.Outcome{}, err
@@ -92,7 +92,7 @@ func (r emulating) touchHost(ctx context.Context, t emulate.Technique, result ev
 }
 
 // judge asks the active rules. A rule that fails detects nothing, as it would in earnest, and the result says so.
-func (r emulating) judge(ctx context.Context, result *events.StepFinished) error {
+func (r runJob) judge(ctx context.Context, result *events.StepFinished) error {
 	active, err := r.Records.ActiveRules(ctx, r.Request.Tenant)
 	if err != nil || len(active) == 0 {
 		return err
@@ -105,10 +105,14 @@ func (r emulating) judge(ctx context.Context, result *events.StepFinished) error
 	}
 	verdicts, err := r.Engines.Judge(ctx, active, rules.Standalone(evidence), false)
 	for i, verdict := range verdicts {
-		if rule := active[i]; verdict.Error != "" {
+		rule := active[i]
+		if verdict.Error != "" {
 			result.Error = cmp.Or(result.Error, fmt.Sprintf("the rule %q gave no verdict: %s", rule.Name, verdict.Error))
 		} else if verdict.Matched {
-			result.Status, result.Rules = exercise.Detected, append(result.Rules, events.MatchedRule{RuleID: rule.ID, Version: rule.Version, Name: rule.Name})
+			result.Status = exercise.Detected
+			result.Rules = append(
+				result.Rules, events.MatchedRule{RuleID: rule.ID, Version: rule.Version, Name: rule.Name},
+			)
 		}
 	}
 	return err

@@ -79,7 +79,8 @@ func receive(call streams.Streams_AppendServer) (*request, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.size += e.size(); r.size > maxAppendBytes {
+		r.size += e.size()
+		if r.size > maxAppendBytes {
 			return nil, status.Errorf(codes.InvalidArgument, "an append may hold at most %d bytes", maxAppendBytes)
 		}
 		r.events = append(r.events, e)

@@ -7,14 +7,14 @@ const allStreams = ""
 
 // hub wakes the subscriptions of the streams that have grown, and no others.
 type hub struct {
-	mu       sync.Mutex
-	sleepers map[string]map[chan struct{}]struct{}
-	head     int64 // every event up to this position has been announced
-	tail     tail
+	mu          sync.Mutex
+	subscribers map[string]map[chan struct{}]struct{}
+	head        int64 // every event up to this position has been announced
+	tail        tail
 }
 
 func newHub(head int64) *hub {
-	return &hub{sleepers: make(map[string]map[chan struct{}]struct{}), head: head}
+	return &hub{subscribers: make(map[string]map[chan struct{}]struct{}), head: head}
 }
 
 // watch returns a channel that holds a token whenever the stream may have grown since one was last taken.
@@ -22,16 +22,16 @@ func (h *hub) watch(stream string) (grown <-chan struct{}, stop func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	signal := make(chan struct{}, 1)
-	if h.sleepers[stream] == nil {
-		h.sleepers[stream] = make(map[chan struct{}]struct{})
+	if h.subscribers[stream] == nil {
+		h.subscribers[stream] = make(map[chan struct{}]struct{})
 	}
-	h.sleepers[stream][signal] = struct{}{}
+	h.subscribers[stream][signal] = struct{}{}
 	return signal, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		delete(h.sleepers[stream], signal)
-		if len(h.sleepers[stream]) == 0 {
-			delete(h.sleepers, stream)
+		delete(h.subscribers[stream], signal)
+		if len(h.subscribers[stream]) == 0 {
+			delete(h.subscribers, stream)
 		}
 	}
 }
@@ -71,7 +71,7 @@ func (h *hub) announce(after int64, events []event) {
 }
 
 func (h *hub) wake(stream string) {
-	for signal := range h.sleepers[stream] {
+	for signal := range h.subscribers[stream] {
 		select {
 		case signal <- struct{}{}:
 		default:

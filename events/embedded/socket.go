@@ -30,7 +30,7 @@ func listen() (*socket, error) {
 	if len(parent) > maxParentBytes || !filepath.IsAbs(parent) {
 		parent = "/tmp"
 	}
-	sweep(parent)
+	removeStaleFolders(parent)
 
 	path, err := os.MkdirTemp(parent, folderPrefix)
 	if err != nil {
@@ -57,18 +57,18 @@ func (s *socket) remove() error {
 }
 
 func lockFolder(path string) (*os.File, error) {
-	folder, err := os.Open(path) //nolint:gosec // The path is ours.
+	folder, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil { //nolint:gosec // A descriptor fits an int.
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		return nil, errors.Join(fmt.Errorf("lock %s: %w", path, err), folder.Close())
 	}
 	return folder, nil
 }
 
-// sweep removes the folders of this user's servers that were killed. It is a courtesy, so it cannot fail.
-func sweep(parent string) {
+// removeStaleFolders removes the folders of this user's servers that were killed. It is a courtesy, so it cannot fail.
+func removeStaleFolders(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), folderPrefix) || !ownedByUs(entry) {

@@ -37,7 +37,7 @@ func TestSweepRemovesOnlyTheFoldersOfDeadServers(t *testing.T) {
 	check(t, err)
 	defer lock.Close()
 
-	sweep(parent)
+	removeStaleFolders(parent)
 
 	for path, want := range map[string]bool{dead: false, alive: true, starting: true, unrelated: true} {
 		if _, err := os.Stat(path); (err == nil) != want {

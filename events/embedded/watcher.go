@@ -74,7 +74,7 @@ func (w *watcher) listen(ctx context.Context) error {
 			w.logger.Info("the embedded event store has Postgres again")
 			w.failing = false
 		}
-		if err := w.awaitNews(ctx, conn); err != nil {
+		if err := w.awaitNotice(ctx, conn); err != nil {
 			return err
 		}
 	}
@@ -100,8 +100,8 @@ func (w *watcher) scan(ctx context.Context, conn *pgx.Conn) error {
 	}
 }
 
-// awaitNews returns when another process has appended something unannounced, or a poll is due.
-func (w *watcher) awaitNews(ctx context.Context, conn *pgx.Conn) error {
+// awaitNotice returns when another process has appended something unannounced, or a poll is due.
+func (w *watcher) awaitNotice(ctx context.Context, conn *pgx.Conn) error {
 	due, cancel := context.WithTimeout(ctx, w.poll)
 	defer cancel()
 	for {

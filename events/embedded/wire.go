@@ -22,7 +22,7 @@ const (
 
 // signed brings a number from the wire into the table's range, with room to add one.
 func signed(n uint64) int64 {
-	return int64(min(n, math.MaxInt64-1)) //nolint:gosec // It is clamped.
+	return int64(min(n, math.MaxInt64-1))
 }
 
 func unsigned(n int64) uint64 {
@@ -51,7 +51,7 @@ func notNull(payload []byte) []byte {
 	return payload
 }
 
-//nolint:gosec // The halves of an id are bits, not numbers.
+// The halves of an id are bits, not numbers.
 func decodeID(wire *shared.UUID) (id [16]byte, err error) {
 	halves := wire.GetStructured()
 	if halves == nil {
@@ -62,7 +62,7 @@ func decodeID(wire *shared.UUID) (id [16]byte, err error) {
 	return id, nil
 }
 
-//nolint:gosec // The halves of an id are bits, not numbers.
+// The halves of an id are bits, not numbers.
 func encodeID(id [16]byte, asText bool) *shared.UUID {
 	if asText {
 		return &shared.UUID{Value: &shared.UUID_String_{String_: uuid.UUID(id).String()}}

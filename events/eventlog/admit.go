@@ -37,7 +37,7 @@ func admit(stream string, expected int64, batch []events.Stored) error {
 		return fmt.Errorf("%w: %d bytes, of at most %d", ErrTooLarge, size, MaxAppendBytes)
 	}
 	for i, e := range batch {
-		if flaw := flawOf(e); flaw != "" {
+		if flaw := invalidReason(e); flaw != "" {
 			return fmt.Errorf("%w: event %d (%.80q) %s", ErrMalformed, i, e.Type, flaw)
 		}
 	}
@@ -52,7 +52,7 @@ func sizeOf(batch []events.Stored) (size int) {
 }
 
 // flawOf never quotes a payload, which may be confidential.
-func flawOf(e events.Stored) string {
+func invalidReason(e events.Stored) string {
 	switch {
 	case e.ID == uuid.Nil:
 		// The client would mint an id for each attempt, so a retry could not be recognised.

@@ -38,9 +38,9 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, batch [
 	if err := admit(stream, expected, batch); err != nil {
 		return Appended{}, err
 	}
-	again := passing
+	again := isTransient
 	if expected == AnyRevision {
-		again = turnedAway
+		again = hadNoEffect
 	}
 	options := esdb.AppendToStreamOptions{ExpectedRevision: wireExpectation(expected)}
 	proposed := propose(batch)
@@ -57,7 +57,7 @@ func (l *Log) Append(ctx context.Context, stream string, expected int64, batch [
 	}
 
 	appended := Appended{
-		Revision: int64(result.NextExpectedVersion), //nolint:gosec // The store counts in signed integers.
+		Revision: int64(result.NextExpectedVersion), // The store counts in signed integers.
 		Position: Position{Commit: result.CommitPosition, Prepare: result.PreparePosition},
 	}
 	if appended.Position.IsZero() {

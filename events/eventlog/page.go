@@ -26,18 +26,20 @@ type page struct {
 
 func (c *connection) streamPage(ctx context.Context, stream string, options esdb.ReadStreamOptions, count int) (page, error) {
 	return c.page(ctx, func(ctx context.Context, client *esdb.Client) (*esdb.ReadStream, error) {
-		return client.ReadStream(ctx, stream, options, uint64(count)) //nolint:gosec // A count is positive.
+		return client.ReadStream(ctx, stream, options, uint64(count))
 	}, count)
 }
 
 func (c *connection) allPage(ctx context.Context, options esdb.ReadAllOptions, count int) (page, error) {
 	return c.page(ctx, func(ctx context.Context, client *esdb.Client) (*esdb.ReadStream, error) {
-		return client.ReadAll(ctx, options, uint64(count)) //nolint:gosec // A count is positive.
+		return client.ReadAll(ctx, options, uint64(count))
 	}, count)
 }
 
-func (c *connection) page(ctx context.Context, open func(context.Context, *esdb.Client) (*esdb.ReadStream, error), count int) (page, error) {
-	return retry(ctx, c, readPatience, passing, func(ctx context.Context, client *esdb.Client) (page, error) {
+func (c *connection) page(
+	ctx context.Context, open func(context.Context, *esdb.Client) (*esdb.ReadStream, error), count int,
+) (page, error) {
+	return retry(ctx, c, readPatience, isTransient, func(ctx context.Context, client *esdb.Client) (page, error) {
 		read, err := open(ctx, client)
 		if err != nil {
 			if status.Code(err) == codes.Unavailable {

@@ -52,7 +52,7 @@ func recordOf(resolved *esdb.ResolvedEvent) Record {
 	return Record{
 		Stored: events.Stored{
 			Stream:   e.StreamID,
-			Revision: int64(e.EventNumber), //nolint:gosec // The store counts in signed integers.
+			Revision: int64(e.EventNumber), // The store counts in signed integers.
 			ID:       e.EventID,
 			Type:     e.EventType,
 			Metadata: e.UserMetadata,

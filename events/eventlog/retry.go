@@ -27,7 +27,7 @@ func (b *backoff) wait(ctx context.Context) bool {
 	b.pause = min(max(2*b.pause, firstPause), longestPause)
 	// The jitter keeps subscriptions that were dropped together from returning together.
 	select {
-	case <-time.After(b.pause/2 + rand.N(b.pause/2)): //nolint:gosec // Jitter needs no secrecy.
+	case <-time.After(b.pause/2 + rand.N(b.pause/2)):
 		return ctx.Err() == nil
 	case <-ctx.Done():
 		return false
@@ -48,7 +48,8 @@ func retry[T any](
 		if err != nil && ctx.Err() != nil && earlier != nil {
 			return value, earlier // it says more than an attempt that was cut short
 		}
-		if earlier = err; err == nil || !again(err) || !pause.wait(ctx) {
+		earlier = err
+		if err == nil || !again(err) || !pause.wait(ctx) {
 			return value, err
 		}
 	}
@@ -56,9 +57,9 @@ func retry[T any](
 
 var errNoAnswer = errors.New("no answer in time")
 
-// passing reports whether another attempt could succeed. The client leaves some
-// passing faults unclassified, such as a bare EOF, so this lists the lasting ones.
-func passing(err error) bool {
+// isTransient reports whether another attempt could succeed. The client leaves some
+// transient faults unclassified, such as a bare EOF, so this lists the lasting ones.
+func isTransient(err error) bool {
 	switch status.Code(err) {
 	case codes.InvalidArgument, codes.PermissionDenied, codes.Unauthenticated, codes.Unimplemented:
 		return false
@@ -69,8 +70,8 @@ func passing(err error) bool {
 	}
 }
 
-// turnedAway reports whether a passing fault stopped a request before it could take effect.
-func turnedAway(err error) bool {
+// hadNoEffect reports whether a transient fault stopped a request before it could take effect.
+func hadNoEffect(err error) bool {
 	return errors.Is(err, errBacklog) || hasCode(err, esdb.ErrorCodeNotLeader)
 }
 

@@ -67,7 +67,9 @@ func (e *BrokenSealError) Error() string {
 
 // CheckSeal checks the checkpoint in the event with a sequence against the tree of the events before it,
 // of which the first sealed have passed already. It returns how many have passed now.
-func CheckSeal(sequence int64, checkpoint string, key note.Verifier, sealed int64, tree func(size int64) (tlog.Tree, error)) (int64, error) {
+func CheckSeal(
+	sequence int64, checkpoint string, key note.Verifier, sealed int64, tree func(size int64) (tlog.Tree, error),
+) (int64, error) {
 	claimed, err := Open([]byte(checkpoint), key)
 	broken := &BrokenSealError{Sequence: sequence, From: min(sealed+1, claimed.N), To: claimed.N, Reason: err}
 	if err != nil || claimed.N >= sequence {

@@ -27,7 +27,7 @@ type Frontier struct {
 
 // Add appends a leaf's hash, and gives keep each node from [StoredLevel] up that this completes.
 func (f *Frontier) Add(node Hash, keep func(level int, index int64, node Hash)) {
-	for level := range bits.TrailingZeros64(^uint64(f.Size)) { //nolint:gosec // a size is not negative
+	for level := range bits.TrailingZeros64(^uint64(f.Size)) { // a size is not negative
 		rest := len(f.Hashes) - tlog.HashSize
 		node, f.Hashes = tlog.NodeHash(Hash(f.Hashes[rest:]), node), f.Hashes[:rest]
 		if level+1 >= StoredLevel {
@@ -47,7 +47,8 @@ func (f *Frontier) Tree() tlog.Tree {
 	return tlog.Tree{N: f.Size, Hash: root}
 }
 
-// Subtrees reads a kept tree. From [StoredLevel] up it returns the node; below, the hashes of the node's leaves, concatenated.
+// Subtrees reads a kept tree. From [StoredLevel] up it returns the node; below, the hashes of the
+// node's leaves, concatenated.
 type Subtrees func(level int, index int64) ([]byte, error)
 
 // ReadHashes implements [tlog.HashReader].

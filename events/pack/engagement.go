@@ -25,7 +25,7 @@ func (g *Engagement) judge(sequence int64, e events.Event) error {
 	switch d := e.(type) {
 	case events.EngagementAuthorized:
 		g.token = d
-		return g.unkilled("a token was issued")
+		return g.requireNoKill("a token was issued")
 	case events.EngagementRevoked:
 		g.token = events.EngagementAuthorized{}
 	case events.EngagementKilled:
@@ -37,7 +37,7 @@ func (g *Engagement) judge(sequence int64, e events.Event) error {
 			g.live = map[string]bool{}
 		}
 		g.live[d.RunID] = true
-		return g.unkilled("the run " + d.RunID + " was queued")
+		return g.requireNoKill("the run " + d.RunID + " was queued")
 	case events.RunEnded:
 		delete(g.live, d.RunID)
 	case events.StepAuthorized:
@@ -49,7 +49,7 @@ func (g *Engagement) judge(sequence int64, e events.Event) error {
 	return nil
 }
 
-func (g *Engagement) unkilled(what string) error {
+func (g *Engagement) requireNoKill(what string) error {
 	if g.killedAt != 0 {
 		return fmt.Errorf("%s after the kill at event %d", what, g.killedAt)
 	}
@@ -61,14 +61,15 @@ func (g *Engagement) authorisation(d events.StepAuthorized) error {
 	if g.killedAt == 0 && (d.TokenID != g.token.TokenID || !d.CheckedAt.Before(g.token.ExpiresAt)) {
 		return fmt.Errorf("%s without a live token", what)
 	}
-	return g.unkilled(what)
+	return g.requireNoKill(what)
 }
 
 func (g *Engagement) step(d events.StepStarted, authorised events.StepAuthorized) error {
 	what := fmt.Sprintf("the step %s of the run %s was started", d.TechniqueID, d.RunID)
-	switch g.Steps++; {
+	g.Steps++
+	switch {
 	case g.killedAt != 0:
-		return g.unkilled(what)
+		return g.requireNoKill(what)
 	case !g.live[d.RunID]:
 		return fmt.Errorf("%s after the run had ended or been killed", what)
 	case d.Gated && (authorised.RunID != d.RunID || authorised.TechniqueID != d.TechniqueID):

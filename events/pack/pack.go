@@ -78,7 +78,7 @@ func (p *Pack) Checkpoint() ([]byte, error) { return p.text(checkpointFile) }
 // Secrets returns a backup's secrets by name.
 func (p *Pack) Secrets() (map[string]string, error) {
 	secrets := map[string]string{}
-	for name := range p.within(secretsFolder) {
+	for name := range p.filesUnder(secretsFolder) {
 		text, err := p.text(secretsFolder + name)
 		if err != nil {
 			return nil, err
@@ -89,7 +89,7 @@ func (p *Pack) Secrets() (map[string]string, error) {
 }
 
 // Blobs yields the hash of each blob in the pack.
-func (p *Pack) Blobs() iter.Seq[string] { return p.within(blobsFolder) }
+func (p *Pack) Blobs() iter.Seq[string] { return p.filesUnder(blobsFolder) }
 
 // CopyBlob writes one blob.
 func (p *Pack) CopyBlob(to io.Writer, hash string) error {
@@ -146,7 +146,7 @@ func (p *Pack) eachLine(visit func(sequence int64, line []byte, e events.Stored)
 	}
 }
 
-func (p *Pack) within(folder string) iter.Seq[string] {
+func (p *Pack) filesUnder(folder string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, file := range p.zip.File {
 			if name, ok := strings.CutPrefix(file.Name, folder); ok && p.files[file.Name] != nil && !yield(name) {

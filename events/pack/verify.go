@@ -41,7 +41,7 @@ func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, er
 	}
 	defer tree.Close()
 	v := verifier{Pack: p, tree: tree, named: namedBlobs{}}
-	if err := v.signature(trust.Key); err != nil {
+	if err := v.checkSignature(trust.Key); err != nil {
 		return Report{}, err
 	}
 	err = p.eachLine(func(sequence int64, line []byte, e events.Stored) error {
@@ -55,7 +55,7 @@ func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, er
 		return Report{}, err
 	}
 	// What the events say is judged only once they are known to be the ones that were signed.
-	for _, check := range []func() error{v.root, func() error { return v.prefix(trust.Checkpoint) }, v.content, v.blobs} {
+	for _, check := range []func() error{v.checkRoot, func() error { return v.checkPrefix(trust.Checkpoint) }, v.checkContent, v.blobs} {
 		if err := check(); err != nil {
 			return Report{}, err
 		}
@@ -75,7 +75,7 @@ type verifier struct {
 	brokenSeal, fault error
 }
 
-func (v *verifier) signature(trusted string) error {
+func (v *verifier) checkSignature(trusted string) error {
 	own, err := v.text(keyFile)
 	if err != nil {
 		return err
@@ -117,7 +117,10 @@ func (v *verifier) judge(sequence int64, e events.Recorded) error {
 	if created, _ := e.Event.(events.LogCreated); sequence == 1 && created.VerifierKey != v.report.Key {
 		return errors.New("wrong key: the log was not created with the key that signed its checkpoint")
 	} else if created.Format > events.FormatVersion {
-		return fmt.Errorf("the log has format %d, and this release reads up to %d: upgrade this binary", created.Format, events.FormatVersion)
+		return fmt.Errorf(
+			"the log has format %d, and this release reads up to %d: upgrade this binary", created.Format,
+			events.FormatVersion,
+		)
 	}
 	if seal, ok := e.Event.(events.LogSealed); ok && v.brokenSeal == nil {
 		v.report.Seals++
@@ -126,28 +129,31 @@ func (v *verifier) judge(sequence int64, e events.Recorded) error {
 	return v.report.Engagement.judge(sequence, e.Event)
 }
 
-func (v *verifier) root() error {
+func (v *verifier) checkRoot() error {
 	held, signed := v.tree.Size(), v.report.Tree.N
 	switch {
 	case held < signed:
-		return v.locate(fmt.Sprintf("events were dropped: the pack holds %d, and its checkpoint covers %d", held, signed))
+		return v.locateFault(fmt.Sprintf("events were dropped: the pack holds %d, and its checkpoint covers %d", held, signed))
 	case held > signed:
-		return v.locate(fmt.Sprintf("events were added: the pack holds %d, and its checkpoint covers %d", held, signed))
+		return v.locateFault(fmt.Sprintf("events were added: the pack holds %d, and its checkpoint covers %d", held, signed))
 	}
 	actual, err := v.tree.Tree(held)
 	if err == nil && actual != v.report.Tree {
-		return v.locate("events were changed or swapped: their root is not the checkpoint's")
+		return v.locateFault("events were changed or swapped: their root is not the checkpoint's")
 	}
 	return err
 }
 
-// locate adds to a wrong root where the fault is: to the line if it upsets a stream's order, and else between two seals.
+// locateFault adds to a wrong root where the fault is: to the line if it upsets a stream's order, and else between two seals.
 // It remembers every stream, which a true pack is spared.
-func (v *verifier) locate(fault string) error {
+func (v *verifier) locateFault(fault string) error {
 	due := map[string]int64{}
 	disorder := v.eachLine(func(sequence int64, _ []byte, e events.Stored) error {
 		if e.Revision != due[e.Stream] {
-			return fmt.Errorf("%s; line %d is revision %d of %q, where revision %d is due", fault, sequence, e.Revision, e.Stream, due[e.Stream])
+			return fmt.Errorf(
+				"%s; line %d is revision %d of %q, where revision %d is due", fault, sequence, e.Revision, e.Stream,
+				due[e.Stream],
+			)
 		}
 		due[e.Stream]++
 		return nil
@@ -159,7 +165,7 @@ func (v *verifier) locate(fault string) error {
 	return cmp.Or(disorder, fmt.Errorf("%s; the first fault is in lines %d to %d", fault, min(v.sealed+1, last), last))
 }
 
-func (v *verifier) prefix(checkpoint []byte) error {
+func (v *verifier) checkPrefix(checkpoint []byte) error {
 	if checkpoint == nil {
 		return nil
 	}
@@ -167,8 +173,12 @@ func (v *verifier) prefix(checkpoint []byte) error {
 	if err != nil {
 		return fmt.Errorf("the kept checkpoint is not of this log and key: %w", err)
 	}
-	if v.report.Kept = kept.N; kept.N > v.tree.Size() {
-		return fmt.Errorf("the tail was cut, or the pack is the older of the two: it ends at event %d, and the kept checkpoint covers %d", v.tree.Size(), kept.N)
+	v.report.Kept = kept.N
+	if kept.N > v.tree.Size() {
+		return fmt.Errorf(
+			"the tail was cut, or the pack is the older of the two: it ends at event %d, and the kept checkpoint covers %d",
+			v.tree.Size(), kept.N,
+		)
 	}
 	actual, err := v.tree.Tree(kept.N)
 	if err == nil && actual != kept {
@@ -177,4 +187,4 @@ func (v *verifier) prefix(checkpoint []byte) error {
 	return err
 }
 
-func (v *verifier) content() error { return cmp.Or(v.brokenSeal, v.fault) }
+func (v *verifier) checkContent() error { return cmp.Or(v.brokenSeal, v.fault) }

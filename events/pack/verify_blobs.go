@@ -65,7 +65,10 @@ var secretName = regexp.MustCompile(`^` + secretsFolder + `[^./][^/]*$`)
 func (v *verifier) layout() error {
 	if v.IsBackup() {
 		if format, err := v.text(backupFile); err != nil || string(format) != backupFormat {
-			return cmp.Or(err, fmt.Errorf("this release reads %q, and %s says %.40q: upgrade this binary", backupFormat, backupFile, format))
+			return cmp.Or(
+				err,
+				fmt.Errorf("this release reads %q, and %s says %.40q: upgrade this binary", backupFormat, backupFile, format),
+			)
 		}
 	}
 	for name := range v.files {
