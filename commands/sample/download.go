@@ -13,8 +13,8 @@ import (
 	"github.com/custody/custody/internal/samples/archive"
 )
 
-// usualPassword is the trade's convention. It keeps a sample from being run or scanned by accident.
-const usualPassword = "infected"
+// conventionalPassword is the trade's convention. It keeps a sample from being run or scanned by accident.
+const conventionalPassword = "infected"
 
 // Download records that the caller was given the sample, and then writes it as a zip with the usual password.
 // The member is named by its hash: a submitted name could make it run on a double click.
@@ -34,5 +34,5 @@ func (c *Commands) Download(ctx context.Context, by auth.Principal, ref Ref, to 
 	if _, err := c.store.Append(ctx, by, events.SubmissionStream(uuid.NewString()), eventlog.NoStream, downloaded); err != nil {
 		return err
 	}
-	return archive.WriteProtected(to, a.SHA256, content, usualPassword)
+	return archive.WriteProtected(to, a.SHA256, content, conventionalPassword)
 }

@@ -33,19 +33,19 @@ type Engines struct {
 	Logger                     *slog.Logger
 }
 
-var done = events.Stage{Status: analysis.StageDone}
+var stageDone = events.Stage{Status: analysis.StageDone}
 
-func skipped(reason string) events.Stage {
+func stageSkipped(reason string) events.Stage {
 	return events.Stage{Status: analysis.StageSkipped, Reason: reason}
 }
 
-func failed(cause error) events.Stage {
+func stageFailed(cause error) events.Stage {
 	return events.Stage{Status: analysis.StageFailed, Reason: fmt.Sprintf("%.500s", stix.Printable(cause.Error()))}
 }
 
 func (e Engines) scan(ctx context.Context, scanner *yara.Scanner, path, name string) (events.Signatures, []yara.Match) {
 	if scanner == nil {
-		return events.Signatures{Stage: skipped("the yara program is not installed")}, nil
+		return events.Signatures{Stage: stageSkipped("the yara program is not installed")}, nil
 	}
 	matches, err := scanner.Scan(ctx, path, name)
 	if err != nil {
@@ -54,48 +54,48 @@ func (e Engines) scan(ctx context.Context, scanner *yara.Scanner, path, name str
 			e.Logger.Warn("a YARA scan failed", "error", err)
 			err = errors.New("the YARA scan failed; the server's log has the cause")
 		}
-		return events.Signatures{Stage: failed(err)}, nil
+		return events.Signatures{Stage: stageFailed(err)}, nil
 	}
-	found := events.Signatures{Stage: done, Alarming: slices.ContainsFunc(matches, yara.Match.Alarming)}
+	found := events.Signatures{Stage: stageDone, Alarming: slices.ContainsFunc(matches, yara.Match.Alarming)}
 	for _, match := range matches {
 		found.Rules = append(found.Rules, match.Rule)
 	}
 	return found, matches
 }
 
-func (e Engines) lookUp(ctx context.Context, sha256 string) events.Reputation {
+func (e Engines) lookUpReputation(ctx context.Context, sha256 string) events.Reputation {
 	if e.Reputation == nil {
-		return events.Reputation{Stage: skipped("VIRUSTOTAL_API_KEY is not set"), Verdict: unknown}
+		return events.Reputation{Stage: stageSkipped("VIRUSTOTAL_API_KEY is not set"), Verdict: unknown}
 	}
 	v, err := e.Reputation.Lookup(ctx, sha256)
 	if err != nil {
-		return events.Reputation{Stage: failed(err), Verdict: unknown}
+		return events.Reputation{Stage: stageFailed(err), Verdict: unknown}
 	}
-	return events.Reputation{Stage: done, Verdict: v.Verdict, Detections: v.Detections, Engines: v.Engines, LastSeen: v.LastSeen}
+	return events.Reputation{Stage: stageDone, Verdict: v.Verdict, Detections: v.Detections, Engines: v.Engines, LastSeen: v.LastSeen}
 }
 
 // Examine runs the static stage. An engine's failure is the stage's outcome; an error means that there is none yet.
 func (c *Commands) Examine(ctx context.Context, a Analysis) (out events.StaticAnalysed, err error) {
-	out = events.StaticAnalysed{AnalysisID: a.AnalysisID, Stage: skipped("STATIC_ANALYSIS_ENABLED is 0")}
+	out = events.StaticAnalysed{AnalysisID: a.AnalysisID, Stage: stageSkipped("STATIC_ANALYSIS_ENABLED is 0")}
 	if c.engines.Static == nil {
 		return out, nil
 	}
 	err = c.blobs.WithFile(ctx, a.SHA256, func(path string) error {
 		report, err := c.engines.Static.Analyse(ctx, path)
 		if err != nil {
-			out.Stage = failed(err)
+			out.Stage = stageFailed(err)
 			return ctx.Err()
 		}
 		// The same rules on the same bytes would only repeat the scan at intake.
-		if out.Deep = a.Signatures; c.engines.DeepSignatures != c.engines.Signatures || out.Deep.Stage != done {
+		if out.Deep = a.Signatures; c.engines.DeepSignatures != c.engines.Signatures || out.Deep.Stage != stageDone {
 			out.Deep, _ = c.engines.scan(ctx, c.engines.DeepSignatures, path, a.Name)
 		}
-		if out.Deep.Stage != done {
+		if out.Deep.Stage != stageDone {
 			report.Warnings = append(report.Warnings, "the deep signature scan was not done: "+out.Deep.Reason)
 		}
-		out.Stage, out.Imphash, out.SSDeep, out.TLSH = done, report.Imphash, report.SSDeep, report.TLSH
+		out.Stage, out.Imphash, out.SSDeep, out.TLSH = stageDone, report.Imphash, report.SSDeep, report.TLSH
 		out.ByteSketch, out.OpcodeSketch = report.Sketches.Byte, report.Sketches.Opcode
-		out.Report, err = c.keep(ctx, report)
+		out.Report, err = c.storeFindings(ctx, report)
 		return err
 	})
 	return out, err
@@ -113,28 +113,28 @@ func (c *Commands) Detonate(ctx context.Context, tenant string, a Analysis) (out
 		chosen := slices.IndexFunc(c.engines.Sandboxes, func(s detonate.Sandbox) bool { return s.Accepts(sample) })
 		switch {
 		case a.Detonated:
-			out.Stage = failed(errors.New("the detonation was interrupted, and is not repeated"))
+			out.Stage = stageFailed(errors.New("the detonation was interrupted, and is not repeated"))
 			return nil
 		case len(c.engines.Sandboxes) == 0:
-			out.Stage = skipped("no detonator is configured (--detonator), so the sample was not run")
+			out.Stage = stageSkipped("no detonator is configured (--detonator), so the sample was not run")
 			return nil
 		case chosen < 0:
-			out.Stage = skipped("no configured detonator runs files of type " + a.MIME)
+			out.Stage = stageSkipped("no configured detonator runs files of type " + a.MIME)
 			return nil
 		}
 		sandbox := c.engines.Sandboxes[chosen]
-		_, err := c.change(ctx, auth.System(tenant), Ref{a.AnalysisID, a.SHA256}, func(a Analysis) ([]events.Event, error) { return a.StartDetonation(sandbox.Name()) })
+		_, err := c.decideOnAnalysis(ctx, auth.System(tenant), Ref{a.AnalysisID, a.SHA256}, func(a Analysis) ([]events.Event, error) { return a.StartDetonation(sandbox.Name()) })
 		if err != nil {
 			return err
 		}
 		seen, err := sandbox.Run(ctx, sample)
 		if err != nil {
-			out.Stage = failed(err)
+			out.Stage = stageFailed(err)
 			return ctx.Err()
 		}
 		out.Stage = events.Stage{Status: analysis.StageDone, Reason: seen.Stopped}
 		out.NetworkIsolation, out.EvasionObserved = seen.NetworkIsolation, seen.EvasionObserved
-		out.Behaviour, err = c.keep(ctx, seen)
+		out.Behaviour, err = c.storeFindings(ctx, seen)
 		return err
 	})
 	return out, err
@@ -151,7 +151,7 @@ func (a Analysis) StartDetonation(sandbox string) ([]events.Event, error) {
 	return []events.Event{events.DetonationStarted{AnalysisID: a.AnalysisID, Sandbox: sandbox}}, nil
 }
 
-func (c *Commands) keep(ctx context.Context, findings any) (hash string, err error) {
+func (c *Commands) storeFindings(ctx context.Context, findings any) (hash string, err error) {
 	data, err := json.Marshal(findings, json.Deterministic(true))
 	if err != nil {
 		return "", err

@@ -12,13 +12,13 @@ import (
 
 // Quarantine holds an analysis. One that is running stops before its next stage.
 func (c *Commands) Quarantine(ctx context.Context, by auth.Principal, ref Ref, reason string) error {
-	reason, err := label("reason", reason)
+	reason, err := readLabel("reason", reason)
 	if err != nil {
 		return err
 	} else if reason == "" {
 		return fault.Invalid("reason is required")
 	}
-	_, err = c.change(ctx, by, ref, func(a Analysis) ([]events.Event, error) {
+	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) {
 		if a.Held {
 			return nil, fault.Conflict("the analysis is quarantined already")
 		}
@@ -29,7 +29,7 @@ func (c *Commands) Quarantine(ctx context.Context, by auth.Principal, ref Ref, r
 
 // Release returns a held analysis to where it was.
 func (c *Commands) Release(ctx context.Context, by auth.Principal, ref Ref) error {
-	_, err := c.change(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Release(uuid.NewString()) })
+	_, err := c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Release(uuid.NewString()) })
 	return err
 }
 
@@ -40,14 +40,14 @@ func (a Analysis) Release(jobID string) ([]events.Event, error) {
 	case !a.Held:
 		return nil, fault.Conflict("the analysis is not quarantined")
 	case a.Suspended:
-		return []events.Event{released, a.request(jobID)}, nil
+		return []events.Event{released, a.requestJob(jobID)}, nil
 	}
 	return []events.Event{released, events.FilingRequested{AnalysisID: a.AnalysisID, JobID: jobID}}, nil
 }
 
 // MayGoOn is a job's question before each stage. A no is recorded, and then the job must end.
 func (c *Commands) MayGoOn(ctx context.Context, tenant string, ref Ref, jobID string) (bool, error) {
-	a, err := c.change(ctx, auth.System(tenant), ref, func(a Analysis) ([]events.Event, error) {
+	a, err := c.decideOnAnalysis(ctx, auth.System(tenant), ref, func(a Analysis) ([]events.Event, error) {
 		if !a.Held || a.Suspended || a.JobID != jobID {
 			return nil, nil
 		}

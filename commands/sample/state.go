@@ -62,6 +62,6 @@ func (s Sample) Analysis(id string) (Analysis, error) {
 	return Analysis{}, fault.NotFound("no such analysis")
 }
 
-func (a Analysis) request(jobID string) events.Event {
+func (a Analysis) requestJob(jobID string) events.Event {
 	return events.AnalysisRequested{AnalysisID: a.AnalysisID, JobID: jobID, SHA256: a.SHA256, Priority: a.Priority}
 }

@@ -82,7 +82,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 		return Outcome{}, err
 	}
 	s.AnalysisID = uuid.NewString()
-	return c.admit(ctx, by, s)
+	return c.screenAndAccept(ctx, by, s)
 }
 
 // readForm returns what it has read so far also with an error.
@@ -93,7 +93,7 @@ func readForm(by auth.Principal, form Form) (s submission, err error) {
 	}
 	s.Name = cmp.Or(cleanName(form.Name), s.Name)
 	s.force = slices.Contains([]string{"1", "true", "yes"}, strings.ToLower(strings.TrimSpace(form.Force)))
-	if s.Submitter, err = label("submitter", form.Submitter); err != nil {
+	if s.Submitter, err = readLabel("submitter", form.Submitter); err != nil {
 		return s, err
 	}
 	switch {
@@ -118,10 +118,10 @@ func readForm(by auth.Principal, form Form) (s submission, err error) {
 	return s, err
 }
 
-// admit screens bytes that are in the blob store, and starts an analysis unless an earlier one answers for them.
-func (c *Commands) admit(ctx context.Context, by auth.Principal, s submission) (out Outcome, err error) {
+// screenAndAccept screens bytes that are in the blob store, and starts an analysis unless an earlier one answers for them.
+func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s submission) (out Outcome, err error) {
 	var lookup sync.WaitGroup
-	lookup.Go(func() { s.Reputation = c.engines.lookUp(ctx, s.SHA256) })
+	lookup.Go(func() { s.Reputation = c.engines.lookUpReputation(ctx, s.SHA256) })
 	err = c.blobs.WithFile(ctx, s.SHA256, func(path string) error {
 		s.Signatures, out.Matches = c.engines.scan(ctx, c.engines.Signatures, path, s.Name)
 		return ctx.Err()
@@ -136,7 +136,7 @@ func (c *Commands) admit(ctx context.Context, by auth.Principal, s submission) (
 
 	var prior *Analysis
 	_, err = c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
-		if prior, err = c.prior(ctx, sample, s.force); err != nil {
+		if prior, err = c.priorAnalysis(ctx, sample, s.force); err != nil {
 			return nil, err
 		} else if prior == nil {
 			return sample.accept(s), nil
@@ -155,8 +155,8 @@ func (c *Commands) admit(ctx context.Context, by auth.Principal, s submission) (
 	return out, err
 }
 
-// prior returns the newest analysis that has not failed.
-func (c *Commands) prior(ctx context.Context, sample Sample, force bool) (*Analysis, error) {
+// priorAnalysis returns the newest analysis that has not failed.
+func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, force bool) (*Analysis, error) {
 	if force {
 		return nil, nil
 	}
@@ -177,5 +177,5 @@ func (s Sample) accept(sub submission) []events.Event {
 	for _, tag := range sub.tags {
 		batch = append(batch, events.SampleTagged{AnalysisID: sub.AnalysisID, Tag: tag})
 	}
-	return append(batch, Analysis{SampleAccepted: sub.SampleAccepted}.request(commands.DerivedID(sub.AnalysisID, "analysis")))
+	return append(batch, Analysis{SampleAccepted: sub.SampleAccepted}.requestJob(commands.DerivedID(sub.AnalysisID, "analysis")))
 }

@@ -33,7 +33,7 @@ func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed Ty
 	} else if tag.InvestigationID == "" {
 		return fault.Invalid("investigation_id is required")
 	}
-	_, err = c.change(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, uuid.NewString()) })
+	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, uuid.NewString()) })
 	return err
 }
 
@@ -65,15 +65,15 @@ func (t TypedTag) read(by auth.Principal, linkField string, linkType stix.LinkTy
 		}
 	}
 	tag.LinkType, tag.OnlyOwnOf = string(linkType), by.OnlyOwn()
-	if tag.TenantLabel, err = label("the tenant id", t.TenantLabel); err != nil || strings.TrimSpace(t.InvestigationID) == "" {
+	if tag.TenantLabel, err = readLabel("the tenant id", t.TenantLabel); err != nil || strings.TrimSpace(t.InvestigationID) == "" {
 		return tag, err
 	}
 	tag.InvestigationID, err = input.UUID("investigation_id", t.InvestigationID)
 	return tag, err
 }
 
-// label reads text that a caller typed. With an error it is empty.
-func label(field, text string) (string, error) {
+// readLabel reads text that a caller typed. With an error it is empty.
+func readLabel(field, text string) (string, error) {
 	if err := input.Text(field, text); err != nil {
 		return "", err
 	}

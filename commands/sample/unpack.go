@@ -16,14 +16,14 @@ import (
 	"github.com/custody/custody/internal/samples/archive"
 )
 
-// maxNotes is how many members' troubles are told one by one.
-const maxNotes = 10
+// maxMemberNotes is how many members' troubles are told one by one.
+const maxMemberNotes = 10
 
 // Unpack starts an analysis for each member of a plain zip, with its parent's tags, and says in words what was
 // left out. Members' ids are derived, so doing it again starts nothing twice.
 func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (notes string, isArchive bool, err error) {
-	u := unpacking{
-		Commands: c, by: by, upload: a, passwords: []string{usualPassword},
+	u := unpacker{
+		Commands: c, by: by, upload: a, passwords: []string{conventionalPassword},
 		budget: &archive.Budget{Members: c.limits.ArchiveMembers, Bytes: int64(c.limits.ArchiveBytes)},
 	}
 	if a.Password != "" {
@@ -33,24 +33,24 @@ func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (n
 		}
 		u.passwords = slices.Insert(u.passwords, 0, string(password))
 	}
-	notes, isArchive, err = u.archive(ctx, a.AnalysisID, a.File, 1)
-	if u.cut != "" && !strings.Contains(notes, u.cut) {
-		notes += " " + u.cut
+	notes, isArchive, err = u.unpackIfArchive(ctx, a.AnalysisID, a.File, 1)
+	if u.limitNote != "" && !strings.Contains(notes, u.limitNote) {
+		notes += " " + u.limitNote
 	}
 	return notes, isArchive, err
 }
 
-type unpacking struct {
+type unpacker struct {
 	*Commands
 	by        auth.Principal
 	upload    Analysis
 	passwords []string
 	budget    *archive.Budget
-	// cut is the limit that was met, at whatever depth. The upload's own notes repeat it.
-	cut string
+	// limitNote is the limit that was met, at whatever depth. The upload's own notes repeat it.
+	limitNote string
 }
 
-func (u *unpacking) archive(ctx context.Context, id string, file events.File, depth int) (notes string, isArchive bool, err error) {
+func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.File, depth int) (notes string, isArchive bool, err error) {
 	err = u.blobs.WithFile(ctx, file.SHA256, func(path string) error {
 		content, err := os.Open(path)
 		if err != nil {
@@ -61,56 +61,56 @@ func (u *unpacking) archive(ctx context.Context, id string, file events.File, de
 			return nil
 		}
 		if depth > u.limits.ArchiveDepth {
-			u.cut = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).", u.limits.ArchiveDepth)
-			notes = u.cut
+			u.limitNote = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).", u.limits.ArchiveDepth)
+			notes = u.limitNote
 			return nil
 		}
-		notes, err = u.members(ctx, id, content, file.Size, depth)
+		notes, err = u.unpackMembers(ctx, id, content, file.Size, depth)
 		return err
 	})
 	return notes, isArchive, err
 }
 
-func (u *unpacking) members(ctx context.Context, parentID string, content *os.File, size int64, depth int) (notes string, err error) {
-	var troubles []string
+func (u *unpacker) unpackMembers(ctx context.Context, parentID string, content *os.File, size int64, depth int) (notes string, err error) {
+	var problems []string
 	var index, analysed int
-	var cut string
-	var locked bool
+	var limitNote string
+	var anyEncrypted bool
 	for member, err := range archive.Members(content, size, u.passwords, u.budget) {
 		if index++; err == nil {
-			err = u.member(ctx, parentID, index, member, depth)
+			err = u.submitMember(ctx, parentID, index, member, depth)
 		}
 		switch {
 		case err == nil:
 			analysed++
 		case errors.Is(err, archive.ErrMembers):
-			cut = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).", u.limits.ArchiveMembers)
+			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).", u.limits.ArchiveMembers)
 		case errors.Is(err, archive.ErrBytes):
-			cut = fmt.Sprintf("The rest was not unpacked: the limit is %s (--max-archive-size).", u.limits.ArchiveBytes)
+			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %s (--max-archive-size).", u.limits.ArchiveBytes)
 		default:
-			trouble, ok := troubleWith(err)
+			problem, ok := describeMemberError(err)
 			if !ok {
 				return "", err
 			}
-			locked = locked || errors.Is(err, archive.ErrEncrypted)
-			troubles = append(troubles, strings.TrimPrefix(cleanName(member.Name)+": "+trouble+", not analysed.", ": "))
+			anyEncrypted = anyEncrypted || errors.Is(err, archive.ErrEncrypted)
+			problems = append(problems, strings.TrimPrefix(cleanName(member.Name)+": "+problem+", not analysed.", ": "))
 		}
 	}
-	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)}, troubles[:min(len(troubles), maxNotes)]...)
-	if len(troubles) > maxNotes {
-		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(troubles)-maxNotes))
+	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)}, problems[:min(len(problems), maxMemberNotes)]...)
+	if len(problems) > maxMemberNotes {
+		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(problems)-maxMemberNotes))
 	}
-	if locked {
+	if anyEncrypted {
 		sentences = append(sentences, "To try another password, submit it again with force.")
 	}
-	if cut != "" {
-		u.cut, sentences = cut, append(sentences, cut)
+	if limitNote != "" {
+		u.limitNote, sentences = limitNote, append(sentences, limitNote)
 	}
 	return strings.Join(sentences, " "), nil
 }
 
-// troubleWith words what is a member's own fault.
-func troubleWith(err error) (string, bool) {
+// describeMemberError words what is a member's own fault.
+func describeMemberError(err error) (string, bool) {
 	switch kind := fault.KindOf(err); {
 	case errors.Is(err, archive.ErrEncrypted):
 		return "encrypted", true
@@ -124,8 +124,8 @@ func troubleWith(err error) (string, bool) {
 	return "", false
 }
 
-// member is always a new analysis, even of known content, so that every member can be found by its parent.
-func (u *unpacking) member(ctx context.Context, parentID string, index int, member archive.Member, depth int) error {
+// submitMember is always a new analysis, even of known content, so that every member can be found by its parent.
+func (u *unpacker) submitMember(ctx context.Context, parentID string, index int, member archive.Member, depth int) error {
 	if a, err := u.Load(ctx, u.by.Tenant, Ref{u.upload.AnalysisID, u.upload.SHA256}); err != nil {
 		return err
 	} else if a.Held {
@@ -150,9 +150,9 @@ func (u *unpacking) member(ctx context.Context, parentID string, index int, memb
 	if _, err := upload.writer.Commit(ctx); err != nil {
 		return err
 	}
-	if s.Notes, _, err = u.archive(ctx, s.AnalysisID, s.File, depth+1); err != nil {
+	if s.Notes, _, err = u.unpackIfArchive(ctx, s.AnalysisID, s.File, depth+1); err != nil {
 		return err
 	}
-	_, err = u.admit(ctx, u.by, s)
+	_, err = u.screenAndAccept(ctx, u.by, s)
 	return err
 }

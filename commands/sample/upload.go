@@ -46,7 +46,7 @@ func (c *Commands) Spool(ctx context.Context, name string, content io.Reader) (*
 	}
 	return &Upload{writer: writer, file: events.File{
 		SHA256: writer.Sum(), SHA1: hex.EncodeToString(sumSHA1.Sum(nil)), MD5: hex.EncodeToString(sumMD5.Sum(nil)),
-		Size: size, Name: cleanName(name), MIME: typeOf(start.bytes),
+		Size: size, Name: cleanName(name), MIME: detectMIME(start.bytes),
 	}}, nil
 }
 
@@ -69,7 +69,7 @@ func (h *head) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func typeOf(head []byte) string {
+func detectMIME(head []byte) string {
 	mime, _, _ := strings.Cut(mimetype.Detect(head).String(), ";")
 	// The library goes by the ELF type alone. One that names a loader is a program.
 	if mime == "application/x-sharedlib" && bytes.Contains(head, []byte("/ld-")) {

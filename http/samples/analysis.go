@@ -70,7 +70,7 @@ func analysisOf(r analysis.Record) analysisJSON {
 	newest, _ := r.Tag("")
 	out := analysisJSON{
 		ID: r.ID, SHA256: r.SHA256, MD5: r.MD5, SHA1: r.SHA1, Size: r.Size, Name: r.Name, MIME: r.MIME, Status: r.Status,
-		SubmittedAt: timeOf(r.SubmittedAt), StartedAt: optionalTime(r.StartedAt), CompletedAt: optionalTime(r.CompletedAt), StaticCompletedAt: optionalTime(r.StaticAt),
+		SubmittedAt: formatTime(r.SubmittedAt), StartedAt: optionalTime(r.StartedAt), CompletedAt: optionalTime(r.CompletedAt), StaticCompletedAt: optionalTime(r.StaticAt),
 		TimeoutSeconds: r.TimeoutSeconds, Priority: r.Priority, Submitter: r.Submitter, IntakeSource: "http", IntakeDecision: r.Decision, IntakeNotes: r.Notes,
 		Verdict: r.Verdict, Detections: r.Detections, Engines: r.Engines, LastSeen: optionalTime(r.LastSeen), Signatures: r.Signatures,
 		Imphash: r.Imphash, SSDeep: r.SSDeep, TLSH: r.TLSH, NearDuplicateOf: r.NearDuplicateOf, NearDuplicateScore: r.NearDuplicateScore,
@@ -88,13 +88,13 @@ func analysisOf(r analysis.Record) analysisJSON {
 	return out
 }
 
-func timeOf(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000-07:00") }
+func formatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000-07:00") }
 
 func optionalTime(t *time.Time) *string {
 	if t == nil {
 		return nil
 	}
-	return new(timeOf(*t))
+	return new(formatTime(*t))
 }
 
 func optional(text string) *string {
@@ -123,7 +123,7 @@ type analysesJSON struct {
 	Count  int            `json:"count" doc:"Of this page, not of all"`
 }
 
-var sha256Form = regexp.MustCompile(`^[0-9a-f]{64}$`)
+var sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 func (s *Samples) list(c *api.Call, in struct {
 	SHA256          string     `query:"sha256" doc:"Exactly 64 lower-case hex characters"`
@@ -139,19 +139,19 @@ func (s *Samples) list(c *api.Call, in struct {
 	Offset          int        `query:"offset" minimum:"0"`
 },
 ) (analysesJSON, error) {
-	if in.SHA256 != "" && !sha256Form.MatchString(in.SHA256) {
+	if in.SHA256 != "" && !sha256Pattern.MatchString(in.SHA256) {
 		return analysesJSON{}, fault.Invalid("sha256 must be exactly 64 lower-case hex characters")
 	}
-	fold := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
+	normalise := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	records, err := s.Queries.Analyses(c, c.By.Tenant, queries.AnalysisFilter{
-		SHA256: in.SHA256, SHA1: fold(in.SHA1), MD5: fold(in.MD5), Name: strings.TrimSpace(in.Name), Status: in.Status, ParentID: in.ParentID,
-		InvestigationID: fold(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
+		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name), Status: in.Status, ParentID: in.ParentID,
+		InvestigationID: normalise(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err
 }
 
-// change runs a command on an analysis, and answers with the analysis after it.
-func (s *Samples) change(c *api.Call, in analysisPath, command func(sample.Ref) error) (analysisJSON, error) {
+// runCommand runs a command on an analysis, and answers with the analysis after it.
+func (s *Samples) runCommand(c *api.Call, in analysisPath, command func(sample.Ref) error) (analysisJSON, error) {
 	r, err := s.Queries.Analysis(c, c.By.Tenant, in.ID)
 	if err == nil {
 		err = command(sample.Ref{ID: r.ID, SHA256: r.SHA256})
@@ -171,7 +171,7 @@ func (s *Samples) tag(c *api.Call, in struct {
 	if in.Body.TenantID != nil {
 		typed.TenantLabel = *in.Body.TenantID
 	}
-	return s.change(c, in.analysisPath, func(ref sample.Ref) error { return s.Samples.Tag(c, c.By, ref, typed) })
+	return s.runCommand(c, in.analysisPath, func(ref sample.Ref) error { return s.Samples.Tag(c, c.By, ref, typed) })
 }
 
 type holdJSON struct {
@@ -183,10 +183,10 @@ func (s *Samples) quarantine(c *api.Call, in struct {
 	Body holdJSON
 },
 ) (analysisJSON, error) {
-	return s.change(c, in.analysisPath, func(ref sample.Ref) error { return s.Samples.Quarantine(c, c.By, ref, in.Body.Reason) })
+	return s.runCommand(c, in.analysisPath, func(ref sample.Ref) error { return s.Samples.Quarantine(c, c.By, ref, in.Body.Reason) })
 }
 
 func (s *Samples) release(c *api.Call, in analysisPath) (api.None, error) {
-	_, err := s.change(c, in, func(ref sample.Ref) error { return s.Samples.Release(c, c.By, ref) })
+	_, err := s.runCommand(c, in, func(ref sample.Ref) error { return s.Samples.Release(c, c.By, ref) })
 	return api.None{}, err
 }

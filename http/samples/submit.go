@@ -86,7 +86,7 @@ func (s *Samples) readForm(c *api.Call, parts *multipart.Reader) (form sample.Fo
 		case err == io.EOF: // a wrapped EOF is a form that was cut short
 			return form
 		case err != nil:
-			form.Flaw = s.unreadable(err)
+			form.Flaw = s.formError(err)
 		case part.FormName() == "file" && form.Upload != nil:
 			form.Flaw = fault.Invalid("file is given twice; submit each sample by itself, or zip them")
 		case part.FormName() == "file":
@@ -112,12 +112,12 @@ type partReader struct {
 func (r partReader) Read(p []byte) (int, error) {
 	n, err := r.part.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = r.samples.unreadable(err)
+		err = r.samples.formError(err)
 	}
 	return n, err
 }
 
-func (s *Samples) unreadable(err error) error {
+func (s *Samples) formError(err error) error {
 	switch fault.KindOf(err) {
 	case fault.KindTooLarge:
 		return s.Samples.TooLarge()

@@ -21,8 +21,8 @@ import (
 // Task is the name of [Handler] in the table given to [isolate.Main].
 const Task = "rules"
 
-// compiledRules is how many a child keeps, which is more than all of SigmaHQ.
-const compiledRules = 8192
+// maxCachedRules is how many a child keeps, which is more than all of SigmaHQ.
+const maxCachedRules = 8192
 
 // request asks for one rule to be checked, or for some to be judged on the set in the request's file.
 type request struct {
@@ -35,7 +35,7 @@ type request struct {
 	Time     time.Duration
 }
 
-func ask(ctx context.Context, pool *isolate.Pool, r request, file *os.File, into any) error {
+func askChild(ctx context.Context, pool *isolate.Pool, r request, file *os.File, into any) error {
 	body, err := encode(r)
 	if err != nil {
 		return err
@@ -56,7 +56,7 @@ func encode(value any) ([]byte, error) {
 // Handler is the confined half of the YAML and Hy engines.
 func Handler() isolate.Handler {
 	return func([]byte) (isolate.Serve, error) {
-		programs, err := lru.New[[2]string, program](compiledRules)
+		programs, err := lru.New[[2]string, program](maxCachedRules)
 		return (&child{programs: programs}).serve, err
 	}
 }

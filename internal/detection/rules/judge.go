@@ -15,8 +15,8 @@ import (
 	"github.com/custody/custody/internal/platform/isolate"
 )
 
-// parsedGrowth is about how many times its size a set takes once it is parsed.
-const parsedGrowth = 8
+// parsedSizeFactor is about how many times its size a set takes once it is parsed.
+const parsedSizeFactor = 8
 
 // Source writes the objects of a set with [facts.Write].
 type Source func(io.Writer) error
@@ -24,35 +24,35 @@ type Source func(io.Writer) error
 // Judge returns each rule's verdict on one set. Unless detailed is set, they have no details.
 // A rule's own failure is its verdict's Error. An error of the call means that none has a verdict.
 func (e *Engines) Judge(ctx context.Context, rules []Rule, source Source, detailed bool) ([]facts.Verdict, error) {
-	file, size, err := spool(source)
+	file, size, err := writeTempFile(source)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	j := judging{Engines: e, rules: rules, verdicts: make([]facts.Verdict, len(rules)), set: file, size: size, token: rand.Text(), detailed: detailed}
+	j := evaluation{Engines: e, rules: rules, verdicts: make([]facts.Verdict, len(rules)), set: file, size: size, token: rand.Text(), detailed: detailed}
 
-	var confined, prologs []int
+	var confined, prologRules []int
 	for i, rule := range rules {
 		switch {
 		case len(rule.Diagnostics) > 0:
 			j.verdicts[i].Error = Explain(rule.Diagnostics)
 		case rule.Engine == Prolog:
-			prologs = append(prologs, i)
+			prologRules = append(prologRules, i)
 		default:
 			confined = append(confined, i)
 		}
 	}
-	if err := errors.Join(j.inChild(ctx, confined), j.inProlog(ctx, prologs)); err != nil {
+	if err := errors.Join(j.judgeInChild(ctx, confined), j.judgeInProlog(ctx, prologRules)); err != nil {
 		return nil, err
 	}
 	for i := range j.verdicts {
-		tidy(&j.verdicts[i], detailed)
+		sanitiseVerdict(&j.verdicts[i], detailed)
 	}
 	return j.verdicts, nil
 }
 
-// spool puts a set in a file without a name, so that it is in this process's memory only if Prolog needs it.
-func spool(source Source) (file *os.File, size int64, err error) {
+// writeTempFile puts a set in a file without a name, so that it is in this process's memory only if Prolog needs it.
+func writeTempFile(source Source) (file *os.File, size int64, err error) {
 	if file, err = os.CreateTemp("", "custody-set-"); err != nil {
 		return nil, 0, err
 	}
@@ -66,7 +66,7 @@ func spool(source Source) (file *os.File, size int64, err error) {
 	return file, size, err
 }
 
-type judging struct {
+type evaluation struct {
 	*Engines
 	rules    []Rule
 	verdicts []facts.Verdict
@@ -77,102 +77,102 @@ type judging struct {
 	detailed bool
 }
 
-// inChild sends the YAML rules together, since they cannot loop, and each Hy rule with a time limit of its own.
-func (j *judging) inChild(ctx context.Context, chosen []int) error {
-	if len(chosen) == 0 {
+// judgeInChild sends the YAML rules together, since they cannot loop, and each Hy rule with a time limit of its own.
+func (j *evaluation) judgeInChild(ctx context.Context, indexes []int) error {
+	if len(indexes) == 0 {
 		return nil
 	}
 	// With no rule, so that a set that is itself too large is not blamed on one rule after another.
 	if _, err := j.ask(ctx, nil); isolate.IsFault(err) {
-		j.fail(chosen, "the objects are too many for one evaluation: "+j.limit(err))
+		j.fail(indexes, "the objects are too many for one evaluation: "+j.describeFault(err))
 		return nil
 	} else if err != nil {
 		return err
 	}
-	var together []int
-	for _, i := range chosen {
+	var yamlRules []int
+	for _, i := range indexes {
 		if j.rules[i].Engine == YAML {
-			together = append(together, i)
-		} else if err := j.halving(ctx, []int{i}); err != nil {
+			yamlRules = append(yamlRules, i)
+		} else if err := j.judgeBisecting(ctx, []int{i}); err != nil {
 			return err
 		}
 	}
-	return j.halving(ctx, together)
+	return j.judgeBisecting(ctx, yamlRules)
 }
 
-// halving splits a group that meets a limit, until the rule at fault stands alone.
-func (j *judging) halving(ctx context.Context, chosen []int) error {
-	if len(chosen) == 0 {
+// judgeBisecting splits a group that meets a limit, until the rule at fault stands alone.
+func (j *evaluation) judgeBisecting(ctx context.Context, indexes []int) error {
+	if len(indexes) == 0 {
 		return nil
 	}
-	verdicts, err := j.ask(ctx, chosen)
+	verdicts, err := j.ask(ctx, indexes)
 	switch {
-	case isolate.IsFault(err) && len(chosen) > 1:
-		return errors.Join(j.halving(ctx, chosen[:len(chosen)/2]), j.halving(ctx, chosen[len(chosen)/2:]))
+	case isolate.IsFault(err) && len(indexes) > 1:
+		return errors.Join(j.judgeBisecting(ctx, indexes[:len(indexes)/2]), j.judgeBisecting(ctx, indexes[len(indexes)/2:]))
 	case isolate.IsFault(err):
-		j.fail(chosen, "the rule was stopped: "+j.limit(err))
+		j.fail(indexes, "the rule was stopped: "+j.describeFault(err))
 		return nil
 	case err != nil:
 		return err
 	}
-	return j.keep(chosen, verdicts)
+	return j.setVerdicts(indexes, verdicts)
 }
 
-func (j *judging) ask(ctx context.Context, chosen []int) (verdicts []facts.Verdict, err error) {
+func (j *evaluation) ask(ctx context.Context, indexes []int) (verdicts []facts.Verdict, err error) {
 	// The child's own limit comes first, since it can say on which line the rule was.
 	r := request{Token: j.token, Size: j.size, Detailed: j.detailed, Time: j.options.Time * 9 / 10}
-	for _, i := range chosen {
+	for _, i := range indexes {
 		r.Judge = append(r.Judge, j.rules[i])
 	}
-	err = ask(ctx, j.judges, r, j.set, &verdicts)
+	err = askChild(ctx, j.judgePool, r, j.set, &verdicts)
 	return verdicts, err
 }
 
-// inProlog needs the set here, since this process answers the predicates that swipl asks.
-func (j *judging) inProlog(ctx context.Context, chosen []int) error {
+// judgeInProlog needs the set here, since this process answers the predicates that swipl asks.
+func (j *evaluation) judgeInProlog(ctx context.Context, indexes []int) error {
 	switch {
-	case len(chosen) == 0:
+	case len(indexes) == 0:
 		return nil
 	case j.prolog == nil:
-		j.fail(chosen, prolog.ErrMissing.Error())
+		j.fail(indexes, prolog.ErrMissing.Error())
 		return nil
-	case j.size*parsedGrowth > int64(j.options.Memory):
-		j.fail(chosen, "the objects are too many for one evaluation: "+j.limit(isolate.ErrMemory))
+	case j.size*parsedSizeFactor > int64(j.options.Memory):
+		j.fail(indexes, "the objects are too many for one evaluation: "+j.describeFault(isolate.ErrMemory))
 		return nil
 	}
 	set, err := facts.Read(io.NewSectionReader(j.set, 0, j.size))
 	if err != nil {
 		return err
 	}
-	bodies := make([]string, len(chosen))
-	for n, i := range chosen {
+	bodies := make([]string, len(indexes))
+	for n, i := range indexes {
 		bodies[n] = j.rules[i].text()
 	}
 	verdicts, err := j.prolog.Judge(ctx, bodies, set)
 	if err != nil {
 		return err
 	}
-	return j.keep(chosen, verdicts)
+	return j.setVerdicts(indexes, verdicts)
 }
 
-func (j *judging) keep(chosen []int, verdicts []facts.Verdict) error {
-	if len(verdicts) != len(chosen) {
-		return fmt.Errorf("an engine gave %d verdicts for %d rules", len(verdicts), len(chosen))
+func (j *evaluation) setVerdicts(indexes []int, verdicts []facts.Verdict) error {
+	if len(verdicts) != len(indexes) {
+		return fmt.Errorf("an engine gave %d verdicts for %d rules", len(verdicts), len(indexes))
 	}
-	for n, i := range chosen {
+	for n, i := range indexes {
 		j.verdicts[i] = verdicts[n]
 	}
 	return nil
 }
 
-func (j *judging) fail(chosen []int, why string) {
-	for _, i := range chosen {
+func (j *evaluation) fail(indexes []int, why string) {
+	for _, i := range indexes {
 		j.verdicts[i] = facts.Verdict{Error: why}
 	}
 }
 
-// tidy makes a verdict safe to store: its text came from a rule and from foreign objects.
-func tidy(v *facts.Verdict, detailed bool) {
+// sanitiseVerdict makes a verdict safe to store: its text came from a rule and from foreign objects.
+func sanitiseVerdict(v *facts.Verdict, detailed bool) {
 	ids := func(list []string) []string {
 		for i, id := range list {
 			list[i] = fmt.Sprintf("%.128s", stix.Printable(id))

@@ -69,7 +69,7 @@ type Options struct {
 type Engines struct {
 	options Options
 	// Checking has children of its own, so that saving a rule never waits for one that loops.
-	checkers, judges *isolate.Pool
+	checkPool, judgePool *isolate.Pool
 	// prolog is nil without SWI-Prolog.
 	prolog *prolog.Engine
 }
@@ -78,11 +78,11 @@ type Engines struct {
 func New(o Options) (e *Engines, err error) {
 	e = &Engines{options: o}
 	pool := isolate.Options{Task: Task, Logger: o.Logger, Limits: isolate.Limits{Time: o.Time, Memory: int64(o.Memory), Output: outputBytes}}
-	if e.checkers, err = isolate.NewPool(pool); err != nil {
+	if e.checkPool, err = isolate.NewPool(pool); err != nil {
 		return nil, err
 	}
 	pool.Slots = o.Slots
-	if e.judges, err = isolate.NewPool(pool); err != nil {
+	if e.judgePool, err = isolate.NewPool(pool); err != nil {
 		return nil, err
 	}
 	e.prolog, err = prolog.New(prolog.Options{Time: o.Time, Memory: int64(o.Memory), Slots: o.Slots, Logger: o.Logger})
@@ -97,8 +97,8 @@ func (e *Engines) HasProlog() bool { return e.prolog != nil }
 
 // Close ends every child.
 func (e *Engines) Close() {
-	e.checkers.Close()
-	e.judges.Close()
+	e.checkPool.Close()
+	e.judgePool.Close()
 	if e.prolog != nil {
 		e.prolog.Close()
 	}
@@ -109,14 +109,14 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 	rule := Rule{Engine: engine, Body: body}
 	switch {
 	case engine != Prolog:
-		err = ask(ctx, e.checkers, request{Check: &rule}, nil, &checked)
+		err = askChild(ctx, e.checkPool, request{Check: &rule}, nil, &checked)
 	case e.prolog == nil:
 		return checked, fault.Invalid("engine: %v", prolog.ErrMissing)
 	default:
 		checked.Diagnostics, err = e.prolog.Check(ctx, rule.text())
 	}
 	if isolate.IsFault(err) {
-		return Checked{Diagnostics: []facts.Diagnostic{{Line: 1, Message: "the rule could not be compiled: " + e.limit(err)}}}, nil
+		return Checked{Diagnostics: []facts.Diagnostic{{Line: 1, Message: "the rule could not be compiled: " + e.describeFault(err)}}}, nil
 	}
 	checked.Diagnostics = checked.Diagnostics[:min(len(checked.Diagnostics), maxDiagnostics)]
 	for i, d := range checked.Diagnostics {
@@ -126,8 +126,8 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 	return checked, err
 }
 
-// limit names what a child died of. Its last words are a stack trace, which is no use to a rule's author.
-func (e *Engines) limit(err error) string {
+// describeFault names what a child died of. Its last words are a stack trace, which is no use to a rule's author.
+func (e *Engines) describeFault(err error) string {
 	switch {
 	case errors.Is(err, isolate.ErrTime):
 		return fmt.Sprintf("it met the time limit of %s (--rule-timeout)", e.options.Time)

@@ -23,18 +23,18 @@ type decoder struct {
 
 func (d *decoder) Read(p []byte) (int, error) {
 	if d.decoded == nil {
-		d.decoded = open(d.source)
+		d.decoded = newUTF8Reader(d.source)
 	}
 	return d.decoded.Read(p)
 }
 
-func open(r io.Reader) io.Reader {
+func newUTF8Reader(r io.Reader) io.Reader {
 	// Not io.ReadFull, which reports a short text and a broken source with the same error.
 	head, err := io.ReadAll(io.LimitReader(r, 4))
 	if err != nil {
-		r = failed{err}
+		r = errorReader{err}
 	}
-	enc, mark := sniff(head)
+	enc, mark := detectEncoding(head)
 	r = io.MultiReader(bytes.NewReader(head[mark:]), r)
 	if enc == nil {
 		return r
@@ -42,8 +42,8 @@ func open(r io.Reader) io.Reader {
 	return enc.NewDecoder().Reader(r)
 }
 
-// sniff returns the encoding that the first four bytes show, nil for UTF-8, and the length of its mark.
-func sniff(head []byte) (enc encoding.Encoding, mark int) {
+// detectEncoding returns the encoding that the first four bytes show, nil for UTF-8, and the length of its mark.
+func detectEncoding(head []byte) (enc encoding.Encoding, mark int) {
 	zeros := make([]byte, len(head))
 	for i, b := range head {
 		zeros[i] = 'x'
@@ -74,7 +74,7 @@ func sniff(head []byte) (enc encoding.Encoding, mark int) {
 	return nil, 0
 }
 
-// failed repeats an error that its source might report only once.
-type failed struct{ err error }
+// errorReader repeats an error that its source might report only once.
+type errorReader struct{ err error }
 
-func (f failed) Read([]byte) (int, error) { return 0, f.err }
+func (f errorReader) Read([]byte) (int, error) { return 0, f.err }

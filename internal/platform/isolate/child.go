@@ -18,8 +18,8 @@ const (
 	parentSocket = 3
 )
 
-// terms is the first request that a child gets.
-type terms struct {
+// childConfig is the first request that a child gets.
+type childConfig struct {
 	Setup    []byte
 	Readable []string
 	Memory   int64
@@ -43,19 +43,19 @@ func serveParent(handlers map[string]Handler, task string) error {
 	if err != nil {
 		return err
 	}
-	greeting, err := receiveRequest(conn)
+	setup, err := receiveRequest(conn)
 	if err != nil {
 		return err
 	}
-	var t terms
-	if err := gob.NewDecoder(bytes.NewReader(greeting.Body)).Decode(&t); err != nil {
+	var t childConfig
+	if err := gob.NewDecoder(bytes.NewReader(setup.Body)).Decode(&t); err != nil {
 		return err
 	}
 	if len(t.Program) > 0 {
-		return launch(conn, t)
+		return execProgram(conn, t)
 	}
 	requests := make(chan Request)
-	go listen(conn, requests)
+	go readRequests(conn, requests)
 
 	serve, err := prepare(handlers[task], t)
 	if err := reply(conn, nil, err); err != nil {
@@ -73,8 +73,8 @@ func serveParent(handlers map[string]Handler, task string) error {
 	}
 }
 
-// listen reads even while work is under way, so that the child ends with its parent on any system.
-func listen(conn *net.UnixConn, requests chan<- Request) {
+// readRequests reads even while work is under way, so that the child ends with its parent on any system.
+func readRequests(conn *net.UnixConn, requests chan<- Request) {
 	for {
 		request, err := receiveRequest(conn)
 		if err != nil {
@@ -85,7 +85,7 @@ func listen(conn *net.UnixConn, requests chan<- Request) {
 	}
 }
 
-func prepare(handler Handler, t terms) (Serve, error) {
+func prepare(handler Handler, t childConfig) (Serve, error) {
 	if handler == nil {
 		return nil, errors.New("the program has no such task")
 	}
@@ -100,8 +100,8 @@ func prepare(handler Handler, t terms) (Serve, error) {
 
 func reply(conn *net.UnixConn, answer []byte, err error) error {
 	if err != nil {
-		words := []byte(err.Error())
-		return send(conn, frame{kind: kindError, body: words[:min(len(words), maxWords)]})
+		message := []byte(err.Error())
+		return send(conn, frame{kind: kindError, body: message[:min(len(message), maxErrorBytes)]})
 	}
 	return send(conn, frame{kind: kindAnswer, body: answer})
 }

@@ -36,7 +36,7 @@ func childAttributes() *syscall.SysProcAttr {
 }
 
 // confine takes each step before the one that would forbid it.
-func confine(t terms) error {
+func confine(t childConfig) error {
 	if err := limitProcess(t.CPU); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func confine(t terms) error {
 	if err := limitFiles(t.Readable); err != nil {
 		return fmt.Errorf("applying Landlock: %w", err)
 	}
-	if err := limitCalls(t); err != nil {
+	if err := limitSyscalls(t); err != nil {
 		return fmt.Errorf("applying seccomp: %w", err)
 	}
 	return nil
@@ -55,14 +55,14 @@ func confine(t terms) error {
 // limitMemory bounds the address space, since RLIMIT_DATA does not hold the Go runtime. That reserves over a
 // gigabyte before it does anything, so the allowance is added to the present size.
 func limitMemory(allowance int64) error {
-	size, err := sizeOf("self")
+	size, err := addressSpaceSize("self")
 	if err != nil {
 		return err
 	}
-	return lower(unix.RLIMIT_AS, size+uint64(allowance))
+	return lowerLimit(unix.RLIMIT_AS, size+uint64(allowance))
 }
 
-func sizeOf(process string) (uint64, error) {
+func addressSpaceSize(process string) (uint64, error) {
 	statm, err := os.ReadFile("/proc/" + process + "/statm")
 	if err != nil {
 		return 0, err

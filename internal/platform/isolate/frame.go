@@ -52,7 +52,7 @@ func receiveAnswer(conn *net.UnixConn, limit int) (frame, error) {
 		return frame{}, err
 	}
 	if header[0] == kindError {
-		limit = maxWords
+		limit = maxErrorBytes
 	}
 	size := binary.BigEndian.Uint32(header[1:])
 	if int64(size) > int64(limit) {

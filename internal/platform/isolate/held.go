@@ -24,7 +24,7 @@ func (c *Child) Ask(ctx context.Context, request Request) ([]byte, error) {
 }
 
 // Spent reports whether the child has ended, or is too near its limit of processor time to be given new work.
-func (c *Child) Spent() bool { return !c.process.alive() || c.process.worked >= serviceTime }
+func (c *Child) Spent() bool { return !c.process.alive() || c.process.busyTime >= maxBusyTime }
 
 // End kills a child that is not fit for further work.
 func (c *Child) End() { c.process.stop() }

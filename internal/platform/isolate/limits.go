@@ -10,11 +10,11 @@ import (
 
 // limitProcess sets the limits that every system has. A core dump would put what was worked on in a file.
 func limitProcess(cpu time.Duration) error {
-	return errors.Join(lower(unix.RLIMIT_CORE, 0), lower(unix.RLIMIT_CPU, uint64(cpu/time.Second)+1))
+	return errors.Join(lowerLimit(unix.RLIMIT_CORE, 0), lowerLimit(unix.RLIMIT_CPU, uint64(cpu/time.Second)+1))
 }
 
-// lower sets a limit for good. One that the operator has set lower stays.
-func lower(resource int, value uint64) error {
+// lowerLimit sets a limit for good. One that the operator has set lower stays.
+func lowerLimit(resource int, value uint64) error {
 	var limit unix.Rlimit
 	err := unix.Getrlimit(resource, &limit)
 	if err == nil {

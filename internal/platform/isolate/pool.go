@@ -12,11 +12,11 @@ import (
 
 const (
 	defaultIdle = time.Minute
-	// startTime bounds a child's start, its Handler included.
-	startTime = 30 * time.Second
-	// serviceTime is how much work a child does before it is replaced. The kernel counts processor time over
+	// startTimeout bounds a child's start, its Handler included.
+	startTimeout = 30 * time.Second
+	// maxBusyTime is how much work a child does before it is replaced. The kernel counts processor time over
 	// a process's whole life, so only a life of known length can be given a limit that it cannot lift.
-	serviceTime = 30 * time.Second
+	maxBusyTime = 30 * time.Second
 )
 
 // Options describe a pool.
@@ -43,17 +43,17 @@ type Options struct {
 
 // Pool runs requests in children that it starts when they are needed. It is safe for concurrent use.
 type Pool struct {
-	options Options
-	slots   chan struct{}
-	open    context.Context
-	shut    context.CancelFunc
-	closing sync.Once
+	options  Options
+	slots    chan struct{}
+	lifetime context.Context
+	cancel   context.CancelFunc
+	closing  sync.Once
 
 	mu   sync.Mutex
-	idle []resting
+	idle []idleProcess
 }
 
-type resting struct {
+type idleProcess struct {
 	*process
 	timer *time.Timer
 }
@@ -74,7 +74,7 @@ func NewPool(o Options) (*Pool, error) {
 		cmp.Or(o.Logger, slog.Default()).Warn("this system cannot fully confine untrusted work", "task", o.Task, "unconfined", gaps)
 	}
 	p := &Pool{options: o, slots: make(chan struct{}, max(o.Slots, 1))}
-	p.open, p.shut = context.WithCancel(context.Background())
+	p.lifetime, p.cancel = context.WithCancel(context.Background())
 	return p, nil
 }
 
@@ -90,12 +90,12 @@ func (p *Pool) Do(ctx context.Context, request Request) (answer []byte, err erro
 // Hold waits for a slot and lends one child to work, for requests that build on each other. The context that
 // work is given also ends when the pool is closed.
 func (p *Pool) Hold(ctx context.Context, work func(context.Context, *Child) error) error {
-	if p.open.Err() != nil {
+	if p.lifetime.Err() != nil {
 		return ErrClosed
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(p.open, func() { cancel(ErrClosed) })()
+	defer context.AfterFunc(p.lifetime, func() { cancel(ErrClosed) })()
 
 	select {
 	case p.slots <- struct{}{}:
@@ -103,7 +103,7 @@ func (p *Pool) Hold(ctx context.Context, work func(context.Context, *Child) erro
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	process, err := p.take(ctx)
+	process, err := p.acquire(ctx)
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (p *Pool) Hold(ctx context.Context, work func(context.Context, *Child) erro
 	if child.Spent() {
 		child.End()
 	} else {
-		p.rest(process)
+		p.pushIdle(process)
 	}
 	return err
 }
@@ -120,18 +120,18 @@ func (p *Pool) Hold(ctx context.Context, work func(context.Context, *Child) erro
 // Close fails the requests in flight with ErrClosed, and returns when every child has ended.
 func (p *Pool) Close() {
 	p.closing.Do(func() {
-		p.shut()
+		p.cancel()
 		for range cap(p.slots) {
 			p.slots <- struct{}{}
 		}
-		for child := p.wake(); child != nil; child = p.wake() {
+		for child := p.popIdle(); child != nil; child = p.popIdle() {
 			child.stop()
 		}
 	})
 }
 
-func (p *Pool) take(ctx context.Context) (*process, error) {
-	for child := p.wake(); child != nil; child = p.wake() {
+func (p *Pool) acquire(ctx context.Context) (*process, error) {
+	for child := p.popIdle(); child != nil; child = p.popIdle() {
 		if child.alive() {
 			return child, nil
 		}
@@ -140,8 +140,8 @@ func (p *Pool) take(ctx context.Context) (*process, error) {
 	return start(ctx, p.options)
 }
 
-// wake takes the child that worked last, so that those a burst left over can end.
-func (p *Pool) wake() *process {
+// popIdle takes the child that worked last, so that those a burst left over can end.
+func (p *Pool) popIdle() *process {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.idle) == 0 {
@@ -153,17 +153,17 @@ func (p *Pool) wake() *process {
 	return last.process
 }
 
-func (p *Pool) rest(child *process) {
+func (p *Pool) pushIdle(child *process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, resting{child, time.AfterFunc(p.options.Idle, func() { p.retire(child) })})
+	p.idle = append(p.idle, idleProcess{child, time.AfterFunc(p.options.Idle, func() { p.stopIfIdle(child) })})
 }
 
-// retire ends a child, unless it has just been given work.
-func (p *Pool) retire(child *process) {
+// stopIfIdle ends a child, unless it has just been given work.
+func (p *Pool) stopIfIdle(child *process) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if i := slices.IndexFunc(p.idle, func(r resting) bool { return r.process == child }); i >= 0 {
+	if i := slices.IndexFunc(p.idle, func(r idleProcess) bool { return r.process == child }); i >= 0 {
 		p.idle = slices.Delete(p.idle, i, i+1)
 		child.stop()
 	}

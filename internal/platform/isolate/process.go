@@ -17,19 +17,19 @@ import (
 
 // process is the parent's view of one child.
 type process struct {
-	cmd    *exec.Cmd
-	conn   *net.UnixConn
-	stderr firstWords
-	exited chan struct{}
-	worked time.Duration
+	cmd      *exec.Cmd
+	conn     *net.UnixConn
+	stderr   firstWords
+	exited   chan struct{}
+	busyTime time.Duration
 }
 
 // start returns a child that is confined and prepared. Its errors are never faults: no request is to blame.
 func start(ctx context.Context, o Options) (*process, error) {
-	var greeting bytes.Buffer
-	err := gob.NewEncoder(&greeting).Encode(terms{
+	var setup bytes.Buffer
+	err := gob.NewEncoder(&setup).Encode(childConfig{
 		Setup: o.Setup, Readable: o.Readable, Program: o.Program,
-		Memory: o.Limits.Memory, CPU: startTime + serviceTime + o.Limits.Time,
+		Memory: o.Limits.Memory, CPU: startTimeout + maxBusyTime + o.Limits.Time,
 	})
 	if err != nil {
 		return nil, err
@@ -38,8 +38,8 @@ func start(ctx context.Context, o Options) (*process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting a confined process for %s: %w", o.Task, err)
 	}
-	limits := Limits{Time: startTime, Memory: o.Limits.Memory, Output: maxWords}
-	answer, err := p.ask(ctx, Request{Body: greeting.Bytes()}, limits)
+	limits := Limits{Time: startTimeout, Memory: o.Limits.Memory, Output: maxErrorBytes}
+	answer, err := p.ask(ctx, Request{Body: setup.Bytes()}, limits)
 	if err == nil && answer.kind == kindAnswer && len(o.Program) > 0 {
 		answer, err = p.prepareProgram(ctx, o.Setup, limits)
 	}
@@ -49,7 +49,7 @@ func start(ctx context.Context, o Options) (*process, error) {
 	case err != nil:
 		return nil, err
 	case answer.kind == kindAnswer:
-		p.worked = 0
+		p.busyTime = 0
 		return p, nil
 	}
 	p.stop()
@@ -117,7 +117,7 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 	if err == nil {
 		answer, err = receiveAnswer(p.conn, limits.Output)
 	}
-	p.worked += time.Since(began)
+	p.busyTime += time.Since(began)
 
 	inTime := disarm()
 	if inTime && err == nil {
@@ -130,22 +130,22 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 	case errors.Is(err, errTooLong):
 		return frame{}, fmt.Errorf("%w (%d bytes)", ErrOutput, limits.Output)
 	}
-	return frame{}, p.causeOfDeath(limits)
+	return frame{}, p.exitError(limits)
 }
 
-// causeOfDeath reads what the runtime said: Go has no exit status of its own for a lack of memory.
-func (p *process) causeOfDeath(limits Limits) error {
-	words := string(p.stderr)
-	for _, sign := range []string{
+// exitError reads what the runtime said: Go has no exit status of its own for a lack of memory.
+func (p *process) exitError(limits Limits) error {
+	message := string(p.stderr)
+	for _, marker := range []string{
 		"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed",
 		"Could not allocate memory", "Cannot allocate memory", "std::bad_alloc", // the words of programs in C and C++
 		"failed to allocate", "address space collisions", // the race detector's words
 	} {
-		if strings.Contains(words, sign) {
+		if strings.Contains(message, marker) {
 			return fmt.Errorf("%w (%d MiB)", ErrMemory, limits.Memory>>20)
 		}
 	}
-	line, _, _ := strings.Cut(words, "\n")
+	line, _, _ := strings.Cut(message, "\n")
 	return fmt.Errorf("%w (%s): %q", ErrCrashed, p.cmd.ProcessState, line)
 }
 
@@ -168,12 +168,12 @@ func (p *process) stop() {
 	<-p.exited
 }
 
-const maxWords = 4096
+const maxErrorBytes = 4096
 
 // firstWords keeps the start of what is written to it.
 type firstWords []byte
 
 func (w *firstWords) Write(p []byte) (int, error) {
-	*w = append(*w, p[:min(len(p), maxWords-len(*w))]...)
+	*w = append(*w, p[:min(len(p), maxErrorBytes-len(*w))]...)
 	return len(p), nil
 }

@@ -11,11 +11,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// launch confines this process and turns it into the program. It returns only with an error.
-func launch(conn *net.UnixConn, t terms) error {
+// execProgram confines this process and turns it into the program. It returns only with an error.
+func execProgram(conn *net.UnixConn, t childConfig) error {
 	// The program inherits from the one thread that starts it.
 	runtime.LockOSThread()
-	err := becomeStandardStreams(conn)
+	err := redirectStdio(conn)
 	if err == nil {
 		err = confineProgram(t)
 	}
@@ -26,7 +26,7 @@ func launch(conn *net.UnixConn, t terms) error {
 	return fmt.Errorf("running %s: %w", t.Program[0], syscall.Exec(t.Program[0], t.Program, []string{"MALLOC_ARENA_MAX=1"}))
 }
 
-func becomeStandardStreams(conn *net.UnixConn) error {
+func redirectStdio(conn *net.UnixConn) error {
 	socket, err := conn.File()
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ import (
 )
 
 // confineProgram must run on the thread that then starts the program.
-func confineProgram(t terms) error {
+func confineProgram(t childConfig) error {
 	// The parent asked this for our first thread only.
 	if err := unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0); err != nil {
 		return err
@@ -27,7 +27,7 @@ func confineProgram(t terms) error {
 	if err := limitProgramFiles(t.Program[0], t.Readable); err != nil {
 		return fmt.Errorf("applying Landlock: %w", err)
 	}
-	if err := limitCalls(t); err != nil {
+	if err := limitSyscalls(t); err != nil {
 		return fmt.Errorf("applying seccomp: %w", err)
 	}
 	return nil
@@ -93,7 +93,7 @@ func linkage(program string) (loaders, libraries []string, err error) {
 
 // limitProgramMemory lets a child's address space grow by the allowance. A lower limit of the operator's stays.
 func limitProgramMemory(pid int, allowance int64) error {
-	size, err := sizeOf(strconv.Itoa(pid))
+	size, err := addressSpaceSize(strconv.Itoa(pid))
 	if err != nil {
 		return err
 	}

@@ -31,9 +31,9 @@ func hasSeccomp() bool {
 	return err == nil && seccomp.Supported()
 }
 
-// limitCalls filters the system calls of every thread. Unless the child is to read files, it cannot open
+// limitSyscalls filters the system calls of every thread. Unless the child is to read files, it cannot open
 // one even where there is no Landlock.
-func limitCalls(t terms) error {
+func limitSyscalls(t childConfig) error {
 	if !hasSeccomp() {
 		return nil
 	}
@@ -41,23 +41,23 @@ func limitCalls(t terms) error {
 		Action: seccomp.ActionAllow,
 		Names:  strings.Fields(runtimeCalls),
 		NamesWithCondtions: []seccomp.NameWithConditions{
-			when("clone", 0, seccomp.BitsSet, unix.CLONE_THREAD),
-			when("tgkill", 0, seccomp.Equal, uint64(os.Getpid())),
+			allowWhen("clone", 0, seccomp.BitsSet, unix.CLONE_THREAD),
+			allowWhen("tgkill", 0, seccomp.Equal, uint64(os.Getpid())),
 			// Another command, F_SETOWN, would have the kernel signal any process.
-			when("fcntl", 1, seccomp.Equal, unix.F_GETFL),
+			allowWhen("fcntl", 1, seccomp.Equal, unix.F_GETFL),
 		},
 	}
 	if len(t.Program) > 0 {
 		allowed.Names = append(allowed.Names, strings.Fields(programCalls)...)
 		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions,
-			when("fcntl", 1, seccomp.Equal, unix.F_SETFD),
+			allowWhen("fcntl", 1, seccomp.Equal, unix.F_SETFD),
 			// Without a new value, this only reads a limit.
-			when("prlimit64", 2, seccomp.Equal, 0))
+			allowWhen("prlimit64", 2, seccomp.Equal, 0))
 	}
 	if len(t.Readable) > 0 || len(t.Program) > 0 {
 		allowed.Names = append(allowed.Names, "getdents64", "newfstatat", "fstatat")
 		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions,
-			when("openat", 2, seccomp.BitsNotSet, unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC))
+			allowWhen("openat", 2, seccomp.BitsNotSet, unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC))
 	}
 	processor, err := arch.GetInfo("")
 	if err != nil {
@@ -80,6 +80,6 @@ func limitCalls(t terms) error {
 	})
 }
 
-func when(call string, argument uint32, is seccomp.Operation, value uint64) seccomp.NameWithConditions {
+func allowWhen(call string, argument uint32, is seccomp.Operation, value uint64) seccomp.NameWithConditions {
 	return seccomp.NameWithConditions{Name: call, Conditions: []seccomp.Condition{{Argument: argument, Operation: is, Value: value}}}
 }

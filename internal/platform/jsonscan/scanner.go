@@ -54,16 +54,16 @@ type Scanner struct {
 
 	depth, maxDepth int
 
-	keep capture
+	captured capture
 }
 
 // capture collects the bytes of a value as the buffer moves past them.
 type capture struct {
-	on    bool
-	from  int // start in the buffer of what is not yet in text
-	text  []byte
-	limit int
-	cut   bool
+	on        bool
+	from      int // start in the buffer of what is not yet in text
+	text      []byte
+	limit     int
+	truncated bool
 }
 
 // NewScanner reads from r, and refuses more than maxDepth nested objects and arrays.
@@ -108,29 +108,29 @@ func (s *Scanner) Capture(limit int) (v Value, head []byte, err error) {
 		return Value{}, nil, err
 	}
 	// The scratch text is reused, so that each value costs one allocation of its own size.
-	s.keep = capture{on: true, from: s.pos, limit: limit, text: s.keep.text[:0]}
+	s.captured = capture{on: true, from: s.pos, limit: limit, text: s.captured.text[:0]}
 	err = s.Skip()
-	last := s.buf[s.keep.from:s.pos]
-	s.keep.on = false
+	last := s.buf[s.captured.from:s.pos]
+	s.captured.on = false
 	switch {
 	case err != nil:
 		return Value{}, nil, err
-	case len(s.keep.text) == 0 && !s.keep.cut && len(last) <= limit:
+	case len(s.captured.text) == 0 && !s.captured.truncated && len(last) <= limit:
 		return Value{bytes.Clone(last)}, nil, nil
 	}
-	s.keep.add(last)
-	if s.keep.cut {
-		head, s.keep.text = s.keep.text, nil
+	s.captured.add(last)
+	if s.captured.truncated {
+		head, s.captured.text = s.captured.text, nil
 		return Value{}, head, nil
 	}
-	return Value{bytes.Clone(s.keep.text)}, nil, nil
+	return Value{bytes.Clone(s.captured.text)}, nil, nil
 }
 
 // Object reads an object. It calls member before each value, which member must then read.
 // A name of more than 256 bytes is reported as empty.
 func (s *Scanner) Object(member func(name string) error) error {
 	return s.sequence('{', '}', func() error {
-		if err := s.before('"', "a quoted name"); err != nil {
+		if err := s.expect('"', "a quoted name"); err != nil {
 			return err
 		}
 		quoted, _, err := s.Capture(maxName)
@@ -169,7 +169,7 @@ func (s *Scanner) skipSpace() bool {
 				break
 			}
 		}
-		s.pos, s.keep.from = i, i
+		s.pos, s.captured.from = i, i
 		if i < len(buf) {
 			return true
 		}
@@ -188,21 +188,21 @@ func (s *Scanner) refill() bool {
 		if s.drained = err != nil; err != io.EOF {
 			s.readErr = err
 		}
-		s.buf, s.pos, s.keep.from = s.buf[:n], 0, 0
+		s.buf, s.pos, s.captured.from = s.buf[:n], 0, 0
 	}
 	return s.pos < len(s.buf)
 }
 
 func (s *Scanner) flush() {
-	if s.keep.on {
-		s.keep.add(s.buf[s.keep.from:s.pos])
-		s.keep.from = s.pos
+	if s.captured.on {
+		s.captured.add(s.buf[s.captured.from:s.pos])
+		s.captured.from = s.pos
 	}
 }
 
 func (c *capture) add(part []byte) {
 	if room := c.limit - len(c.text); len(part) > room {
-		part, c.cut = part[:room], true
+		part, c.truncated = part[:room], true
 	}
 	c.text = append(c.text, part...)
 }

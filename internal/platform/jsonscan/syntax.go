@@ -34,7 +34,7 @@ func (s *Scanner) Skip() error {
 
 // sequence reads brackets around elements that are separated by commas.
 func (s *Scanner) sequence(opening, closing byte, element func() error) error {
-	if err := s.before(opening, "an opening bracket"); err != nil {
+	if err := s.expect(opening, "an opening bracket"); err != nil {
 		return err
 	}
 	if s.depth >= s.maxDepth {
@@ -64,7 +64,7 @@ func (s *Scanner) sequence(opening, closing byte, element func() error) error {
 }
 
 func (s *Scanner) member() error {
-	if err := s.before('"', "a quoted name"); err != nil {
+	if err := s.expect('"', "a quoted name"); err != nil {
 		return err
 	}
 	if err := s.quoted(); err != nil {
@@ -77,15 +77,15 @@ func (s *Scanner) member() error {
 }
 
 func (s *Scanner) colon() error {
-	if err := s.before(':', "a colon"); err != nil {
+	if err := s.expect(':', "a colon"); err != nil {
 		return err
 	}
 	s.pos++
 	return nil
 }
 
-// before moves past white space, and checks that c is next.
-func (s *Scanner) before(c byte, wanted string) error {
+// expect moves past white space, and checks that c is next.
+func (s *Scanner) expect(c byte, wanted string) error {
 	next, err := s.Peek()
 	if err == nil && next != c {
 		return s.unexpected(wanted)

@@ -32,8 +32,8 @@ func (v Value) ValidUTF8() (valid Value, recoded bool) {
 	return Value{out}, true
 }
 
-// spellSurrogate writes a lone surrogate for people, in valid UTF-8.
-func spellSurrogate(dst []byte, r rune) []byte { return fmt.Appendf(dst, `\u%04x`, r) }
+// escapeSurrogate writes a lone surrogate for people, in valid UTF-8.
+func escapeSurrogate(dst []byte, r rune) []byte { return fmt.Appendf(dst, `\u%04x`, r) }
 
 // markSurrogate writes a lone surrogate for comparison, in bytes that no valid text contains.
 func markSurrogate(dst []byte, r rune) []byte { return fmt.Appendf(dst, "\xff%04x", r) }

@@ -22,7 +22,7 @@ func walk(raw []byte, start int, visit func([]byte, Value)) (end int) {
 		return elements(raw, start, func(i int) int {
 			colon := stringEnd(raw, i)
 			end := walk(raw, colon+1, visit)
-			visit(unquote(raw[i:colon], spellSurrogate), Value{raw[colon+1 : end]})
+			visit(unquote(raw[i:colon], escapeSurrogate), Value{raw[colon+1 : end]})
 			return end
 		})
 	case '[':

@@ -23,7 +23,7 @@ func (v Value) Text() (string, bool) {
 	if !v.startsWith('"') {
 		return "", false
 	}
-	return string(unquote(v.raw, spellSurrogate)), true
+	return string(unquote(v.raw, escapeSurrogate)), true
 }
 
 // Number returns the float64 nearest to a number, which is infinite for one beyond the range.
@@ -93,7 +93,7 @@ func (v Value) Fields() iter.Seq[Field] {
 		for i := 1; i < len(v.raw)-1; {
 			colon := stringEnd(v.raw, i)
 			end := valueEnd(v.raw, colon+1)
-			if !yield(Field{unquote(v.raw[i:colon], spellSurrogate), Value{v.raw[colon+1 : end]}, i, end}) {
+			if !yield(Field{unquote(v.raw[i:colon], escapeSurrogate), Value{v.raw[colon+1 : end]}, i, end}) {
 				return
 			}
 			i = end + 1

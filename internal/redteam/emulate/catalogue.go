@@ -26,14 +26,14 @@ type Technique struct {
 	Gated  bool
 	Params []Param
 
-	act func(*trial, context.Context) error
+	act func(*stepRun, context.Context) error
 	// commands are alternatives: the first whose program the host has is the one that runs.
 	commands []command
 }
 
 // Catalogue lists every technique, by tactic in the order of the matrix, then by id.
 func Catalogue() []Technique {
-	all := slices.Concat(openTechniques(), gatedTechniques())
+	all := slices.Concat(ungatedTechniques(), gatedTechniques())
 	for i := range all {
 		known, _ := attack.Find(all[i].ID)
 		all[i].Name, all[i].Tactic = known.Name, known.Tactics[0]
@@ -77,9 +77,9 @@ func (t Technique) standsInFor(id string) bool {
 	return attack.Covers(t.ID, id) || attack.Covers(id, t.ID)
 }
 
-func openTechniques() []Technique {
+func ungatedTechniques() []Technique {
 	reading := func(id, description string, commands ...command) Technique {
-		return Technique{ID: id, Description: description, act: (*trial).execute, commands: commands}
+		return Technique{ID: id, Description: description, act: (*stepRun).execute, commands: commands}
 	}
 	return []Technique{
 		reading("T1082", "Prints the kernel's name and version.", command{"uname", "-a"}),
@@ -96,7 +96,7 @@ func openTechniques() []Technique {
 		reading("T1518", "Lists installed software.",
 			command{"dpkg-query", "-W"}, command{"rpm", "-qa"}, command{"ls", "/usr/bin"}),
 		reading("T1124", "Prints the time.", command{"date", "-u"}),
-		{ID: "T1046", Description: "Connects once to the step's own loopback listener.", act: (*trial).knock},
+		{ID: "T1046", Description: "Connects once to the step's own loopback listener.", act: (*stepRun).scanPort},
 	}
 }
 
@@ -105,28 +105,28 @@ func gatedTechniques() []Technique {
 	size := []Param{integer(paramBytes, "The length of the marker, in bytes.", 1024, 32, 65536)}
 	all := []Technique{
 		{ID: "T1059.004", Description: "Has a shell echo a fixed marker.",
-			act: (*trial).execute, commands: []command{{"sh", "-c", "echo " + marker}}},
+			act: (*stepRun).execute, commands: []command{{"sh", "-c", "echo " + marker}}},
 		// -i names the input on macOS. To GNU's base64 it is an option that changes nothing here.
 		{ID: "T1140", Description: "Decodes a decoy that holds a fixed marker in Base64.",
-			act: (*trial).decode, commands: []command{{"base64", "-d", "-i", encodedDecoy}}},
+			act: (*stepRun).decode, commands: []command{{"base64", "-d", "-i", encodedDecoy}}},
 		{ID: "T1560.001", Description: "Archives decoy files.", Params: decoys,
-			act: (*trial).archive, commands: []command{{"tar", "-cf", decoyArchive, decoyFolder}}},
+			act: (*stepRun).archive, commands: []command{{"tar", "-cf", decoyArchive, decoyFolder}}},
 		{ID: "T1070.004", Description: "Deletes decoy files.", Params: decoys,
-			act: (*trial).delete, commands: []command{{"rm", "-r", decoyFolder}}},
+			act: (*stepRun).delete, commands: []command{{"rm", "-r", decoyFolder}}},
 		{ID: "T1552.001", Description: "Searches decoy files for a made-up password.", Params: decoys,
-			act: (*trial).search, commands: []command{{"grep", "-r", "password", decoyFolder}}},
+			act: (*stepRun).search, commands: []command{{"grep", "-r", "password", decoyFolder}}},
 		{ID: "T1222.002", Description: "Changes the permissions of decoy files.", Params: decoys,
-			act: (*trial).permit, commands: []command{{"chmod", "-R", "g+r", decoyFolder}}},
+			act: (*stepRun).changeMode, commands: []command{{"chmod", "-R", "g+r", decoyFolder}}},
 		{ID: "T1036.003", Description: "Gives a decoy text file the name of a system program. It is never run.",
-			act: (*trial).rename, commands: []command{{"mv", plainDecoy, renamedDecoy}}},
+			act: (*stepRun).rename, commands: []command{{"mv", plainDecoy, renamedDecoy}}},
 		{ID: "T1105", Description: "Downloads a fixed marker from the step's own loopback listener to a decoy file.",
-			Params: size, act: (*trial).download},
+			Params: size, act: (*stepRun).download},
 		{ID: "T1071.001", Description: "Asks the step's own loopback listener for a fixed marker over HTTP.",
-			Params: []Param{integer(paramRequests, "How many requests to make.", 3, 1, 20)}, act: (*trial).poll},
+			Params: []Param{integer(paramRequests, "How many requests to make.", 3, 1, 20)}, act: (*stepRun).poll},
 		{ID: "T1041", Description: "Posts a fixed marker to the step's own loopback listener.",
-			Params: size, act: (*trial).upload},
+			Params: size, act: (*stepRun).upload},
 		{ID: Drill, Description: "Opens a drill link for the operator to hand out. It asks for nothing and counts visits.",
-			Params: []Param{integer(paramOpenHours, "How many hours the link stays open.", 168, 1, 720)}, act: (*trial).drill},
+			Params: []Param{integer(paramOpenHours, "How many hours the link stays open.", 168, 1, 720)}, act: (*stepRun).drill},
 	}
 	for i := range all {
 		all[i].Gated = true

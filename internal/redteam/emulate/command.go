@@ -35,10 +35,10 @@ func (c command) String() string {
 	return strings.Join(words, " ")
 }
 
-// choose returns the first command whose program exists, and the program's path.
+// findCommand returns the first command whose program exists, and the program's path.
 // One that may not be run is chosen all the same: a refusal is a result, and is not to be worked round.
-func (h *Host) choose(commands []command) (command, string, error) {
-	folders := slices.Concat(filepath.SplitList(os.Getenv("PATH")), filepath.SplitList(h.system))
+func (h *Host) findCommand(commands []command) (command, string, error) {
+	folders := slices.Concat(filepath.SplitList(os.Getenv("PATH")), filepath.SplitList(h.systemPath))
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return !filepath.IsAbs(folder) })
 	var missing []string
 	for _, c := range commands {
@@ -54,12 +54,12 @@ func (h *Host) choose(commands []command) (command, string, error) {
 }
 
 // execute runs the technique's command in the step's folder, and records it.
-func (t *trial) execute(ctx context.Context) error {
-	c, path, err := t.host.choose(t.commands)
+func (t *stepRun) execute(ctx context.Context) error {
+	c, path, err := t.host.findCommand(t.commands)
 	if err != nil {
 		return err
 	}
-	var stdout, stderr capture
+	var stdout, stderr outputCounter
 	cmd := exec.CommandContext(ctx, path)
 	cmd.Args, cmd.Dir, cmd.Env = c, t.folder, []string{"PATH=" + systemPath, "LC_ALL=C"}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -68,7 +68,7 @@ func (t *trial) execute(ctx context.Context) error {
 	if cmd.Process == nil {
 		return fmt.Errorf("%s did not start: %w", c[0], err)
 	}
-	t.sawProcess(cmd, started)
+	t.recordProcess(cmd, started)
 	t.output = stdout.head
 	t.finding["command"], t.finding["exit_code"] = c.String(), cmd.ProcessState.ExitCode()
 	t.finding["output_lines"], t.finding["output_bytes"] = stdout.lines, stdout.size
@@ -77,7 +77,7 @@ func (t *trial) execute(ctx context.Context) error {
 	}
 	if err != nil {
 		t.partial = stdout.size > 0
-		return failure(c, err, stderr.head)
+		return commandError(c, err, stderr.head)
 	}
 	return nil
 }
@@ -100,26 +100,26 @@ func runGroup(cmd *exec.Cmd) error {
 	return err
 }
 
-// failure explains a command's bad end. The C locale makes the words of a refusal the same on every host.
-func failure(c command, err error, stderr []byte) error {
-	said := excerpt(stderr)
-	if said != "" {
-		said = ": " + said
+// commandError explains a command's bad end. The C locale makes the words of a refusal the same on every host.
+func commandError(c command, err error, stderr []byte) error {
+	detail := excerpt(stderr)
+	if detail != "" {
+		detail = ": " + detail
 	}
 	lower := bytes.ToLower(stderr)
 	if bytes.Contains(lower, []byte("permission denied")) || bytes.Contains(lower, []byte("operation not permitted")) {
-		return fmt.Errorf("%s was refused (%w)%s", c[0], fs.ErrPermission, said)
+		return fmt.Errorf("%s was refused (%w)%s", c[0], fs.ErrPermission, detail)
 	}
-	return fmt.Errorf("%s failed (%w)%s", c[0], err, said)
+	return fmt.Errorf("%s failed (%w)%s", c[0], err, detail)
 }
 
-// capture counts all that is written to it, and keeps the start.
-type capture struct {
+// outputCounter counts all that is written to it, and keeps the start.
+type outputCounter struct {
 	head        []byte
 	size, lines int
 }
 
-func (c *capture) Write(p []byte) (int, error) {
+func (c *outputCounter) Write(p []byte) (int, error) {
 	c.head = append(c.head, p[:min(len(p), outputLimit-len(c.head))]...)
 	c.size += len(p)
 	c.lines += bytes.Count(p, []byte("\n"))

@@ -23,22 +23,22 @@ const (
 
 const decoyText = "password=" + marker + "\n"
 
-func (t *trial) path(name string) string { return filepath.Join(t.folder, name) }
+func (t *stepRun) path(name string) string { return filepath.Join(t.folder, name) }
 
-func (t *trial) writeDecoy(name, content string) error {
+func (t *stepRun) writeDecoy(name, content string) error {
 	path := t.path(name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return unprepared(err)
+		return setupError(err)
 	}
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		return unprepared(err)
+		return setupError(err)
 	}
-	t.sawFile(path, []byte(content))
+	t.recordFile(path, []byte(content))
 	return nil
 }
 
-// onDecoys makes the decoys and runs the command. It then counts those that the command really affected.
-func (t *trial) onDecoys(ctx context.Context, verb string, affected func(name string) bool) error {
+// runOnDecoys makes the decoys and runs the command. It then counts those that the command really affected.
+func (t *stepRun) runOnDecoys(ctx context.Context, verb string, affected func(name string) bool) error {
 	names := make([]string, t.Settings[paramDecoys])
 	for i := range names {
 		names[i] = fmt.Sprintf("%s/decoy-%02d.txt", decoyFolder, i+1)
@@ -64,34 +64,34 @@ func (t *trial) onDecoys(ctx context.Context, verb string, affected func(name st
 	return err
 }
 
-func (t *trial) archive(ctx context.Context) error {
-	return t.onDecoys(ctx, "archived", func(name string) bool {
+func (t *stepRun) archive(ctx context.Context) error {
+	return t.runOnDecoys(ctx, "archived", func(name string) bool {
 		// An uncompressed archive has its members' names in the clear.
-		content, err := t.readProduct(decoyArchive)
+		content, err := t.readCreatedFile(decoyArchive)
 		return err == nil && bytes.Contains(content, []byte(name))
 	})
 }
 
-func (t *trial) delete(ctx context.Context) error {
-	return t.onDecoys(ctx, "deleted", func(name string) bool {
+func (t *stepRun) delete(ctx context.Context) error {
+	return t.runOnDecoys(ctx, "deleted", func(name string) bool {
 		_, err := os.Lstat(t.path(name))
 		return errors.Is(err, fs.ErrNotExist)
 	})
 }
 
-func (t *trial) search(ctx context.Context) error {
-	return t.onDecoys(ctx, "matched", func(name string) bool { return bytes.Contains(t.output, []byte(name)) })
+func (t *stepRun) search(ctx context.Context) error {
+	return t.runOnDecoys(ctx, "matched", func(name string) bool { return bytes.Contains(t.output, []byte(name)) })
 }
 
-func (t *trial) permit(ctx context.Context) error {
+func (t *stepRun) changeMode(ctx context.Context) error {
 	const groupMayRead = 0o040
-	return t.onDecoys(ctx, "changed", func(name string) bool {
+	return t.runOnDecoys(ctx, "changed", func(name string) bool {
 		info, err := os.Lstat(t.path(name))
 		return err == nil && info.Mode()&groupMayRead != 0
 	})
 }
 
-func (t *trial) decode(ctx context.Context) error {
+func (t *stepRun) decode(ctx context.Context) error {
 	if err := t.writeDecoy(encodedDecoy, base64.StdEncoding.EncodeToString([]byte(marker))); err != nil {
 		return err
 	}
@@ -104,25 +104,25 @@ func (t *trial) decode(ctx context.Context) error {
 	return nil
 }
 
-func (t *trial) rename(ctx context.Context) error {
+func (t *stepRun) rename(ctx context.Context) error {
 	if err := t.writeDecoy(plainDecoy, marker); err != nil {
 		return err
 	}
 	if err := t.execute(ctx); err != nil {
 		return err
 	}
-	if _, err := t.readProduct(renamedDecoy); err != nil {
+	if _, err := t.readCreatedFile(renamedDecoy); err != nil {
 		return fmt.Errorf("the decoy was not renamed: %w", err)
 	}
 	t.finding["renamed"] = 1
 	return nil
 }
 
-// readProduct reads a file that the command should have made, and records it.
-func (t *trial) readProduct(name string) ([]byte, error) {
+// readCreatedFile reads a file that the command should have made, and records it.
+func (t *stepRun) readCreatedFile(name string) ([]byte, error) {
 	content, err := os.ReadFile(t.path(name))
 	if err == nil {
-		t.sawFile(t.path(name), content)
+		t.recordFile(t.path(name), content)
 	}
 	return content, err
 }

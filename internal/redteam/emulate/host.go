@@ -19,14 +19,14 @@ const (
 // Host runs steps on this machine. Goroutines may share it.
 type Host struct {
 	scratch string
-	// system is searched for programs after the server's PATH.
-	system string
-	limit  time.Duration
+	// systemPath is searched for programs after the server's PATH.
+	systemPath string
+	limit      time.Duration
 }
 
 // NewHost returns a host whose steps work under scratch. The folder is made on demand, and processes may share it.
 func NewHost(scratch string) *Host {
-	return &Host{scratch: scratch, system: systemPath, limit: stepLimit}
+	return &Host{scratch: scratch, systemPath: systemPath, limit: stepLimit}
 }
 
 // Step is one technique of a run.
@@ -49,8 +49,8 @@ type Outcome struct {
 	Error    string
 }
 
-// trial is a step in progress.
-type trial struct {
+// stepRun is a step in progress.
+type stepRun struct {
 	Step
 	host     *Host
 	commands []command
@@ -69,7 +69,7 @@ type trial struct {
 func (h *Host) Run(ctx context.Context, step Step) Outcome {
 	ctx, cancel := context.WithTimeoutCause(ctx, h.limit, fmt.Errorf("it took more than %s", h.limit))
 	defer cancel()
-	t := &trial{Step: step, host: h, finding: map[string]any{}}
+	t := &stepRun{Step: step, host: h, finding: map[string]any{}}
 	err := t.perform(ctx)
 
 	outcome := Outcome{Status: exercise.Errored, Evidence: t.evidence}
@@ -92,7 +92,7 @@ func (h *Host) Run(ctx context.Context, step Step) Outcome {
 	return outcome
 }
 
-func (t *trial) perform(ctx context.Context) (err error) {
+func (t *stepRun) perform(ctx context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -100,30 +100,30 @@ func (t *trial) perform(ctx context.Context) (err error) {
 	if !ok {
 		return fmt.Errorf("%s is not in the catalogue", t.TechniqueID)
 	}
-	if t.Settings, err = technique.complete(t.Settings); err != nil {
+	if t.Settings, err = technique.withDefaults(t.Settings); err != nil {
 		return err
 	}
 	folder, err := t.host.makeFolder()
 	if err != nil {
-		return unprepared(err)
+		return setupError(err)
 	}
 	defer folder.remove()
 	t.folder, t.commands = folder.Name(), technique.commands
 	return technique.act(t, ctx)
 }
 
-// unprepared drops err's chain: a data directory that Custody may not write is no defence, and must not count as blocked.
-func unprepared(err error) error {
+// setupError drops err's chain: a data directory that Custody may not write is no defence, and must not count as blocked.
+func setupError(err error) error {
 	return errors.New("the step could not be prepared: " + err.Error())
 }
 
 // drill records the link. The step is partial until someone visits it.
-func (t *trial) drill(context.Context) error {
+func (t *stepRun) drill(context.Context) error {
 	if t.DrillPath == "" {
 		return errors.New("no drill was opened")
 	}
 	t.finding["link"], t.finding["open_hours"] = t.DrillPath, t.Settings[paramOpenHours]
-	t.sawLink(t.DrillPath)
+	t.recordLink(t.DrillPath)
 	t.partial = true
 	return nil
 }

@@ -118,14 +118,14 @@ func TestRelativePathEntriesAreIgnored(t *testing.T) {
 	t.Chdir(filepath.Dir(wrap(t, "uname", "", 0o700)))
 	t.Setenv("PATH", ".:")
 	host := newHost(t)
-	host.system = ""
+	host.systemPath = ""
 	expect(t, host.Run(t.Context(), step("T1082")), exercise.Errored, "no program named uname")
 }
 
 func TestFallbackIsRecorded(t *testing.T) {
 	wrap(t, "ls", "echo 1", 0o700)
 	host := newHost(t)
-	host.system = ""
+	host.systemPath = ""
 	got := host.Run(t.Context(), step("T1057"))
 	expect(t, got, exercise.Success, "")
 	if got.Findings[0]["command"] != "ls /proc" || got.Evidence[0]["command_line"] != "ls /proc" {

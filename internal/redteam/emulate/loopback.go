@@ -47,19 +47,19 @@ func (l *listener) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprint(w, l.marker)
 }
 
-func (t *trial) connect(ctx context.Context, l *listener, protocols ...string) (net.Conn, error) {
+func (t *stepRun) connect(ctx context.Context, l *listener, protocols ...string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp4", l.socket.Addr().String())
 	if err != nil {
 		return nil, err
 	}
-	t.sawConnection(conn, protocols)
+	t.recordConnection(conn, protocols)
 	t.finding["address"] = conn.RemoteAddr().String()
 	return conn, nil
 }
 
 // exchange makes one request, and checks that the marker comes back.
 // It writes to the connection itself, so that no proxy or redirect can lead elsewhere.
-func (t *trial) exchange(ctx context.Context, l *listener, method, body string) error {
+func (t *stepRun) exchange(ctx context.Context, l *listener, method, body string) error {
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+l.socket.Addr().String()+"/"+marker, strings.NewReader(body))
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (t *trial) exchange(ctx context.Context, l *listener, method, body string) 
 	return err
 }
 
-func (t *trial) knock(ctx context.Context) error {
+func (t *stepRun) scanPort(ctx context.Context) error {
 	return withListener(len(marker), func(l *listener) error {
 		conn, err := t.connect(ctx, l)
 		if err != nil {
@@ -96,7 +96,7 @@ func (t *trial) knock(ctx context.Context) error {
 	})
 }
 
-func (t *trial) download(ctx context.Context) error {
+func (t *stepRun) download(ctx context.Context) error {
 	return withListener(t.Settings[paramBytes], func(l *listener) error {
 		if err := t.exchange(ctx, l, http.MethodGet, ""); err != nil {
 			return err
@@ -106,7 +106,7 @@ func (t *trial) download(ctx context.Context) error {
 	})
 }
 
-func (t *trial) upload(ctx context.Context) error {
+func (t *stepRun) upload(ctx context.Context) error {
 	return withListener(t.Settings[paramBytes], func(l *listener) error {
 		if err := t.exchange(ctx, l, http.MethodPost, l.marker); err != nil {
 			return err
@@ -116,7 +116,7 @@ func (t *trial) upload(ctx context.Context) error {
 	})
 }
 
-func (t *trial) poll(ctx context.Context) error {
+func (t *stepRun) poll(ctx context.Context) error {
 	return withListener(len(marker), func(l *listener) error {
 		for made := range t.Settings[paramRequests] {
 			if err := t.exchange(ctx, l, http.MethodGet, ""); err != nil {

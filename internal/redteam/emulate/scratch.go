@@ -12,55 +12,55 @@ import (
 
 const folderPrefix = "step-"
 
-// heldFolder is locked for as long as it is open, which ends with the process however that ends.
-type heldFolder struct{ *os.File }
+// lockedFolder is locked for as long as it is open, which ends with the process however that ends.
+type lockedFolder struct{ *os.File }
 
-func hold(path string, how int) (heldFolder, error) {
+func lockFolder(path string, how int) (lockedFolder, error) {
 	folder, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
 	if err != nil {
-		return heldFolder{}, err
+		return lockedFolder{}, err
 	}
 	if err := syscall.Flock(int(folder.Fd()), how); err != nil {
 		folder.Close()
-		return heldFolder{}, fmt.Errorf("locking %s: %w", path, err)
+		return lockedFolder{}, fmt.Errorf("locking %s: %w", path, err)
 	}
-	return heldFolder{folder}, nil
+	return lockedFolder{folder}, nil
 }
 
 // remove is retried by the next sweep if it fails.
-func (f heldFolder) remove() {
+func (f lockedFolder) remove() {
 	_ = os.RemoveAll(f.Name())
 	f.Close()
 }
 
-func (h *Host) makeFolder() (heldFolder, error) {
+func (h *Host) makeFolder() (lockedFolder, error) {
 	scratch, err := filepath.Abs(h.scratch)
 	if err != nil {
-		return heldFolder{}, err
+		return lockedFolder{}, err
 	}
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
-		return heldFolder{}, err
+		return lockedFolder{}, err
 	}
 	// The parent's lock keeps a sweep from finding the folder before it is held.
-	parent, err := hold(scratch, syscall.LOCK_SH)
+	parent, err := lockFolder(scratch, syscall.LOCK_SH)
 	if err != nil {
-		return heldFolder{}, err
+		return lockedFolder{}, err
 	}
 	defer parent.Close()
 	path, err := os.MkdirTemp(scratch, folderPrefix)
 	if err != nil {
-		return heldFolder{}, err
+		return lockedFolder{}, err
 	}
-	folder, err := hold(path, syscall.LOCK_EX|syscall.LOCK_NB)
+	folder, err := lockFolder(path, syscall.LOCK_EX|syscall.LOCK_NB)
 	if err != nil {
-		return heldFolder{}, errors.Join(err, os.Remove(path))
+		return lockedFolder{}, errors.Join(err, os.Remove(path))
 	}
 	return folder, nil
 }
 
 // Sweep removes the scratch folders that no live process holds, such as those of a server that was killed.
 func (h *Host) Sweep() error {
-	parent, err := hold(h.scratch, syscall.LOCK_EX)
+	parent, err := lockFolder(h.scratch, syscall.LOCK_EX)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -70,14 +70,14 @@ func (h *Host) Sweep() error {
 	entries, err := parent.ReadDir(-1)
 	for _, entry := range entries {
 		if entry.IsDir() && strings.HasPrefix(entry.Name(), folderPrefix) {
-			err = errors.Join(err, removeUnheld(filepath.Join(h.scratch, entry.Name())))
+			err = errors.Join(err, removeUnlocked(filepath.Join(h.scratch, entry.Name())))
 		}
 	}
 	return err
 }
 
-func removeUnheld(path string) error {
-	folder, err := hold(path, syscall.LOCK_EX|syscall.LOCK_NB)
+func removeUnlocked(path string) error {
+	folder, err := lockFolder(path, syscall.LOCK_EX|syscall.LOCK_NB)
 	if errors.Is(err, syscall.EWOULDBLOCK) || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

@@ -46,11 +46,11 @@ func (t Technique) Settings(suggested jsontext.Value) (map[string]int, error) {
 			chosen[p.Name] = value
 		}
 	}
-	return t.complete(chosen)
+	return t.withDefaults(chosen)
 }
 
-// complete adds the defaults to chosen, and holds it to the bounds.
-func (t Technique) complete(chosen map[string]int) (map[string]int, error) {
+// withDefaults adds the defaults to chosen, and holds it to the bounds.
+func (t Technique) withDefaults(chosen map[string]int) (map[string]int, error) {
 	settings := map[string]int{}
 	for _, p := range t.Params {
 		value, ok := chosen[p.Name]

@@ -17,7 +17,7 @@ type remark struct {
 // advice accounts for every step of the run, the worst first.
 func (r Run) advice() (findings, actions []string) {
 	findings, actions = []string{r.headline()}, []string{}
-	for _, remark := range slices.Concat(r.outcomes(), r.omissions()) {
+	for _, remark := range slices.Concat(r.outcomeRemarks(), r.omissionRemarks()) {
 		if len(remark.ids) == 0 {
 			continue
 		}
@@ -38,12 +38,12 @@ func (r Run) headline() string {
 	if ran == 0 {
 		return "No step ran, so this run says nothing about detection."
 	}
-	return fmt.Sprintf("%d of %s ran: %d detected, %d blocked, %d undetected and %d partial.", ran, counted(r.steps(), "step"),
-		len(r.having(Detected)), len(r.having(Blocked)), len(r.having(Success)), len(r.having(Partial)))
+	return fmt.Sprintf("%d of %s ran: %d detected, %d blocked, %d undetected and %d partial.", ran, pluralise(r.stepCount(), "step"),
+		len(r.withStatus(Detected)), len(r.withStatus(Blocked)), len(r.withStatus(Success)), len(r.withStatus(Partial)))
 }
 
-// outcomes are about the steps that ran.
-func (r Run) outcomes() []remark {
+// outcomeRemarks are about the steps that ran.
+func (r Run) outcomeRemarks() []remark {
 	ids := func(status string, keep func(Result) bool) []string {
 		return techniqueIDs(r.where(func(result Result) bool { return result.Status == status && keep(result) }))
 	}
@@ -62,14 +62,14 @@ func (r Run) outcomes() []remark {
 			"Check that your monitoring raised an alert for %s, and report it to this run.",
 		},
 		{ids(Detected, Result.alerted), "Confirmed by a reported alert, which proves the pipeline: %s.", ""},
-		{techniqueIDs(r.having(Blocked)), "Blocked by the host: %s.", ""},
-		{techniqueIDs(r.having(Partial)), "Ran only in part, and not detected so far: %s.", "Complete or repeat %s before drawing a conclusion."},
+		{techniqueIDs(r.withStatus(Blocked)), "Blocked by the host: %s.", ""},
+		{techniqueIDs(r.withStatus(Partial)), "Ran only in part, and not detected so far: %s.", "Complete or repeat %s before drawing a conclusion."},
 	}
 }
 
-// omissions are about the steps that proved nothing.
-func (r Run) omissions() []remark {
-	skipped := remark{techniqueIDs(r.having(DryRun)), "Not run, for want of authorisation: %s.", "Authorise an engagement to test %s."}
+// omissionRemarks are about the steps that proved nothing.
+func (r Run) omissionRemarks() []remark {
+	skipped := remark{techniqueIDs(r.withStatus(DryRun)), "Not run, for want of authorisation: %s.", "Authorise an engagement to test %s."}
 	if r.DryRun {
 		skipped.finding, skipped.action = "Not run, as this was a dry run: %s.", "Run the scenario without dry_run to test %s."
 	}
@@ -78,12 +78,12 @@ func (r Run) omissions() []remark {
 		unreached.finding, unreached.action = "Never reached, as the run ended with the status "+r.Status+": %s.", "Run the scenario again to test %s."
 	}
 	return []remark{
-		{techniqueIDs(r.having(Errored)), "Ended in an error, and not counted: %s.", "Read the error recorded for %s: detection is untested there."},
+		{techniqueIDs(r.withStatus(Errored)), "Ended in an error, and not counted: %s.", "Read the error recorded for %s: detection is untested there."},
 		skipped, unreached,
 	}
 }
 
-func (r Run) steps() int { return max(len(r.TechniqueIDs), len(r.Results)) }
+func (r Run) stepCount() int { return max(len(r.TechniqueIDs), len(r.Results)) }
 
 // title is a technique's id, with its name if ATT&CK has it.
 func title(id string) string {
@@ -101,15 +101,15 @@ func titles(ids []string) string {
 	return strings.Join(names, ", ")
 }
 
-func counted(n int, noun string) string {
+func pluralise(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
 }
 
-// verdict says in a sentence or two what a status means, and who detected the step.
-func verdict(status string, detections []Detection) string {
+// describeStatus says in a sentence or two what a status means, and who detected the step.
+func describeStatus(status string, detections []Detection) string {
 	switch status {
 	case Success:
 		return "It ran, and nothing detected it."

@@ -16,12 +16,12 @@ func (x Export) Bundle(r Run) []author.Object {
 	all := append([]author.Object{x.CourseOfAction(r)}, x.Sightings(r)...)
 	if note, ok := x.GapNote(r); ok {
 		all = append(all, note)
-	} else if len(r.where(Result.closedLate)) > 0 {
+	} else if len(r.where(Result.detectedOnlyByAlert)) > 0 {
 		// Whoever took an earlier bundle holds a note that lists gaps, and only a newer version corrects it.
 		all = append(all, r.note("No gap remains: alerts were reported for the steps that no rule matched."))
 	}
 	for _, result := range r.Results {
-		all = append(append(all, r.stamp(author.Technique(result.TechniqueID))), r.observation(result)...)
+		all = append(append(all, r.addContext(author.Technique(result.TechniqueID))), r.observation(result)...)
 	}
 
 	var objects []author.Object
@@ -34,12 +34,14 @@ func (x Export) Bundle(r Run) []author.Object {
 	id := author.ID("grouping", r.ID)
 	grouping := author.Grouping(id, r.QueuedAt, "Custody red team exercise - "+r.ScenarioName, stix.RedTeam, refs).
 		With("labels", []string{exerciseLabel})
-	maps.Copy(grouping, r.start(id, r.QueuedAt))
+	maps.Copy(grouping, r.newObject(id, r.QueuedAt))
 	return append([]author.Object{grouping}, objects...)
 }
 
-// closedLate reports whether only an alert keeps the result from being a gap.
-func (r Result) closedLate() bool { return r.alerted() && len(detectors(r.DetectedBy, ByRule)) == 0 }
+// detectedOnlyByAlert reports whether only an alert keeps the result from being a gap.
+func (r Result) detectedOnlyByAlert() bool {
+	return r.alerted() && len(detectors(r.DetectedBy, ByRule)) == 0
+}
 
 // observation returns a step's evidence, and the observed-data that holds it.
 //
@@ -49,14 +51,14 @@ func (r Run) observation(result Result) (objects []author.Object) {
 	for _, text := range result.Evidence {
 		var observable author.Object
 		if err := json.Unmarshal(text, &observable); err == nil && observable.ID() != "" && !slices.Contains(refs, observable.ID()) {
-			objects, refs = append(objects, r.stamp(observable)), append(refs, observable.ID())
+			objects, refs = append(objects, r.addContext(observable)), append(refs, observable.ID())
 		}
 	}
 	if len(refs) == 0 {
 		return nil
 	}
 	seen := author.Timestamp(result.ExecutedAt)
-	return append(objects, r.start(author.ID("observed-data", result.ID), result.ExecutedAt).With("labels", []string{exerciseLabel}).
+	return append(objects, r.newObject(author.ID("observed-data", result.ID), result.ExecutedAt).With("labels", []string{exerciseLabel}).
 		With("first_observed", seen).With("last_observed", seen).With("number_observed", 1).
 		With("object_refs", refs).With("x_redteam_sighting_ref", result.sightingID()))
 }

@@ -29,8 +29,8 @@ func (Export) CourseOfAction(r Run) author.Object {
 	for _, status := range statuses() {
 		breakdown = append(breakdown, fmt.Sprintf("%s: %d", status, counts[status]))
 	}
-	return r.start(r.summaryID(), r.QueuedAt).With("name", "CART Run: "+r.ScenarioName).With("labels", []string{exerciseLabel}).
-		With("description", fmt.Sprintf("An emulation of %s, %s. Results: %s.", counted(r.steps(), "technique"), r.Status, strings.Join(breakdown, ", "))).
+	return r.newObject(r.summaryID(), r.QueuedAt).With("name", "CART Run: "+r.ScenarioName).With("labels", []string{exerciseLabel}).
+		With("description", fmt.Sprintf("An emulation of %s, %s. Results: %s.", pluralise(r.stepCount(), "technique"), r.Status, strings.Join(breakdown, ", "))).
 		With("x_redteam_metadata", author.Object{
 			"run_id": r.ID, "scenario_id": r.ScenarioID, "status": r.Status, "triggered_by": r.TriggeredBy, "technique_results": counts,
 		})
@@ -43,9 +43,9 @@ func (Export) CourseOfAction(r Run) author.Object {
 func (x Export) Sightings(r Run) []author.Object {
 	sightings := make([]author.Object, len(r.Results))
 	for i, result := range r.Results {
-		sighting := r.start(result.sightingID(), result.ExecutedAt).
+		sighting := r.newObject(result.sightingID(), result.ExecutedAt).
 			With("sighting_of_ref", x.patternID(result.TechniqueID)).With("count", max(len(result.Findings), 1)).
-			With("description", "An exercise step for "+title(result.TechniqueID)+". "+verdict(result.Status, result.DetectedBy)).
+			With("description", "An exercise step for "+title(result.TechniqueID)+". "+describeStatus(result.Status, result.DetectedBy)).
 			With("x_redteam_detected_by", result.DetectedBy).
 			With("x_redteam_metadata", author.Object{
 				"run_id": r.ID, "technique_id": result.TechniqueID, "status": result.Status, "findings": result.Findings,
@@ -62,7 +62,7 @@ func (x Export) Sightings(r Run) []author.Object {
 
 // GapNote lists a run's undetected techniques, if it has any.
 func (Export) GapNote(r Run) (author.Object, bool) {
-	if len(r.having(Success)) == 0 {
+	if len(r.withStatus(Success)) == 0 {
 		return nil, false
 	}
 	return r.note("These techniques ran, and no rule matched and no alert was reported:"), true
@@ -71,10 +71,10 @@ func (Export) GapNote(r Run) (author.Object, bool) {
 // note writes the heading, and under it a line for each gap.
 func (r Run) note(heading string) author.Object {
 	gaps, lines, refs := r.Gaps(), []string{"Scenario: " + r.ScenarioName, heading}, []string{r.summaryID()}
-	for _, result := range r.having(Success) {
+	for _, result := range r.withStatus(Success) {
 		lines, refs = append(lines, "- "+title(result.TechniqueID)), append(refs, result.sightingID())
 	}
-	return r.start(r.noteID(), r.QueuedAt).With("abstract", counted(gaps.GapCount, "undetected technique")).
+	return r.newObject(r.noteID(), r.QueuedAt).With("abstract", pluralise(gaps.GapCount, "undetected technique")).
 		With("content", strings.Join(lines, "\n")).With("object_refs", refs).
 		With("authors", []string{"redteam-cart"}).With("labels", []string{"redteam-gap", "intelligence-requirement"}).
 		With("x_redteam_gap", author.Object{
@@ -94,17 +94,17 @@ func (r Run) summaryID() string { return author.ID("course-of-action", r.ID) }
 
 func (r Result) sightingID() string { return author.ID("sighting", r.ID) }
 
-// start begins an object of which each change to the run makes a new version.
-func (r Run) start(id string, created time.Time) author.Object {
-	object := r.stamp(author.New(id, created))
+// newObject begins an object of which each change to the run makes a new version.
+func (r Run) newObject(id string, created time.Time) author.Object {
+	object := r.addContext(author.New(id, created))
 	if r.ChangedAt.After(created) {
 		object.With("modified", author.Timestamp(r.ChangedAt))
 	}
 	return object
 }
 
-// stamp adds the context properties.
-func (r Run) stamp(object author.Object) author.Object {
+// addContext adds the context properties.
+func (r Run) addContext(object author.Object) author.Object {
 	if r.InvestigationID != "" {
 		object.With(stix.InvestigationProperty, r.InvestigationID).With(stix.LinkTypeProperty, stix.Confirmed)
 	}

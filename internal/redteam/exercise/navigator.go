@@ -49,25 +49,25 @@ type LayerLegendItem struct {
 	Color string `json:"color"`
 }
 
-// shade is one of the ways in which a layer shows a technique.
-type shade int
+// legendEntry is one of the ways in which a layer shows a technique.
+type legendEntry int
 
 const (
-	shadeRegressed shade = iota
-	shadeOpen
-	shadeRule
-	shadeAlert
-	shadeBlocked
+	legendRegressed legendEntry = iota
+	legendOpen
+	legendRule
+	legendAlert
+	legendBlocked
 )
 
 // legend is indexed by shade. Its colours stay apart under the common forms of colour blindness.
 func legend() []LayerLegendItem {
 	return []LayerLegendItem{
-		shadeRegressed: {"Regressed", "#d55e00"},
-		shadeOpen:      {"Open", "#e69f00"},
-		shadeRule:      {"Closed by a rule", "#56b4e9"},
-		shadeAlert:     {"Closed by an alert", "#009e73"},
-		shadeBlocked:   {"Blocked", "#bbbbbb"},
+		legendRegressed: {"Regressed", "#d55e00"},
+		legendOpen:      {"Open", "#e69f00"},
+		legendRule:      {"Closed by a rule", "#56b4e9"},
+		legendAlert:     {"Closed by an alert", "#009e73"},
+		legendBlocked:   {"Blocked", "#bbbbbb"},
 	}
 }
 
@@ -83,26 +83,26 @@ func Navigator(standings []Standing) Layer {
 		LegendItems: legend(),
 	}
 	for i, s := range standings {
-		item := layer.LegendItems[s.shade()]
+		item := layer.LegendItems[s.legendEntry()]
 		layer.Techniques[i] = LayerTechnique{
-			TechniqueID: s.TechniqueID, Color: item.Color, Comment: item.Label + ". " + verdict(s.Status, s.DetectedBy), Metadata: s.metadata(),
+			TechniqueID: s.TechniqueID, Color: item.Color, Comment: item.Label + ". " + describeStatus(s.Status, s.DetectedBy), Metadata: s.metadata(),
 		}
 	}
 	return layer
 }
 
-func (s Standing) shade() shade {
+func (s Standing) legendEntry() legendEntry {
 	switch {
 	case s.State == Regressed:
-		return shadeRegressed
+		return legendRegressed
 	case s.State == Open:
-		return shadeOpen
+		return legendOpen
 	case s.Status == Blocked:
-		return shadeBlocked
+		return legendBlocked
 	case len(detectors(s.DetectedBy, ByAlert)) > 0:
-		return shadeAlert
+		return legendAlert
 	}
-	return shadeRule
+	return legendRule
 }
 
 func (s Standing) metadata() []LayerMetadata {

@@ -41,7 +41,7 @@ func statuses() []string { return []string{Success, Partial, Blocked, Detected, 
 func (r Run) Counts() map[string]int {
 	counts := map[string]int{}
 	for _, status := range statuses() {
-		counts[status] = len(r.having(status))
+		counts[status] = len(r.withStatus(status))
 	}
 	return counts
 }
@@ -62,7 +62,7 @@ func (r Run) score() *float64 {
 	if ran == 0 {
 		return nil
 	}
-	return new(math.Round(1000*float64(len(r.having(Detected, Blocked)))/float64(ran)) / 10)
+	return new(math.Round(1000*float64(len(r.withStatus(Detected, Blocked)))/float64(ran)) / 10)
 }
 
 // risk rates the steps that ran. Only a gap can make it high, since a partial step proves nothing either way.
@@ -96,7 +96,7 @@ func (r Run) Coverage() AttackCoverage {
 
 // Gaps returns the undetected techniques in the order of the steps. The id stays as the gaps close.
 func (r Run) Gaps() GapSummary {
-	undetected := r.having(Success)
+	undetected := r.withStatus(Success)
 	return GapSummary{
 		GapID: strings.TrimPrefix(r.noteID(), "note--"), GapCount: len(undetected),
 		UndetectedTechniqueIDs: techniqueIDs(undetected), IsCritical: slices.ContainsFunc(undetected, Result.critical),
@@ -114,7 +114,7 @@ func (r Run) where(keep func(Result) bool) (kept []Result) {
 	return kept
 }
 
-func (r Run) having(statuses ...string) []Result {
+func (r Run) withStatus(statuses ...string) []Result {
 	return r.where(func(result Result) bool { return slices.Contains(statuses, result.Status) })
 }
 

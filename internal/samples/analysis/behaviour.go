@@ -11,8 +11,8 @@ import (
 	"github.com/custody/custody/internal/samples/detonate"
 )
 
-// behaviour adds what a detonation showed, and returns the ids of the processes, files and traffic.
-func (b *builder) behaviour(seen detonate.Behaviour) (ids []string) {
+// addBehaviour adds what a detonation showed, and returns the ids of the processes, files and traffic.
+func (b *builder) addBehaviour(seen detonate.Behaviour) (ids []string) {
 	// A pid that runs one program after another has a process for each. Children belong to the latest.
 	byPID := map[int]string{}
 	for n, p := range seen.Processes {
@@ -30,21 +30,21 @@ func (b *builder) behaviour(seen detonate.Behaviour) (ids []string) {
 			file.With("size", f.Size)
 		}
 		ids = append(ids, b.add(file))
-		b.relate(b.malware, "drops", file.ID())
+		b.addRelationship(b.malware, "drops", file.ID())
 	}
 	for _, c := range seen.Connections {
-		if host := b.contact(c.Address); host != "" {
+		if host := b.addContactedHost(c.Address); host != "" {
 			ids = append(ids, b.add(author.Observable("network-traffic", author.Object{"dst_ref": host, "dst_port": c.Port, "protocols": []string{c.Protocol}})))
 		}
 	}
 	for _, domain := range seen.Domains {
-		b.contact(domain)
+		b.addContactedHost(domain)
 	}
-	once := map[string]bool{}
+	listed := map[string]bool{}
 	return slices.DeleteFunc(ids, func(id string) bool {
-		again := once[id]
-		once[id] = true
-		return again
+		repeated := listed[id]
+		listed[id] = true
+		return repeated
 	})
 }
 
@@ -57,8 +57,8 @@ func (b *builder) file(path, sha256 string) author.Object {
 	return objects[0]
 }
 
-// contact adds a host with its indicator, and returns its id. What is neither an address nor a domain gives "".
-func (b *builder) contact(host string) (id string) {
+// addContactedHost adds a host with its indicator, and returns its id. What is neither an address nor a domain gives "".
+func (b *builder) addContactedHost(host string) (id string) {
 	value, kind := stix.ParseValue(host), "domain-name"
 	switch {
 	case value.Kind == stix.IP && strings.Contains(value.Text, ":"):
@@ -69,7 +69,7 @@ func (b *builder) contact(host string) (id string) {
 		return ""
 	}
 	id = b.add(author.Observable(kind, author.Object{"value": value.Text}))
-	b.relate(b.malware, "communicates-with", id)
-	b.indicate(value.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(value.Text)+"]")
+	b.addRelationship(b.malware, "communicates-with", id)
+	b.addIndicator(value.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(value.Text)+"]")
 	return id
 }

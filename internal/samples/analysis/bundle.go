@@ -12,8 +12,8 @@ import (
 
 // The confidence of the malware and its indicators, with evidence of malice and without.
 const (
-	sure   = 85
-	unsure = 10
+	maliciousConfidence = 85
+	unprovenConfidence  = 10
 )
 
 // Objects returns an analysis whose last stage has ended as STIX, stamped with the tag if that is not zero.
@@ -25,21 +25,21 @@ func Objects(r Record, found Findings, tag Tag) []author.Object {
 	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
 	file := b.add(author.Observable("file", author.Object{"hashes": author.Object{"MD5": r.MD5}}.With("name", r.Name)).
 		With("hashes", hashes).With("size", r.Size).With("mime_type", r.MIME))
-	b.malware = b.add(b.judged(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).With("is_family", false).
-		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).With("description", b.basis(found)))
-	b.indicate("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
+	b.malware = b.add(b.withConfidence(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).With("is_family", false).
+		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).With("description", b.describeVerdict(found)))
+	b.addIndicator("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
 
 	for _, id := range techniques(found) {
-		b.relate(b.malware, "uses", b.add(author.Technique(id)))
+		b.addRelationship(b.malware, "uses", b.add(author.Technique(id)))
 	}
-	observed := b.behaviour(found.Behaviour)
-	verdict := b.start("malware-analysis").With("product", "custody").With("result", b.result()).With("sample_ref", file).
+	observed := b.addBehaviour(found.Behaviour)
+	verdict := b.newObject("malware-analysis").With("product", "custody").With("result", b.result()).With("sample_ref", file).
 		With("submitted", author.Timestamp(r.SubmittedAt)).With("analysis_sco_refs", observed).With("modules", b.modules())
 	if r.StartedAt != nil && r.EndedAt != nil {
 		verdict.With("analysis_started", author.Timestamp(*r.StartedAt)).With("analysis_ended", author.Timestamp(*r.EndedAt))
 	}
-	b.relate(b.add(verdict), "analysis-of", b.malware)
-	return b.stamp(tag)
+	b.addRelationship(b.add(verdict), "analysis-of", b.malware)
+	return b.groupWithContext(tag)
 }
 
 // MalwareID is the id of the malware object that stands for an analysis's sample.
@@ -55,8 +55,8 @@ type builder struct {
 
 func (b *builder) name() string { return cmp.Or(b.record.Name, b.record.SHA256) }
 
-// start begins an object that is this analysis's own.
-func (b *builder) start(kind string, identity ...string) author.Object {
+// newObject begins an object that is this analysis's own.
+func (b *builder) newObject(kind string, identity ...string) author.Object {
 	return author.New(author.ID(kind, append(identity, b.record.ID)...), b.record.SubmittedAt)
 }
 
@@ -67,23 +67,23 @@ func (b *builder) add(object author.Object) (id string) {
 	return id
 }
 
-func (b *builder) relate(source, relation, target string) {
+func (b *builder) addRelationship(source, relation, target string) {
 	b.add(author.Relationship(author.ID("relationship", source, relation, target), b.record.SubmittedAt, source, relation, target))
 }
 
-func (b *builder) judged(object author.Object) author.Object {
+func (b *builder) withConfidence(object author.Object) author.Object {
 	if b.malicious {
-		return object.With("confidence", sure)
+		return object.With("confidence", maliciousConfidence)
 	}
-	return object.With("confidence", unsure)
+	return object.With("confidence", unprovenConfidence)
 }
 
-func (b *builder) indicate(name, stixPattern string) {
+func (b *builder) addIndicator(name, stixPattern string) {
 	kind := "unknown"
 	if b.malicious {
 		kind = "malicious-activity"
 	}
-	b.relate(b.add(b.judged(b.start("indicator", stixPattern)).With("name", name).With("indicator_types", []string{kind}).
+	b.addRelationship(b.add(b.withConfidence(b.newObject("indicator", stixPattern)).With("name", name).With("indicator_types", []string{kind}).
 		With("pattern", stixPattern).With("pattern_type", "stix").With("valid_from", author.Timestamp(b.record.SubmittedAt))), "indicates", b.malware)
 }
 
@@ -97,22 +97,22 @@ func (b *builder) result() string {
 	return "unknown"
 }
 
-// basis says in words what the verdict rests on, since the type alone reads as an accusation.
-func (b *builder) basis(found Findings) string {
-	var grounds []string
+// describeVerdict says in words what the verdict rests on, since the type alone reads as an accusation.
+func (b *builder) describeVerdict(found Findings) string {
+	var reasons []string
 	if b.record.Verdict == "malicious" {
-		grounds = append(grounds, "its reputation")
+		reasons = append(reasons, "its reputation")
 	}
 	if b.record.Alarming {
-		grounds = append(grounds, "a signature")
+		reasons = append(reasons, "a signature")
 	}
 	if found.Behaviour.Malicious {
-		grounds = append(grounds, "its behaviour in the sandbox")
+		reasons = append(reasons, "its behaviour in the sandbox")
 	}
-	if len(grounds) == 0 {
+	if len(reasons) == 0 {
 		return "A submitted sample. The analysis found no evidence of malice."
 	}
-	return "A submitted sample, judged malicious by " + strings.Join(grounds, " and ") + "."
+	return "A submitted sample, judged malicious by " + strings.Join(reasons, " and ") + "."
 }
 
 // modules names the stages that really ran.
@@ -136,8 +136,8 @@ func techniques(found Findings) []string {
 	return slices.Compact(ids)
 }
 
-// stamp puts the grouping first, and the context properties on everything.
-func (b *builder) stamp(tag Tag) []author.Object {
+// groupWithContext puts the grouping first, and the context properties on everything.
+func (b *builder) groupWithContext(tag Tag) []author.Object {
 	refs := make([]string, len(b.objects))
 	for i, object := range b.objects {
 		refs[i] = object.ID()

@@ -53,7 +53,7 @@ func decryptAES(data *io.SectionReader, password string, strength byte) (io.Read
 	if err != nil {
 		return nil, err
 	}
-	text := &authenticated{
+	text := &macReader{
 		text: io.NewSectionReader(data, int64(len(header)), length),
 		mac:  hmac.New(sha1.New, keys[keyLen:2*keyLen]),
 		code: code,
@@ -61,14 +61,14 @@ func decryptAES(data *io.SectionReader, password string, strength byte) (io.Read
 	return cipher.StreamReader{S: &littleEndianCTR{block: block}, R: text}, nil
 }
 
-// authenticated ends with ErrDamaged unless the ciphertext matches its code.
-type authenticated struct {
+// macReader ends with ErrDamaged unless the ciphertext matches its code.
+type macReader struct {
 	text io.Reader
 	mac  hash.Hash
 	code []byte
 }
 
-func (a *authenticated) Read(p []byte) (int, error) {
+func (a *macReader) Read(p []byte) (int, error) {
 	n, err := a.text.Read(p)
 	a.mac.Write(p[:n])
 	if errors.Is(err, io.EOF) && !hmac.Equal(a.mac.Sum(nil)[:aesCodeLen], a.code) {

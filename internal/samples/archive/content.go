@@ -22,7 +22,7 @@ func (e entry) open(r io.ReaderAt, passwords []string, budget *Budget) (io.Reade
 	}
 	local, err := readAt(r, e.offset, localLen)
 	if err != nil || string(local[:4]) != localMagic {
-		return nil, damage(err)
+		return nil, asDamaged(err)
 	}
 	data := io.NewSectionReader(r, e.offset+localLen+int64(u16(local[26:]))+int64(u16(local[28:])), e.packed)
 	if e.flags&flagEncrypted == 0 {
@@ -67,16 +67,16 @@ func (e entry) findPassword(data *io.SectionReader, passwords []string, budget *
 		if e.aesVersion != 0 && i == len(likely)-1 {
 			return password, nil
 		}
-		if err := e.prove(data, password, budget); !errors.Is(err, ErrDamaged) {
+		if err := e.tryPassword(data, password, budget); !errors.Is(err, ErrDamaged) {
 			return password, err
 		}
 	}
 	return "", ErrEncrypted
 }
 
-// prove is free for a right password and for the noise that a wrong one gives.
+// tryPassword is free for a right password and for the noise that a wrong one gives.
 // What expands and then fails is charged, or a bomb could go off here for nothing.
-func (e entry) prove(data *io.SectionReader, password string, budget *Budget) error {
+func (e entry) tryPassword(data *io.SectionReader, password string, budget *Budget) error {
 	plain, err := e.decrypt(data, password)
 	if err != nil {
 		return err
@@ -92,15 +92,15 @@ func (e entry) prove(data *io.SectionReader, password string, budget *Budget) er
 }
 
 func (e entry) unpack(packed io.Reader, budget *Budget) io.Reader {
-	c := &content{entry: e, packed: packed, plain: packed, budget: budget}
+	c := &checkedReader{entry: e, packed: packed, plain: packed, budget: budget}
 	if e.method == methodDeflate {
 		c.plain = flate.NewReader(packed)
 	}
 	return c
 }
 
-// content charges a member's bytes to the budget and checks them at the end.
-type content struct {
+// checkedReader charges a member's bytes to the budget and checks them at the end.
+type checkedReader struct {
 	entry         entry
 	packed, plain io.Reader
 	budget        *Budget
@@ -109,7 +109,7 @@ type content struct {
 	err           error
 }
 
-func (c *content) Read(p []byte) (int, error) {
+func (c *checkedReader) Read(p []byte) (int, error) {
 	if c.err != nil {
 		return 0, c.err
 	}
@@ -125,15 +125,15 @@ func (c *content) Read(p []byte) (int, error) {
 	if errors.Is(err, io.EOF) {
 		c.err = c.verify()
 	} else if err != nil {
-		c.err = damage(err)
+		c.err = asDamaged(err)
 	}
 	return n, c.err
 }
 
-func (c *content) verify() error {
+func (c *checkedReader) verify() error {
 	// Inflating may stop short of the end, where AES checks its authentication code.
 	if _, err := io.Copy(io.Discard, c.packed); err != nil {
-		return damage(err)
+		return asDamaged(err)
 	}
 	hasCRC := c.entry.aesVersion != aesWithoutCRC
 	if c.read != c.entry.size || hasCRC && c.crc != c.entry.crc {

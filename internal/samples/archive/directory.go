@@ -122,11 +122,11 @@ func findDirectory(r io.ReaderAt, size int64) (start, length, shift int64, err e
 func nextRecord(records *bufio.Reader) ([]byte, error) {
 	head, err := records.Peek(entryLen)
 	if err != nil || string(head[:4]) != entryMagic {
-		return nil, damage(err)
+		return nil, asDamaged(err)
 	}
 	record, err := records.Peek(entryLen + int(u16(head[28:])) + int(u16(head[30:])) + int(u16(head[32:])))
 	if err != nil {
-		return nil, damage(err)
+		return nil, asDamaged(err)
 	}
 	_, err = records.Discard(len(record))
 	return record, err

@@ -47,7 +47,7 @@ func Members(r io.ReaderAt, size int64, passwords []string, budget *Budget) iter
 		// Members that do not overlap cannot hold more than the archive does.
 		// Those that do would have the same bytes decrypted and inflated over and over.
 		unclaimed := size
-		for e, err := range directory(source{r}, size) {
+		for e, err := range directory(sourceReader{r}, size) {
 			if err == nil && !e.isFile() {
 				continue
 			}
@@ -61,7 +61,7 @@ func Members(r io.ReaderAt, size int64, passwords []string, budget *Budget) iter
 			open := func() (io.Reader, error) { return nil, ErrDamaged }
 			if e.packed <= unclaimed && e.offset <= size-e.packed {
 				unclaimed -= e.packed
-				open = func() (io.Reader, error) { return e.open(source{r}, passwords, budget) }
+				open = func() (io.Reader, error) { return e.open(sourceReader{r}, passwords, budget) }
 			}
 			if !yield(Member{Name: e.name, Open: open}, nil) {
 				return
@@ -81,14 +81,14 @@ func (b *Budget) takeMember() error {
 	return nil
 }
 
-// source marks the failures of the underlying reader, so that a failing disk is not taken for a damaged archive.
-type source struct{ r io.ReaderAt }
+// sourceReader marks the failures of the underlying reader, so that a failing disk is not taken for a damaged archive.
+type sourceReader struct{ r io.ReaderAt }
 
 type sourceError struct{ error }
 
 func (e sourceError) Unwrap() error { return e.error }
 
-func (s source) ReadAt(p []byte, offset int64) (int, error) {
+func (s sourceReader) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := s.r.ReadAt(p, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = sourceError{err}
@@ -102,13 +102,13 @@ func readAt(r io.ReaderAt, offset int64, n int) ([]byte, error) {
 	}
 	p := make([]byte, n)
 	if got, err := r.ReadAt(p, offset); got < n {
-		return nil, damage(err)
+		return nil, asDamaged(err)
 	}
 	return p, nil
 }
 
-// damage blames the archive for any error that did not come from its source.
-func damage(err error) error {
+// asDamaged blames the archive for any error that did not come from its source.
+func asDamaged(err error) error {
 	if _, failed := errors.AsType[sourceError](err); failed {
 		return err
 	}

@@ -18,7 +18,7 @@ func IsPlainZip(r io.ReaderAt, size int64) bool {
 	first := true
 	for e, err := range directory(r, size) {
 		// No such format has a password on its parts: this is somebody's archive of an unpacked one.
-		if err == nil && e.flags&flagEncrypted == 0 && marksPackage(strings.ToLower(e.name), first) {
+		if err == nil && e.flags&flagEncrypted == 0 && isPackageMarker(strings.ToLower(e.name), first) {
 			return false
 		}
 		first = false
@@ -26,7 +26,7 @@ func IsPlainZip(r io.ReaderAt, size int64) bool {
 	return true
 }
 
-func marksPackage(name string, first bool) bool {
+func isPackageMarker(name string, first bool) bool {
 	switch name {
 	case "mimetype": // OpenDocument, EPUB and their kin
 		return first

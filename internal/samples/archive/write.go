@@ -29,7 +29,7 @@ func WriteProtected(w io.Writer, name string, content io.Reader, password string
 	header.SetMode(0o600)
 
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return newSealer(w, password) })
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return newEncryptingDeflater(w, password) })
 	member, err := archive.CreateHeader(header)
 	if err != nil {
 		return err
@@ -52,27 +52,27 @@ func safeName(name string) string {
 	return name
 }
 
-// sealer deflates and then encrypts.
-type sealer struct {
+// encryptingDeflater deflates and then encrypts.
+type encryptingDeflater struct {
 	*flate.Writer
-	sealed *bufio.Writer
+	encrypted *bufio.Writer
 }
 
-// newSealer buffers, because archive/zip makes a compressor before it writes the member's header.
-func newSealer(w io.Writer, password string) (io.WriteCloser, error) {
-	sealed := bufio.NewWriter(cipher.StreamWriter{S: (*encrypter)(newKeys(password)), W: w})
+// newEncryptingDeflater buffers, because archive/zip makes a compressor before it writes the member's header.
+func newEncryptingDeflater(w io.Writer, password string) (io.WriteCloser, error) {
+	encrypted := bufio.NewWriter(cipher.StreamWriter{S: (*encrypter)(newKeys(password)), W: w})
 	var header [zipCryptoHeaderLen]byte
 	rand.Read(header[:zipCryptoHeaderLen-1])
-	if _, err := sealed.Write(header[:]); err != nil {
+	if _, err := encrypted.Write(header[:]); err != nil {
 		return nil, err
 	}
-	deflater, err := flate.NewWriter(sealed, flate.BestSpeed)
-	return sealer{deflater, sealed}, err
+	deflater, err := flate.NewWriter(encrypted, flate.BestSpeed)
+	return encryptingDeflater{deflater, encrypted}, err
 }
 
-func (s sealer) Close() error {
+func (s encryptingDeflater) Close() error {
 	if err := s.Writer.Close(); err != nil {
 		return err
 	}
-	return s.sealed.Flush()
+	return s.encrypted.Flush()
 }

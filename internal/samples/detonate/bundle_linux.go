@@ -92,13 +92,13 @@ func sweepBundles() {
 }
 
 func (b *bundle) fill(program string, content io.Reader, hidden []string) error {
-	for _, folder := range []string{"/", "/etc", "/dev", "/proc", "/sys", scratch, sampleFolder} {
+	for _, folder := range []string{"/", "/etc", "/dev", "/proc", "/sys", scratchFolder, sampleFolder} {
 		if err := b.makeFolder(folder); err != nil {
 			return err
 		}
 	}
 	for name, text := range map[string]string{
-		"/etc/passwd":      fmt.Sprintf("root:x:0:0::/:/bin/sh\nuser:x:%d:%[1]d::%s:/bin/sh\n", sampleUser, scratch),
+		"/etc/passwd":      fmt.Sprintf("root:x:0:0::/:/bin/sh\nuser:x:%d:%[1]d::%s:/bin/sh\n", sampleUser, scratchFolder),
 		"/etc/group":       fmt.Sprintf("root:x:0:\nuser:x:%d:\n", sampleUser),
 		"/etc/hosts":       "127.0.0.1 localhost\n::1 localhost\n",
 		"/etc/resolv.conf": "nameserver 127.0.0.1\n",
@@ -188,7 +188,7 @@ func mask(shared []mount, hidden []string) ([]mount, error) {
 }
 
 func (b *bundle) configure(program string, mounts []mount) error {
-	for _, folder := range []string{scratch, "/dev/shm"} {
+	for _, folder := range []string{scratchFolder, "/dev/shm"} {
 		mounts = append(mounts, mount{folder, "tmpfs", "tmpfs", []string{"mode=1777", fmt.Sprintf("size=%d", scratchSize)}})
 	}
 	type object = map[string]any
@@ -200,8 +200,8 @@ func (b *bundle) configure(program string, mounts []mount) error {
 		"mounts":     mounts,
 		"process": object{
 			"args":            []string{"/bin/sh", "-c", supervisor, program},
-			"cwd":             scratch,
-			"env":             []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + scratch},
+			"cwd":             scratchFolder,
+			"env":             []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + scratchFolder},
 			"user":            object{"uid": sampleUser, "gid": sampleUser},
 			"capabilities":    object{},
 			"noNewPrivileges": true,

@@ -18,18 +18,18 @@ import (
 
 // cape is a client of one CAPEv2 server.
 type cape struct {
-	api    *url.URL
-	token  string
-	client *http.Client
-	pace   pace
-	runs   atomic.Int64 // in flight; they share the token's quota
+	api      *url.URL
+	token    string
+	client   *http.Client
+	schedule pollSchedule
+	runs     atomic.Int64 // in flight; they share the token's quota
 }
 
-// pace is how a client spends CAPE's quota, which is 5 requests a minute by default.
-type pace struct {
-	first    []time.Duration // before the first polls: a task that CAPE refuses fails at once
-	steady   time.Duration   // between later requests, of all runs together
-	patience time.Duration   // for CAPE's queue and its processing, on top of the sample's own time
+// pollSchedule is how a client spends CAPE's quota, which is 5 requests a minute by default.
+type pollSchedule struct {
+	first          []time.Duration // before the first polls: a task that CAPE refuses fails at once
+	steady         time.Duration   // between later requests, of all runs together
+	queueAllowance time.Duration   // for CAPE's queue and its processing, on top of the sample's own time
 }
 
 // NewCAPE returns a sandbox that sends Windows programs and documents to the CAPEv2 server at baseURL.
@@ -51,10 +51,10 @@ func NewCAPE(baseURL, token string) (Sandbox, error) {
 		token: token,
 		// A redirect could carry the sample and the token to another host.
 		client: &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }},
-		pace: pace{
-			first:    []time.Duration{200 * time.Millisecond, time.Second, 3 * time.Second},
-			steady:   15 * time.Second,
-			patience: 30 * time.Minute,
+		schedule: pollSchedule{
+			first:          []time.Duration{200 * time.Millisecond, time.Second, 3 * time.Second},
+			steady:         15 * time.Second,
+			queueAllowance: 30 * time.Minute,
 		},
 	}, nil
 }
@@ -83,7 +83,7 @@ func (*cape) Accepts(s Sample) bool {
 func (c *cape) Run(ctx context.Context, s Sample) (Behaviour, error) {
 	c.runs.Add(1)
 	defer c.runs.Add(-1)
-	limit := s.timeout() + c.pace.patience
+	limit := s.timeout() + c.schedule.queueAllowance
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("CAPE gave no report within %s", limit))
 	defer cancel()
 
@@ -130,9 +130,9 @@ func (c *cape) create(ctx context.Context, s Sample) (int, error) {
 // await returns once the task has a report. "completed" is not enough: it means only that the guest has stopped.
 func (c *cape) await(ctx context.Context, task int) error {
 	for poll := 0; ; poll++ {
-		wait := c.turn()
-		if poll < len(c.pace.first) {
-			wait = c.pace.first[poll]
+		wait := c.pollInterval()
+		if poll < len(c.schedule.first) {
+			wait = c.schedule.first[poll]
 		}
 		if err := sleep(ctx, wait); err != nil {
 			return err
@@ -150,15 +150,15 @@ func (c *cape) await(ctx context.Context, task int) error {
 	}
 }
 
-// turn is the wait that keeps all runs together within the quota.
-func (c *cape) turn() time.Duration { return c.pace.steady * time.Duration(c.runs.Load()) }
+// pollInterval is the wait that keeps all runs together within the quota.
+func (c *cape) pollInterval() time.Duration { return c.schedule.steady * time.Duration(c.runs.Load()) }
 
 // readAnswer decodes the data of a short answer. CAPE reports errors with status 200 and "error": true, while in a good
 // answer that field is false or an empty list.
 func readAnswer(body io.Reader, data any) error {
 	text, err := io.ReadAll(io.LimitReader(body, 1<<20))
 	if err != nil {
-		return errBrokenOff
+		return errTruncatedAnswer
 	}
 	var answer struct {
 		Error any `json:"error"`
@@ -169,7 +169,7 @@ func readAnswer(body io.Reader, data any) error {
 	}
 	if answer.Error == true {
 		reason, _ := answer.Value.(string)
-		return refusal(reason)
+		return refusalError(reason)
 	}
 	envelope := struct {
 		Data any `json:"data"`

@@ -23,17 +23,17 @@ var (
 
 // report reads CAPE's JSON report. Every part is optional, and one of an unexpected shape is passed over.
 type report struct {
-	*walker
+	*jsonReader
 	found *findings
 }
 
 func readReport(body io.Reader) (Behaviour, error) {
-	r := report{newWalker(body), newFindings("cape")}
+	r := report{newJSONReader(body), newFindings("cape")}
 	r.found.NetworkIsolation = true
 	var refused bool
 	var reason string
 	r.object(fields{
-		"error":       func() { refused = r.flag() },
+		"error":       func() { refused = r.boolean() },
 		"error_value": func() { reason = r.text() },
 		"info":        r.info,
 		"malscore":    func() { r.found.Malicious = r.number() >= maliciousScore },
@@ -47,7 +47,7 @@ func readReport(body io.Reader) (Behaviour, error) {
 	case r.err != nil:
 		return Behaviour{}, r.failure()
 	case refused:
-		return Behaviour{}, refusal(reason)
+		return Behaviour{}, refusalError(reason)
 	case len(r.found.Processes) > 0:
 	case r.found.nothingDone() && len(r.found.Signatures) == 0 && !r.found.Malicious:
 		return Behaviour{}, errors.New("CAPE's report shows no sign that the sample started")
@@ -66,7 +66,7 @@ func (r report) info() {
 			}
 		},
 		"timeout": func() {
-			if r.flag() {
+			if r.boolean() {
 				r.found.Stopped = "it reached CAPE's time limit"
 			}
 		},
@@ -85,8 +85,8 @@ func (r report) process() {
 	var p Process
 	var name string
 	r.object(fields{
-		"process_id":   func() { p.PID = r.whole() },
-		"parent_id":    func() { p.ParentPID = r.whole() },
+		"process_id":   func() { p.PID = r.positiveInt() },
+		"parent_id":    func() { p.ParentPID = r.positiveInt() },
 		"process_name": func() { name = r.text() },
 		"module_path":  func() { p.Image = r.text() },
 		"environ":      func() { r.object(fields{"CommandLine": func() { p.CommandLine = r.text() }}) },
@@ -114,7 +114,7 @@ func (r report) network() {
 func (r report) flow(protocol string) {
 	var address string
 	var port int
-	r.object(fields{"dst": func() { address = r.text() }, "dport": func() { port = r.whole() }})
+	r.object(fields{"dst": func() { address = r.text() }, "dport": func() { port = r.positiveInt() }})
 	r.found.connection(protocol, address, port)
 }
 
@@ -126,7 +126,7 @@ func (r report) deadHost() {
 		if address == "" {
 			address = r.text()
 		} else {
-			port = r.whole()
+			port = r.positiveInt()
 		}
 	})()
 	r.found.connection("tcp", address, port)
@@ -147,7 +147,7 @@ func (r report) dropped() {
 		"guest_paths": r.each(func() { file.Path = cmp.Or(file.Path, r.text()) }),
 		"name":        r.each(func() { name = cmp.Or(name, r.text()) }),
 		"sha256":      func() { file.SHA256 = strings.ToLower(r.text()) },
-		"size":        func() { file.Size = int64(r.whole()) },
+		"size":        func() { file.Size = int64(r.positiveInt()) },
 	})
 	if !sha256Digest.MatchString(file.SHA256) {
 		file.SHA256, file.Size = "", 0

@@ -20,20 +20,20 @@ import (
 const maxAttempts = 5
 
 var (
-	errNotCAPE    = errors.New("CAPE's answer was not the JSON of its API")
-	errUnreadable = errors.New("the sample could not be read")
-	errBrokenOff  = outage("CAPE's answer broke off")
+	errNotCAPE         = errors.New("CAPE's answer was not the JSON of its API")
+	errUnreadable      = errors.New("the sample could not be read")
+	errTruncatedAnswer = transientError("CAPE's answer broke off")
 )
 
-// outage is a failure that may pass.
-type outage string
+// transientError is a failure that may pass.
+type transientError string
 
-func (o outage) Error() string { return string(o) }
+func (o transientError) Error() string { return string(o) }
 
-// refusal is the reason that CAPE gave inside a 200, as it gave it.
-type refusal string
+// refusalError is the reason that CAPE gave inside a 200, as it gave it.
+type refusalError string
 
-func (r refusal) Error() string { return string(r) }
+func (r refusalError) Error() string { return string(r) }
 
 // get reads a resource, and outlasts a short outage.
 func (c *cape) get(ctx context.Context, resource string, read func(io.Reader) error) error {
@@ -42,10 +42,10 @@ func (c *cape) get(ctx context.Context, resource string, read func(io.Reader) er
 	}
 	for attempt := 1; ; attempt++ {
 		err := c.call(ctx, request, read)
-		if _, passing := errors.AsType[outage](err); !passing || attempt == maxAttempts {
+		if _, transient := errors.AsType[transientError](err); !transient || attempt == maxAttempts {
 			return err
 		}
-		if err := sleep(ctx, c.turn()); err != nil {
+		if err := sleep(ctx, c.pollInterval()); err != nil {
 			return err
 		}
 	}
@@ -65,7 +65,7 @@ func (c *cape) call(ctx context.Context, build func() (*http.Request, error), re
 		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 			return errors.New("CAPE's TLS certificate is not trusted")
 		} else if err != nil {
-			return outage("CAPE could not be reached")
+			return transientError("CAPE could not be reached")
 		}
 		if response.StatusCode != http.StatusTooManyRequests {
 			err := c.receive(response, read)
@@ -73,9 +73,9 @@ func (c *cape) call(ctx context.Context, build func() (*http.Request, error), re
 			return err
 		}
 		response.Body.Close()
-		wait := c.turn()
+		wait := c.pollInterval()
 		if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31); err == nil {
-			wait = max(time.Duration(seconds)*time.Second, c.pace.first[0])
+			wait = max(time.Duration(seconds)*time.Second, c.schedule.first[0])
 		}
 		if deadline, _ := ctx.Deadline(); wait > time.Until(deadline) {
 			return errors.New("CAPE's request quota is used up")
@@ -91,12 +91,12 @@ func (c *cape) receive(response *http.Response, read func(io.Reader) error) erro
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return errors.New("CAPE refused the API token")
 	case status >= http.StatusInternalServerError:
-		return outage(fmt.Sprintf("CAPE answered with status %d", status))
+		return transientError(fmt.Sprintf("CAPE answered with status %d", status))
 	case status != http.StatusOK:
 		return fmt.Errorf("CAPE answered with status %d", status)
 	}
 	err := read(response.Body)
-	if reason, refused := errors.AsType[refusal](err); refused {
+	if reason, refused := errors.AsType[refusalError](err); refused {
 		if reason == "" {
 			return errors.New("CAPE refused without a reason")
 		}

@@ -26,7 +26,7 @@ func hurriedCAPE(t *testing.T, o capetest.Options) (*capetest.Server, *cape) {
 		t.Fatal(err)
 	}
 	c := sandbox.(*cape)
-	c.pace.first, c.pace.steady = []time.Duration{time.Millisecond}, time.Millisecond
+	c.schedule.first, c.schedule.steady = []time.Duration{time.Millisecond}, time.Millisecond
 	return server, c
 }
 
@@ -88,7 +88,7 @@ func TestCAPEGivesUp(t *testing.T) {
 	if _, err := c.Run(ctx, s); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("cancelled: %v", err)
 	}
-	s.Timeout, c.pace.patience = 100*time.Millisecond, 0
+	s.Timeout, c.schedule.queueAllowance = 100*time.Millisecond, 0
 	if _, err := c.Run(t.Context(), s); err == nil || err.Error() != "CAPE gave no report within 100ms" {
 		t.Errorf("never reported: %v", err)
 	}

@@ -44,9 +44,9 @@ func NewGVisor(ctx context.Context, o GVisorOptions) (Sandbox, error) {
 		return nil, fmt.Errorf("the detonation memory limit must be at least %s", leastMemory)
 	}
 	sweepBundles()
-	ended, err := g.detonate(ctx, Sample{}, strings.NewReader("#!/bin/sh\n"))
-	if err == nil && !ended.trace.started {
-		err = errors.New(cmp.Or(strings.TrimSpace(ended.stderr), ended.stopped, "it traced nothing"))
+	result, err := g.detonate(ctx, Sample{}, strings.NewReader("#!/bin/sh\n"))
+	if err == nil && !result.trace.started {
+		err = errors.New(cmp.Or(strings.TrimSpace(result.stderr), result.stopped, "it traced nothing"))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("runsc cannot run a sandbox here (without root it needs user namespaces): %w", err)
@@ -80,32 +80,32 @@ func (g *gvisor) Run(ctx context.Context, s Sample) (Behaviour, error) {
 		return Behaviour{}, errUnreadable
 	}
 	defer content.Close()
-	ended, err := g.detonate(ctx, s, content)
+	result, err := g.detonate(ctx, s, content)
 	if err != nil {
 		return Behaviour{}, err
 	}
-	return ended.behaviour()
+	return result.behaviour()
 }
 
-func (g *gvisor) detonate(ctx context.Context, s Sample, content io.Reader) (ending, error) {
+func (g *gvisor) detonate(ctx context.Context, s Sample, content io.Reader) (runResult, error) {
 	b, err := g.newBundle(s.fileName(), content)
 	if err != nil {
-		return ending{}, unprepared(err)
+		return runResult{}, setupError(err)
 	}
 	defer b.remove()
 	return g.supervise(ctx, b, s.timeout())
 }
 
-// unprepared gives the cause of a failure on the host without the host's paths, as analysts read it.
-func unprepared(err error) error {
+// setupError gives the cause of a failure on the host without the host's paths, as analysts read it.
+func setupError(err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		err = errno
 	}
 	return fmt.Errorf("the sandbox could not be prepared: %w", err)
 }
 
-// ending is how a run ended.
-type ending struct {
+// runResult is how a run ended.
+type runResult struct {
 	trace   *trace
 	stopped string // by which of our limits
 	status  int    // the sample's, as a shell gives it
@@ -115,12 +115,12 @@ type ending struct {
 // runscFailed is the exit status of runsc's own failures.
 const runscFailed = 128
 
-// loaderComplaint is what the dynamic loader says, with status 1, of a library that is too old.
-var loaderComplaint = regexp.MustCompile(`version \S+ not found \(required by`)
+// loaderVersionError is what the dynamic loader says, with status 1, of a library that is too old.
+var loaderVersionError = regexp.MustCompile(`version \S+ not found \(required by`)
 
 // behaviour tells a run from a failure to start. A program that did nothing and then ended as a loader or a damaged
 // program does is the latter.
-func (e ending) behaviour() (Behaviour, error) {
+func (e runResult) behaviour() (Behaviour, error) {
 	switch errno := syscall.Errno(e.trace.startErrno); {
 	case errno == syscall.ENOENT:
 		return Behaviour{}, errors.New("the sample could not start: its loader or interpreter is not in the sandbox")
@@ -137,7 +137,7 @@ func (e ending) behaviour() (Behaviour, error) {
 	signal, idle := syscall.Signal(e.status-128), found.nothingDone() && !found.EvasionObserved
 	switch {
 	case e.stopped != "" || e.status == 0:
-	case idle && (e.status == 126 || e.status == 127 || loaderComplaint.MatchString(e.stderr)):
+	case idle && (e.status == 126 || e.status == 127 || loaderVersionError.MatchString(e.stderr)):
 		return Behaviour{}, errors.New("the sample could not start: a library or program that it needs is not in the sandbox")
 	case idle && slices.Contains(crashes, signal):
 		return Behaviour{}, fmt.Errorf("the sample crashed before it did anything: %s", signal)

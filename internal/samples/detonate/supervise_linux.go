@@ -23,14 +23,14 @@ const (
 )
 
 // supervise runs a bundle within the limits, and returns when every process of the sandbox has gone.
-func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration) (ending, error) {
+func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration) (runResult, error) {
 	// The signal that makes runsc die with the server is sent when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
 	log, logWriter, err := os.Pipe()
 	if err != nil {
-		return ending{}, unprepared(err)
+		return runResult{}, setupError(err)
 	}
 	defer log.Close()
 	var stderr head
@@ -38,26 +38,26 @@ func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration
 	err = cmd.Start()
 	logWriter.Close()
 	if err != nil {
-		return ending{}, unprepared(err)
+		return runResult{}, setupError(err)
 	}
 
 	r := run{
 		trace: newTrace(), kernel: kernel{pidFile: b.path("pid")},
-		exited: make(chan struct{}), traced: make(chan struct{}), overrun: make(chan string, 1),
+		exited: make(chan struct{}), traced: make(chan struct{}), stopReason: make(chan string, 1),
 	}
 	defer r.kernel.release()
 	go func() {
 		defer close(r.exited)
 		_ = cmd.Wait() // the status is read below
 	}()
-	go r.follow(log)
+	go r.readTrace(log)
 
 	stopped, err := g.watch(ctx, &r, timeout)
 	r.end(cmd.Process, log)
-	if stopped == "" && len(r.overrun) > 0 {
-		stopped = <-r.overrun
+	if stopped == "" && len(r.stopReason) > 0 {
+		stopped = <-r.stopReason
 	}
-	return ending{r.trace, stopped, cmd.ProcessState.ExitCode(), stderr.String()}, err
+	return runResult{r.trace, stopped, cmd.ProcessState.ExitCode(), stderr.String()}, err
 }
 
 func (g *gvisor) command(b *bundle, log *os.File, stderr io.Writer) *exec.Cmd {
@@ -70,7 +70,7 @@ func (g *gvisor) command(b *bundle, log *os.File, stderr io.Writer) *exec.Cmd {
 	cmd.Env = []string{}
 	cmd.ExtraFiles = []*os.File{log}
 	// All three are pipes: as root, runsc gives them to the sandbox's user, and would do that to /dev/null itself.
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = metronome{}, io.Discard, stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = tickingReader{}, io.Discard, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.WaitDelay = endWithin
 	return cmd
@@ -78,17 +78,17 @@ func (g *gvisor) command(b *bundle, log *os.File, stderr io.Writer) *exec.Cmd {
 
 // run is a sandbox in progress.
 type run struct {
-	trace   *trace // follow's, until traced is closed
-	kernel  kernel
-	exited  chan struct{} // closed when runsc has ended
-	traced  chan struct{} // closed when no process holds the log open
-	overrun chan string   // why the trace wants the sample stopped
+	trace      *trace // follow's, until traced is closed
+	kernel     kernel
+	exited     chan struct{} // closed when runsc has ended
+	traced     chan struct{} // closed when no process holds the log open
+	stopReason chan string   // why the trace wants the sample stopped
 }
 
-func (r *run) follow(log io.Reader) {
+func (r *run) readTrace(log io.Reader) {
 	defer close(r.traced)
 	if reason := r.trace.read(log); reason != "" {
-		r.overrun <- reason
+		r.stopReason <- reason
 	}
 	_, _ = io.Copy(io.Discard, log) // runsc cannot end while it is blocked on its log
 }
@@ -105,7 +105,7 @@ func (g *gvisor) watch(ctx context.Context, r *run, timeout time.Duration) (stop
 			return "", nil
 		case <-ctx.Done():
 			return "", ctx.Err()
-		case reason := <-r.overrun:
+		case reason := <-r.stopReason:
 			return reason, nil
 		case <-deadline.C:
 			if r.kernel.process == nil {
@@ -147,10 +147,10 @@ func (r *run) end(runsc *os.Process, log *os.File) {
 	}
 }
 
-// metronome is the supervisor's input: a line now and then.
-type metronome struct{}
+// tickingReader is the supervisor's input: a line now and then.
+type tickingReader struct{}
 
-func (metronome) Read(p []byte) (int, error) {
+func (tickingReader) Read(p []byte) (int, error) {
 	time.Sleep(50 * time.Millisecond)
 	return copy(p, "\n"), nil
 }

@@ -15,8 +15,8 @@ const (
 	maxTrace = 32 * input.MiB
 	// supervisorPID is the shell that starts the sample. It is not part of the sample's behaviour.
 	supervisorPID = 1
-	// scratch is where a sample starts, and where it may write.
-	scratch = "/tmp"
+	// scratchFolder is where a sample starts, and where it may write.
+	scratchFolder = "/tmp"
 )
 
 // trace folds runsc's log into findings.
@@ -41,7 +41,7 @@ type task struct {
 func newTrace() *trace {
 	t := &trace{
 		found: newFindings("gvisor"), tasks: map[int]*task{}, parents: map[int]int{},
-		forking: task{folder: scratch}, sockets: sockets{protocols: map[descriptor]string{}},
+		forking: task{folder: scratchFolder}, sockets: sockets{protocols: map[descriptor]string{}},
 	}
 	t.found.NetworkIsolation = true
 	return t
@@ -85,37 +85,37 @@ func (t *trace) apply(c call) {
 	p := t.task(c.pid)
 	switch {
 	case !c.returned:
-		t.entered(p, c)
+		t.onEntry(p, c)
 	case c.errno == 0:
 		t.started = true
-		t.succeeded(p, c)
+		t.onSuccess(p, c)
 	case !t.started:
 		t.startErrno = c.errno
 	}
 }
 
-// entered records attempts, which count whatever comes of them, and even if they never return.
-func (t *trace) entered(p *task, c call) {
+// onEntry records attempts, which count whatever comes of them, and even if they never return.
+func (t *trace) onEntry(p *task, c call) {
 	switch c.name {
 	case "clone", "clone3", "fork", "vfork":
 		if !strings.Contains(c.args, "CLONE_THREAD") {
 			t.forking = *p
 		}
 	case "connect", "sendto", "sendmsg":
-		t.reached(p, c)
+		t.recordConnection(p, c)
 	default:
 		t.lookForEvasion(p, c)
 	}
 }
 
-func (t *trace) succeeded(p *task, c call) {
+func (t *trace) onSuccess(p *task, c call) {
 	switch c.name {
 	case "clone", "clone3", "fork", "vfork":
 		t.forked(p, c)
 	case "execve", "execveat":
 		t.executed(p, c)
 	case "chdir":
-		p.folder = t.locate(p, c.args, false)
+		p.folder = t.resolvePath(p, c.args, false)
 	case "fchdir":
 		_, folder, _ := strings.Cut(c.args, " ")
 		p.folder = storable(folder)
@@ -184,7 +184,7 @@ func (t *trace) executed(p *task, c call) {
 			words[i] = shellWord(text)
 		}
 	}
-	p.Image, p.CommandLine = t.locate(p, parts[1], relative), storable(strings.Join(words, " "))
+	p.Image, p.CommandLine = t.resolvePath(p, parts[1], relative), storable(strings.Join(words, " "))
 }
 
 // shellWord quotes an argument as a shell would need it, so that a command line shows where each one ends.

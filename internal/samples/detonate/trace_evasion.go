@@ -20,8 +20,8 @@ var (
 func (t *trace) lookForEvasion(p *task, c call) {
 	probe := func(trailing int, relative bool) {
 		args, _ := cutLast(c.args, trailing)
-		if machineFile.MatchString(t.locate(p, args, relative)) {
-			t.evaded("looks_for_virtual_machine", "T1497.001")
+		if machineFile.MatchString(t.resolvePath(p, args, relative)) {
+			t.recordEvasion("looks_for_virtual_machine", "T1497.001")
 		}
 	}
 	switch c.name {
@@ -35,16 +35,16 @@ func (t *trace) lookForEvasion(p *task, c call) {
 		probe(3, true)
 	case "ptrace":
 		if strings.HasPrefix(c.args, "PTRACE_TRACEME,") {
-			t.evaded("looks_for_debugger", "T1622")
+			t.recordEvasion("looks_for_debugger", "T1622")
 		}
 	case "nanosleep", "clock_nanosleep":
 		if length := sleepFor.FindStringSubmatch(c.args); length != nil && number(length[1]) >= longSleep {
-			t.evaded("sleeps_for_long", "T1497.003")
+			t.recordEvasion("sleeps_for_long", "T1497.003")
 		}
 	}
 }
 
-func (t *trace) evaded(signature, technique string) {
+func (t *trace) recordEvasion(signature, technique string) {
 	t.found.EvasionObserved = true
 	t.found.signature(signature)
 	t.found.technique(technique)

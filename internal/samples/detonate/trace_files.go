@@ -16,9 +16,9 @@ var (
 	renameArgs = regexp.MustCompile(`(?s)^(.*), (?:AT_FDCWD .*|0xf+9c), (0x[0-9a-f]+ .*)$|^(0x[0-9a-f]+ .*), (0x[0-9a-f]+ .*)$`)
 )
 
-// locate returns the absolute path that "POINTER PATH" names, or with relative, "DESCRIPTOR FOLDER, POINTER PATH".
+// resolvePath returns the absolute path that "POINTER PATH" names, or with relative, "DESCRIPTOR FOLDER, POINTER PATH".
 // Symbolic links are not followed.
-func (t *trace) locate(p *task, args string, relative bool) string {
+func (t *trace) resolvePath(p *task, args string, relative bool) string {
 	first, name, _ := strings.Cut(args, " ")
 	folder := p.folder
 	if relative {
@@ -27,7 +27,7 @@ func (t *trace) locate(p *task, args string, relative bool) string {
 		case 1:
 			return ""
 		case 3:
-			return t.locateInDoubt(name)
+			return t.resolveAmbiguousPath(name)
 		}
 		folder, name = parts[0], parts[1]
 		if first == "AT_FDCWD" {
@@ -40,12 +40,12 @@ func (t *trace) locate(p *task, args string, relative bool) string {
 	return storable(path.Join(folder, name))
 }
 
-// locateInDoubt handles a folder or a name that imitates the text between them. It is never cleaned or believed to
+// resolveAmbiguousPath handles a folder or a name that imitates the text between them. It is never cleaned or believed to
 // be absolute, so it cannot pass for a path that the sample did not use.
-func (t *trace) locateInDoubt(both string) string {
+func (t *trace) resolveAmbiguousPath(both string) string {
 	t.found.warn("a path imitates the trace's punctuation, and may not be shown exactly")
 	parts := pointer.Split(both, 2)
-	if strings.HasPrefix(parts[1], scratch+"/") {
+	if strings.HasPrefix(parts[1], scratchFolder+"/") {
 		return storable(parts[1])
 	}
 	return storable(parts[0] + "/" + parts[1])
@@ -60,7 +60,7 @@ func (t *trace) opened(p *task, c call) {
 	if !writeFlags.MatchString(flags) {
 		return
 	}
-	if name := t.locate(p, args, c.name == "openat"); !notAFile.MatchString(name) {
+	if name := t.resolvePath(p, args, c.name == "openat"); !notAFile.MatchString(name) {
 		t.found.file(File{Path: name})
 	}
 }
@@ -76,7 +76,7 @@ func (t *trace) renamed(p *task, c call) {
 		t.found.warn("a file was renamed, and the trace does not show its new name")
 		return
 	}
-	if _, written := t.found.fileAt[t.locate(p, parts[1]+parts[3], c.name != "rename")]; written {
-		t.found.file(File{Path: t.locate(p, parts[2]+parts[4], false)})
+	if _, written := t.found.fileAt[t.resolvePath(p, parts[1]+parts[3], c.name != "rename")]; written {
+		t.found.file(File{Path: t.resolvePath(p, parts[2]+parts[4], false)})
 	}
 }

@@ -43,7 +43,7 @@ func (s *sockets) protocol(pid int, hexFD string) string {
 	return s.newest
 }
 
-func (t *trace) reached(p *task, c call) {
+func (t *trace) recordConnection(p *task, c call) {
 	if to := addressedMessage.FindStringSubmatch(c.args); to != nil && t.sockets.protocol(p.PID, to[1]) != "" {
 		t.found.warn("a message was sent with sendmsg, whose address the trace does not show")
 	}

@@ -13,40 +13,40 @@ const maxToken = 16 << 20
 
 var errLongToken = errors.New("CAPE's report holds a single value of more than 16 MiB")
 
-// walker reads JSON of any size token by token. Each method consumes exactly one value, and gives the zero value for
+// jsonReader reads JSON of any size token by token. Each method consumes exactly one value, and gives the zero value for
 // one of another kind. After the first error all do nothing.
-type walker struct {
-	decoder *jsontext.Decoder
-	source  io.Reader
-	taken   int64
-	err     error
+type jsonReader struct {
+	decoder   *jsontext.Decoder
+	source    io.Reader
+	bytesRead int64
+	err       error
 }
 
 // fields says how to read the wanted members of an object.
 type fields map[string]func()
 
-func newWalker(source io.Reader) *walker {
-	w := &walker{source: source}
+func newJSONReader(source io.Reader) *jsonReader {
+	w := &jsonReader{source: source}
 	w.decoder = jsontext.NewDecoder(w, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return w
 }
 
 // Read feeds the decoder, and refuses to once it is too far into one token.
-func (w *walker) Read(p []byte) (int, error) {
-	if w.taken-w.decoder.InputOffset() > maxToken {
+func (w *jsonReader) Read(p []byte) (int, error) {
+	if w.bytesRead-w.decoder.InputOffset() > maxToken {
 		return 0, errLongToken
 	}
 	n, err := w.source.Read(p)
-	w.taken += int64(n)
+	w.bytesRead += int64(n)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = errBrokenOff
+		err = errTruncatedAnswer
 	}
 	return n, err
 }
 
 // failure is the error that ended the walk, in words that quote nothing of the input.
-func (w *walker) failure() error {
-	for _, known := range []error{errLongToken, errBrokenOff} {
+func (w *jsonReader) failure() error {
+	for _, known := range []error{errLongToken, errTruncatedAnswer} {
 		if errors.Is(w.err, known) {
 			return known
 		}
@@ -54,7 +54,7 @@ func (w *walker) failure() error {
 	return errNotCAPE
 }
 
-func (w *walker) object(wanted fields) {
+func (w *jsonReader) object(wanted fields) {
 	if !w.enter('{') {
 		w.skip()
 		return
@@ -69,7 +69,7 @@ func (w *walker) object(wanted fields) {
 }
 
 // each returns a reader of a list, which takes a lone value for a list of one.
-func (w *walker) each(read func()) func() {
+func (w *jsonReader) each(read func()) func() {
 	return func() {
 		if !w.enter('[') {
 			read()
@@ -82,7 +82,7 @@ func (w *walker) each(read func()) func() {
 }
 
 // text reads a string, or a number as it is written.
-func (w *walker) text() string {
+func (w *jsonReader) text() string {
 	if kind := w.decoder.PeekKind(); w.err != nil || kind != '"' && kind != '0' {
 		w.skip()
 		return ""
@@ -94,19 +94,19 @@ func (w *walker) text() string {
 	return token.String()
 }
 
-func (w *walker) number() float64 {
+func (w *jsonReader) number() float64 {
 	n, _ := strconv.ParseFloat(w.text(), 64)
 	return n
 }
 
-func (w *walker) whole() int {
+func (w *jsonReader) positiveInt() int {
 	if n, err := strconv.Atoi(w.text()); err == nil && n > 0 {
 		return n
 	}
 	return 0
 }
 
-func (w *walker) flag() bool {
+func (w *jsonReader) boolean() bool {
 	set := w.enter('t')
 	if !set {
 		w.skip()
@@ -115,7 +115,7 @@ func (w *walker) flag() bool {
 }
 
 // enter consumes the next token if it is of the given kind.
-func (w *walker) enter(kind jsontext.Kind) bool {
+func (w *jsonReader) enter(kind jsontext.Kind) bool {
 	if w.err != nil || w.decoder.PeekKind() != kind {
 		return false
 	}
@@ -123,7 +123,7 @@ func (w *walker) enter(kind jsontext.Kind) bool {
 	return w.err == nil
 }
 
-func (w *walker) skip() {
+func (w *jsonReader) skip() {
 	if w.err == nil {
 		w.err = w.decoder.SkipValue()
 	}

@@ -6,16 +6,16 @@ import (
 	"golang.org/x/arch/arm64/arm64asm"
 )
 
-type arm64 struct{ memo memo }
+type arm64 struct{ cache decodeCache }
 
 func (d *arm64) decode(code []byte) instruction {
 	if len(code) < 4 {
 		return instruction{undecodable, len(code)}
 	}
 	shape := uint64(arm64Shape(binary.LittleEndian.Uint32(code)))
-	r, known := d.memo.place(shape)
+	r, known := d.cache.lookup(shape)
 	if !known {
-		*r = remembered{shape, disassembleARM64(code)}
+		*r = cacheEntry{shape, disassembleARM64(code)}
 	}
 	return r.instruction
 }
@@ -25,7 +25,7 @@ func disassembleARM64(code []byte) instruction {
 	if err != nil {
 		return instruction{undecodable, 4}
 	}
-	return instruction{named(inst.Op.String()), 4}
+	return instruction{mnemonicOf(inst.Op.String()), 4}
 }
 
 // arm64Shape clears the operands of the common instructions whose names do not depend on them.

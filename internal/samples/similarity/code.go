@@ -5,16 +5,16 @@ import (
 	"math/bits"
 )
 
-// leastFilled is the number of slots that code must fill, which takes about 85 distinct
+// minFilledSlots is the number of slots that code must fill, which takes about 85 distinct
 // sequences. The start-up code of a C program has 60, which would make all tiny programs
 // of one compiler near duplicates.
-const leastFilled = 72
+const minFilledSlots = 72
 
 // These bound the bytes of code that are read. Packed code defeats the memo, and then
 // costs 40 ms a MiB as x86 and 500 ms as arm64.
 const (
-	mostX86   = 32 << 20
-	mostARM64 = 8 << 20
+	maxX86Bytes   = 32 << 20
+	maxARM64Bytes = 8 << 20
 )
 
 // OfCode sketches the set of 3-mnemonic sequences in executable sections, each read from
@@ -24,9 +24,9 @@ func OfCode(arch string, sections [][]byte) Sketch {
 	if decode == nil {
 		return nil
 	}
-	m, left := newMinima(), mostX86
+	m, left := newMinima(), maxX86Bytes
 	if arch == "arm64" {
-		left = mostARM64
+		left = maxARM64Bytes
 	}
 	for _, code := range sections {
 		code = code[:min(len(code), left)]
@@ -40,7 +40,7 @@ func OfCode(arch string, sections [][]byte) Sketch {
 			first, second, code = second, next.mnemonic, code[next.length:]
 		}
 	}
-	if m.filled() < leastFilled {
+	if m.filled() < minFilledSlots {
 		return nil
 	}
 	return m.sketch()
@@ -69,25 +69,25 @@ type mnemonic uint64
 
 const undecodable mnemonic = 0
 
-func named(name string) mnemonic {
+func mnemonicOf(name string) mnemonic {
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(name)) // a hash never fails
 	return mnemonic(h.Sum64())
 }
 
-const memoBits = 15
+const cacheBits = 15
 
-// memo remembers instructions by their shape: the bits that settle mnemonic and length.
+// decodeCache remembers instructions by their shape: the bits that settle mnemonic and length.
 // The disassemblers are slow, and a program has few shapes. Its size is fixed, whatever the input.
-type memo [1 << memoBits]remembered
+type decodeCache [1 << cacheBits]cacheEntry
 
-type remembered struct {
+type cacheEntry struct {
 	shape uint64
 	instruction
 }
 
-// place returns where the shape belongs, and whether it is there.
-func (m *memo) place(shape uint64) (*remembered, bool) {
-	r := &m[shape*0x9e3779b97f4a7c15>>(64-memoBits)]
+// lookup returns where the shape belongs, and whether it is there.
+func (m *decodeCache) lookup(shape uint64) (*cacheEntry, bool) {
+	r := &m[shape*0x9e3779b97f4a7c15>>(64-cacheBits)]
 	return r, r.shape == shape && r.length > 0
 }

@@ -26,7 +26,7 @@ func requireSameAsDisassembler(t *testing.T, arch string, code []byte) {
 			want = disassembleARM64(code)
 		}
 		if got := decode(code); got != want {
-			t.Fatalf("%s % x: got %+v, want %+v", arch, code[:min(len(code), x86Longest)], got, want)
+			t.Fatalf("%s % x: got %+v, want %+v", arch, code[:min(len(code), x86MaxLength)], got, want)
 		}
 		code = code[want.length:]
 	}
@@ -56,11 +56,11 @@ func TestShapesGiveTheDisassemblersMnemonics(t *testing.T) {
 }
 
 func TestInstructionsThatTheDisassemblerMisreads(t *testing.T) {
-	code := append([]byte{0xf3, 0x0f, 0x1e, 0xfa, 0x55, 0xc5, 0xf8, 0x77, 0xc3, 0xf3, 0x0f, 0x1e, 0xfb}, make([]byte, x86Longest)...)
+	code := append([]byte{0xf3, 0x0f, 0x1e, 0xfa, 0x55, 0xc5, 0xf8, 0x77, 0xc3, 0xf3, 0x0f, 0x1e, 0xfb}, make([]byte, x86MaxLength)...)
 	decode := decoderFor("x86_64")
 	for _, want := range []string{"ENDBR64", "PUSH", "VZEROUPPER", "RET", "ENDBR32"} {
 		got := decode(code)
-		if got.mnemonic != named(want) {
+		if got.mnemonic != mnemonicOf(want) {
 			t.Fatalf("% x is not read as %s", code, want)
 		}
 		code = code[got.length:]

@@ -74,12 +74,12 @@ func Estimate(a, b Sketch) float64 {
 // minima holds, for each value of a hash's top byte, the least hash seen with it.
 type minima [Slots]uint64
 
-const vacant = math.MaxUint64
+const emptySlot = math.MaxUint64
 
 func newMinima() *minima {
 	var m minima
 	for i := range m {
-		m[i] = vacant
+		m[i] = emptySlot
 	}
 	return &m
 }
@@ -92,7 +92,7 @@ func (m *minima) add(element uint64) {
 
 func (m *minima) filled() (n int) {
 	for _, h := range m {
-		if h != vacant {
+		if h != emptySlot {
 			n++
 		}
 	}
@@ -105,7 +105,7 @@ func (m *minima) filled() (n int) {
 func (m *minima) sketch() Sketch {
 	s := make(Sketch, Slots)
 	for i, h := range m {
-		for attempt := uint64(0); h == vacant; attempt++ {
+		for attempt := uint64(0); h == emptySlot; attempt++ {
 			h = m[mix(uint64(i)<<32|attempt)>>56]
 		}
 		// With the position mixed in, slots that borrow one element agree by chance independently.

@@ -7,25 +7,25 @@ import (
 	"golang.org/x/arch/x86/x86asm"
 )
 
-const x86Longest = 15
+const x86MaxLength = 15
 
 type x86 struct {
-	mode int
-	memo memo
+	mode  int
+	cache decodeCache
 }
 
 func (d *x86) decode(code []byte) instruction {
 	// At the end of a section an instruction of a known shape may be cut short.
-	if len(code) < x86Longest {
+	if len(code) < x86MaxLength {
 		return disassembleX86(code, d.mode)
 	}
-	shape, ok := x86Shape((*[x86Longest]byte)(code), d.mode)
+	shape, ok := x86Shape((*[x86MaxLength]byte)(code), d.mode)
 	if !ok {
 		return disassembleX86(code, d.mode)
 	}
-	r, known := d.memo.place(shape)
+	r, known := d.cache.lookup(shape)
 	if !known {
-		*r = remembered{shape, disassembleX86(code, d.mode)}
+		*r = cacheEntry{shape, disassembleX86(code, d.mode)}
 	}
 	return r.instruction
 }
@@ -35,17 +35,17 @@ func (d *x86) decode(code []byte) instruction {
 func disassembleX86(code []byte, mode int) instruction {
 	switch {
 	case bytes.HasPrefix(code, []byte{0xf3, 0x0f, 0x1e, 0xfa}):
-		return instruction{named("ENDBR64"), 4}
+		return instruction{mnemonicOf("ENDBR64"), 4}
 	case bytes.HasPrefix(code, []byte{0xf3, 0x0f, 0x1e, 0xfb}):
-		return instruction{named("ENDBR32"), 4}
+		return instruction{mnemonicOf("ENDBR32"), 4}
 	case bytes.HasPrefix(code, []byte{0xc5, 0xf8, 0x77}):
-		return instruction{named("VZEROUPPER"), 3}
+		return instruction{mnemonicOf("VZEROUPPER"), 3}
 	}
 	inst, err := x86asm.Decode(code, mode)
 	if err != nil || inst.Op == 0 {
 		return instruction{undecodable, 1}
 	}
-	return instruction{named(inst.Op.String()), inst.Len}
+	return instruction{mnemonicOf(inst.Op.String()), inst.Len}
 }
 
 // x86Roles says what each first byte is, 16 to a row:
@@ -79,7 +79,7 @@ const x86Roles = "" +
 
 // x86Shape returns the prefixes, the opcode and the addressing form of an instruction, without
 // its registers, displacement and constant. It is not ok for the rare ones that have no such shape.
-func x86Shape(code *[x86Longest]byte, mode int) (shape uint64, ok bool) {
+func x86Shape(code *[x86MaxLength]byte, mode int) (shape uint64, ok bool) {
 	const mostPrefixes = 3 // with REX, three bytes of opcode and the form, they fill a shape
 	at := 0
 	for ; x86Roles[code[at]] == 'p'; at++ {
@@ -118,7 +118,7 @@ func x86Shape(code *[x86Longest]byte, mode int) (shape uint64, ok bool) {
 }
 
 // vexShape keeps the prefix and the opcode whole. Where they are a 32-bit opcode instead, they include its ModRM and SIB.
-func vexShape(code *[x86Longest]byte) uint64 {
+func vexShape(code *[x86MaxLength]byte) uint64 {
 	length := 3
 	switch code[0] {
 	case 0xc4:

@@ -74,11 +74,11 @@ func (a *Analyser) Analyse(ctx context.Context, path string) (Report, error) {
 	}
 	defer file.Close()
 
-	report, fault := a.ask(ctx, file, depthFull)
+	report, fault := a.analyseInChild(ctx, file, depthFull)
 	if !isolate.IsFault(fault) {
 		return report, fault
 	}
-	if report, err = a.ask(ctx, file, depthBytes); err != nil {
+	if report, err = a.analyseInChild(ctx, file, depthBytes); err != nil {
 		return Report{}, err
 	}
 	report.Warnings = append(report.Warnings, stix.Printable("the format and capabilities were not analysed: "+fault.Error()))
@@ -88,18 +88,18 @@ func (a *Analyser) Analyse(ctx context.Context, path string) (Report, error) {
 // Close ends the children, and any analysis under way.
 func (a *Analyser) Close() { a.pool.Close() }
 
-// answer carries a Report from the child, with the part that its JSON leaves out.
-type answer struct {
+// childReply carries a Report from the child, with the part that its JSON leaves out.
+type childReply struct {
 	Report   Report
 	Sketches similarity.Sketches
 }
 
-func (a *Analyser) ask(ctx context.Context, file *os.File, d depth) (Report, error) {
+func (a *Analyser) analyseInChild(ctx context.Context, file *os.File, d depth) (Report, error) {
 	body, err := a.pool.Do(ctx, isolate.Request{Body: []byte(d), File: file})
 	if err != nil {
 		return Report{}, err
 	}
-	var got answer
+	var got childReply
 	if err := json.Unmarshal(body, &got); err != nil {
 		return Report{}, fmt.Errorf("reading the static report: %w", err)
 	}

@@ -22,16 +22,16 @@ func Handler() isolate.Handler {
 			return nil, fmt.Errorf("decoding the capa rules: %w", err)
 		}
 		return func(request isolate.Request) ([]byte, error) {
-			return withContent(request.File, func(data []byte) ([]byte, error) {
+			return withMappedFile(request.File, func(data []byte) ([]byte, error) {
 				report := examine(data, depth(request.Body), &rules)
-				return json.Marshal(answer{Report: report, Sketches: report.Sketches})
+				return json.Marshal(childReply{Report: report, Sketches: report.Sketches})
 			})
 		}, nil
 	}
 }
 
-// withContent maps the file rather than reading it, so that a large one leaves no heap behind.
-func withContent(file *os.File, use func([]byte) ([]byte, error)) ([]byte, error) {
+// withMappedFile maps the file rather than reading it, so that a large one leaves no heap behind.
+func withMappedFile(file *os.File, use func([]byte) ([]byte, error)) ([]byte, error) {
 	info, err := file.Stat()
 	switch {
 	case err != nil:

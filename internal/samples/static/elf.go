@@ -15,8 +15,8 @@ var elfSectionFields = map[string][2][2]int{
 	FormatELF64: {{40, 48}, {58, 64}},
 }
 
-func parseELF(p *program) {
-	switch class := window(p.data, elf.EI_CLASS, 1); {
+func readELF(p *findings) {
+	switch class := byteRange(p.data, elf.EI_CLASS, 1); {
 	case bytes.Equal(class, []byte{byte(elf.ELFCLASS32)}):
 		p.format = FormatELF32
 	case bytes.Equal(class, []byte{byte(elf.ELFCLASS64)}):
@@ -73,7 +73,7 @@ func elfArchitecture(file *elf.File) string {
 	return strings.ToLower(name)
 }
 
-func addELFSections(p *program, file *elf.File) {
+func addELFSections(p *findings, file *elf.File) {
 	for _, s := range file.Sections {
 		if s.Type == elf.SHT_NULL {
 			continue
@@ -89,7 +89,7 @@ func addELFSections(p *program, file *elf.File) {
 }
 
 // addELFSegments stands the loaded segments in for sections, which packers leave out.
-func addELFSegments(p *program, file *elf.File) {
+func addELFSegments(p *findings, file *elf.File) {
 	p.warn("the file has no section table, so its loaded segments are listed")
 	for i, s := range file.Progs {
 		if s.Type == elf.PT_LOAD {
@@ -100,7 +100,7 @@ func addELFSegments(p *program, file *elf.File) {
 	}
 }
 
-func addELFDynamicSections(p *program, file *elf.File) {
+func addELFDynamicSections(p *findings, file *elf.File) {
 	libraries, err := file.ImportedLibraries()
 	if err != nil {
 		p.warn("the needed libraries cannot be read: %v", err)
@@ -116,7 +116,7 @@ func addELFDynamicSections(p *program, file *elf.File) {
 }
 
 // addELFSymbols sorts dynamic symbols into imports and exports. Only one with a version names its library.
-func addELFSymbols(p *program, symbols []elf.Symbol) {
+func addELFSymbols(p *findings, symbols []elf.Symbol) {
 	room := true
 	for _, s := range symbols {
 		switch {

@@ -13,12 +13,12 @@ var elfTables = []elf.DynTag{
 // elfImage finds the dynamic symbols as the loader does. debug/elf needs the section table for them, so
 // removing that table would otherwise hide a program's imports.
 type elfImage struct {
-	*program
+	*findings
 	file     *elf.File
 	wordSize uint64
 }
 
-func addELFDynamicSegment(p *program, file *elf.File) {
+func addELFDynamicSegment(p *findings, file *elf.File) {
 	i := slices.IndexFunc(file.Progs, func(s *elf.Prog) bool { return s.Type == elf.PT_DYNAMIC })
 	if i < 0 {
 		return
@@ -27,19 +27,19 @@ func addELFDynamicSegment(p *program, file *elf.File) {
 	if file.Class == elf.ELFCLASS64 {
 		m.wordSize = 8
 	}
-	addresses, needed := m.readTags(window(p.data, file.Progs[i].Off, file.Progs[i].Filesz))
+	addresses, needed := m.readTags(byteRange(p.data, file.Progs[i].Off, file.Progs[i].Filesz))
 	names, table := m.at(addresses[elf.DT_STRTAB]), m.at(addresses[elf.DT_SYMTAB])
 	if len(names) == 0 || len(table) == 0 {
 		p.warn("the dynamic symbols are outside the file")
 		return
 	}
 	for _, offset := range needed {
-		p.addLibrary(cString(window(names, offset, maxName)))
+		p.addLibrary(cString(byteRange(names, offset, maxName)))
 	}
 	// No tag states the table's length. Linkers put the next table right after it.
 	for _, tag := range elfTables {
 		if addresses[tag] > addresses[elf.DT_SYMTAB] {
-			table = window(table, 0, addresses[tag]-addresses[elf.DT_SYMTAB])
+			table = byteRange(table, 0, addresses[tag]-addresses[elf.DT_SYMTAB])
 		}
 	}
 	addELFSymbols(p, m.readSymbols(table, names))
@@ -49,8 +49,8 @@ func addELFDynamicSegment(p *program, file *elf.File) {
 func (m elfImage) readTags(segment []byte) (addresses map[elf.DynTag]uint64, needed []uint64) {
 	addresses = map[elf.DynTag]uint64{}
 	for at := uint64(0); len(needed) <= maxImports; at += 2 * m.wordSize {
-		tag := elf.DynTag(number(m.file.ByteOrder, segment, at, m.wordSize))
-		value := number(m.file.ByteOrder, segment, at+m.wordSize, m.wordSize)
+		tag := elf.DynTag(readUint(m.file.ByteOrder, segment, at, m.wordSize))
+		value := readUint(m.file.ByteOrder, segment, at+m.wordSize, m.wordSize)
 		switch {
 		case tag == elf.DT_NULL:
 			return addresses, needed
@@ -70,7 +70,7 @@ func (m elfImage) readSymbols(table, names []byte) (symbols []elf.Symbol) {
 	}
 	for ; len(table) >= size && len(symbols) < 2*(maxImports+maxExports); table = table[size:] {
 		symbols = append(symbols, elf.Symbol{
-			Name:    cString(window(names, uint64(m.file.ByteOrder.Uint32(table)), maxName)),
+			Name:    cString(byteRange(names, uint64(m.file.ByteOrder.Uint32(table)), maxName)),
 			Info:    table[info],
 			Section: elf.SectionIndex(m.file.ByteOrder.Uint16(table[info+2:])),
 		})
@@ -82,7 +82,7 @@ func (m elfImage) readSymbols(table, names []byte) (symbols []elf.Symbol) {
 func (m elfImage) at(address uint64) []byte {
 	for _, s := range m.file.Progs {
 		if into := address - s.Vaddr; s.Type == elf.PT_LOAD && address != 0 && address >= s.Vaddr && into < s.Filesz {
-			return window(m.data, s.Off+into, s.Filesz-into)
+			return byteRange(m.data, s.Off+into, s.Filesz-into)
 		}
 	}
 	return nil

@@ -21,12 +21,12 @@ const (
 
 // examine is the whole analysis.
 func examine(data []byte, d depth, rules *capa.Rules) Report {
-	p := newProgram(data)
+	p := newFindings(data)
 	text := findStrings(data)
 	capabilities := []capa.Match{}
 	if d == depthFull {
 		p.parse()
-		capabilities = append(capabilities, rules.Match(p.features(text.kept))...)
+		capabilities = append(capabilities, rules.Match(p.capaFeatures(text.kept))...)
 		if text.dropped {
 			p.warn("capability rules saw only the first %d strings", len(text.kept))
 		}
@@ -41,7 +41,7 @@ func examine(data []byte, d depth, rules *capa.Rules) Report {
 }
 
 // parse keeps what was learnt before a panic: the standard library's readers make no promise about hostile files.
-func (p *program) parse() {
+func (p *findings) parse() {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.warn("the file is damaged: %v", cause)
@@ -49,18 +49,18 @@ func (p *program) parse() {
 	}()
 	switch {
 	case bytes.HasPrefix(p.data, []byte("MZ")):
-		parsePE(p)
+		readPE(p)
 	case bytes.HasPrefix(p.data, []byte("\x7fELF")):
-		parseELF(p)
+		readELF(p)
 	case isMachO(p.data):
-		parseMachO(p)
+		readMachO(p)
 	default:
 		p.warn("the file is not a PE, ELF or Mach-O program")
 	}
 }
 
-// features describes the program in capa's words.
-func (p *program) features(text []string) capa.Features {
+// capaFeatures describes the program in capa's words.
+func (p *findings) capaFeatures(text []string) capa.Features {
 	f := capa.Features{Imports: p.imports, Exports: p.exports, Strings: text}
 	switch p.format {
 	case FormatPE32, FormatPE64:

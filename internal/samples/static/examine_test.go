@@ -20,8 +20,8 @@ func noise(size int) []byte {
 	return data
 }
 
-func parsed(data []byte) *program {
-	p := newProgram(data)
+func parsed(data []byte) *findings {
+	p := newFindings(data)
 	p.parse()
 	return p
 }
@@ -139,7 +139,7 @@ func TestEveryTruncationIsWarnedOf(t *testing.T) {
 }
 
 func TestOverlappingSectionsCostNoMoreThanTheFileTwice(t *testing.T) {
-	p := newProgram(noise(1 << 16))
+	p := newFindings(noise(1 << 16))
 	for range 2 * maxSections {
 		p.addSection(Section{RawSize: 1 << 16}, 0, access{execute: true})
 	}

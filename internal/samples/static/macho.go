@@ -47,32 +47,32 @@ var machoCounterOffsets = map[macho.Cpu]uint64{
 func isMachO(data []byte) bool { return isUniversal(data) || machoByteOrder(data) != nil }
 
 func isUniversal(data []byte) bool {
-	magic, count := number(binary.BigEndian, data, 0, 4), number(binary.BigEndian, data, 4, 4)
+	magic, count := readUint(binary.BigEndian, data, 0, 4), readUint(binary.BigEndian, data, 4, 4)
 	return (magic == uint64(macho.MagicFat) || magic == machoMagicFat64) && count > 0 && count < firstJavaVersion
 }
 
 func machoByteOrder(data []byte) binary.ByteOrder {
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-		if magic := uint32(number(order, data, 0, 4)); magic == macho.Magic32 || magic == macho.Magic64 {
+		if magic := uint32(readUint(order, data, 0, 4)); magic == macho.Magic32 || magic == macho.Magic64 {
 			return order
 		}
 	}
 	return nil
 }
 
-func parseMachO(p *program) {
+func readMachO(p *findings) {
 	p.format = FormatMachO
 	start, size := uint64(0), uint64(len(p.data))
 	if isUniversal(p.data) {
 		start, size = firstSlice(p)
 	}
-	data := window(p.data, start, size)
+	data := byteRange(p.data, start, size)
 	order := machoByteOrder(data)
 	if order == nil {
 		p.warn("the universal file's first program is missing")
 		return
 	}
-	p.architecture = cmp.Or(machoArchitectures[macho.Cpu(number(order, data, 4, 4))], unknownArchitecture)
+	p.architecture = cmp.Or(machoArchitectures[macho.Cpu(readUint(order, data, 4, 4))], unknownArchitecture)
 	file, err := macho.NewFile(bytes.NewReader(data))
 	if err != nil {
 		p.warn("the Mach-O headers are damaged: %v", err)
@@ -83,7 +83,7 @@ func parseMachO(p *program) {
 }
 
 // firstSlice locates the first program of a universal file.
-func firstSlice(p *program) (start, size uint64) {
+func firstSlice(p *findings) (start, size uint64) {
 	order, width := binary.BigEndian, uint64(4)
 	if order.Uint32(p.data) == machoMagicFat64 {
 		width = 8
@@ -91,10 +91,10 @@ func firstSlice(p *program) (start, size uint64) {
 	if count := order.Uint32(p.data[4:]); count > 1 {
 		p.warn("the file holds programs for %d architectures, and only the first is described", count)
 	}
-	return number(order, p.data, 16, width), number(order, p.data, 16+width, width)
+	return readUint(order, p.data, 16, width), readUint(order, p.data, 16+width, width)
 }
 
-func addMachOSections(p *program, file *macho.File, start uint64) {
+func addMachOSections(p *findings, file *macho.File, start uint64) {
 	protections := map[string]uint32{}
 	for _, load := range file.Loads {
 		if segment, ok := load.(*macho.Segment); ok {
@@ -117,7 +117,7 @@ func addMachOSections(p *program, file *macho.File, start uint64) {
 }
 
 // readMachOCommands sets the entry point, and returns the libraries in the order by which symbols number them.
-func readMachOCommands(p *program, file *macho.File) (libraries []string) {
+func readMachOCommands(p *findings, file *macho.File) (libraries []string) {
 	order, wordSize := file.ByteOrder, uint64(4)
 	if file.Magic == macho.Magic64 {
 		wordSize = 8
@@ -125,16 +125,16 @@ func readMachOCommands(p *program, file *macho.File) (libraries []string) {
 	text := cmp.Or(file.Segment("__TEXT"), &macho.Segment{})
 	for _, load := range file.Loads {
 		raw := load.Raw()
-		switch macho.LoadCmd(number(order, raw, 0, 4)) {
+		switch macho.LoadCmd(readUint(order, raw, 0, 4)) {
 		case macho.LoadCmdDylib, machoLoadLazyDylib, machoLoadWeakDylib, machoLoadReexport, machoLoadUpwardDylib:
-			library := cString(window(raw, number(order, raw, 8, 4), maxName))
+			library := cString(byteRange(raw, readUint(order, raw, 8, 4), maxName))
 			libraries = append(libraries, library)
 			p.addLibrary(library)
 		case machoLoadMain:
-			p.entryPoint = text.Addr + number(order, raw, 8, 8)
+			p.entryPoint = text.Addr + readUint(order, raw, 8, 8)
 		case macho.LoadCmdUnixThread:
 			if offset, known := machoCounterOffsets[file.Cpu]; known {
-				p.entryPoint = number(order, raw, offset, wordSize)
+				p.entryPoint = readUint(order, raw, offset, wordSize)
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func readMachOCommands(p *program, file *macho.File) (libraries []string) {
 }
 
 // addMachOSymbols gives functions their names in C, without the linker's underscore.
-func addMachOSymbols(p *program, file *macho.File, libraries []string) {
+func addMachOSymbols(p *findings, file *macho.File, libraries []string) {
 	if file.Symtab == nil {
 		return
 	}

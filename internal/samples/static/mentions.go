@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	maxMentions      = 1024
-	maxMentionLength = 2048
+	maxExtracted       = 1024
+	maxExtractedLength = 2048
 )
 
 var (
@@ -21,18 +21,18 @@ var (
 	}
 )
 
-// mentions are the addresses and keys found in strings. Finding them takes time in proportion to the text.
-type mentions struct {
-	urls, ips, registryKeys shortlist
+// extractedValues are the addresses and keys found in strings. Finding them takes time in proportion to the text.
+type extractedValues struct {
+	urls, ips, registryKeys boundedSet
 }
 
-func (m *mentions) collect(s []byte) {
+func (m *extractedValues) collect(s []byte) {
 	m.collectURLs(s)
 	m.collectIPs(s)
 	m.collectRegistryKeys(s)
 }
 
-func (m *mentions) collectURLs(s []byte) {
+func (m *extractedValues) collectURLs(s []byte) {
 	const separator = "://"
 	for {
 		before, after, found := bytes.Cut(s, []byte(separator))
@@ -53,7 +53,7 @@ func (m *mentions) collectURLs(s []byte) {
 }
 
 // collectIPs takes whole runs of digits and dots, so that no part of an object identifier passes for an address.
-func (m *mentions) collectIPs(s []byte) {
+func (m *extractedValues) collectIPs(s []byte) {
 	isPart := func(b byte) bool { return b-'0' <= 9 || b == '.' }
 	for {
 		start := bytes.IndexByte(s, '.')
@@ -76,7 +76,7 @@ func (m *mentions) collectIPs(s []byte) {
 	}
 }
 
-func (m *mentions) collectRegistryKeys(s []byte) {
+func (m *extractedValues) collectRegistryKeys(s []byte) {
 	for at := 0; ; {
 		i := bytes.IndexByte(s[at:], '\\')
 		if i < 0 {
@@ -111,19 +111,19 @@ func upToAny(s []byte, stops string) []byte {
 	return s
 }
 
-// shortlist keeps the first maxMentions in sorted order of all that is added, in bounded memory.
-type shortlist struct{ items []string }
+// boundedSet keeps the first maxExtracted in sorted order of all that is added, in bounded memory.
+type boundedSet struct{ items []string }
 
-func (l *shortlist) add(item []byte) {
-	l.items = append(l.items, string(item[:min(len(item), maxMentionLength)]))
-	if len(l.items) == 4*maxMentions {
+func (l *boundedSet) add(item []byte) {
+	l.items = append(l.items, string(item[:min(len(item), maxExtractedLength)]))
+	if len(l.items) == 4*maxExtracted {
 		l.items = l.sorted()
 	}
 }
 
-func (l *shortlist) sorted() []string {
+func (l *boundedSet) sorted() []string {
 	items := append([]string{}, l.items...)
 	slices.Sort(items)
 	items = slices.Compact(items)
-	return items[:min(len(items), maxMentions)]
+	return items[:min(len(items), maxExtracted)]
 }

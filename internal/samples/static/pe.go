@@ -9,7 +9,7 @@ import (
 // peImage reads a PE file by the addresses that it would have in memory. debug/pe is not used for this, as it
 // drops imports by ordinal and refuses a whole file for damage to parts that the loader ignores.
 type peImage struct {
-	*program
+	*findings
 	wordSize    int
 	directories [16]pe.DataDirectory
 	regions     []peRegion
@@ -37,9 +37,9 @@ const (
 	peSectorSize     = 512
 )
 
-func parsePE(p *program) {
+func readPE(p *findings) {
 	var start uint32
-	if !decode(p.data, peHeaderPointer, &start) || !bytes.Equal(window(p.data, uint64(start), 4), []byte(peSignature)) {
+	if !decode(p.data, peHeaderPointer, &start) || !bytes.Equal(byteRange(p.data, uint64(start), 4), []byte(peSignature)) {
 		p.warn("the file starts with MZ but has no PE header")
 		return
 	}
@@ -52,7 +52,7 @@ func parsePE(p *program) {
 	}
 	p.architecture = cmp.Or(peArchitectures[header.Machine], unknownArchitecture)
 
-	image := peImage{program: p}
+	image := peImage{findings: p}
 	alignment, ok := image.readOptionalHeader(optional, magic)
 	if !ok {
 		return
@@ -102,7 +102,7 @@ func (m *peImage) readSections(table uint64, count uint16, alignment uint32) {
 		if alignment >= peSectorSize {
 			offset &^= peSectorSize - 1 // as the loader does, and packers rely on
 		}
-		m.regions = append(m.regions, peRegion{s.VirtualAddress, window(m.data, offset, uint64(s.SizeOfRawData))})
+		m.regions = append(m.regions, peRegion{s.VirtualAddress, byteRange(m.data, offset, uint64(s.SizeOfRawData))})
 		m.addSection(Section{Name: cString(s.Name[:]), VirtualSize: uint64(s.VirtualSize), RawSize: uint64(s.SizeOfRawData)}, offset, access{
 			read:    s.Characteristics&pe.IMAGE_SCN_MEM_READ != 0,
 			write:   s.Characteristics&pe.IMAGE_SCN_MEM_WRITE != 0,
@@ -112,7 +112,7 @@ func (m *peImage) readSections(table uint64, count uint16, alignment uint32) {
 	// The headers are loaded below the first section, and may hold tables too.
 	headers := m.data
 	for _, r := range m.regions {
-		headers = window(headers, 0, uint64(r.address))
+		headers = byteRange(headers, 0, uint64(r.address))
 	}
 	m.regions = append(m.regions, peRegion{0, headers})
 }

@@ -25,8 +25,8 @@ const (
 	flagExecute = "execute"
 )
 
-// program collects what a format's parser finds. Its methods keep the bounds, and make all text printable.
-type program struct {
+// findings collects what a format's parser finds. Its methods keep the bounds, and make all text printable.
+type findings struct {
 	data []byte
 
 	format, architecture string
@@ -39,18 +39,18 @@ type program struct {
 	warnings             []string
 
 	importCount int
-	// allowance is how many more bytes of sections are read. Each of them may claim the whole file.
-	allowance int
+	// sectionBytesLeft is how many more bytes of sections are read. Each of them may claim the whole file.
+	sectionBytesLeft int
 }
 
-func newProgram(data []byte) *program {
-	return &program{
-		data: data, format: FormatUnknown, architecture: unknownArchitecture, allowance: 2 * len(data),
+func newFindings(data []byte) *findings {
+	return &findings{
+		data: data, format: FormatUnknown, architecture: unknownArchitecture, sectionBytesLeft: 2 * len(data),
 		imports: map[string][]string{}, exports: []string{}, sections: []Section{}, warnings: []string{},
 	}
 }
 
-func (p *program) warn(format string, args ...any) {
+func (p *findings) warn(format string, args ...any) {
 	if len(p.warnings) == maxWarnings {
 		return
 	}
@@ -77,20 +77,20 @@ func (a access) flags() []string {
 }
 
 // addSection completes s from the content that starts at offset.
-func (p *program) addSection(s Section, offset uint64, a access) {
+func (p *findings) addSection(s Section, offset uint64, a access) {
 	if len(p.sections) == maxSections {
 		p.warn("only the first %d sections are listed", maxSections)
 		return
 	}
-	content := window(p.data, offset, s.RawSize)
+	content := byteRange(p.data, offset, s.RawSize)
 	if uint64(len(content)) < s.RawSize {
 		p.warn("section %q runs past the end of the file", s.Name)
 	}
-	if len(content) > p.allowance {
+	if len(content) > p.sectionBytesLeft {
 		p.warn("sections overlap, and not all of their content is measured")
-		content = content[:p.allowance]
+		content = content[:p.sectionBytesLeft]
 	}
-	p.allowance -= len(content)
+	p.sectionBytesLeft -= len(content)
 
 	s.Name, s.Entropy, s.Flags = printable(s.Name), entropy(content), a.flags()
 	p.sections = append(p.sections, s)
@@ -100,14 +100,14 @@ func (p *program) addSection(s Section, offset uint64, a access) {
 }
 
 // addLibrary lists a library even if no function is known to come from it.
-func (p *program) addLibrary(library string) {
+func (p *findings) addLibrary(library string) {
 	library = printable(library)
 	if p.imports[library] == nil && p.countImport() {
 		p.imports[library] = []string{}
 	}
 }
 
-func (p *program) addImport(library, function string) {
+func (p *findings) addImport(library, function string) {
 	p.addLibrary(library)
 	if p.countImport() {
 		library = printable(library)
@@ -115,17 +115,17 @@ func (p *program) addImport(library, function string) {
 	}
 }
 
-func (p *program) countImport() bool {
+func (p *findings) countImport() bool {
 	if p.importCount++; p.importCount == maxImports+1 {
 		p.warn("only the first %d imports are listed", maxImports)
 	}
 	return !p.importsFull()
 }
 
-func (p *program) importsFull() bool { return p.importCount > maxImports }
+func (p *findings) importsFull() bool { return p.importCount > maxImports }
 
 // addExport reports whether there was room.
-func (p *program) addExport(name string) bool {
+func (p *findings) addExport(name string) bool {
 	if len(p.exports) == maxExports {
 		p.warn("only the first %d exports are listed", maxExports)
 		return false

@@ -127,7 +127,7 @@ func TestELFFilesAgreeWithTheReferences(t *testing.T) {
 }
 
 func TestELFSymbolsAreFoundWithoutTheSectionTable(t *testing.T) {
-	functions := func(p *program) []string {
+	functions := func(p *findings) []string {
 		return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(p.imports))...)))
 	}
 	for _, path := range elfFiles(t) {

@@ -32,7 +32,7 @@ func ssdeep(data []byte) string {
 		level--
 	}
 	return fmt.Sprintf("%d:%s:%s", uint64(3)<<level,
-		levels[level].spell(data, ssdeepLetters, openEnded), levels[level+1].spell(data, ssdeepLetters/2, openEnded))
+		levels[level].letters(data, ssdeepLetters, openEnded), levels[level+1].letters(data, ssdeepLetters/2, openEnded))
 }
 
 // findCuts is complete for the levels that can still be chosen, given that none above highest is.
@@ -66,8 +66,8 @@ func findCuts(data []byte, highest int) (levels [ssdeepLevels]cuts, openEnded bo
 	return levels, sum+weighted+shifted != 0
 }
 
-// spell returns at most limit letters. The last stands for all the pieces that there is no room for.
-func (c cuts) spell(data []byte, limit int, openEnded bool) []byte {
+// letters returns at most limit letters. The last stands for all the pieces that there is no room for.
+func (c cuts) letters(data []byte, limit int, openEnded bool) []byte {
 	var letters []byte
 	start := 0
 	for _, end := range c.first[:min(len(c.first), limit-1)] {

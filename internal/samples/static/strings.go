@@ -7,10 +7,10 @@ const (
 	maxKeptBytes   = 8 << 20
 )
 
-// text is what the strings of a file hold.
-type text struct {
+// stringScan is what the strings of a file hold.
+type stringScan struct {
 	asciiCount, utf16Count int
-	mentions
+	extractedValues
 
 	kept      []string
 	keptBytes int
@@ -18,14 +18,14 @@ type text struct {
 }
 
 // findStrings reads the UTF-16 strings first: they are few, and so are not crowded out of those kept.
-func findStrings(data []byte) *text {
-	t := &text{}
+func findStrings(data []byte) *stringScan {
+	t := &stringScan{}
 	t.scanUTF16(data)
 	t.scanASCII(data)
 	return t
 }
 
-func (t *text) summary() StringsSummary {
+func (t *stringScan) summary() StringsSummary {
 	return StringsSummary{
 		ASCIICount: t.asciiCount, UTF16Count: t.utf16Count,
 		URLs: t.urls.sorted(), IPs: t.ips.sorted(), RegistryKeys: t.registryKeys.sorted(),
@@ -35,7 +35,7 @@ func (t *text) summary() StringsSummary {
 // isText counts a tab as printable, as the strings program does.
 func isText(b byte) bool { return b-' ' <= '~'-' ' || b == '\t' }
 
-func (t *text) scanASCII(data []byte) {
+func (t *stringScan) scanASCII(data []byte) {
 	// Any string covers one of every minString places, so only those are probed.
 	for probe := minString - 1; probe < len(data); probe += minString {
 		if !isText(data[probe]) {
@@ -56,7 +56,7 @@ func (t *text) scanASCII(data []byte) {
 }
 
 // scanUTF16 finds ASCII characters in little-endian UTF-16, at even and odd offsets.
-func (t *text) scanUTF16(data []byte) {
+func (t *stringScan) scanUTF16(data []byte) {
 	isChar := func(i int) bool { return i >= 0 && i+1 < len(data) && data[i+1] == 0 && isText(data[i]) }
 	var narrow []byte
 	for parity := range 2 {
@@ -78,7 +78,7 @@ func (t *text) scanUTF16(data []byte) {
 	}
 }
 
-func (t *text) add(s []byte) {
+func (t *stringScan) add(s []byte) {
 	t.collect(s)
 	room := maxKeptBytes - t.keptBytes
 	if len(t.kept) == maxKeptStrings {

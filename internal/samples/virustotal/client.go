@@ -26,11 +26,11 @@ const (
 )
 
 const (
-	lookupLimit = 3 * time.Second
-	cacheSize   = 10_000
-	knownFor    = day
+	lookupTimeout = 3 * time.Second
+	cacheSize     = 10_000
+	knownTTL      = day
 	// A file that is new to the service may soon be known to it.
-	unknownFor = time.Hour
+	unknownTTL = time.Hour
 )
 
 // The reasons why a look-up fails.
@@ -120,7 +120,7 @@ func (c *Client) report(ctx context.Context, hash string) (report, error) {
 	if err := c.quota.take(c.now()); err != nil {
 		return report{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookupLimit)
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	found, err := c.fetch(ctx, hash)
 	if err != nil {
@@ -129,11 +129,11 @@ func (c *Client) report(ctx context.Context, hash string) (report, error) {
 		}
 		return report{}, err
 	}
-	life := knownFor
+	ttl := knownTTL
 	if found.engines() == 0 {
-		life = unknownFor
+		ttl = unknownTTL
 	}
-	c.cache.Add(hash, cached{report: found, expires: c.now().Add(life)})
+	c.cache.Add(hash, cached{report: found, expires: c.now().Add(ttl)})
 	return found, nil
 }
 

@@ -77,9 +77,9 @@ func TestCache(t *testing.T) {
 	r.after(0, 1, nil, 1)
 	r.after(0, 2, nil, 2)
 	r.after(time.Minute, 2, nil, 2)
-	r.after(unknownFor, 1, nil, 2)
+	r.after(unknownTTL, 1, nil, 2)
 	r.after(0, 2, nil, 3)
-	r.after(knownFor, 1, nil, 4)
+	r.after(knownTTL, 1, nil, 4)
 }
 
 func TestQuota(t *testing.T) {

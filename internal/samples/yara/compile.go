@@ -54,10 +54,10 @@ func Compile(ctx context.Context, dirs []string, logger *slog.Logger) (*Scanner,
 	ctx, cancel := context.WithTimeout(ctx, compileLimit)
 	defer cancel()
 
-	rules, err := compiler(yarac).link(ctx, files)
+	rules, err := compiler(yarac).compileAll(ctx, files)
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		files = compiler(yarac).sound(ctx, files, logger)
-		rules, err = compiler(yarac).link(ctx, files)
+		files = compiler(yarac).compilableFiles(ctx, files, logger)
+		rules, err = compiler(yarac).compileAll(ctx, files)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("compiling YARA rules: %w", err)
@@ -111,8 +111,8 @@ func isRuleFile(entry fs.DirEntry) bool {
 // compiler is the path of yarac.
 type compiler string
 
-// link compiles the built-in rules and files into a file that has no name.
-func (c compiler) link(ctx context.Context, files []string) (*os.File, error) {
+// compileAll compiles the built-in rules and files into a file that has no name.
+func (c compiler) compileAll(ctx context.Context, files []string) (*os.File, error) {
 	rules, err := os.CreateTemp("", "custody-yara-")
 	if err != nil {
 		return nil, err
@@ -127,8 +127,8 @@ func (c compiler) link(ctx context.Context, files []string) (*os.File, error) {
 	return rules, nil
 }
 
-// sound returns the files that compile by themselves, since yarac stops at the first that does not.
-func (c compiler) sound(ctx context.Context, files []string, logger *slog.Logger) []string {
+// compilableFiles returns the files that compile by themselves, since yarac stops at the first that does not.
+func (c compiler) compilableFiles(ctx context.Context, files []string, logger *slog.Logger) []string {
 	faults := make([]error, len(files))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -165,8 +165,8 @@ func (c compiler) run(ctx context.Context, sources []string, out *os.File) error
 	if out != nil {
 		cmd.Stdout = out
 	}
-	complaints := &cappedBuffer{limit: maxComplaint}
-	cmd.Stderr = complaints
+	stderr := &cappedBuffer{limit: maxStderr}
+	cmd.Stderr = stderr
 	err := cmd.Run()
 	switch {
 	case err == nil:
@@ -174,6 +174,6 @@ func (c compiler) run(ctx context.Context, sources []string, out *os.File) error
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	first, _, _ := bytes.Cut(complaints.data, []byte("\n"))
-	return fmt.Errorf("%s (%w)", clean(string(first), maxComplaint), err)
+	first, _, _ := bytes.Cut(stderr.data, []byte("\n"))
+	return fmt.Errorf("%s (%w)", sanitise(string(first), maxStderr), err)
 }

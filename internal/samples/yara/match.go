@@ -100,7 +100,7 @@ func parseTags(list string) []string {
 	tags := []string{}
 	for tag := range strings.SplitSeq(list, ",") {
 		if tag != "" && (len(tags) < maxTags || alarmingTag(tag) && !slices.ContainsFunc(tags, alarmingTag)) {
-			tags = append(tags, clean(tag, maxTagBytes))
+			tags = append(tags, sanitise(tag, maxTagBytes))
 		}
 	}
 	return tags
@@ -139,7 +139,7 @@ func parseValue(text string) any {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n
 	}
-	return clean(unescape(strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)), maxMetaValue)
+	return sanitise(unescape(strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)), maxMetaValue)
 }
 
 // unescape undoes C and octal escapes. strconv.Unquote would refuse \' and raw bytes.
@@ -160,8 +160,8 @@ func unescape(text string) string {
 	return string(out)
 }
 
-// clean returns at most limit bytes of valid UTF-8, without control characters other than white space.
-func clean(text string, limit int) string {
+// sanitise returns at most limit bytes of valid UTF-8, without control characters other than white space.
+func sanitise(text string, limit int) string {
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' {

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	scanLimit    = 30 * time.Second
-	maxOutput    = 8 << 20
-	maxComplaint = 1 << 10
-	maxFilename  = 1 << 10
+	scanLimit   = 30 * time.Second
+	maxOutput   = 8 << 20
+	maxStderr   = 1 << 10
+	maxFilename = 1 << 10
 )
 
 // ErrTimeout says that a scan was stopped at its time limit.
@@ -68,15 +68,15 @@ func (s *Scanner) Scan(ctx context.Context, path, filename string) ([]Match, err
 	args := []string{"-w", "-e", "-g", "-m", "-a", strconv.Itoa(int(s.limit.Seconds()) + 2)}
 	args = append(args, variables(filename)...)
 	cmd := command(ctx, s.program, append(args, "-C", "/dev/stdin", path))
-	output, complaints := &cappedBuffer{limit: maxOutput}, &cappedBuffer{limit: maxComplaint}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.compiled(), output, complaints
+	output, stderr := &cappedBuffer{limit: maxOutput}, &cappedBuffer{limit: maxStderr}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.compiled(), output, stderr
 
 	err = cmd.Run()
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, fmt.Errorf("yara failed: %s (%w)", clean(strings.TrimSpace(string(complaints.data)), maxComplaint), err)
+		return nil, fmt.Errorf("yara failed: %s (%w)", sanitise(strings.TrimSpace(string(stderr.data)), maxStderr), err)
 	case output.cut:
 		return nil, errors.New("the YARA scan reported more than can be read")
 	}
@@ -94,7 +94,7 @@ func (s *Scanner) compiled() io.Reader {
 
 // variables defines what public rule sets expect to know of a file's name.
 func variables(filename string) []string {
-	full := clean(filename, maxFilename)
+	full := sanitise(filename, maxFilename)
 	base := full[strings.LastIndexAny(full, `/\`)+1:]
 	return []string{
 		"-d", "filename=" + asString(base),
@@ -103,11 +103,11 @@ func variables(filename string) []string {
 	}
 }
 
-var otherType = regexp.MustCompile(`^(-?[0-9]+\.?[0-9]*|true|false)$`)
+var numberOrBoolean = regexp.MustCompile(`^(-?[0-9]+\.?[0-9]*|true|false)$`)
 
 // asString pads a value that yara would take for a number or a boolean, which fails the scan.
 func asString(value string) string {
-	if otherType.MatchString(value) {
+	if numberOrBoolean.MatchString(value) {
 		return value + " "
 	}
 	return value

@@ -11,7 +11,7 @@ import (
 )
 
 // valueTest finds values as the workspace's search does. An address also matches a range that holds it, and a range all that it overlaps.
-func valueTest(kind stix.Kind, typed string, also func(holding) bool) (test, error) {
+func valueTest(kind stix.Kind, typed string, also func(objectValue) bool) (test, error) {
 	wanted := stix.ParseValue(typed)
 	network, isNetwork := prefixOf(wanted)
 	if kind == stix.IP && typed != Any && !isNetwork {
@@ -27,11 +27,11 @@ func valueTest(kind stix.Kind, typed string, also func(holding) bool) (test, err
 	return func(s *Set) finding {
 		var ids []string
 		for _, held := range s.values() {
-			if is(string(kind), string(held.Kind)) && matches(held.Observable) && also(held) {
-				ids = append(ids, held.holder.ID())
+			if argumentMatches(string(kind), string(held.Kind)) && matches(held.Observable) && also(held) {
+				ids = append(ids, held.object.ID())
 			}
 		}
-		return some(ids)
+		return foundAny(ids)
 	}, nil
 }
 
@@ -46,7 +46,9 @@ func prefixOf(value stix.Observable) (netip.Prefix, bool) {
 }
 
 func hasValue(kind stix.Kind) func([]string) (test, error) {
-	return func(args []string) (test, error) { return valueTest(kind, args[0], func(holding) bool { return true }) }
+	return func(args []string) (test, error) {
+		return valueTest(kind, args[0], func(objectValue) bool { return true })
+	}
 }
 
 func hasHash(args []string) (test, error) {
@@ -54,7 +56,7 @@ func hasHash(args []string) (test, error) {
 	if algorithm != Any {
 		algorithm = stix.HashName(algorithm)
 	}
-	return valueTest(stix.Hash, args[1], func(held holding) bool { return is(algorithm, held.Algorithm) })
+	return valueTest(stix.Hash, args[1], func(held objectValue) bool { return argumentMatches(algorithm, held.Algorithm) })
 }
 
 // hasIndicator takes a kind of value, the STIX type that holds one, or the name of a hash.
@@ -75,14 +77,16 @@ func hasIndicator(args []string) (test, error) {
 	default:
 		return nil, errors.New("the type must be one of ip, domain, url, email, hash, a hash's name, or *")
 	}
-	return valueTest(kind, args[1], func(held holding) bool { return held.holder.Type() == "indicator" && is(algorithm, held.Algorithm) })
+	return valueTest(kind, args[1], func(held objectValue) bool {
+		return held.object.Type() == "indicator" && argumentMatches(algorithm, held.Algorithm)
+	})
 }
 
 func hasCVE(args []string) (test, error) {
 	if _, ok := stix.ParseCVE(args[0]); !ok && args[0] != Any {
 		return nil, errors.New("the id must have the form CVE-2024-0001")
 	}
-	return anyObject(func(o Object) bool { return o.CVE() != "" && is(args[0], o.CVE()) })
+	return anyObject(func(o Object) bool { return o.CVE() != "" && argumentMatches(args[0], o.CVE()) })
 }
 
 func hasTechnique(args []string) (test, error) {
@@ -105,7 +109,7 @@ func hasName(types ...string) func([]string) (test, error) {
 }
 
 func hasType(args []string) (test, error) {
-	return anyObject(func(o Object) bool { return is(args[0], o.Type()) })
+	return anyObject(func(o Object) bool { return argumentMatches(args[0], o.Type()) })
 }
 
 // hasRelationship reads the type of an end that is not in the set from its id, so the end need not have come in the same ingest.
@@ -118,9 +122,9 @@ func hasRelationship(args []string) (test, error) {
 			kind, _, _ := strings.Cut(id, "--")
 			return kind
 		}
-		return some(s.where(func(o Object) bool {
+		return foundAny(s.where(func(o Object) bool {
 			return o.Type() == "relationship" &&
-				is(args[0], typeOf(o.Text("source_ref"))) && is(args[1], o.Text("relationship_type")) && is(args[2], typeOf(o.Text("target_ref")))
+				argumentMatches(args[0], typeOf(o.Text("source_ref"))) && argumentMatches(args[1], o.Text("relationship_type")) && argumentMatches(args[2], typeOf(o.Text("target_ref")))
 		}))
 	}, nil
 }

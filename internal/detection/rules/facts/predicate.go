@@ -90,8 +90,8 @@ func prepare(name string, args []string) (test, error) {
 	return test, nil
 }
 
-// some holds if it found any object.
-func some(ids []string) finding {
+// foundAny holds if it found any object.
+func foundAny(ids []string) finding {
 	ids = slices.Compact(ids)
 	switch len(ids) {
 	case 0:
@@ -112,7 +112,7 @@ func (s *Set) where(wanted func(Object) bool) (ids []string) {
 }
 
 func anyObject(wanted func(Object) bool) (test, error) {
-	return func(s *Set) finding { return some(s.where(wanted)) }, nil
+	return func(s *Set) finding { return foundAny(s.where(wanted)) }, nil
 }
 
-func is(wanted, got string) bool { return wanted == Any || strings.EqualFold(wanted, got) }
+func argumentMatches(wanted, got string) bool { return wanted == Any || strings.EqualFold(wanted, got) }

@@ -33,13 +33,13 @@ type Set struct {
 
 	// These are worked out when a rule first asks.
 	edges  func() []Edge
-	values func() []holding
+	values func() []objectValue
 }
 
-// holding is one value in one object.
-type holding struct {
+// objectValue is one value in one object.
+type objectValue struct {
 	stix.Observable
-	holder *stix.Object
+	object *stix.Object
 }
 
 // New returns the set of the objects, in their order. The same content twice is one member.
@@ -55,10 +55,10 @@ func New(objects []Object) *Set {
 		s.objects, s.byID[o.ID()] = append(s.objects, o), o.Object
 	}
 	s.edges = sync.OnceValue(s.findEdges)
-	s.values = sync.OnceValue(func() (all []holding) {
+	s.values = sync.OnceValue(func() (all []objectValue) {
 		for _, o := range s.objects {
 			for _, value := range o.Values() {
-				all = append(all, holding{value, o.Object})
+				all = append(all, objectValue{value, o.Object})
 			}
 		}
 		return all

@@ -47,9 +47,9 @@ func IDs(ids []string) []string {
 type Trace struct {
 	Set *Set
 
-	details []Detail
-	asked   map[string]Detail
-	held    []string
+	details    []Detail
+	asked      map[string]Detail
+	matchedIDs []string
 }
 
 // Ask answers a predicate. Numbers are given as text. The error is that of [Check].
@@ -65,7 +65,7 @@ func (t *Trace) Ask(name string, args ...string) (Detail, error) {
 	found := test(t.Set)
 	detail := Detail{Condition: fmt.Sprintf("%.300s", condition), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message}
 	if found.holds {
-		t.held = IDs(append(t.held, detail.ObjectIDs...))
+		t.matchedIDs = IDs(append(t.matchedIDs, detail.ObjectIDs...))
 	}
 	if len(t.details) < maxDetails {
 		if t.asked == nil {
@@ -77,7 +77,7 @@ func (t *Trace) Ask(name string, args ...string) (Detail, error) {
 }
 
 // Forget drops the objects of the predicates that held, for an engine that knows which of them count.
-func (t *Trace) Forget() { t.held = nil }
+func (t *Trace) Forget() { t.matchedIDs = nil }
 
 // Verdict ends the trace with the rule's own answer. The objects behind a match are those
 // among answers that are ids of the set, or if there are none, those of the predicates that held.
@@ -87,7 +87,7 @@ func (t *Trace) Verdict(matched bool, answers []string) Verdict {
 		whole.Message = "the rule matches"
 		whole.ObjectIDs = IDs(slices.DeleteFunc(slices.Clone(answers), func(id string) bool { return t.Set.ByID(id) == nil }))
 		if len(whole.ObjectIDs) == 0 {
-			whole.ObjectIDs = t.held
+			whole.ObjectIDs = t.matchedIDs
 		}
 	}
 	return Verdict{Matched: matched, Details: append(t.details, whole), ObjectIDs: whole.ObjectIDs}

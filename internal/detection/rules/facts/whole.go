@@ -13,8 +13,8 @@ import (
 	"github.com/custody/custody/internal/platform/input"
 )
 
-// number reads an argument. Any stands for the given value, which passes everything.
-func number(text string, forAny float64) (float64, error) {
+// parseNumberArgument reads an argument. Any stands for the given value, which passes everything.
+func parseNumberArgument(text string, forAny float64) (float64, error) {
 	if text == Any {
 		return forAny, nil
 	}
@@ -27,8 +27,8 @@ func number(text string, forAny float64) (float64, error) {
 
 func countIndicators(args []string) (test, error) {
 	args = append(args, Any)
-	least, errLeast := number(args[0], 0)
-	most, errMost := number(args[1], math.Inf(1))
+	least, errLeast := parseNumberArgument(args[0], 0)
+	most, errMost := parseNumberArgument(args[1], math.Inf(1))
 	if errMost == nil && most < least {
 		errMost = errors.New("the least is greater than the most")
 	}
@@ -40,8 +40,8 @@ func countIndicators(args []string) (test, error) {
 	}, errors.Join(errLeast, errMost)
 }
 
-// every holds if the test can be put to some object, and none fails it.
-func every(nothing, failing string, passes func(Object) (pass, applies bool)) (test, error) {
+// everyObject holds if the test can be put to some object, and none fails it.
+func everyObject(nothing, failing string, passes func(Object) (pass, applies bool)) (test, error) {
 	return func(s *Set) finding {
 		var passed, failed []string
 		for _, o := range s.objects {
@@ -57,16 +57,16 @@ func every(nothing, failing string, passes func(Object) (pass, applies bool)) (t
 		case len(passed) == 0:
 			return finding{message: nothing}
 		}
-		return some(passed)
+		return foundAny(passed)
 	}, nil
 }
 
 func confidenceAbove(args []string) (test, error) {
-	threshold, err := number(args[0], -1)
+	threshold, err := parseNumberArgument(args[0], -1)
 	if err != nil || threshold > 1 {
 		return nil, errors.New("the confidence must be a number from 0 to 1")
 	}
-	return every("no object states a confidence", "objects whose confidence is not above that", func(o Object) (bool, bool) {
+	return everyObject("no object states a confidence", "objects whose confidence is not above that", func(o Object) (bool, bool) {
 		confidence, stated := o.Get("confidence").Number()
 		return confidence/100 > threshold, stated
 	})
@@ -79,11 +79,11 @@ func tlpAtMost(args []string) (_ test, err error) {
 			return nil, errors.New(fault.Message(err))
 		}
 	}
-	return every("there is no object", "objects marked above that", func(o Object) (bool, bool) { return o.TLP <= ceiling, true })
+	return everyObject("there is no object", "objects marked above that", func(o Object) (bool, bool) { return o.TLP <= ceiling, true })
 }
 
-// observed returns when an object was last seen. Without such a time, it is that of its own making.
-func observed(o Object) (last time.Time, dated bool) {
+// lastObserved returns when an object was last seen. Without such a time, it is that of its own making.
+func lastObserved(o Object) (last time.Time, dated bool) {
 	for _, properties := range [][]string{{"first_observed", "last_observed", "first_seen", "last_seen"}, {"valid_from"}, {"created"}} {
 		var times []time.Time
 		for _, property := range properties {
@@ -105,7 +105,7 @@ func timeTest(text string, compare func(last, limit time.Time) bool) (func(Objec
 		return nil, errors.New(fault.Message(err))
 	}
 	return func(o Object) (bool, bool) {
-		last, dated := observed(o)
+		last, dated := lastObserved(o)
 		return dated && (text == Any || compare(last, limit)), dated
 	}, nil
 }
@@ -126,5 +126,5 @@ func observedBefore(args []string) (test, error) {
 	if err != nil {
 		return nil, err
 	}
-	return every("no object has a time", "objects observed then or later", before)
+	return everyObject("no object has a time", "objects observed then or later", before)
 }

@@ -60,7 +60,7 @@ func (c *compiler) update(at form, operator string, args []form) string {
 	}
 	if place.calls("get") && len(place.items) > 2 {
 		collection, key := c.slot(place)
-		old := c.keep(at, "_get(%s, %s)", collection, key)
+		old := c.emitTemporary(at, "_get(%s, %s)", collection, key)
 		c.emit(at, "%s[%s] = %s(%s, *%s)", collection, key, function, old, c.elements(args[1:]))
 	} else {
 		c.store(place, c.call(at, function, args), c.assign)
@@ -75,14 +75,14 @@ func (c *compiler) let(bindings form, body []form) string {
 	// Each binding has a scope of its own, so that a value sees only those before it.
 	for pair := range slices.Chunk(bindings.items, 2) {
 		value := c.value(pair[1])
-		defer c.enter(false)()
+		defer c.enterScope(false)()
 		c.store(pair[0], value, c.declare)
 	}
 	return c.body(body)
 }
 
 func (c *compiler) define(at, name, parameters form, body []form) string {
-	if name.is(symbol, entry) && !c.inFunction && len(parameters.items) > 1 && parameters.items[1].kind == symbol {
+	if name.is(symbol, entryFunction) && !c.inFunction && len(parameters.items) > 1 && parameters.items[1].kind == symbol {
 		c.fail(at, "match takes one parameter: (defn match [inv] …)")
 	}
 	c.function(at, c.name(name, c.assign), parameters, body)
@@ -100,7 +100,7 @@ func (c *compiler) function(at form, name string, parameters form, body []form) 
 			names[i], signature[i] = p.items[0], "="+c.value(p.items[1])
 		}
 	}
-	defer c.enter(true)()
+	defer c.enterScope(true)()
 	for i, p := range names {
 		switch {
 		case p.is(symbol, "*"):

@@ -27,7 +27,7 @@ type compiler struct {
 
 	scope              *scope
 	inFunction, inLoop bool
-	later              []func()
+	deferredChecks     []func()
 	problems           []facts.Diagnostic
 }
 
@@ -42,8 +42,8 @@ func (c *compiler) emit(at form, statement string, args ...any) {
 	c.lines = append(c.lines, at.line)
 }
 
-// keep evaluates an expression here, and returns the temporary that holds it.
-func (c *compiler) keep(at form, value string, args ...any) string {
+// emitTemporary evaluates an expression here, and returns the temporary that holds it.
+func (c *compiler) emitTemporary(at form, value string, args ...any) string {
 	name := c.temporary()
 	c.emit(at, name+" = "+value, args...)
 	return name
@@ -74,22 +74,22 @@ func (c *compiler) value(f form) string {
 	case integer:
 		return "(" + f.text + ")"
 	case decimal:
-		return c.keep(f, "_float(%q)", f.text)
+		return c.emitTemporary(f, "_float(%q)", f.text)
 	case symbol:
 		return c.symbol(f)
 	case list:
-		return c.keep(f, "%s", c.elements(f.items))
+		return c.emitTemporary(f, "%s", c.elements(f.items))
 	case tuple:
-		return c.keep(f, "_tuple(%s)", c.elements(f.items))
+		return c.emitTemporary(f, "_tuple(%s)", c.elements(f.items))
 	case set:
-		return c.keep(f, "_set(%s)", c.elements(f.items))
+		return c.emitTemporary(f, "_set(%s)", c.elements(f.items))
 	case format:
-		return c.keep(f, `"".join(_map(_str, %s))`, c.elements(f.items))
+		return c.emitTemporary(f, `"".join(_map(_str, %s))`, c.elements(f.items))
 	case dict:
 		if len(f.items)%2 != 0 {
 			return c.fail(f, "a dictionary needs a value for each key")
 		}
-		return c.keep(f, "_pairs(%s)", c.elements(f.items))
+		return c.emitTemporary(f, "_pairs(%s)", c.elements(f.items))
 	case keyword:
 		return c.fail(f, "the keyword :%.60s can only name an argument: as a key or a value, write %.60q", f.text, f.text)
 	case unpack:
@@ -103,7 +103,7 @@ func isUnpack(f form) bool { return f.kind == unpack }
 // element compiles a form that may be unpacked, and marks it with a star if it is.
 func (c *compiler) element(f form) string {
 	if isUnpack(f) {
-		return "*" + c.keep(f, "_list(%s)", c.value(f.items[0]))
+		return "*" + c.emitTemporary(f, "_list(%s)", c.value(f.items[0]))
 	}
 	return c.value(f)
 }
@@ -140,8 +140,8 @@ func (c *compiler) symbol(f form) string {
 		return c.fail(f, "%.60s is not a name", f.text)
 	}
 	f.text = names[0]
-	value := c.keep(f, "%s", c.variable(f))
-	if _, defined := c.scope.find(mangle(f.text)); !defined && refusal(f.text) != "" && !slices.ContainsFunc(names[1:], isMethod) {
+	value := c.emitTemporary(f, "%s", c.variable(f))
+	if _, defined := c.scope.find(mangle(f.text)); !defined && refusalReason(f.text) != "" && !slices.ContainsFunc(names[1:], isMethod) {
 		return value // The refusal of os says all that there is to say of os.system.
 	}
 	return c.attributes(f, value, names[1:]...)
@@ -158,9 +158,9 @@ func (c *compiler) attributes(at form, value string, names ...string) string {
 	for _, name := range names {
 		switch method := mangle(name); {
 		case runtime().Has("_method_" + method):
-			value = c.keep(at, "_method_%s(%s)", method, value)
+			value = c.emitTemporary(at, "_method_%s(%s)", method, value)
 		case isMethod(name):
-			value = c.keep(at, "%s.%s", value, method)
+			value = c.emitTemporary(at, "%s.%s", value, method)
 		default:
 			return c.fail(at, "there is no method .%.60s: a property is read with (get object %.60q)", name, name)
 		}
@@ -178,9 +178,9 @@ func (c *compiler) expression(f form) string {
 		if len(args) != 1 && len(args) != 2 {
 			return c.fail(f, "(:%.60s …) takes a dictionary, and perhaps a default", head.text)
 		}
-		return c.keep(f, "_lookup(%s, *%s)", syntax.Quote(strings.ReplaceAll(head.text, "-", "_"), false), c.elements(args))
+		return c.emitTemporary(f, "_lookup(%s, *%s)", syntax.Quote(strings.ReplaceAll(head.text, "-", "_"), false), c.elements(args))
 	case symbol:
-		if value, ok := c.special(f, head.text, args); ok {
+		if value, ok := c.specialForm(f, head.text, args); ok {
 			return value
 		}
 		if method, ok := strings.CutPrefix(head.text, "."); ok {
@@ -189,7 +189,7 @@ func (c *compiler) expression(f form) string {
 			}
 			return c.call(f, c.attributes(head, c.value(args[0]), strings.Split(method, ".")...), args[1:])
 		}
-		c.ifFree(head.text, func() { c.checkPredicate(head, args) })
+		c.checkIfUndefined(head.text, func() { c.checkPredicate(head, args) })
 	case expression:
 	default:
 		return c.fail(f, "an expression must start with a function or the name of a form")
@@ -214,7 +214,7 @@ func (c *compiler) call(at form, function string, args []form) string {
 	if slices.ContainsFunc(args, isUnpack) || len(positional) > maxArguments {
 		all = append(named, "*"+listOf(positional))
 	}
-	return c.keep(at, "%s(%s)", function, strings.Join(all, ", "))
+	return c.emitTemporary(at, "%s(%s)", function, strings.Join(all, ", "))
 }
 
 // dot compiles (. object name (method args…) [key] …).
@@ -225,7 +225,7 @@ func (c *compiler) dot(args []form) string {
 		case step.kind == symbol:
 			value = c.attributes(step, value, step.text)
 		case step.kind == list && len(step.items) == 1:
-			value = c.keep(step, "_get(%s, %s)", value, c.value(step.items[0]))
+			value = c.emitTemporary(step, "_get(%s, %s)", value, c.value(step.items[0]))
 		case step.kind == expression && len(step.items) > 0 && step.items[0].kind == symbol:
 			value = c.call(step, c.attributes(step, value, step.items[0].text), step.items[1:])
 		default:

@@ -8,8 +8,8 @@ import (
 // unbounded is the most arguments of a form that takes any number.
 const unbounded = 1 << 30
 
-// special compiles an expression that is not a plain call, if this is one.
-func (c *compiler) special(f form, name string, args []form) (_ string, ok bool) {
+// specialForm compiles an expression that is not a plain call, if this is one.
+func (c *compiler) specialForm(f form, name string, args []form) (_ string, ok bool) {
 	takes := func(least, most int, usage string, compile func() string) (string, bool) {
 		if len(args) < least || len(args) > most {
 			return c.fail(f, "%s is written (%s)", name, strings.TrimSpace(name+" "+usage)), true
@@ -30,7 +30,7 @@ func (c *compiler) special(f form, name string, args []form) (_ string, ok bool)
 	case "or":
 		return c.logic(f, args, none, "if not "), true
 	case "not":
-		return takes(1, 1, "value", func() string { return c.keep(f, "not %s", c.value(args[0])) })
+		return takes(1, 1, "value", func() string { return c.emitTemporary(f, "not %s", c.value(args[0])) })
 	case "=", "is", "<", "<=", ">", ">=":
 		return takes(1, unbounded, "a b…", func() string { return c.compare(f, name, args) })
 	case "!=", "is-not", "in", "not-in":
@@ -67,7 +67,7 @@ func (c *compiler) special(f form, name string, args []form) (_ string, ok bool)
 		return c.search(f, name, args)
 	case "import", "require", "defmacro", "defreader", "quote", "quasiquote", "defclass", "try", "raise", "global", "nonlocal", "else":
 		// What these hold is not code, and would only add unknown names.
-		return c.fail(f, "%s %s", name, refusal(name)), true
+		return c.fail(f, "%s %s", name, refusalReason(name)), true
 	}
 	return "", false
 }
@@ -92,7 +92,7 @@ func (c *compiler) cond(at form, args []form) string {
 	if len(args)%2 != 0 || len(args) > 0 && args[0].kind == list {
 		return c.fail(at, "cond takes flat pairs: (cond test result test result…)")
 	}
-	result, open := c.keep(at, none), c.keep(at, "True")
+	result, open := c.emitTemporary(at, none), c.emitTemporary(at, "True")
 	for pair := range slices.Chunk(args, 2) {
 		c.block(at, "if "+open, func() {
 			c.block(at, "if "+c.value(pair[0]), func() { c.emit(at, "%s, %s = %s, False", result, open, c.value(pair[1])) })
@@ -101,10 +101,10 @@ func (c *compiler) cond(at form, args []form) string {
 	return result
 }
 
-func (c *compiler) logic(at form, args []form, empty, goOn string) string {
-	result := c.keep(at, "%s", empty)
+func (c *compiler) logic(at form, args []form, empty, continueIf string) string {
+	result := c.emitTemporary(at, "%s", empty)
 	for _, arg := range args {
-		c.block(at, goOn+result, func() { c.emit(at, "%s = %s", result, c.value(arg)) })
+		c.block(at, continueIf+result, func() { c.emit(at, "%s = %s", result, c.value(arg)) })
 	}
 	return result
 }
@@ -114,7 +114,7 @@ func (c *compiler) compare(at form, operator string, args []form) string {
 	if slices.ContainsFunc(args, isUnpack) {
 		return c.call(at, "_"+mangle(operator), args)
 	}
-	left, result := c.value(args[0]), c.keep(at, "True")
+	left, result := c.value(args[0]), c.emitTemporary(at, "True")
 	for _, arg := range args[1:] {
 		c.block(at, "if "+result, func() {
 			right := c.value(arg)

@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// entry is the function that a rule must define.
-	entry = "match"
+	// entryFunction is the function that a rule must define.
+	entryFunction = "match"
 	// ruleFile tells the rule's frames from those of the prelude.
 	ruleFile       = "rule"
 	maxDiagnostics = 50
@@ -45,12 +45,12 @@ func Compile(body string) (*Program, []facts.Diagnostic) {
 		return nil, problems
 	}
 	c := &compiler{}
-	c.enter(true)
+	c.enterScope(true)
 	c.body(forms)
-	for _, check := range c.later {
+	for _, check := range c.deferredChecks {
 		check()
 	}
-	if _, defined := c.scope.find(entry); !defined && !slices.ContainsFunc(forms, definesEntry) {
+	if _, defined := c.scope.find(entryFunction); !defined && !slices.ContainsFunc(forms, definesEntry) {
 		c.fail(form{line: 1}, "the rule does not define match: write (defn match [inv] …)")
 	}
 	if c.problems != nil {
@@ -68,7 +68,7 @@ func Compile(body string) (*Program, []facts.Diagnostic) {
 
 // definesEntry is true also of a definition that is malformed, and so has a diagnostic of its own.
 func definesEntry(f form) bool {
-	return f.calls("defn") && len(f.items) > 1 && f.items[1].is(symbol, entry)
+	return f.calls("defn") && len(f.items) > 1 && f.items[1].is(symbol, entryFunction)
 }
 
 // diagnose passes on what only Starlark checks, such as a repeated parameter.
@@ -105,7 +105,7 @@ func (p *Program) run(thread *starlark.Thread, set *facts.Set) (starlark.Value, 
 	if err != nil {
 		return nil, err
 	}
-	match, ok := globals[entry].(*starlark.Function)
+	match, ok := globals[entryFunction].(*starlark.Function)
 	if !ok {
 		return nil, errors.New("match is not a function: write (defn match [inv] …)")
 	}

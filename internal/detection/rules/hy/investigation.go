@@ -25,19 +25,19 @@ func (investigation) AttrNames() []string {
 func (inv investigation) Attr(name string) (starlark.Value, error) {
 	switch name {
 	case "get_stix_objects":
-		return listing(name, "type", inv.objects), nil
+		return listMethod(name, "type", inv.objects), nil
 	case "get_nodes":
-		return listing(name, "type", inv.nodes), nil
+		return listMethod(name, "type", inv.nodes), nil
 	case "get_indicators":
-		return listing(name, "kind", inv.indicators), nil
+		return listMethod(name, "kind", inv.indicators), nil
 	case "get_edges":
-		return listing(name, "relation", inv.edges), nil
+		return listMethod(name, "relation", inv.edges), nil
 	}
 	return nil, nil
 }
 
-// listing makes a method with one optional filter.
-func listing(name, parameter string, list func(filter string) ([]starlark.Value, error)) *starlark.Builtin {
+// listMethod makes a method with one optional filter.
+func listMethod(name, parameter string, list func(filter string) ([]starlark.Value, error)) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 		filter := facts.Any
 		if err := starlark.UnpackArgs(name, args, named, parameter+"??", &filter); err != nil {
@@ -48,7 +48,7 @@ func listing(name, parameter string, list func(filter string) ([]starlark.Value,
 	})
 }
 
-func passes(filter, value string) bool {
+func matchesFilter(filter, value string) bool {
 	return filter == facts.Any || strings.EqualFold(filter, value)
 }
 
@@ -62,11 +62,11 @@ func (inv investigation) where(wanted func(facts.Object) bool) (found []starlark
 }
 
 func (inv investigation) objects(kind string) ([]starlark.Value, error) {
-	return inv.where(func(o facts.Object) bool { return passes(kind, o.Type()) }), nil
+	return inv.where(func(o facts.Object) bool { return matchesFilter(kind, o.Type()) }), nil
 }
 
 func (inv investigation) nodes(kind string) ([]starlark.Value, error) {
-	return inv.where(func(o facts.Object) bool { return o.Type() != "relationship" && passes(kind, o.Type()) }), nil
+	return inv.where(func(o facts.Object) bool { return o.Type() != "relationship" && matchesFilter(kind, o.Type()) }), nil
 }
 
 // indicators asks has_indicator of each, so that the two agree on what a kind is.
@@ -81,15 +81,15 @@ func (inv investigation) indicators(kind string) ([]starlark.Value, error) {
 		if o.Type() != "indicator" {
 			return false
 		}
-		alone := facts.Trace{Set: facts.New([]facts.Object{o})}
-		detail, err := alone.Ask("has_indicator", kind, facts.Any)
+		single := facts.Trace{Set: facts.New([]facts.Object{o})}
+		detail, err := single.Ask("has_indicator", kind, facts.Any)
 		return err == nil && detail.Matched
 	}), nil
 }
 
 func (inv investigation) edges(relation string) (found []starlark.Value, _ error) {
 	for _, e := range inv.set.Edges() {
-		if !passes(relation, e.Relation) {
+		if !matchesFilter(relation, e.Relation) {
 			continue
 		}
 		var id starlark.Value = starlark.None

@@ -44,13 +44,13 @@ func (c *compiler) clauses(clauses []form, it iteration) {
 	case first.is(keyword, "do"):
 		rest()
 	case first.is(keyword, "setv"):
-		defer c.enter(false)()
+		defer c.enterScope(false)()
 		c.store(clauses[1], value, it.bind)
 		rest()
 	case first.kind == keyword:
 		c.fail(first, "the clause :%.60s is not supported: there are :if, :setv and :do", first.text)
 	default:
-		defer c.enter(false)()
+		defer c.enterScope(false)()
 		item := c.temporary()
 		c.loop(first, "for "+item+" in _iterable("+value+")", func() {
 			c.store(first, item, it.bind)
@@ -72,16 +72,16 @@ func (c *compiler) forEach(clauses form, body []form) string {
 }
 
 func (c *compiler) collect(at form, distinct bool, args []form) string {
-	result, last := c.keep(at, "[]"), len(args)-1
+	result, last := c.emitTemporary(at, "[]"), len(args)-1
 	c.clauses(args[:last], iteration{bind: c.declare, body: func() { c.emit(at, "%s += %s", result, c.elements(args[last:])) }})
 	if distinct {
-		return c.keep(at, "_set(%s)", result)
+		return c.emitTemporary(at, "_set(%s)", result)
 	}
 	return result
 }
 
 func (c *compiler) collectPairs(at form, args []form) string {
-	result, last := c.keep(at, "{}"), len(args)-2
+	result, last := c.emitTemporary(at, "{}"), len(args)-2
 	c.clauses(args[:last], iteration{bind: c.declare, body: func() {
 		c.emit(at, "%s[%s] = %s", result, c.value(args[last]), c.value(args[last+1]))
 	}})
@@ -100,14 +100,14 @@ func (c *compiler) search(at form, name string, args []form) (_ string, ok bool)
 		return "", false
 	}
 	clauses, fallback := args[0].items[1:], c.elements(args[1:])
-	found, last := c.keep(at, "[]"), len(clauses)-1
+	found, last := c.emitTemporary(at, "[]"), len(clauses)-1
 	c.clauses(clauses[:last], iteration{bind: c.declare, done: found, body: func() {
 		value := c.value(clauses[last])
 		decides := map[string]string{"any": value, "all": "not " + value, "next": "True"}[name]
 		c.emit(at, "if %s: %s.append(%s)", decides, found, value)
 	}})
 	if name == "next" {
-		return c.keep(at, "_first(%s + %s)", found, fallback), true
+		return c.emitTemporary(at, "_first(%s + %s)", found, fallback), true
 	}
-	return c.keep(at, "_%s(%s)", name, found), true
+	return c.emitTemporary(at, "_%s(%s)", name, found), true
 }

@@ -53,7 +53,7 @@ func (s *scope) find(name string) (string, bool) {
 	return name, false
 }
 
-func (c *compiler) enter(function bool) (leave func()) {
+func (c *compiler) enterScope(function bool) (leave func()) {
 	outer := c.scope
 	c.scope = &scope{outer, function, map[string]string{}}
 	return func() { c.scope = outer }
@@ -82,10 +82,10 @@ func (c *compiler) assign(name string) string {
 	return name
 }
 
-// ifFree puts a check off until every definition is known, and drops it if the rule defines the name.
-func (c *compiler) ifFree(name string, check func()) {
+// checkIfUndefined puts a check off until every definition is known, and drops it if the rule defines the name.
+func (c *compiler) checkIfUndefined(name string, check func()) {
 	s := c.scope
-	c.later = append(c.later, func() {
+	c.deferredChecks = append(c.deferredChecks, func() {
 		if _, defined := s.find(mangle(name)); !defined {
 			check()
 		}
@@ -93,11 +93,11 @@ func (c *compiler) ifFree(name string, check func()) {
 }
 
 func (c *compiler) variable(f form) string {
-	c.ifFree(f.text, func() {
+	c.checkIfUndefined(f.text, func() {
 		if runtime().Has(mangle(f.text)) {
 			return
 		}
-		if why := refusal(f.text); why != "" {
+		if why := refusalReason(f.text); why != "" {
 			c.fail(f, "%s %s", f.text, why)
 		} else {
 			c.fail(f, "the name %.60s is not defined", f.text)
@@ -107,8 +107,8 @@ func (c *compiler) variable(f form) string {
 	return compiled
 }
 
-// refusal says why a name of Hy or Python is left out, if it is a known one.
-func refusal(name string) string {
+// refusalReason says why a name of Hy or Python is left out, if it is a known one.
+func refusalReason(name string) string {
 	switch strings.ReplaceAll(name, "_", "-") {
 	case "import", "require", "--import--", "importlib", "hy":
 		return "is refused: a rule cannot load modules"

@@ -97,7 +97,7 @@ func sizeOf(v starlark.Value) float64 {
 	return float64(max(starlark.Len(v), 0)) * elementBytes
 }
 
-func fits(bytes float64) error {
+func checkValueSize(bytes float64) error {
 	if bytes > maxValueBytes {
 		return fmt.Errorf("the rule went past the memory limit of %d MiB for one value", maxValueBytes>>20)
 	}
@@ -122,7 +122,7 @@ func binary(operator syntax.Token) operation {
 				size *= float64(n.Float())
 			}
 		}
-		if err := fits(size); err != nil {
+		if err := checkValueSize(size); err != nil {
 			return nil, err
 		}
 		return starlark.Binary(operator, x, y)

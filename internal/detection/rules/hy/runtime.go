@@ -59,7 +59,7 @@ func checkDepth(thread *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, 
 
 // checkSize returns its argument, if there is room to copy it. A range is small until then.
 func checkSize(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-	return args[0], fits(sizeOf(args[0]))
+	return args[0], checkValueSize(sizeOf(args[0]))
 }
 
 func predicate(name string) *starlark.Builtin {

@@ -21,7 +21,7 @@ const (
 	maxDiagnostics = 50
 )
 
-var errOutOfStep = errors.New("the rule broke off a call of a predicate")
+var errProtocol = errors.New("the rule broke off a call of a predicate")
 
 // driver is our side of the exchange that driver.pl describes. After an error, either the process is ready
 // for another rule or it has ended.
@@ -29,11 +29,11 @@ type driver struct {
 	child  *isolate.Child
 	limits isolate.Limits
 	set    *facts.Set
-	loaded map[need]bool
+	loaded map[factKind]bool
 }
 
-// vocabulary lists the predicates for the driver.
-func vocabulary() string {
+// predicateClauses lists the predicates for the driver.
+func predicateClauses() string {
 	var clauses strings.Builder
 	for _, p := range facts.Names() {
 		for arity := p.Min; arity <= p.Max; arity++ {
@@ -47,29 +47,29 @@ func vocabulary() string {
 func (d *driver) ask(ctx context.Context, request []byte) (rows [][]string, err error) {
 	answer, err := d.child.Ask(ctx, isolate.Request{Body: request})
 	if err == nil && (json.Unmarshal(answer, &rows) != nil || slices.ContainsFunc(rows, func(row []string) bool { return len(row) == 0 })) {
-		err = errOutOfStep
+		err = errProtocol
 	}
 	if err != nil {
-		return nil, d.abandon(err)
+		return nil, d.endChild(err)
 	}
 	return rows, nil
 }
 
-func (d *driver) abandon(why error) error {
+func (d *driver) endChild(why error) error {
 	d.child.End()
 	return why
 }
 
 // read has the driver hold a rule, which must then be run or dropped.
-func (d *driver) read(ctx context.Context, body string) (diagnostics []facts.Diagnostic, needs []need, err error) {
+func (d *driver) read(ctx context.Context, body string) (diagnostics []facts.Diagnostic, needs []factKind, err error) {
 	rows, err := d.ask(ctx, appendTerm(nil, "rule", body))
 	for _, row := range rows {
 		switch {
 		case row[0] == "needs" && len(row) == 2:
-			needs = append(needs, need{fact: row[1]})
+			needs = append(needs, factKind{fact: row[1]})
 		case row[0] == "needs":
 			for _, key := range row[min(2, len(row)):] {
-				needs = append(needs, need{fact: row[1], key: key})
+				needs = append(needs, factKind{fact: row[1], key: key})
 			}
 		case row[0] == "diagnostic" && len(row) == 3:
 			diagnostics = append(diagnostics, diagnostic(row[1], row[2]))
@@ -78,7 +78,7 @@ func (d *driver) read(ctx context.Context, body string) (diagnostics []facts.Dia
 				diagnostics = append(diagnostics, diagnostic(row[1], err.Error()))
 			}
 		default:
-			return nil, nil, d.abandon(errOutOfStep)
+			return nil, nil, d.endChild(errProtocol)
 		}
 	}
 	slices.SortStableFunc(diagnostics, func(a, b facts.Diagnostic) int { return a.Line - b.Line })
@@ -136,7 +136,7 @@ func (d *driver) run(ctx context.Context) (facts.Verdict, error) {
 			return facts.Verdict{}, err
 		}
 		if len(rows) != 1 {
-			return facts.Verdict{}, d.abandon(errOutOfStep)
+			return facts.Verdict{}, d.endChild(errProtocol)
 		}
 		switch kind, fields := rows[0][0], rows[0][1:]; {
 		case kind == "ask" && len(fields) > 0:
@@ -146,7 +146,7 @@ func (d *driver) run(ctx context.Context) (facts.Verdict, error) {
 		case kind == "raised":
 			return facts.Verdict{Error: "the rule raised an exception: " + strings.Join(fields, " ")}, nil
 		default:
-			return facts.Verdict{}, d.abandon(d.exceeded(kind, inferences))
+			return facts.Verdict{}, d.endChild(d.limitError(kind, inferences))
 		}
 	}
 }
@@ -159,7 +159,7 @@ func answer(trace *facts.Trace, predicate string, args []string) []byte {
 	return strconv.AppendBool(nil, detail.Matched)
 }
 
-func (d *driver) exceeded(limit string, inferences int) error {
+func (d *driver) limitError(limit string, inferences int) error {
 	switch limit {
 	case "inferences":
 		return fmt.Errorf("inference limit exceeded (%d inferences)", inferences)
@@ -168,11 +168,11 @@ func (d *driver) exceeded(limit string, inferences int) error {
 	case "memory":
 		return fmt.Errorf("%w (%d MiB)", isolate.ErrMemory, d.limits.Memory>>20)
 	}
-	return errOutOfStep
+	return errProtocol
 }
 
-// forget leaves the process without the set's facts.
-func (d *driver) forget(ctx context.Context) {
+// unloadFacts leaves the process without the set's facts.
+func (d *driver) unloadFacts(ctx context.Context) {
 	if len(d.loaded) > 0 && !d.child.Spent() {
 		_, _ = d.ask(ctx, []byte("forget")) // a failure ends the process, which serves as well
 	}

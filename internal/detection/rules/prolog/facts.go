@@ -13,12 +13,12 @@ import (
 // batchSize keeps each request small beside the stack and time limits, so that loading is not charged to a rule.
 const batchSize = 128 << 10
 
-// need is a kind of fact that a rule can reach. A key narrows property/3 to one property.
-type need struct{ fact, key string }
+// factKind is a kind of fact that a rule can reach. A key narrows property/3 to one property.
+type factKind struct{ fact, key string }
 
 // load sends the facts that the process does not have yet.
-func (d *driver) load(ctx context.Context, n need) error {
-	if d.loaded[n] || d.loaded[need{fact: n.fact}] {
+func (d *driver) load(ctx context.Context, n factKind) error {
+	if d.loaded[n] || d.loaded[factKind{fact: n.fact}] {
 		return nil
 	}
 	var batch []byte
@@ -30,7 +30,7 @@ func (d *driver) load(ctx context.Context, n need) error {
 		batch = batch[:0]
 		return err
 	}
-	for args := range d.missing(n) {
+	for args := range d.unloadedFacts(n) {
 		if batch = appendTerm(append(batch, ','), n.fact, args...); len(batch) >= batchSize {
 			if err := flush(); err != nil {
 				return err
@@ -41,8 +41,8 @@ func (d *driver) load(ctx context.Context, n need) error {
 	return flush()
 }
 
-// missing yields the arguments of each fact to be sent.
-func (d *driver) missing(n need) iter.Seq[[]any] {
+// unloadedFacts yields the arguments of each fact to be sent.
+func (d *driver) unloadedFacts(n factKind) iter.Seq[[]any] {
 	return func(yield func([]any) bool) {
 		if n.fact == "edge" {
 			for _, edge := range d.set.Edges() {
@@ -53,7 +53,7 @@ func (d *driver) missing(n need) iter.Seq[[]any] {
 			return
 		}
 		for _, o := range d.set.Objects() {
-			for _, args := range d.about(o, n) {
+			for _, args := range d.factsAbout(o, n) {
 				if !yield(args) {
 					return
 				}
@@ -62,7 +62,7 @@ func (d *driver) missing(n need) iter.Seq[[]any] {
 	}
 }
 
-func (d *driver) about(o facts.Object, n need) (all [][]any) {
+func (d *driver) factsAbout(o facts.Object, n factKind) (all [][]any) {
 	switch {
 	case n.fact == "node":
 		return [][]any{{o.ID(), o.Type()}}
@@ -77,7 +77,7 @@ func (d *driver) about(o facts.Object, n need) (all [][]any) {
 	case n.fact == "property":
 		whole, _ := jsonscan.Parse(o.Raw()) // an object is valid JSON
 		for key, value := range whole.Members() {
-			if !d.loaded[need{n.fact, key}] {
+			if !d.loaded[factKind{n.fact, key}] {
 				all = append(all, properties(o.ID(), key, value)...)
 			}
 		}

@@ -64,7 +64,7 @@ func New(o Options) (*Engine, error) {
 		return nil, fmt.Errorf("finding swipl: %w", err)
 	}
 	limits := isolate.Limits{Time: cmp.Or(o.Time, defaultTime), Memory: cmp.Or(o.Memory, defaultMemory), Output: maxOutput}
-	source := driverSource + checkSource + vocabulary()
+	source := driverSource + checkSource + predicateClauses()
 	pool, err := isolate.NewPool(isolate.Options{
 		Task: "prolog",
 		Program: []string{
@@ -72,7 +72,7 @@ func New(o Options) (*Engine, error) {
 			"--on-error=halt", fmt.Sprintf("--stack-limit=%d", stackLimit(limits)),
 			"-g", fmt.Sprintf(bootstrap, len(source)), "-g", "driver:main", "-t", "halt",
 		},
-		Setup: []byte(source), Readable: home(swipl), Limits: limits, Slots: o.Slots, Logger: o.Logger,
+		Setup: []byte(source), Readable: libraryFolders(swipl), Limits: limits, Slots: o.Slots, Logger: o.Logger,
 	})
 	if err != nil {
 		return nil, err
@@ -87,8 +87,8 @@ const bootstrap = `prompt(_,''),set_stream(user_input,encoding(octet)),read_stri
 // stackLimit leaves room for the copy that is made when a stack grows.
 func stackLimit(limits isolate.Limits) int64 { return limits.Memory / 4 }
 
-// home finds the folder of SWI-Prolog's libraries, within which its program is installed.
-func home(swipl string) []string {
+// libraryFolders finds the folder of SWI-Prolog's libraries, within which its program is installed.
+func libraryFolders(swipl string) []string {
 	for dir := filepath.Dir(swipl); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "library", "sandbox.pl")); err == nil {
 			return []string{dir}
@@ -119,8 +119,8 @@ func (e *Engine) Judge(ctx context.Context, bodies []string, set *facts.Set) ([]
 	verdicts := make([]facts.Verdict, 0, len(bodies))
 	for len(verdicts) < len(bodies) {
 		err := e.pool.Hold(ctx, func(ctx context.Context, child *isolate.Child) error {
-			d := driver{child: child, limits: e.limits, set: set, loaded: map[need]bool{}}
-			defer d.forget(ctx)
+			d := driver{child: child, limits: e.limits, set: set, loaded: map[factKind]bool{}}
+			defer d.unloadFacts(ctx)
 			for _, body := range bodies[len(verdicts):] {
 				verdict, err := d.judge(ctx, body)
 				if ctx.Err() != nil {

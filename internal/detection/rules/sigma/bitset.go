@@ -30,16 +30,16 @@ func (b bitset) fill(size int) {
 	}
 }
 
-// keep intersects in place.
-func (b bitset) keep(other bitset) bitset {
+// intersect intersects in place.
+func (b bitset) intersect(other bitset) bitset {
 	for i, word := range other {
 		b[i] &= word
 	}
 	return b
 }
 
-// remove subtracts in place.
-func (b bitset) remove(other bitset) bitset {
+// subtract subtracts in place.
+func (b bitset) subtract(other bitset) bitset {
 	for i, word := range other {
 		b[i] &^= word
 	}

@@ -42,24 +42,24 @@ type column struct {
 	indexing sync.Once
 }
 
-// of returns one event's values.
-func (c *column) of(event int) []cell {
+// cellsOf returns one event's values.
+func (c *column) cellsOf(event int) []cell {
 	from := func(event int) int {
 		return sort.Search(len(c.cells), func(i int) bool { return c.cells[i].event >= event })
 	}
 	return c.cells[from(event):from(event+1)]
 }
 
-// shortlist sets into the cells that may contain all the folded texts. It leaves out none that does.
-func (c *column) shortlist(needs []string, into bitset) {
+// findCandidates sets into the cells that may contain all the folded texts. It leaves out none that does.
+func (c *column) findCandidates(literals []string, into bitset) {
 	into.fill(len(c.cells))
 	if len(c.cells) < minIndexed {
 		return
 	}
-	for _, text := range needs {
+	for _, text := range literals {
 		c.indexing.Do(c.buildIndex)
 		for i := range len(text) - 2 {
-			into.keep(c.bucket(text[i:]))
+			into.intersect(c.bucket(text[i:]))
 		}
 	}
 }

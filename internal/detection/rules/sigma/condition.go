@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// maxMentions bounds how many selections a rule's conditions name, each pattern counting for all that it is tried on.
-const maxMentions = 10_000
+// maxSelectionRefs bounds how many selections a rule's conditions name, each pattern counting for all that it is tried on.
+const maxSelectionRefs = 10_000
 
 // conditionParser descends from the operator that binds least: or, and, not, x of, brackets.
 type conditionParser struct {
-	selections []*selection
-	tokens     []string
-	mentions   int
+	selections    []*selection
+	tokens        []string
+	selectionRefs int
 }
 
 func (p *conditionParser) parse(text string) (query, error) {
@@ -70,8 +70,8 @@ func (p *conditionParser) operand(depth int) (query, error) {
 	switch {
 	case depth > maxDepth:
 		return nil, fmt.Errorf("it is nested more than %d deep", maxDepth)
-	case p.mentions > maxMentions:
-		return nil, fmt.Errorf("it names selections more than %d times", maxMentions)
+	case p.selectionRefs > maxSelectionRefs:
+		return nil, fmt.Errorf("it names selections more than %d times", maxSelectionRefs)
 	case p.accept("not"):
 		q, err := p.operand(depth + 1)
 		return not{q}, err
@@ -89,7 +89,7 @@ func (p *conditionParser) operand(depth int) (query, error) {
 	if p.accept("of") {
 		return p.quantified(name)
 	}
-	p.mentions++
+	p.selectionRefs++
 	for _, s := range p.selections {
 		if s.name == name {
 			return s, nil
@@ -107,7 +107,7 @@ func (p *conditionParser) quantified(quantifier string) (query, error) {
 	if strings.EqualFold(written, "them") {
 		pattern = "*"
 	}
-	p.mentions += len(p.selections)
+	p.selectionRefs += len(p.selections)
 	parts := strings.Split(pattern, "*")
 	var named []query
 	for _, s := range p.selections {

@@ -25,7 +25,7 @@ func transform(variants []pattern, steps []string) ([]pattern, error) {
 	if len(steps) == 0 {
 		return variants, nil
 	}
-	values, err := spell(variants)
+	values, err := expandDashes(variants)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,8 @@ func transform(variants []pattern, steps []string) ([]pattern, error) {
 	return variants, nil
 }
 
-// spell lists every text that the patterns stand for.
-func spell(patterns []pattern) (all []string, _ error) {
+// expandDashes lists every text that the patterns stand for.
+func expandDashes(patterns []pattern) (all []string, _ error) {
 	for _, p := range patterns {
 		parts, wildcards := p.split()
 		spellings := parts[:1]

@@ -85,7 +85,7 @@ func EventsOf(set *facts.Set) *Events {
 		return stix.Value{}
 	}}
 	for _, o := range set.Objects() {
-		whole.link(o)
+		whole.recordOwner(o)
 	}
 	for _, o := range set.Objects() {
 		if o.Type() != "observed-data" {
@@ -97,7 +97,7 @@ func EventsOf(set *facts.Set) *Events {
 		inner := mapper{events: events, find: func(key string) properties { return inside[key] }}
 		for key, observable := range o.Get("objects").Members() {
 			inside[key] = observable
-			inner.link(observable)
+			inner.recordOwner(observable)
 		}
 		for key, observable := range o.Get("objects").Members() {
 			inner.add(o.ID(), key, observable)
@@ -114,12 +114,12 @@ func (e *Events) column(field string) *column {
 	return &column{}
 }
 
-// seenBy returns the events that a rule's logsource admits.
-func (e *Events) seenBy(r *Rule) bitset {
+// inLogsource returns the events that a rule's logsource admits.
+func (e *Events) inLogsource(r *Rule) bitset {
 	seen := newBitset(len(e.ids))
 	for from, events := range e.sources {
-		foreign := from.platform != anyPlatform && r.platform != anyPlatform && from.platform != r.platform
-		if from.kind == logEvent || from.kind == typeOfCategory(r.category) && !foreign {
+		otherPlatform := from.platform != anyPlatform && r.platform != anyPlatform && from.platform != r.platform
+		if from.kind == logEvent || from.kind == typeOfCategory(r.category) && !otherPlatform {
 			for i, word := range events {
 				seen[i] |= word
 			}
@@ -138,7 +138,7 @@ func (e *Events) begin(id string, from source) {
 	e.ids, e.sources[from] = append(e.ids, id), events
 }
 
-func (e *Events) writable(field string) *column {
+func (e *Events) ensureColumn(field string) *column {
 	if e.columns[field] == nil {
 		e.columns[field] = &column{}
 	}
@@ -147,16 +147,16 @@ func (e *Events) writable(field string) *column {
 
 func (e *Events) put(field, text string) {
 	value := cell{len(e.ids) - 1, text, fold(text)}
-	all := e.writable(anyField)
+	all := e.ensureColumn(anyField)
 	all.cells = append(all.cells, value)
 	if field != anyField {
-		own := e.writable(field)
+		own := e.ensureColumn(field)
 		own.cells = append(own.cells, value)
 	}
 }
 
-// putKnown leaves the field absent if the text is empty.
-func (e *Events) putKnown(field, text string) {
+// putNonEmpty leaves the field absent if the text is empty.
+func (e *Events) putNonEmpty(field, text string) {
 	if text != "" {
 		e.put(field, text)
 	}
@@ -175,11 +175,11 @@ func (e *Events) putJSON(field string, value stix.Value) {
 	}
 	switch raw := value.Raw(); {
 	case raw[0] == '{':
-		c := e.writable(field)
+		c := e.ensureColumn(field)
 		c.objects = append(c.objects, len(e.ids)-1)
 		e.putMembers(field+".", value)
 	case raw[0] == 'n', string(raw) == "[]":
-		c := e.writable(field)
+		c := e.ensureColumn(field)
 		c.nulls = append(c.nulls, len(e.ids)-1)
 	case raw[0] == '[':
 		for item := range value.Items() {

@@ -11,14 +11,14 @@ import (
 
 // Matches reports whether any object satisfies the rule. It agrees with [Rule.Judge], and explains nothing.
 func (r *Rule) Matches(events *Events) bool {
-	seen := events.seenBy(r)
+	seen := events.inLogsource(r)
 	return !seen.empty() && !r.condition.filter(events, seen).empty()
 }
 
 // Judge returns a detail for each selection, then one for the condition.
 // A detail lists only objects that satisfy the whole condition.
 func (r *Rule) Judge(events *Events) facts.Verdict {
-	seen := events.seenBy(r)
+	seen := events.inLogsource(r)
 	hits := r.condition.filter(events, seen)
 	var details []facts.Detail
 	for _, s := range r.selections {
@@ -28,16 +28,16 @@ func (r *Rule) Judge(events *Events) facts.Verdict {
 	whole := facts.Detail{Condition: fmt.Sprintf("%.300s", r.conditionText), Matched: len(ids) > 0, ObjectIDs: facts.IDs(ids)}
 	switch {
 	case whole.Matched:
-		whole.Message = fmt.Sprintf("%s matches %s", r.credit(), count(ids))
+		whole.Message = fmt.Sprintf("%s matches %s", r.titleAndAuthor(), countObjects(ids))
 	case seen.empty():
-		whole.Message = "no object is of the rule's logsource, which admits " + r.admits()
+		whole.Message = "no object is of the rule's logsource, which admits " + r.describeLogsource()
 	default:
-		whole.Message = "no object satisfies the condition, of " + count(events.objects(seen)) + " looked at"
+		whole.Message = "no object satisfies the condition, of " + countObjects(events.objects(seen)) + " looked at"
 	}
 	return facts.Verdict{Matched: whole.Matched, Details: append(details, whole), ObjectIDs: whole.ObjectIDs}
 }
 
-func (r *Rule) credit() string {
+func (r *Rule) titleAndAuthor() string {
 	credit := fmt.Sprintf("%.300s", cmp.Or(r.title, "the rule"))
 	if r.author != "" {
 		credit += fmt.Sprintf(" (author: %.1000s)", r.author)
@@ -45,7 +45,7 @@ func (r *Rule) credit() string {
 	return credit
 }
 
-func (r *Rule) admits() string {
+func (r *Rule) describeLogsource() string {
 	kind := typeOfCategory(r.category)
 	switch {
 	case kind == "":
@@ -67,13 +67,13 @@ func (s *selection) detail(events *Events, seen, hits bitset) facts.Detail {
 	case found.empty():
 		detail.Message = s.explainMiss(events, seen)
 	default:
-		behind := found.clone().keep(hits)
-		example := behind.first()
+		contributing := found.clone().intersect(hits)
+		example := contributing.first()
 		if example < 0 {
 			example = found.first()
 		}
-		detail.Matched, detail.ObjectIDs = true, facts.IDs(events.objects(behind))
-		detail.Message = fmt.Sprintf("matches %s; %s", count(events.objects(found)), s.explainMatch(events, example))
+		detail.Matched, detail.ObjectIDs = true, facts.IDs(events.objects(contributing))
+		detail.Message = fmt.Sprintf("matches %s; %s", countObjects(events.objects(found)), s.explainMatch(events, example))
 	}
 	return detail
 }
@@ -89,7 +89,7 @@ func (s *selection) explainMatch(events *Events, event int) string {
 		}
 		const shown = 5
 		for _, c := range branch[:min(len(branch), shown)] {
-			reasons = append(reasons, c.written+c.actual(events, event))
+			reasons = append(reasons, c.written+c.describeValue(events, event))
 		}
 		break
 	}
@@ -119,15 +119,15 @@ func (s *selection) explainMiss(events *Events, seen bitset) string {
 		}
 	}
 	return fmt.Sprintf("matches no object; the closest, %.100s, fails %s%s",
-		events.ids[closest.event], closest.clause.written, closest.clause.actual(events, closest.event))
+		events.ids[closest.event], closest.clause.written, closest.clause.describeValue(events, closest.event))
 }
 
-// actual says what an event has in the clause's field.
-func (c clause) actual(events *Events, event int) string {
+// describeValue says what an event has in the clause's field.
+func (c clause) describeValue(events *Events, event int) string {
 	if c.field == anyField {
 		return ""
 	}
-	switch values := events.column(c.field).of(event); len(values) {
+	switch values := events.column(c.field).cellsOf(event); len(values) {
 	case 0:
 		return " (it has no value there)"
 	case 1:
@@ -146,7 +146,7 @@ func (e *Events) objects(events bitset) (ids []string) {
 	return slices.Compact(ids)
 }
 
-func count(ids []string) string {
+func countObjects(ids []string) string {
 	if len(ids) == 1 {
 		return "1 object"
 	}

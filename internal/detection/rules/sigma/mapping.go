@@ -34,8 +34,8 @@ func (m *mapper) follow(o properties, property string) properties {
 	return stix.Value{}
 }
 
-// link notes the references that are followed backwards. It comes before any add.
-func (m *mapper) link(o properties) {
+// recordOwner notes the references that are followed backwards. It comes before any add.
+func (m *mapper) recordOwner(o properties) {
 	if text(o, "type") != "process" {
 		return
 	}
@@ -62,7 +62,7 @@ func (m *mapper) add(id, ref string, o properties) {
 	case "process":
 		m.events.begin(id, source{kind, platformOfPath(m.image(o))})
 		m.putProcess("", o)
-		m.events.putKnown("Hashes", hashes(m.binary(o)))
+		m.events.putNonEmpty("Hashes", hashes(m.binary(o)))
 		if owner, ok := m.owners[ref]; ok && text(o, "parent_ref") == "" {
 			m.putProcess("Parent", owner)
 		} else {
@@ -72,7 +72,7 @@ func (m *mapper) add(id, ref string, o properties) {
 		if path := m.path(o); path != "" {
 			m.events.begin(id, source{kind, platformOfPath(path)})
 			m.events.put("TargetFilename", path)
-			m.events.putKnown("Hashes", hashes(o))
+			m.events.putNonEmpty("Hashes", hashes(o))
 		}
 	case "network-traffic":
 		owner, ok := m.owners[ref]
@@ -89,10 +89,10 @@ func (m *mapper) add(id, ref string, o properties) {
 
 func (m *mapper) putProcess(prefix string, process properties) {
 	user := m.follow(process, "creator_user_ref")
-	m.events.putKnown(prefix+"Image", m.image(process))
+	m.events.putNonEmpty(prefix+"Image", m.image(process))
 	m.events.putJSON(prefix+"CommandLine", process.Get("command_line"))
 	m.events.putJSON(prefix+"ProcessId", process.Get("pid"))
-	m.events.putKnown(prefix+"User", cmp.Or(text(user, "account_login"), text(user, "user_id"), text(user, "display_name")))
+	m.events.putNonEmpty(prefix+"User", cmp.Or(text(user, "account_login"), text(user, "user_id"), text(user, "display_name")))
 	if prefix == "" {
 		m.events.putJSON("CurrentDirectory", process.Get("cwd"))
 	}
@@ -160,7 +160,7 @@ func (m *mapper) putEnd(prefix string, end properties) {
 	if text(end, "type") != "domain-name" {
 		return
 	}
-	m.events.putKnown(prefix+"Hostname", text(end, "value"))
+	m.events.putNonEmpty(prefix+"Hostname", text(end, "value"))
 	for item := range end.Get("resolves_to_refs").Items() {
 		if ref, ok := item.Text(); ok {
 			m.putAddress(prefix, m.find(ref))
@@ -176,7 +176,7 @@ func (m *mapper) putAddress(prefix string, address properties) {
 	if network, err := netip.ParsePrefix(value); err == nil && network.IsSingleIP() {
 		value = network.Addr().String()
 	}
-	m.events.putKnown(prefix+"Ip", value)
+	m.events.putNonEmpty(prefix+"Ip", value)
 }
 
 // addRegistryKey makes an event of each value, so that one value's name never meets another's data.
@@ -188,7 +188,7 @@ func (m *mapper) addRegistryKey(id string, o properties) {
 			if name != "" {
 				m.events.put("TargetObject", strings.TrimSuffix(key, `\`)+`\`+name)
 			}
-			m.events.putKnown("TargetObject", key)
+			m.events.putNonEmpty("TargetObject", key)
 		}
 	}
 	bare := true

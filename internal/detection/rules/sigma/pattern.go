@@ -79,15 +79,15 @@ func (p pattern) split() (parts []string, wildcards []rune) {
 
 func (p pattern) matcher(cased bool) (matcher, error) {
 	parts, wildcards := p.split()
-	needs := make([]string, len(parts))
+	literals := make([]string, len(parts))
 	for i, part := range parts {
-		needs[i] = fold(part)
+		literals[i] = fold(part)
 	}
 	if !cased {
-		parts = needs
+		parts = literals
 	}
 	if !slices.Contains(wildcards, anyChar) && !slices.Contains(wildcards, anyDash) {
-		return matcher{needs, func(c *cell) bool { return matchParts(parts, c.form(cased)) }}, nil
+		return matcher{literals, func(c *cell) bool { return matchParts(parts, c.form(cased)) }}, nil
 	}
 
 	exact, err := regexp.Compile(expression(parts, wildcards))
@@ -95,7 +95,7 @@ func (p pattern) matcher(cased bool) (matcher, error) {
 		return matcher{}, errors.New("the value is too long")
 	}
 	// Taking every wildcard as * is cheap, and rules out nearly all that the expression would.
-	return matcher{needs, func(c *cell) bool { return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased)) }}, nil
+	return matcher{literals, func(c *cell) bool { return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased)) }}, nil
 }
 
 func expression(parts []string, wildcards []rune) string {

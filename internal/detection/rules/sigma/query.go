@@ -24,15 +24,15 @@ type anyOf []query
 func (alternatives anyOf) filter(events *Events, among bitset) bitset {
 	left := among.clone()
 	for _, q := range alternatives {
-		left.remove(q.filter(events, left))
+		left.subtract(q.filter(events, left))
 	}
-	return among.clone().remove(left)
+	return among.clone().subtract(left)
 }
 
 type not struct{ query }
 
 func (n not) filter(events *Events, among bitset) bitset {
-	return among.clone().remove(n.query.filter(events, among))
+	return among.clone().subtract(n.query.filter(events, among))
 }
 
 // null holds where a field is absent or null.
@@ -58,14 +58,14 @@ func (e exists) filter(events *Events, among bitset) bitset {
 	for _, event := range events.column(e.field).nulls {
 		found.set(event)
 	}
-	return found.keep(among)
+	return found.intersect(among)
 }
 
 // matcher tests one value.
 type matcher struct {
-	// needs are folded texts that every matching value contains. They only spare work.
-	needs   []string
-	matches func(*cell) bool
+	// literals are folded texts that every matching value contains. They only spare work.
+	literals []string
+	matches  func(*cell) bool
 }
 
 // search holds where any value of a field satisfies any matcher.
@@ -79,7 +79,7 @@ func (s search) filter(events *Events, among bitset) bitset {
 	column := events.column(s.field)
 	candidates := newBitset(len(column.cells))
 	for _, m := range s.matchers {
-		column.shortlist(m.needs, candidates)
+		column.findCandidates(m.literals, candidates)
 		for i := range candidates.all() {
 			if c := &column.cells[i]; among.has(c.event) && !found.has(c.event) && m.matches(c) {
 				found.set(c.event)
@@ -103,7 +103,7 @@ func (r reference) filter(events *Events, among bitset) bitset {
 		if !among.has(value.event) {
 			continue
 		}
-		for _, other := range others.of(value.event) {
+		for _, other := range others.cellsOf(value.event) {
 			if r.compare(value.form(r.cased), other.form(r.cased)) {
 				found.set(value.event)
 				break

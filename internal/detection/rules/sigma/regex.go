@@ -48,14 +48,14 @@ func regexMatcher(expression, flags string) (matcher, error) {
 	if errTree != nil || err != nil {
 		return matcher{}, fmt.Errorf("the regular expression is invalid or not supported: %.200s", strings.TrimPrefix(fmt.Sprint(err), "error parsing regexp: "))
 	}
-	needs := required(tree)
-	return matcher{needs, func(c *cell) bool {
-		return !slices.ContainsFunc(needs, func(text string) bool { return !strings.Contains(c.folded, text) }) && compiled.MatchString(c.text)
+	literals := requiredLiterals(tree)
+	return matcher{literals, func(c *cell) bool {
+		return !slices.ContainsFunc(literals, func(text string) bool { return !strings.Contains(c.folded, text) }) && compiled.MatchString(c.text)
 	}}, nil
 }
 
-// required returns folded texts that every match contains.
-func required(tree *syntax.Regexp) (needs []string) {
+// requiredLiterals returns folded texts that every match contains.
+func requiredLiterals(tree *syntax.Regexp) (literals []string) {
 	switch tree.Op {
 	case syntax.OpLiteral:
 		// Beyond ASCII, the folding of regexp and ours may differ.
@@ -64,10 +64,10 @@ func required(tree *syntax.Regexp) (needs []string) {
 		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, sub := range tree.Sub {
-			needs = append(needs, required(sub)...)
+			literals = append(literals, requiredLiterals(sub)...)
 		}
 	}
-	return needs
+	return literals
 }
 
 // fromPCRE rewrites what Go lacks or would read otherwise. The error names what has no equivalent.

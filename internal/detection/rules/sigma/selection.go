@@ -78,11 +78,11 @@ func (c *compiler) clause(line int, key string, values []*yaml.Node) clause {
 		}
 		queries = append(queries, q)
 	}
-	return clause{link(queries, m.all), m.field, label + ": " + quoteValues(values)}
+	return clause{combineValues(queries, m.all), m.field, label + ": " + quoteValues(values)}
 }
 
-// link joins the values of one field. Alternatives that are searches become one, which is cheaper.
-func link(values []query, all bool) query {
+// combineValues joins the values of one field. Alternatives that are searches become one, which is cheaper.
+func combineValues(values []query, all bool) query {
 	if all {
 		return allOf(values)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	callForm = regexp.MustCompile(`(?s)^\s*([\w-]+)\s*\((.*)\)\s*$`)
-	joined   = regexp.MustCompile(`(?i)\)\s*(and|or|&&|\|\||,)\s*(not\s+)?[a-z]+[_-][\w-]+\s*\(`)
+	callForm    = regexp.MustCompile(`(?s)^\s*([\w-]+)\s*\((.*)\)\s*$`)
+	joinedCalls = regexp.MustCompile(`(?i)\)\s*(and|or|&&|\|\||,)\s*(not\s+)?[a-z]+[_-][\w-]+\s*\(`)
 )
 
 // parseCall reads name(argument, …). A predicate's last argument takes the rest, so a name or a URL may hold commas. Any may be quoted.
@@ -21,7 +21,7 @@ func parseCall(text string) (name string, args []string, err error) {
 	if found == nil {
 		return "", nil, errors.New("a condition must be a predicate with its arguments in brackets, such as has_domain(bad.example)")
 	}
-	if joined.MatchString(found[2]) {
+	if joinedCalls.MatchString(found[2]) {
 		return "", nil, errors.New("a condition is one predicate; join several with all_of or any_of")
 	}
 	name = strings.ReplaceAll(found[1], "-", "_")
@@ -38,11 +38,11 @@ func parseCall(text string) (name string, args []string, err error) {
 		}
 		args = append(args, arg)
 	}
-	return name, args, hopeless(name, args)
+	return name, args, checkSatisfiable(name, args)
 }
 
-// hopeless refuses arguments with which the predicate could never hold, as a rule would then miss in silence.
-func hopeless(name string, args []string) error {
+// checkSatisfiable refuses arguments with which the predicate could never hold, as a rule would then miss in silence.
+func checkSatisfiable(name string, args []string) error {
 	last := args[len(args)-1]
 	switch {
 	case slices.Contains(args, ""):

@@ -83,11 +83,11 @@ func Compile(body string) (*Rule, []facts.Diagnostic) {
 type reader struct {
 	diagnostics []facts.Diagnostic
 	conditions  int
-	gaveUp      bool
+	pastLimit   bool
 }
 
 func (r *reader) refuse(at *yaml.Node, format string, args ...any) *Rule {
-	if !r.gaveUp {
+	if !r.pastLimit {
 		r.diagnostics = append(r.diagnostics, facts.Diagnostic{Line: at.Line, Message: fmt.Sprintf(format, args...)})
 	}
 	return &Rule{}
@@ -95,8 +95,8 @@ func (r *reader) refuse(at *yaml.Node, format string, args ...any) *Rule {
 
 // condition reads a predicate, or a list or mapping, all of which must hold.
 func (r *reader) condition(node *yaml.Node, depth int) *Rule {
-	if r.conditions++; r.gaveUp || depth > maxDepth || r.conditions > maxConditions {
-		defer func() { r.gaveUp = true }()
+	if r.conditions++; r.pastLimit || depth > maxDepth || r.conditions > maxConditions {
+		defer func() { r.pastLimit = true }()
 		return r.refuse(node, "the rule is past the limit of %d levels or %d conditions", maxDepth, maxConditions)
 	}
 	switch node.Kind {

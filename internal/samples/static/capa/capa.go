@@ -79,12 +79,12 @@ func (r *Rules) UnmarshalBinary(data []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&rules); err != nil {
 		return fmt.Errorf("decode capability rules: %w", err)
 	}
-	*r = *link(rules)
+	*r = *indexRules(rules)
 	return nil
 }
 
-// link indexes rules that have distinct names.
-func link(rules []rule) *Rules {
+// indexRules indexes rules that have distinct names.
+func indexRules(rules []rule) *Rules {
 	slices.SortFunc(rules, func(a, b rule) int { return strings.Compare(a.Name, b.Name) })
 	r := &Rules{rules: rules, named: map[string][]int{}, symbols: map[symbol]bool{}, patterns: newPatterns()}
 	for i := range rules {

@@ -10,7 +10,7 @@ const (
 	yes
 )
 
-func certainly(holds bool) truth {
+func truthOf(holds bool) truth {
 	if holds {
 		return yes
 	}
@@ -76,16 +76,16 @@ func (e *evaluation) node(n *node, found truth) truth {
 		return e.atLeast(n.Min, n.Children, found)
 	case opNot:
 		return e.node(&n.Children[0], found).not()
-	case opNarrow:
+	case opSubscope:
 		return min(e.node(&n.Children[0], likely), likely)
 	case opCount:
 		return e.count(&n.Children[0], n.Min, n.Max, found)
 	case opFormat, opOS, opArch:
-		return e.file.is(n)
+		return e.file.matchesPlatform(n)
 	case opMatch:
 		return min(e.match(n.Text), found)
 	default:
-		return e.count(n, 1, many, found)
+		return e.count(n, 1, unbounded, found)
 	}
 }
 

@@ -7,17 +7,17 @@ import (
 	"strings"
 )
 
-// many is the upper end of a range that has none.
-const many = math.MaxInt32
+// unbounded is the upper end of a range that has none.
+const unbounded = math.MaxInt32
 
 func parseFeature(key, value string) (node, error) {
 	if counted, ok := enclosed(key, "count(", ")"); ok {
-		return parseCount(counted, undescribed(value))
+		return parseCount(counted, withoutDescription(value))
 	}
 	if value == "" {
 		return node{}, fmt.Errorf("%s has no value", key)
 	}
-	name := undescribed(value)
+	name := withoutDescription(value)
 	switch key {
 	case "string":
 		if expr, ok := enclosed(value, "/", "/"); ok {
@@ -49,7 +49,7 @@ func parseFeature(key, value string) (node, error) {
 	switch family, _, _ := strings.Cut(strings.ReplaceAll(key, "[", "/"), "/"); family {
 	case "number", "offset", "operand", "mnemonic", "bytes", "characteristic",
 		"function-name", "namespace", "class", "property", "com":
-		return node{Op: opUnseen}, nil
+		return node{Op: opUnsupported}, nil
 	}
 	return node{}, fmt.Errorf("unknown feature %q", key)
 }
@@ -65,7 +65,7 @@ func parseAPI(name string) node {
 
 func parseImport(kind op, name string) node {
 	if strings.Contains(name, "::") { // a .NET method
-		return node{Op: opUnseen}
+		return node{Op: opUnsupported}
 	}
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
 		name = strings.ToLower(name[:dot]) + name[dot:]
@@ -80,7 +80,7 @@ func parseCount(counted, times string) (node, error) {
 		return node{}, fmt.Errorf("count %q is not N, N or more, N or fewer, or (N, M)", times)
 	}
 	if counted == "basic blocks" {
-		return node{Op: opUnseen}, nil
+		return node{Op: opUnsupported}, nil
 	}
 	key, rest, _ := strings.Cut(counted, "(")
 	value, ok := strings.CutSuffix(rest, ")")
@@ -94,7 +94,7 @@ func parseCount(counted, times string) (node, error) {
 func parseRange(text string) (low, high int, ok bool) {
 	from, to := text, text
 	if n, ok := strings.CutSuffix(text, " or more"); ok {
-		from, to = n, strconv.Itoa(many)
+		from, to = n, strconv.Itoa(unbounded)
 	} else if n, ok := strings.CutSuffix(text, " or fewer"); ok {
 		from, to = "0", n
 	} else if pair, ok := enclosed(text, "(", ")"); ok {
@@ -105,8 +105,8 @@ func parseRange(text string) (low, high int, ok bool) {
 	return int(l), int(h), lowErr == nil && highErr == nil && l <= h
 }
 
-// undescribed drops an inline description.
-func undescribed(value string) string {
+// withoutDescription drops an inline description.
+func withoutDescription(value string) string {
 	value, _, _ = strings.Cut(value, " = ")
 	return value
 }

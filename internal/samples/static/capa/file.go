@@ -63,12 +63,12 @@ func (f *file) plainName(name string) string {
 	return name
 }
 
-// is answers a feature about the format, system or architecture.
-func (f *file) is(n *node) truth {
+// matchesPlatform answers a feature about the format, system or architecture.
+func (f *file) matchesPlatform(n *node) truth {
 	var actual string
 	switch n.Op {
 	case opFormat:
-		return certainly(n.Text == f.Format || n.Text == "dotnet" && f.dotnet)
+		return truthOf(n.Text == f.Format || n.Text == "dotnet" && f.dotnet)
 	case opOS:
 		actual = f.OS
 	default:
@@ -80,7 +80,7 @@ func (f *file) is(n *node) truth {
 	case actual == "", actual == "linux" && n.Text == "android":
 		return unknown
 	}
-	return certainly(n.Text == actual)
+	return truthOf(n.Text == actual)
 }
 
 // occurrences bounds how often a symbol or a string occurs.
@@ -90,9 +90,9 @@ func (f *file) occurrences(n *node) (low, high int) {
 		found := f.symbols[n.symbol()]
 		switch {
 		case found == 0 && f.Format == "": // no table was read
-			return 0, many
+			return 0, unbounded
 		case found > 0 && n.Op == opAPI: // an import does not say how often it is called
-			return 1, many
+			return 1, unbounded
 		}
 		return found, found
 	case opString, opSubstring, opRegex:
@@ -100,9 +100,9 @@ func (f *file) occurrences(n *node) (low, high int) {
 		if found == 0 && (n.Op == opRegex || extractable(n.Text)) {
 			return 0, 0
 		}
-		return found, many // repeats may have been dropped
+		return found, unbounded // repeats may have been dropped
 	}
-	return 0, many
+	return 0, unbounded
 }
 
 func (f *file) matching(id int) int {

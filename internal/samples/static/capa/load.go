@@ -27,7 +27,7 @@ func Load(dir string) (*Rules, []error) {
 		maps.Copy(rules, added)
 		errs = append(errs, failed...)
 	}
-	return link(slices.Collect(maps.Values(rules))), errs
+	return indexRules(slices.Collect(maps.Values(rules))), errs
 }
 
 // readTree returns the rules of a tree by name. Errors call the tree dir.

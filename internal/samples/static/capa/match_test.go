@@ -19,7 +19,7 @@ func mustParse(t testing.TB, texts ...string) *Rules {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return link(rules)
+	return indexRules(rules)
 }
 
 func program() Features {
@@ -163,7 +163,7 @@ func FuzzRules(f *testing.F) {
 		if err != nil {
 			return
 		}
-		rules, file := link(parsed), program()
+		rules, file := indexRules(parsed), program()
 		file.Strings = append(file.Strings, strings.Map(func(r rune) rune { return r & 0x7f }, sample))
 		if got, want := handOn(t, rules).Match(file), rules.Match(file); len(got) != len(want) {
 			t.Errorf("handed on: got %v, want %v", got, want)

@@ -67,9 +67,9 @@ func (d *document) rule() (rule, error) {
 	switch scope := cmp.Or(meta.Scopes.Static, meta.Scope, "function"); scope {
 	case "file":
 	case "function", "basic block", "instruction":
-		root = node{Op: opNarrow, Children: []node{root}}
+		root = node{Op: opSubscope, Children: []node{root}}
 	case "unsupported":
-		root = node{Op: opUnseen}
+		root = node{Op: opUnsupported}
 	default:
 		return rule{}, fmt.Errorf("rule %q: unknown static scope %q", meta.Name, scope)
 	}
@@ -149,9 +149,9 @@ func parseStatement(key string, list *yaml.Node) (node, error) {
 		}
 		return node{Op: opNot, Children: children}, nil
 	case "function", "basic block", "instruction":
-		return node{Op: opNarrow, Children: []node{atLeast(len(children))}}, nil
+		return node{Op: opSubscope, Children: []node{atLeast(len(children))}}, nil
 	case "process", "thread", "span of calls", "call":
-		return node{Op: opUnseen}, nil
+		return node{Op: opUnsupported}, nil
 	}
 	if number, ok := strings.CutSuffix(key, " or more"); ok {
 		if n, err := strconv.Atoi(number); err == nil && n >= 0 {

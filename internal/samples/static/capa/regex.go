@@ -9,14 +9,14 @@ import (
 	"unicode/utf8"
 )
 
-// respelt finds the Python syntax that Go spells otherwise. It takes every
+// pythonOnlySyntax finds the Python syntax that Go spells otherwise. It takes every
 // escape, so that an escaped backslash is never read as the start of one.
-var respelt = regexp.MustCompile(`\\u[[:xdigit:]]{4}|\\.|\{,\d+\}`)
+var pythonOnlySyntax = regexp.MustCompile(`\\u[[:xdigit:]]{4}|\\.|\{,\d+\}`)
 
 // parseRegex reads a Python expression. One that Go cannot run, such as a
 // look-ahead or a back-reference, is a feature that cannot be seen.
 func parseRegex(flags, python string) (node, error) {
-	expr := flags + respelt.ReplaceAllStringFunc(python, func(s string) string {
+	expr := flags + pythonOnlySyntax.ReplaceAllStringFunc(python, func(s string) string {
 		switch {
 		case s == `\Z`:
 			return `\z`
@@ -38,7 +38,7 @@ func parseRegex(flags, python string) (node, error) {
 			return node{}, err // wrong in Python too
 		}
 	}
-	return node{Op: opUnseen}, nil
+	return node{Op: opUnsupported}, nil
 }
 
 // needlesOf returns literals of which every match contains one, case aside, or

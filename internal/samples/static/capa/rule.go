@@ -23,11 +23,11 @@ type node struct {
 type op uint8
 
 const (
-	opUnseen  op = iota // needs disassembly, .NET metadata or a trace
-	opAtLeast           // Min of the children hold: and, or, optional, N or more
+	opUnsupported op = iota // needs disassembly, .NET metadata or a trace
+	opAtLeast               // Min of the children hold: and, or, optional, N or more
 	opNot
-	opNarrow // the child holds within a function, block or instruction
-	opCount  // the child occurs from Min to Max times
+	opSubscope // the child holds within a function, block or instruction
+	opCount    // the child occurs from Min to Max times
 	opMatch
 	opFormat
 	opOS
