@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"slices"
 	"strconv"
@@ -16,10 +17,10 @@ import (
 	"github.com/custody/custody/internal/samples/archive"
 )
 
-// maxMemberNotes is how many members' troubles are told one by one.
+// maxMemberNotes is how many members' problems are listed one by one.
 const maxMemberNotes = 10
 
-// Unpack starts an analysis for each member of a plain zip, with its parent's tags, and says in words what was
+// Unpack starts an analysis for each member of an archive, with its parent's tags, and says in words what was
 // left out. Members' ids are derived, so doing it again starts nothing twice.
 func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (notes string, isArchive bool, err error) {
 	u := unpacker{
@@ -57,7 +58,8 @@ func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.F
 			return err
 		}
 		defer content.Close()
-		if isArchive = archive.IsPlainZip(content, file.Size); !isArchive {
+		var format archive.Format
+		if format, isArchive = archive.Detect(content, file.Size); !isArchive {
 			return nil
 		}
 		if depth > u.limits.ArchiveDepth {
@@ -65,18 +67,18 @@ func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.F
 			notes = u.limitNote
 			return nil
 		}
-		notes, err = u.unpackMembers(ctx, id, content, file.Size, depth)
+		notes, err = u.unpackMembers(ctx, id, format.Members(content, file.Size, u.passwords, u.budget), depth)
 		return err
 	})
 	return notes, isArchive, err
 }
 
-func (u *unpacker) unpackMembers(ctx context.Context, parentID string, content *os.File, size int64, depth int) (notes string, err error) {
+func (u *unpacker) unpackMembers(ctx context.Context, parentID string, members iter.Seq2[archive.Member, error], depth int) (notes string, err error) {
 	var problems []string
 	var index, analysed int
 	var limitNote string
 	var anyEncrypted bool
-	for member, err := range archive.Members(content, size, u.passwords, u.budget) {
+	for member, err := range members {
 		if index++; err == nil {
 			err = u.submitMember(ctx, parentID, index, member, depth)
 		}
@@ -109,7 +111,7 @@ func (u *unpacker) unpackMembers(ctx context.Context, parentID string, content *
 	return strings.Join(sentences, " "), nil
 }
 
-// describeMemberError words what is a member's own fault.
+// describeMemberError describes an error that is the member's own fault, and reports whether it is one.
 func describeMemberError(err error) (string, bool) {
 	switch kind := fault.KindOf(err); {
 	case errors.Is(err, archive.ErrEncrypted):

@@ -126,7 +126,7 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 	return checked, err
 }
 
-// describeFault names what a child died of. Its last words are a stack trace, which is no use to a rule's author.
+// describeFault says why a child ended. What it printed is a stack trace, which is no use to a rule's author.
 func (e *Engines) describeFault(err error) string {
 	switch {
 	case errors.Is(err, isolate.ErrTime):

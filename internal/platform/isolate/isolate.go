@@ -40,7 +40,7 @@ type Limits struct {
 	Output int
 }
 
-// The faults of a child. Each is returned wrapped, with the limit's value or the child's last words.
+// The faults of a child. Each is returned wrapped, with the limit's value or the start of the child's standard error.
 var (
 	ErrTime    = errors.New("time limit exceeded")
 	ErrMemory  = errors.New("memory limit exceeded")
@@ -51,7 +51,7 @@ var (
 // ErrClosed is returned by a pool that has been closed.
 var ErrClosed = errors.New("the pool of confined processes is closed")
 
-// IsFault reports whether err says that the work itself cost a child its life.
+// IsFault reports whether err says that the work itself ended a child.
 func IsFault(err error) bool {
 	return errors.Is(err, ErrTime) || errors.Is(err, ErrMemory) || errors.Is(err, ErrOutput) || errors.Is(err, ErrCrashed)
 }

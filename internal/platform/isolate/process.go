@@ -133,7 +133,7 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 	return frame{}, p.exitError(limits)
 }
 
-// exitError reads what the runtime said: Go has no exit status of its own for a lack of memory.
+// exitError reads what the runtime printed: Go has no exit status of its own for a lack of memory.
 func (p *process) exitError(limits Limits) error {
 	message := string(p.stderr)
 	for _, marker := range []string{

@@ -10,7 +10,7 @@ import (
 // of one compiler near duplicates.
 const minFilledSlots = 72
 
-// These bound the bytes of code that are read. Packed code defeats the memo, and then
+// These bound the bytes of code that are read. Packed code defeats the cache, and then
 // costs 40 ms a MiB as x86 and 500 ms as arm64.
 const (
 	maxX86Bytes   = 32 << 20

@@ -65,7 +65,7 @@ func NewAnalyser(o Options) (*Analyser, error) {
 	return &Analyser{pool: pool}, nil
 }
 
-// Analyse describes the file at path. If parsing it costs the child its life, another reads it as plain bytes,
+// Analyse describes the file at path. If parsing it ends the child, another reads it as plain bytes,
 // and the Report says so. An error means that not even that could be done.
 func (a *Analyser) Analyse(ctx context.Context, path string) (Report, error) {
 	file, err := os.Open(path)

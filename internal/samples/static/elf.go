@@ -15,32 +15,34 @@ var elfSectionFields = map[string][2][2]int{
 	FormatELF64: {{40, 48}, {58, 64}},
 }
 
-func readELF(p *findings) {
-	switch class := byteRange(p.data, elf.EI_CLASS, 1); {
+func isELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+func readELF(f *findings) {
+	switch class := byteRange(f.data, elf.EI_CLASS, 1); {
 	case bytes.Equal(class, []byte{byte(elf.ELFCLASS32)}):
-		p.format = FormatELF32
+		f.format = FormatELF32
 	case bytes.Equal(class, []byte{byte(elf.ELFCLASS64)}):
-		p.format = FormatELF64
+		f.format = FormatELF64
 	default:
-		p.warn("the ELF header names no known class")
+		f.warn("the ELF header names no known class")
 		return
 	}
-	file, err := elf.NewFile(bytes.NewReader(p.data))
+	file, err := elf.NewFile(bytes.NewReader(f.data))
 	if err != nil {
-		p.warn("the ELF headers are damaged: %v", err)
+		f.warn("the ELF headers are damaged: %v", err)
 		// The loader ignores the section table, so a program still runs with that cut off or garbled.
-		if file, err = elf.NewFile(withoutSectionTable{bytes.NewReader(p.data), p.format}); err != nil {
+		if file, err = elf.NewFile(withoutSectionTable{bytes.NewReader(f.data), f.format}); err != nil {
 			return
 		}
 	}
-	p.architecture, p.entryPoint = elfArchitecture(file), file.Entry
+	f.architecture, f.entryPoint = elfArchitecture(file), file.Entry
 	if len(file.Sections) == 0 {
-		addELFSegments(p, file)
-		addELFDynamicSegment(p, file)
+		addELFSegments(f, file)
+		addELFDynamicSegment(f, file)
 		return
 	}
-	addELFSections(p, file)
-	addELFDynamicSections(p, file)
+	addELFSections(f, file)
+	addELFDynamicSections(f, file)
 }
 
 // withoutSectionTable reads an ELF file as if its header named no sections.
@@ -73,7 +75,7 @@ func elfArchitecture(file *elf.File) string {
 	return strings.ToLower(name)
 }
 
-func addELFSections(p *findings, file *elf.File) {
+func addELFSections(f *findings, file *elf.File) {
 	for _, s := range file.Sections {
 		if s.Type == elf.SHT_NULL {
 			continue
@@ -82,49 +84,49 @@ func addELFSections(p *findings, file *elf.File) {
 		if s.Type == elf.SHT_NOBITS {
 			section.RawSize = 0
 		}
-		p.addSection(section, s.Offset, access{
+		f.addSection(section, s.Offset, access{
 			read: s.Flags&elf.SHF_ALLOC != 0, write: s.Flags&elf.SHF_WRITE != 0, execute: s.Flags&elf.SHF_EXECINSTR != 0,
 		})
 	}
 }
 
 // addELFSegments stands the loaded segments in for sections, which packers leave out.
-func addELFSegments(p *findings, file *elf.File) {
-	p.warn("the file has no section table, so its loaded segments are listed")
+func addELFSegments(f *findings, file *elf.File) {
+	f.warn("the file has no section table, so its loaded segments are listed")
 	for i, s := range file.Progs {
 		if s.Type == elf.PT_LOAD {
-			p.addSection(Section{Name: fmt.Sprintf("LOAD%d", i), VirtualSize: s.Memsz, RawSize: s.Filesz}, s.Off, access{
+			f.addSection(Section{Name: fmt.Sprintf("LOAD%d", i), VirtualSize: s.Memsz, RawSize: s.Filesz}, s.Off, access{
 				read: s.Flags&elf.PF_R != 0, write: s.Flags&elf.PF_W != 0, execute: s.Flags&elf.PF_X != 0,
 			})
 		}
 	}
 }
 
-func addELFDynamicSections(p *findings, file *elf.File) {
+func addELFDynamicSections(f *findings, file *elf.File) {
 	libraries, err := file.ImportedLibraries()
 	if err != nil {
-		p.warn("the needed libraries cannot be read: %v", err)
+		f.warn("the needed libraries cannot be read: %v", err)
 	}
 	for _, library := range libraries {
-		p.addLibrary(library)
+		f.addLibrary(library)
 	}
 	symbols, err := file.DynamicSymbols()
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-		p.warn("the dynamic symbols cannot be read: %v", err)
+		f.warn("the dynamic symbols cannot be read: %v", err)
 	}
-	addELFSymbols(p, symbols)
+	addELFSymbols(f, symbols)
 }
 
 // addELFSymbols sorts dynamic symbols into imports and exports. Only one with a version names its library.
-func addELFSymbols(p *findings, symbols []elf.Symbol) {
+func addELFSymbols(f *findings, symbols []elf.Symbol) {
 	room := true
 	for _, s := range symbols {
 		switch {
 		case s.Name == "" || elf.ST_BIND(s.Info) == elf.STB_LOCAL:
 		case s.Section == elf.SHN_UNDEF:
-			p.addImport(cmp.Or(s.Library, anyLibrary), s.Name)
+			f.addImport(cmp.Or(s.Library, anyLibrary), s.Name)
 		case room && s.Section != elf.SHN_ABS: // the absolute ones are the names of versions
-			room = p.addExport(s.Name)
+			room = f.addExport(s.Name)
 		}
 	}
 }

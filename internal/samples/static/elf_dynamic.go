@@ -18,23 +18,23 @@ type elfImage struct {
 	wordSize uint64
 }
 
-func addELFDynamicSegment(p *findings, file *elf.File) {
+func addELFDynamicSegment(f *findings, file *elf.File) {
 	i := slices.IndexFunc(file.Progs, func(s *elf.Prog) bool { return s.Type == elf.PT_DYNAMIC })
 	if i < 0 {
 		return
 	}
-	m := elfImage{p, file, 4}
+	m := elfImage{f, file, 4}
 	if file.Class == elf.ELFCLASS64 {
 		m.wordSize = 8
 	}
-	addresses, needed := m.readTags(byteRange(p.data, file.Progs[i].Off, file.Progs[i].Filesz))
+	addresses, needed := m.readTags(byteRange(f.data, file.Progs[i].Off, file.Progs[i].Filesz))
 	names, table := m.at(addresses[elf.DT_STRTAB]), m.at(addresses[elf.DT_SYMTAB])
 	if len(names) == 0 || len(table) == 0 {
-		p.warn("the dynamic symbols are outside the file")
+		f.warn("the dynamic symbols are outside the file")
 		return
 	}
 	for _, offset := range needed {
-		p.addLibrary(cString(byteRange(names, offset, maxName)))
+		f.addLibrary(cString(byteRange(names, offset, maxName)))
 	}
 	// No tag states the table's length. Linkers put the next table right after it.
 	for _, tag := range elfTables {
@@ -42,7 +42,7 @@ func addELFDynamicSegment(p *findings, file *elf.File) {
 			table = byteRange(table, 0, addresses[tag]-addresses[elf.DT_SYMTAB])
 		}
 	}
-	addELFSymbols(p, m.readSymbols(table, names))
+	addELFSymbols(f, m.readSymbols(table, names))
 }
 
 // readTags returns the tables' addresses, and where the needed libraries' names are in the string table.

@@ -1,7 +1,6 @@
 package static
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -21,60 +20,36 @@ const (
 
 // examine is the whole analysis.
 func examine(data []byte, d depth, rules *capa.Rules) Report {
-	p := newFindings(data)
+	f := newFindings(data)
 	text := findStrings(data)
 	capabilities := []capa.Match{}
 	if d == depthFull {
-		p.parse()
-		capabilities = append(capabilities, rules.Match(p.capaFeatures(text.kept))...)
+		f.read()
+		capabilities = append(capabilities, rules.Match(f.capaFeatures(text.kept))...)
 		if text.dropped {
-			p.warn("capability rules saw only the first %d strings", len(text.kept))
+			f.warn("capability rules saw only the first %d strings", len(text.kept))
 		}
 	}
 	return Report{
-		FileFormat: p.format, Architecture: p.architecture, EntryPoint: p.entryPoint, IsPacked: isPacked(p.sections),
-		OverallEntropy: entropy(data), Imphash: p.imphash, SSDeep: ssdeep(data), TLSH: tlsh.Sum(data),
-		Imports: p.imports, Exports: p.exports, Sections: p.sections,
-		Strings: text.summary(), Capabilities: capabilities, Warnings: p.warnings,
-		Sketches: similarity.Sketches{Byte: similarity.OfBytes(data), Opcode: similarity.OfCode(p.architecture, p.code)},
-	}
-}
-
-// parse keeps what was learnt before a panic: the standard library's readers make no promise about hostile files.
-func (p *findings) parse() {
-	defer func() {
-		if cause := recover(); cause != nil {
-			p.warn("the file is damaged: %v", cause)
-		}
-	}()
-	switch {
-	case bytes.HasPrefix(p.data, []byte("MZ")):
-		readPE(p)
-	case bytes.HasPrefix(p.data, []byte("\x7fELF")):
-		readELF(p)
-	case isMachO(p.data):
-		readMachO(p)
-	default:
-		p.warn("the file is not a PE, ELF or Mach-O program")
+		FileFormat: f.format, Architecture: f.architecture, EntryPoint: f.entryPoint, IsPacked: isPacked(f.sections),
+		OverallEntropy: entropy(data), Imphash: f.imphash, SSDeep: ssdeep(data), TLSH: tlsh.Sum(data),
+		Imports: f.imports, Exports: f.exports, Sections: f.sections,
+		Strings: text.summary(), Capabilities: capabilities, Warnings: f.warnings,
+		Sketches: similarity.Sketches{Byte: similarity.OfBytes(data), Opcode: similarity.OfCode(f.architecture, f.code)},
 	}
 }
 
 // capaFeatures describes the program in capa's words.
-func (p *findings) capaFeatures(text []string) capa.Features {
-	f := capa.Features{Imports: p.imports, Exports: p.exports, Strings: text}
-	switch p.format {
-	case FormatPE32, FormatPE64:
-		f.Format, f.OS = "pe", "windows"
-	case FormatELF32, FormatELF64:
-		f.Format, f.OS = "elf", "linux"
-	case FormatMachO:
-		f.Format, f.OS = "macho", "macos"
+func (f *findings) capaFeatures(text []string) capa.Features {
+	features := capa.Features{Imports: f.imports, Exports: f.exports, Strings: text}
+	if f.format != FormatUnknown {
+		features.Format, features.OS = f.reader.capaFormat, f.reader.capaOS
 	}
-	f.Arch = map[string]string{"x86": "i386", "x86_64": "amd64", "arm64": "aarch64"}[p.architecture]
-	for _, s := range p.sections {
-		f.Sections = append(f.Sections, s.Name)
+	features.Arch = map[string]string{"x86": "i386", "x86_64": "amd64", "arm64": "aarch64"}[f.architecture]
+	for _, s := range f.sections {
+		features.Sections = append(features.Sections, s.Name)
 	}
-	return f
+	return features
 }
 
 // packedEntropy is above what compilers emit, and below what compressors do.

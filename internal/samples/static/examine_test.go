@@ -22,7 +22,7 @@ func noise(size int) []byte {
 
 func parsed(data []byte) *findings {
 	p := newFindings(data)
-	p.parse()
+	p.read()
 	return p
 }
 

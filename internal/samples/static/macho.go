@@ -60,47 +60,47 @@ func machoByteOrder(data []byte) binary.ByteOrder {
 	return nil
 }
 
-func readMachO(p *findings) {
-	p.format = FormatMachO
-	start, size := uint64(0), uint64(len(p.data))
-	if isUniversal(p.data) {
-		start, size = firstSlice(p)
+func readMachO(f *findings) {
+	f.format = FormatMachO
+	start, size := uint64(0), uint64(len(f.data))
+	if isUniversal(f.data) {
+		start, size = firstSlice(f)
 	}
-	data := byteRange(p.data, start, size)
+	data := byteRange(f.data, start, size)
 	order := machoByteOrder(data)
 	if order == nil {
-		p.warn("the universal file's first program is missing")
+		f.warn("the universal file's first program is missing")
 		return
 	}
-	p.architecture = cmp.Or(machoArchitectures[macho.Cpu(readUint(order, data, 4, 4))], unknownArchitecture)
+	f.architecture = cmp.Or(machoArchitectures[macho.Cpu(readUint(order, data, 4, 4))], unknownArchitecture)
 	file, err := macho.NewFile(bytes.NewReader(data))
 	if err != nil {
-		p.warn("the Mach-O headers are damaged: %v", err)
+		f.warn("the Mach-O headers are damaged: %v", err)
 		return
 	}
-	addMachOSections(p, file, start)
-	addMachOSymbols(p, file, readMachOCommands(p, file))
+	addMachOSections(f, file, start)
+	addMachOSymbols(f, file, readMachOCommands(f, file))
 }
 
 // firstSlice locates the first program of a universal file.
-func firstSlice(p *findings) (start, size uint64) {
+func firstSlice(f *findings) (start, size uint64) {
 	order, width := binary.BigEndian, uint64(4)
-	if order.Uint32(p.data) == machoMagicFat64 {
+	if order.Uint32(f.data) == machoMagicFat64 {
 		width = 8
 	}
-	if count := order.Uint32(p.data[4:]); count > 1 {
-		p.warn("the file holds programs for %d architectures, and only the first is described", count)
+	if count := order.Uint32(f.data[4:]); count > 1 {
+		f.warn("the file holds programs for %d architectures, and only the first is described", count)
 	}
-	return readUint(order, p.data, 16, width), readUint(order, p.data, 16+width, width)
+	return readUint(order, f.data, 16, width), readUint(order, f.data, 16+width, width)
 }
 
-func addMachOSections(p *findings, file *macho.File, start uint64) {
+func addMachOSections(f *findings, file *macho.File, start uint64) {
 	protections := map[string]uint32{}
 	for _, load := range file.Loads {
 		if segment, ok := load.(*macho.Segment); ok {
 			protections[segment.Name] = segment.Prot
-			if start+segment.Offset+segment.Filesz > uint64(len(p.data)) {
-				p.warn("segment %q runs past the end of the file", segment.Name)
+			if start+segment.Offset+segment.Filesz > uint64(len(f.data)) {
+				f.warn("segment %q runs past the end of the file", segment.Name)
 			}
 		}
 	}
@@ -110,14 +110,14 @@ func addMachOSections(p *findings, file *macho.File, start uint64) {
 			section.RawSize = 0
 		}
 		// Constants share the executable segment with code, so the section's own attributes decide.
-		p.addSection(section, start+uint64(s.Offset), access{
+		f.addSection(section, start+uint64(s.Offset), access{
 			read: protections[s.Seg]&machoMayRead != 0, write: protections[s.Seg]&machoMayWrite != 0, execute: s.Flags&machoInstructions != 0,
 		})
 	}
 }
 
 // readMachOCommands sets the entry point, and returns the libraries in the order by which symbols number them.
-func readMachOCommands(p *findings, file *macho.File) (libraries []string) {
+func readMachOCommands(f *findings, file *macho.File) (libraries []string) {
 	order, wordSize := file.ByteOrder, uint64(4)
 	if file.Magic == macho.Magic64 {
 		wordSize = 8
@@ -129,12 +129,12 @@ func readMachOCommands(p *findings, file *macho.File) (libraries []string) {
 		case macho.LoadCmdDylib, machoLoadLazyDylib, machoLoadWeakDylib, machoLoadReexport, machoLoadUpwardDylib:
 			library := cString(byteRange(raw, readUint(order, raw, 8, 4), maxName))
 			libraries = append(libraries, library)
-			p.addLibrary(library)
+			f.addLibrary(library)
 		case machoLoadMain:
-			p.entryPoint = text.Addr + readUint(order, raw, 8, 8)
+			f.entryPoint = text.Addr + readUint(order, raw, 8, 8)
 		case macho.LoadCmdUnixThread:
 			if offset, known := machoCounterOffsets[file.Cpu]; known {
-				p.entryPoint = readUint(order, raw, offset, wordSize)
+				f.entryPoint = readUint(order, raw, offset, wordSize)
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func readMachOCommands(p *findings, file *macho.File) (libraries []string) {
 }
 
 // addMachOSymbols gives functions their names in C, without the linker's underscore.
-func addMachOSymbols(p *findings, file *macho.File, libraries []string) {
+func addMachOSymbols(f *findings, file *macho.File, libraries []string) {
 	if file.Symtab == nil {
 		return
 	}
@@ -156,9 +156,9 @@ func addMachOSymbols(p *findings, file *macho.File, libraries []string) {
 			if ordinal := int(s.Desc >> 8); ordinal >= 1 && ordinal <= len(libraries) {
 				library = libraries[ordinal-1]
 			}
-			p.addImport(library, name)
+			f.addImport(library, name)
 		case room:
-			room = p.addExport(name)
+			room = f.addExport(name)
 		}
 	}
 }

@@ -37,22 +37,24 @@ const (
 	peSectorSize     = 512
 )
 
-func readPE(p *findings) {
+func isPE(data []byte) bool { return bytes.HasPrefix(data, []byte("MZ")) }
+
+func readPE(f *findings) {
 	var start uint32
-	if !decode(p.data, peHeaderPointer, &start) || !bytes.Equal(byteRange(p.data, uint64(start), 4), []byte(peSignature)) {
-		p.warn("the file starts with MZ but has no PE header")
+	if !decode(f.data, peHeaderPointer, &start) || !bytes.Equal(byteRange(f.data, uint64(start), 4), []byte(peSignature)) {
+		f.warn("the file starts with MZ but has no PE header")
 		return
 	}
 	var header pe.FileHeader
 	var magic uint16
 	optional := uint64(start) + uint64(len(peSignature)) + peFileHeaderSize
-	if !decode(p.data, optional-peFileHeaderSize, &header) || !decode(p.data, optional, &magic) {
-		p.warn("the PE header is cut short")
+	if !decode(f.data, optional-peFileHeaderSize, &header) || !decode(f.data, optional, &magic) {
+		f.warn("the PE header is cut short")
 		return
 	}
-	p.architecture = cmp.Or(peArchitectures[header.Machine], unknownArchitecture)
+	f.architecture = cmp.Or(peArchitectures[header.Machine], unknownArchitecture)
 
-	image := peImage{findings: p}
+	image := peImage{findings: f}
 	alignment, ok := image.readOptionalHeader(optional, magic)
 	if !ok {
 		return
@@ -61,8 +63,8 @@ func readPE(p *findings) {
 	image.readImports()
 	image.readExports()
 	// The certificates' address is an offset in the file. They come last, so they show any truncation.
-	if d := image.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; uint64(d.VirtualAddress)+uint64(d.Size) > uint64(len(p.data)) {
-		p.warn("the signature runs past the end of the file")
+	if d := image.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; uint64(d.VirtualAddress)+uint64(d.Size) > uint64(len(f.data)) {
+		f.warn("the signature runs past the end of the file")
 	}
 }
 

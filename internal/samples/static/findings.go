@@ -25,9 +25,11 @@ const (
 	flagExecute = "execute"
 )
 
-// findings collects what a format's parser finds. Its methods keep the bounds, and make all text printable.
+// findings are what a reader has found in a file. Their methods keep the bounds, and make all text printable.
 type findings struct {
 	data []byte
+	// reader is zero until one has recognised the file.
+	reader reader
 
 	format, architecture string
 	entryPoint           uint64
@@ -50,12 +52,12 @@ func newFindings(data []byte) *findings {
 	}
 }
 
-func (p *findings) warn(format string, args ...any) {
-	if len(p.warnings) == maxWarnings {
+func (f *findings) warn(format string, args ...any) {
+	if len(f.warnings) == maxWarnings {
 		return
 	}
-	if warning := printable(fmt.Sprintf(format, args...)); !slices.Contains(p.warnings, warning) {
-		p.warnings = append(p.warnings, warning)
+	if warning := printable(fmt.Sprintf(format, args...)); !slices.Contains(f.warnings, warning) {
+		f.warnings = append(f.warnings, warning)
 	}
 }
 
@@ -77,60 +79,60 @@ func (a access) flags() []string {
 }
 
 // addSection completes s from the content that starts at offset.
-func (p *findings) addSection(s Section, offset uint64, a access) {
-	if len(p.sections) == maxSections {
-		p.warn("only the first %d sections are listed", maxSections)
+func (f *findings) addSection(s Section, offset uint64, a access) {
+	if len(f.sections) == maxSections {
+		f.warn("only the first %d sections are listed", maxSections)
 		return
 	}
-	content := byteRange(p.data, offset, s.RawSize)
+	content := byteRange(f.data, offset, s.RawSize)
 	if uint64(len(content)) < s.RawSize {
-		p.warn("section %q runs past the end of the file", s.Name)
+		f.warn("section %q runs past the end of the file", s.Name)
 	}
-	if len(content) > p.sectionBytesLeft {
-		p.warn("sections overlap, and not all of their content is measured")
-		content = content[:p.sectionBytesLeft]
+	if len(content) > f.sectionBytesLeft {
+		f.warn("sections overlap, and not all of their content is measured")
+		content = content[:f.sectionBytesLeft]
 	}
-	p.sectionBytesLeft -= len(content)
+	f.sectionBytesLeft -= len(content)
 
 	s.Name, s.Entropy, s.Flags = printable(s.Name), entropy(content), a.flags()
-	p.sections = append(p.sections, s)
+	f.sections = append(f.sections, s)
 	if a.execute {
-		p.code = append(p.code, content)
+		f.code = append(f.code, content)
 	}
 }
 
 // addLibrary lists a library even if no function is known to come from it.
-func (p *findings) addLibrary(library string) {
+func (f *findings) addLibrary(library string) {
 	library = printable(library)
-	if p.imports[library] == nil && p.countImport() {
-		p.imports[library] = []string{}
+	if f.imports[library] == nil && f.countImport() {
+		f.imports[library] = []string{}
 	}
 }
 
-func (p *findings) addImport(library, function string) {
-	p.addLibrary(library)
-	if p.countImport() {
+func (f *findings) addImport(library, function string) {
+	f.addLibrary(library)
+	if f.countImport() {
 		library = printable(library)
-		p.imports[library] = append(p.imports[library], printable(function))
+		f.imports[library] = append(f.imports[library], printable(function))
 	}
 }
 
-func (p *findings) countImport() bool {
-	if p.importCount++; p.importCount == maxImports+1 {
-		p.warn("only the first %d imports are listed", maxImports)
+func (f *findings) countImport() bool {
+	if f.importCount++; f.importCount == maxImports+1 {
+		f.warn("only the first %d imports are listed", maxImports)
 	}
-	return !p.importsFull()
+	return !f.importsFull()
 }
 
-func (p *findings) importsFull() bool { return p.importCount > maxImports }
+func (f *findings) importsFull() bool { return f.importCount > maxImports }
 
 // addExport reports whether there was room.
-func (p *findings) addExport(name string) bool {
-	if len(p.exports) == maxExports {
-		p.warn("only the first %d exports are listed", maxExports)
+func (f *findings) addExport(name string) bool {
+	if len(f.exports) == maxExports {
+		f.warn("only the first %d exports are listed", maxExports)
 		return false
 	}
-	p.exports = append(p.exports, printable(name))
+	f.exports = append(f.exports, printable(name))
 	return true
 }
 

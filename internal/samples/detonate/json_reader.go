@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxToken bounds a single string, which is the only thing that a walker holds whole.
+// maxToken bounds a single string, which is the only thing that a jsonReader holds whole.
 const maxToken = 16 << 20
 
 var errLongToken = errors.New("CAPE's report holds a single value of more than 16 MiB")

@@ -20,11 +20,11 @@ const whole = "(archive)"
 
 func ample() *Budget { return &Budget{Members: 100, Bytes: 1 << 20} }
 
-func isPlain(data []byte) bool { return IsPlainZip(bytes.NewReader(data), int64(len(data))) }
+func isPlain(data []byte) bool { return isPlainZip(bytes.NewReader(data), int64(len(data))) }
 
 func unpackAll(data []byte, budget *Budget, passwords ...string) (map[string]string, map[string]error) {
 	files, faults := map[string]string{}, map[string]error{}
-	for m, err := range Members(bytes.NewReader(data), int64(len(data)), passwords, budget) {
+	for m, err := range zipMembers(bytes.NewReader(data), int64(len(data)), passwords, budget) {
 		if err != nil {
 			faults[whole] = err
 			continue
@@ -156,7 +156,7 @@ func TestAHugeDirectoryTakesLittleMemory(t *testing.T) {
 		return int64(stats.HeapAlloc)
 	}
 	before, seen := live(), 0
-	for _, err := range Members(bytes.NewReader(data), int64(len(data)), nil, &Budget{Members: entries, Bytes: 1}) {
+	for _, err := range zipMembers(bytes.NewReader(data), int64(len(data)), nil, &Budget{Members: entries, Bytes: 1}) {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -177,7 +177,7 @@ func (failingDisk) ReadAt([]byte, int64) (int, error) { return 0, os.ErrClosed }
 
 func TestAFailingDiskIsNotDamage(t *testing.T) {
 	var last error
-	for _, last = range Members(failingDisk{}, 100, nil, ample()) {
+	for _, last = range zipMembers(failingDisk{}, 100, nil, ample()) {
 		continue
 	}
 	if !errors.Is(last, os.ErrClosed) {

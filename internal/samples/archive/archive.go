@@ -1,7 +1,7 @@
-// Package archive reads zips that may be hostile or protected by a password,
+// Package archive reads archives that may be hostile or protected by a password,
 // and writes the protected zip in which a sample is handed out.
 //
-// Memory does not depend on the archive: the directory is read one entry at a
+// Memory does not depend on the archive: a zip's directory is read one entry at a
 // time (archive/zip holds all of it) and members are streamed. Work is bounded
 // by the archive's size and a budget of bytes really unpacked. A member's name
 // is only ever text: nothing here touches the file system.
@@ -10,7 +10,6 @@ package archive
 import (
 	"errors"
 	"io"
-	"iter"
 )
 
 // What can be wrong with an archive or a member. Any other error is a failure of the underlying reader.
@@ -35,39 +34,6 @@ type Member struct {
 	// Open streams the content, which is charged to the budget as it is read
 	// and can be trusted only once the reader has returned io.EOF.
 	Open func() (io.Reader, error)
-}
-
-// Members yields the files of a zip in its own order, without folders and links.
-//
-// What is wrong with one member comes from its Open or its reader, and the
-// sequence goes on. An error from the sequence itself is its last item: the
-// directory is damaged, or members remain when the budget is used up.
-func Members(r io.ReaderAt, size int64, passwords []string, budget *Budget) iter.Seq2[Member, error] {
-	return func(yield func(Member, error) bool) {
-		// Members that do not overlap cannot hold more than the archive does.
-		// Those that do would have the same bytes decrypted and inflated over and over.
-		unclaimed := size
-		for e, err := range directory(sourceReader{r}, size) {
-			if err == nil && !e.isFile() {
-				continue
-			}
-			if err == nil {
-				err = budget.takeMember()
-			}
-			if err != nil {
-				yield(Member{Name: e.name}, err)
-				return
-			}
-			open := func() (io.Reader, error) { return nil, ErrDamaged }
-			if e.packed <= unclaimed && e.offset <= size-e.packed {
-				unclaimed -= e.packed
-				open = func() (io.Reader, error) { return e.open(sourceReader{r}, passwords, budget) }
-			}
-			if !yield(Member{Name: e.name, Open: open}, nil) {
-				return
-			}
-		}
-	}
 }
 
 func (b *Budget) takeMember() error {

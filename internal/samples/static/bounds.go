@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 )
 
-// Offsets and sizes come from the file, so the parsers read through these functions, which accept any.
+// Offsets and sizes come from the file, so the readers read through these functions, which accept any.
 
 // byteRange returns as much of the size bytes at offset as exist.
 func byteRange(data []byte, offset, size uint64) []byte {

@@ -1,0 +1,35 @@
+package archive
+
+import (
+	"io"
+	"iter"
+)
+
+// Format reads one kind of archive. Each has a file of its own, and a row in [formats].
+type Format struct {
+	// detect reports whether a file is such an archive, even a damaged one. It is given any bytes, or none.
+	detect func(r io.ReaderAt, size int64) bool
+	// Members yields the files of an archive in its own order, without folders and links, and charges them to the budget.
+	//
+	// What is wrong with one member comes from its Open or its reader, and the
+	// sequence goes on. An error from the sequence itself is its last item: the
+	// list of members is damaged, or members remain when the budget is used up.
+	Members func(r io.ReaderAt, size int64, passwords []string, budget *Budget) iter.Seq2[Member, error]
+}
+
+// formats lists every kind of archive that is unpacked.
+func formats() []Format {
+	return []Format{
+		{detect: isPlainZip, Members: zipMembers},
+	}
+}
+
+// Detect returns the first format that recognises a file, if any does.
+func Detect(r io.ReaderAt, size int64) (Format, bool) {
+	for _, format := range formats() {
+		if format.detect(r, size) {
+			return format, true
+		}
+	}
+	return Format{}, false
+}
