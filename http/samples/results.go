@@ -2,13 +2,11 @@ package samples
 
 import (
 	"io"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/intel/stix/author"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/similarity"
@@ -95,12 +93,7 @@ func (s *Samples) bundle(c *api.Call, in struct {
 	if err != nil {
 		return out, err
 	}
-	out = sampleBundleJSON{Type: "bundle", ID: author.ID("bundle", r.ID, tag.InvestigationID)}
-	out.Objects = api.Map(slices.Collect(author.Encoded(analysis.Objects(r, found, tag))), func(object []byte) jsontext.Value { return object })
-	if !in.Strict {
-		out.SpecVersion = "2.1"
-	}
-	return out, nil
+	return sampleBundleJSON(analysis.NewBundle(r, found, tag, in.Strict)), nil
 }
 
 func (s *Samples) download(c *api.Call, in analysisPath) (api.Written, error) {

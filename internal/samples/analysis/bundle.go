@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/stix/author"
 	"github.com/custody/custody/internal/intel/stix/pattern"
@@ -15,6 +17,26 @@ const (
 	maliciousConfidence = 85
 	unprovenConfidence  = 10
 )
+
+// Bundle is a STIX bundle.
+type Bundle struct {
+	Type, ID string
+	// SpecVersion is not standard on a bundle, so a strict one has none.
+	SpecVersion string
+	Objects     []jsontext.Value
+}
+
+// NewBundle returns the [Objects] of an analysis as a bundle. The same record and tag give the same bundle.
+func NewBundle(r Record, found Findings, tag Tag, strict bool) Bundle {
+	bundle := Bundle{Type: "bundle", ID: author.ID("bundle", r.ID, tag.InvestigationID)}
+	if !strict {
+		bundle.SpecVersion = "2.1"
+	}
+	for _, object := range Objects(r, found, tag) {
+		bundle.Objects = append(bundle.Objects, object.JSON())
+	}
+	return bundle
+}
 
 // Objects returns an analysis whose last stage has ended as STIX, stamped with the tag if that is not zero.
 // The same record gives the same objects. Behaviour is never invented: without a detonation there is none.
