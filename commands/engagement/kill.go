@@ -9,7 +9,7 @@ import (
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
-	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 const maxReason = 2000
@@ -19,8 +19,8 @@ const maxReason = 2000
 func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator string) (Kill, error) {
 	s := *c.watched.Load()
 	killed := events.EngagementKilled{
-		Reason:   input.Cut(strings.TrimSpace(reason), maxReason),
-		Operator: input.Cut(strings.TrimSpace(operator), maxReason),
+		Reason:   truncate.BytesReplacingInvalid(strings.TrimSpace(reason), maxReason),
+		Operator: truncate.BytesReplacingInvalid(strings.TrimSpace(operator), maxReason),
 	}
 	appended, err := c.store.Append(context.WithoutCancel(ctx), by, events.EngagementStream, eventlog.AnyRevision, killed)
 	if err != nil {

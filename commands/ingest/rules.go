@@ -6,12 +6,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // The codes of the warnings that the context rules give.
@@ -187,5 +187,5 @@ func claims(object *stix.Object) *events.Claims {
 }
 
 func quote(text string) string {
-	return strings.ToValidUTF8(text[:min(len(text), quoteBytes)], "")
+	return truncate.Bytes(text, quoteBytes)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/merkle"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/sleep"
 	"github.com/custody/custody/internal/storage/signing"
 )
 
@@ -57,9 +58,7 @@ func (s Sealer) Checkpoint(ctx context.Context) ([]byte, error) {
 // Run seals shortly after each write until the context ends. Advanced returns a channel that the next event closes.
 func (s Sealer) Run(ctx context.Context, advanced func() <-chan struct{}, logger *slog.Logger) {
 	for failing := false; ; {
-		select {
-		case <-time.After(sealDelay):
-		case <-ctx.Done():
+		if sleep.For(ctx, sealDelay) != nil {
 			return
 		}
 		written := advanced()

@@ -3,7 +3,6 @@ package sample
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/truncate"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/detonate"
 	"github.com/custody/custody/internal/samples/static"
@@ -40,7 +40,7 @@ func stageSkipped(reason string) events.Stage {
 }
 
 func stageFailed(cause error) events.Stage {
-	return events.Stage{Status: analysis.StageFailed, Reason: fmt.Sprintf("%.500s", stix.Printable(cause.Error()))}
+	return events.Stage{Status: analysis.StageFailed, Reason: truncate.Runes(stix.Printable(cause.Error()), 500)}
 }
 
 func (e Engines) scan(ctx context.Context, scanner *yara.Scanner, path, name string) (events.Signatures, []yara.Match) {

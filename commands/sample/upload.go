@@ -13,7 +13,9 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/capped"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/truncate"
 	"github.com/custody/custody/internal/storage/blob"
 )
 
@@ -35,7 +37,7 @@ func (c *Commands) Spool(ctx context.Context, name string, content io.Reader) (*
 	if err != nil {
 		return nil, err
 	}
-	sumMD5, sumSHA1, start := md5.New(), sha1.New(), &head{}
+	sumMD5, sumSHA1, start := md5.New(), sha1.New(), &capped.Buffer{Limit: headBytes}
 	size, err := io.Copy(io.MultiWriter(writer, sumMD5, sumSHA1, start), io.LimitReader(content, int64(c.limits.SampleBytes)+1))
 	if err == nil && size > int64(c.limits.SampleBytes) {
 		err = c.TooLarge()
@@ -46,7 +48,7 @@ func (c *Commands) Spool(ctx context.Context, name string, content io.Reader) (*
 	}
 	return &Upload{writer: writer, file: events.File{
 		SHA256: writer.Sum(), SHA1: hex.EncodeToString(sumSHA1.Sum(nil)), MD5: hex.EncodeToString(sumMD5.Sum(nil)),
-		Size: size, Name: cleanName(name), MIME: detectMIME(start.bytes),
+		Size: size, Name: cleanName(name), MIME: detectMIME(start.Bytes()),
 	}}, nil
 }
 
@@ -62,13 +64,6 @@ func (u *Upload) Discard() {
 	}
 }
 
-type head struct{ bytes []byte }
-
-func (h *head) Write(p []byte) (int, error) {
-	h.bytes = append(h.bytes, p[:min(len(p), headBytes-len(h.bytes))]...)
-	return len(p), nil
-}
-
 func detectMIME(head []byte) string {
 	mime, _, _ := strings.Cut(mimetype.Detect(head).String(), ";")
 	// The library goes by the ELF type alone. One that names a loader is a program.
@@ -82,6 +77,5 @@ func detectMIME(head []byte) string {
 func cleanName(name string) string {
 	name = strings.TrimSpace(name)
 	name = strings.TrimSpace(name[strings.LastIndexAny(name, `/\`)+1:])
-	letters := []rune(stix.Printable(name))
-	return string(letters[:min(len(letters), maxName)])
+	return truncate.Runes(stix.Printable(name), maxName)
 }

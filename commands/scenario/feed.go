@@ -8,7 +8,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
-	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/truncate"
 	"github.com/custody/custody/internal/redteam/emulate"
 	"github.com/custody/custody/internal/redteam/exercise"
 )
@@ -19,7 +19,7 @@ type Feed struct{ ID, ScenarioID string }
 // Feed records a source and makes its scenario. It returns nil if the source, with these techniques, is known.
 func (c *Commands) Feed(ctx context.Context, by auth.Principal, source exercise.Source) (*Feed, error) {
 	feed := &Feed{ID: commands.DerivedID(source.ID+" "+strings.Join(source.TechniqueIDs, ","), "feed")}
-	name := input.Cut(source.Name, maxName)
+	name := truncate.BytesReplacingInvalid(source.Name, maxName)
 	first := []events.Event{events.FeedIngested{
 		FeedID: feed.ID, Name: name, SourceType: source.Type, SourceID: source.ID, TechniqueIDs: source.TechniqueIDs,
 	}}

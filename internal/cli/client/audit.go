@@ -15,6 +15,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tmaxmax/go-sse"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 const (
@@ -69,7 +71,7 @@ func (c Client) FollowHistory(ctx context.Context, filter url.Values, after int6
 		if err != nil && !behind(err) {
 			return err
 		}
-		if err := sleep(ctx, resumePause); err != nil {
+		if err := sleep.For(ctx, resumePause); err != nil {
 			return err
 		}
 	}

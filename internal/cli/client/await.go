@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 const firstPause, longestPause = 10 * time.Millisecond, 500 * time.Millisecond
@@ -42,7 +44,7 @@ func await[T any](ctx context.Context, c Client, path string, ended func(T) bool
 		if (err == nil && ended(state)) || (err != nil && !behind(err)) {
 			return state, err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := sleep.For(ctx, pause); err != nil {
 			return state, err
 		}
 	}
@@ -52,13 +54,4 @@ func await[T any](ctx context.Context, c Client, path string, ended func(T) bool
 func behind(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
 	return ok && refusal.Status == http.StatusServiceUnavailable
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/cli/client"
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 const pollEvery = 25 * time.Millisecond
@@ -71,10 +72,8 @@ func (s *story) ingest(ctx context.Context, by client.Client, investigation stri
 // await waits for what the server does in the background.
 func (s *story) await(ctx context.Context, what string, happened func() bool) {
 	for s.err == nil && !happened() {
-		select {
-		case <-ctx.Done():
-			s.err = fmt.Errorf("wait for %s: %w", what, ctx.Err())
-		case <-time.After(pollEvery):
+		if err := sleep.For(ctx, pollEvery); err != nil {
+			s.err = fmt.Errorf("wait for %s: %w", what, err)
 		}
 	}
 }

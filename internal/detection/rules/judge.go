@@ -13,6 +13,7 @@ import (
 	"github.com/custody/custody/internal/detection/rules/prolog"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // parsedSizeFactor is about how many times its size a set takes once it is parsed.
@@ -175,7 +176,7 @@ func (j *evaluation) fail(indexes []int, why string) {
 func sanitiseVerdict(v *facts.Verdict, detailed bool) {
 	ids := func(list []string) []string {
 		for i, id := range list {
-			list[i] = fmt.Sprintf("%.128s", stix.Printable(id))
+			list[i] = truncate.Runes(stix.Printable(id), 128)
 		}
 		return list
 	}
@@ -188,4 +189,4 @@ func sanitiseVerdict(v *facts.Verdict, detailed bool) {
 	}
 }
 
-func printable(text string) string { return fmt.Sprintf("%.1000s", stix.Printable(text)) }
+func printable(text string) string { return truncate.Runes(stix.Printable(text), 1000) }

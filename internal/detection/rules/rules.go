@@ -28,10 +28,7 @@ const (
 	Prolog = "prolog"
 )
 
-const (
-	maxDiagnostics = 50
-	outputBytes    = 64 << 20
-)
+const outputBytes = 64 << 20
 
 // Rule is one version of a rule.
 type Rule struct {
@@ -118,7 +115,7 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 	if isolate.IsFault(err) {
 		return Checked{Diagnostics: []facts.Diagnostic{{Line: 1, Message: "the rule could not be compiled: " + e.describeFault(err)}}}, nil
 	}
-	checked.Diagnostics = checked.Diagnostics[:min(len(checked.Diagnostics), maxDiagnostics)]
+	checked.Diagnostics = checked.Diagnostics[:min(len(checked.Diagnostics), facts.MaxDiagnostics)]
 	for i, d := range checked.Diagnostics {
 		checked.Diagnostics[i].Message = printable(d.Message)
 	}
@@ -153,9 +150,5 @@ func Techniques(tags []string) (ids []string) {
 
 // Explain puts diagnostics into one sentence.
 func Explain(diagnostics []facts.Diagnostic) string {
-	lines := make([]string, len(diagnostics))
-	for i, d := range diagnostics {
-		lines[i] = fmt.Sprintf("line %d: %s", d.Line, d.Message)
-	}
-	return "the rule has diagnostics: " + strings.Join(lines, "; ")
+	return "the rule has diagnostics: " + facts.JoinDiagnostics(diagnostics)
 }

@@ -2,7 +2,8 @@ package stix
 
 import (
 	"slices"
-	"strings"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // The context properties, which tie an object to an investigation. Their values are matched exactly.
@@ -64,9 +65,5 @@ const maxKindBytes = 250
 
 // Kind is the object's type as lists show and filter it: printable, and short enough to index.
 func (o *Object) Kind() string {
-	kind := Printable(o.Type())
-	if len(kind) > maxKindBytes {
-		return strings.ToValidUTF8(kind[:maxKindBytes], "")
-	}
-	return kind
+	return truncate.Bytes(Printable(o.Type()), maxKindBytes)
 }

@@ -51,21 +51,6 @@ func FuzzWhatIsAcceptedReadsBack(f *testing.F) {
 	})
 }
 
-func FuzzCutKeepsItsLimit(f *testing.F) {
-	f.Add("naïve", uint8(3))
-	f.Add("a\xffb\xffc", uint8(5))
-	f.Fuzz(func(t *testing.T, text string, limit uint8) {
-		cut := input.Cut(text, int(limit))
-		// A stray byte becomes a replacement character of three.
-		if !utf8.ValidString(cut) || utf8.RuneCountInString(cut) > int(limit) {
-			t.Errorf("got %q", cut)
-		}
-		if utf8.ValidString(text) && (len(cut) > int(limit) || !strings.HasPrefix(text, cut)) {
-			t.Errorf("got %q", cut)
-		}
-	})
-}
-
 func FuzzRefangUndoesDefanging(f *testing.F) {
 	for _, value := range []string{"example.com/a.b", "me@example.com", "hxxps[://]bad [dot] example", `a\.b(`} {
 		f.Add(value)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // Text refuses typed text that holds NUL or invalid UTF-8, neither of which Postgres can store.
@@ -58,16 +59,8 @@ func Required(field, s string, limit int) (string, error) {
 	return Bounded(field, s, limit)
 }
 
-// Cut returns at most the first limit bytes of s, as valid UTF-8.
-func Cut(s string, limit int) string {
-	if len(s) > limit {
-		for limit > 0 && !utf8.RuneStart(s[limit]) {
-			limit--
-		}
-		s = s[:limit]
-	}
-	return strings.ToValidUTF8(s, "\uFFFD")
-}
+// Cut is [truncate.BytesReplacingInvalid].
+func Cut(s string, limit int) string { return truncate.BytesReplacingInvalid(s, limit) }
 
 // UUID returns s in the canonical form: lower case, with hyphens.
 func UUID(field, s string) (string, error) {

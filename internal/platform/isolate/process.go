@@ -13,13 +13,15 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/custody/custody/internal/platform/capped"
 )
 
 // process is the parent's view of one child.
 type process struct {
 	cmd      *exec.Cmd
 	conn     *net.UnixConn
-	stderr   firstWords
+	stderr   capped.Buffer
 	exited   chan struct{}
 	busyTime time.Duration
 }
@@ -69,6 +71,7 @@ func spawn(binary, task string) (*process, error) {
 	// In a build with cgo, each of the C library's arenas would take 64 MiB of the allowance.
 	p.cmd.Env = []string{"GOMAXPROCS=1", "MALLOC_ARENA_MAX=1"}
 	p.cmd.Dir = "/"
+	p.stderr.Limit = maxErrorBytes
 	p.cmd.Stderr = &p.stderr
 	p.cmd.ExtraFiles = []*os.File{theirs}
 	p.cmd.SysProcAttr = childAttributes()
@@ -135,7 +138,7 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 
 // exitError reads what the runtime printed: Go has no exit status of its own for a lack of memory.
 func (p *process) exitError(limits Limits) error {
-	message := string(p.stderr)
+	message := p.stderr.String()
 	for _, marker := range []string{
 		"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed",
 		"Could not allocate memory", "Cannot allocate memory", "std::bad_alloc", // the words of programs in C and C++
@@ -168,12 +171,5 @@ func (p *process) stop() {
 	<-p.exited
 }
 
+// maxErrorBytes bounds what is kept of a child's error or standard error.
 const maxErrorBytes = 4096
-
-// firstWords keeps the start of what is written to it.
-type firstWords []byte
-
-func (w *firstWords) Write(p []byte) (int, error) {
-	*w = append(*w, p[:min(len(p), maxErrorBytes-len(*w))]...)
-	return len(p), nil
-}

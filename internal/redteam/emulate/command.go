@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/custody/custody/internal/platform/capped"
 )
 
 const (
@@ -59,7 +61,8 @@ func (t *stepRun) execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var stdout, stderr outputCounter
+	stdout := outputCounter{head: capped.Buffer{Limit: outputLimit}}
+	stderr := capped.Buffer{Limit: outputLimit}
 	cmd := exec.CommandContext(ctx, path)
 	cmd.Args, cmd.Dir, cmd.Env = c, t.folder, []string{"PATH=" + systemPath, "LC_ALL=C"}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
@@ -69,15 +72,15 @@ func (t *stepRun) execute(ctx context.Context) error {
 		return fmt.Errorf("%s did not start: %w", c[0], err)
 	}
 	t.recordProcess(cmd, started)
-	t.output = stdout.head
+	t.output = stdout.head.Bytes()
 	t.finding["command"], t.finding["exit_code"] = c.String(), cmd.ProcessState.ExitCode()
 	t.finding["output_lines"], t.finding["output_bytes"] = stdout.lines, stdout.size
-	if text := excerpt(stdout.head); text != "" {
+	if text := excerpt(stdout.head.Bytes()); text != "" {
 		t.finding["excerpt"] = text
 	}
 	if err != nil {
 		t.partial = stdout.size > 0
-		return commandError(c, err, stderr.head)
+		return commandError(c, err, stderr.Bytes())
 	}
 	return nil
 }
@@ -115,15 +118,14 @@ func commandError(c command, err error, stderr []byte) error {
 
 // outputCounter counts all that is written to it, and keeps the start.
 type outputCounter struct {
-	head        []byte
+	head        capped.Buffer
 	size, lines int
 }
 
 func (c *outputCounter) Write(p []byte) (int, error) {
-	c.head = append(c.head, p[:min(len(p), outputLimit-len(c.head))]...)
 	c.size += len(p)
 	c.lines += bytes.Count(p, []byte("\n"))
-	return len(p), nil
+	return c.head.Write(p)
 }
 
 // excerpt is the start of some output, as text that JSON and Postgres accept.

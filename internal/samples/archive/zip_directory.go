@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // The records of a zip, from PKWARE's APPNOTE.
@@ -174,8 +176,5 @@ func decodeName(raw []byte) string {
 		}
 		return r
 	}, name)
-	if len(name) > maxName {
-		name = strings.ToValidUTF8(name[len(name)-maxName:], "")
-	}
-	return name
+	return truncate.LastBytes(name, maxName)
 }

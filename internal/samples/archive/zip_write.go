@@ -10,6 +10,8 @@ import (
 	"io"
 	"strings"
 	"time"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // WriteProtected streams a zip whose one member is under ZipCrypto. That keeps
@@ -45,7 +47,7 @@ func safeName(name string) string {
 	const longest = 255
 	name = decodeName([]byte(name))
 	name = name[strings.LastIndexAny(name, `/\:`)+1:]
-	name = strings.ToValidUTF8(name[max(0, len(name)-longest):], "")
+	name = truncate.LastBytes(name, longest)
 	if strings.Trim(name, ". ") == "" {
 		return "sample"
 	}

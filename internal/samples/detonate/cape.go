@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 // cape is a client of one CAPEv2 server.
@@ -134,7 +136,7 @@ func (c *cape) await(ctx context.Context, task int) error {
 		if poll < len(c.schedule.first) {
 			wait = c.schedule.first[poll]
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := sleep.For(ctx, wait); err != nil {
 			return err
 		}
 		var status string
@@ -178,13 +180,4 @@ func readAnswer(body io.Reader, data any) error {
 		return errNotCAPE
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

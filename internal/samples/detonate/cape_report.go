@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // maliciousScore is the malscore, out of 10, from which a sample counts as malicious.
@@ -62,7 +63,7 @@ func (r report) info() {
 		"route": func() {
 			if route := strings.ToLower(r.text()); !slices.Contains([]string{"", "none", "drop", "false"}, route) {
 				r.found.NetworkIsolation = false
-				r.found.warn("CAPE used the network route %q, though none was asked for", cut(route, 64))
+				r.found.warn("CAPE used the network route %q, though none was asked for", truncate.BytesWithEllipsis(route, 64))
 			}
 		},
 		"timeout": func() {

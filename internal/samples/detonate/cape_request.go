@@ -14,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/custody/custody/internal/platform/sleep"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // maxAttempts is how often a read is tried while CAPE is down.
@@ -45,7 +48,7 @@ func (c *cape) get(ctx context.Context, resource string, read func(io.Reader) er
 		if _, transient := errors.AsType[transientError](err); !transient || attempt == maxAttempts {
 			return err
 		}
-		if err := sleep(ctx, c.pollInterval()); err != nil {
+		if err := sleep.For(ctx, c.pollInterval()); err != nil {
 			return err
 		}
 	}
@@ -80,7 +83,7 @@ func (c *cape) call(ctx context.Context, build func() (*http.Request, error), re
 		if deadline, _ := ctx.Deadline(); wait > time.Until(deadline) {
 			return errors.New("CAPE's request quota is used up")
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := sleep.For(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -110,7 +113,7 @@ func (c *cape) quote(text string) string {
 	if c.token != "" {
 		text = strings.ReplaceAll(text, c.token, "[token]")
 	}
-	return cut(strings.Join(strings.Fields(storable(text)), " "), 200)
+	return truncate.BytesWithEllipsis(strings.Join(strings.Fields(storable(text)), " "), 200)
 }
 
 // upload builds a request that streams the sample from its file. It states its length, as CAPE's web server reads a

@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 const (
@@ -96,13 +98,6 @@ func add[T comparable](f *findings, list *[]T, item T, what string) bool {
 
 // storable returns text as valid UTF-8 without NUL, of at most maxText bytes, and sharing no memory with a longer text.
 func storable(text string) string {
-	return cut(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD"), maxText)
-}
-
-// cut shortens valid UTF-8 to at most limit bytes, and marks the cut.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return strings.Clone(text)
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+	valid := strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+	return strings.Clone(truncate.BytesWithEllipsis(valid, maxText))
 }

@@ -9,9 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"time"
+
+	"github.com/custody/custody/internal/platform/capped"
 )
 
 const (
@@ -33,7 +34,7 @@ func (g *gvisor) supervise(ctx context.Context, b *bundle, timeout time.Duration
 		return runResult{}, setupError(err)
 	}
 	defer log.Close()
-	var stderr head
+	stderr := capped.Buffer{Limit: maxText}
 	cmd := g.command(b, logWriter, &stderr)
 	err = cmd.Start()
 	logWriter.Close()
@@ -154,13 +155,3 @@ func (tickingReader) Read(p []byte) (int, error) {
 	time.Sleep(50 * time.Millisecond)
 	return copy(p, "\n"), nil
 }
-
-// head keeps the start of what is written to it.
-type head struct{ text strings.Builder }
-
-func (h *head) Write(p []byte) (int, error) {
-	h.text.Write(p[:min(len(p), maxText-h.text.Len())])
-	return len(p), nil
-}
-
-func (h *head) String() string { return h.text.String() }

@@ -25,6 +25,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/custody/custody/internal/platform/capped"
 )
 
 // ErrMissing says that the yara and yarac programs are not on the PATH.
@@ -165,7 +167,7 @@ func (c compiler) run(ctx context.Context, sources []string, out *os.File) error
 	if out != nil {
 		cmd.Stdout = out
 	}
-	stderr := &cappedBuffer{limit: maxStderr}
+	stderr := &capped.Buffer{Limit: maxStderr}
 	cmd.Stderr = stderr
 	err := cmd.Run()
 	switch {
@@ -174,6 +176,6 @@ func (c compiler) run(ctx context.Context, sources []string, out *os.File) error
 	case ctx.Err() != nil:
 		return ctx.Err()
 	}
-	first, _, _ := bytes.Cut(stderr.data, []byte("\n"))
+	first, _, _ := bytes.Cut(stderr.Bytes(), []byte("\n"))
 	return fmt.Errorf("%s (%w)", sanitise(string(first), maxStderr), err)
 }

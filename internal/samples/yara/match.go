@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // These bounds keep a scan's result well within one event.
@@ -162,15 +164,11 @@ func unescape(text string) string {
 
 // sanitise returns at most limit bytes of valid UTF-8, without control characters other than white space.
 func sanitise(text string, limit int) string {
-	var out strings.Builder
-	for _, r := range text {
+	printable := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\r' && r != '\t' {
-			r = unicode.ReplacementChar
+			return unicode.ReplacementChar
 		}
-		if out.Len()+len(string(r)) > limit {
-			break
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
+		return r
+	}, text)
+	return strings.Clone(truncate.Bytes(printable, limit))
 }

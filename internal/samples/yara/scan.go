@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/custody/custody/internal/platform/capped"
 )
 
 const (
@@ -68,7 +70,7 @@ func (s *Scanner) Scan(ctx context.Context, path, filename string) ([]Match, err
 	args := []string{"-w", "-e", "-g", "-m", "-a", strconv.Itoa(int(s.limit.Seconds()) + 2)}
 	args = append(args, variables(filename)...)
 	cmd := command(ctx, s.program, append(args, "-C", "/dev/stdin", path))
-	output, stderr := &cappedBuffer{limit: maxOutput}, &cappedBuffer{limit: maxStderr}
+	output, stderr := &capped.Buffer{Limit: maxOutput}, &capped.Buffer{Limit: maxStderr}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.compiled(), output, stderr
 
 	err = cmd.Run()
@@ -76,11 +78,11 @@ func (s *Scanner) Scan(ctx context.Context, path, filename string) ([]Match, err
 	case err != nil && ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case err != nil:
-		return nil, fmt.Errorf("yara failed: %s (%w)", sanitise(strings.TrimSpace(string(stderr.data)), maxStderr), err)
-	case output.cut:
+		return nil, fmt.Errorf("yara failed: %s (%w)", sanitise(strings.TrimSpace(stderr.String()), maxStderr), err)
+	case output.Truncated():
 		return nil, errors.New("the YARA scan reported more than can be read")
 	}
-	return parseMatches(string(output.data))
+	return parseMatches(output.String())
 }
 
 // compiled gives the rules to one scan. Linux opens /dev/stdin afresh, with an
@@ -119,18 +121,4 @@ func command(ctx context.Context, program string, args []string) *exec.Cmd {
 	cmd.Dir = "/"
 	cmd.WaitDelay = 5 * time.Second
 	return cmd
-}
-
-// cappedBuffer keeps the first limit bytes written to it.
-type cappedBuffer struct {
-	data  []byte
-	limit int
-	cut   bool
-}
-
-func (b *cappedBuffer) Write(p []byte) (int, error) {
-	n := min(len(p), b.limit-len(b.data))
-	b.data = append(b.data, p[:n]...)
-	b.cut = b.cut || n < len(p)
-	return len(p), nil
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 // cluster is the data in a home, with the programs and the account that can
@@ -114,7 +116,7 @@ func removeStaging(ctx context.Context, path string) error {
 		if !errors.Is(err, syscall.ENOTEMPTY) {
 			return err
 		}
-		if err := pause(ctx, retryInterval); err != nil {
+		if err := sleep.For(ctx, retryInterval); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 const maxRestartDelay = 10 * time.Second
@@ -69,7 +71,7 @@ func start(ctx context.Context, opts Options) (*Private, error) {
 		if !answered && attempt == 0 {
 			opts.Logger.Info("waiting for the private Postgres of another process", "dir", string(h))
 		}
-		if err := pause(ctx, retryInterval); err != nil {
+		if err := sleep.For(ctx, retryInterval); err != nil {
 			return nil, errors.Join(fmt.Errorf("wait for the process that owns it: %w", err), refusal)
 		}
 	}
@@ -125,7 +127,7 @@ func supervise(ctx context.Context, c *cluster, server *process) error {
 
 // restart tries until it succeeds, since a full disk may be cleared. It returns nil if ctx ends first.
 func restart(ctx context.Context, c *cluster) *process {
-	for delay := retryInterval; pause(ctx, delay) == nil; delay = min(2*delay, maxRestartDelay) {
+	for delay := retryInterval; sleep.For(ctx, delay) == nil; delay = min(2*delay, maxRestartDelay) {
 		server, err := c.serve(ctx)
 		if err == nil {
 			c.logger.Info("the private Postgres is back")

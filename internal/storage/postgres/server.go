@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 const (
@@ -80,7 +82,7 @@ func (c *cluster) serve(ctx context.Context) (*process, error) {
 		if attempt == 0 {
 			c.logger.Info("waiting for the previous private Postgres to finish stopping")
 		}
-		if interrupted := pause(ctx, retryInterval); interrupted != nil {
+		if interrupted := sleep.For(ctx, retryInterval); interrupted != nil {
 			return nil, errors.Join(interrupted, err)
 		}
 	}
@@ -139,13 +141,4 @@ func (c *cluster) readPidFile() (pid int, status string) {
 		status = strings.TrimSpace(lines[statusLine])
 	}
 	return pid, status
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

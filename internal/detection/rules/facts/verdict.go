@@ -4,11 +4,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 const (
 	// MaxIDs is the most ids that a detail or a verdict lists.
 	MaxIDs = 1000
+	// MaxDiagnostics is the most that are reported for one rule.
+	MaxDiagnostics = 50
 	// maxDetails bounds a rule that asks in a loop.
 	maxDetails = 200
 )
@@ -17,6 +21,22 @@ const (
 type Diagnostic struct {
 	Line    int    `json:"line"`
 	Message string `json:"message"`
+}
+
+// SortDiagnostics returns them in the order of their lines, without adjacent repeats, and cut at [MaxDiagnostics].
+func SortDiagnostics(diagnostics []Diagnostic) []Diagnostic {
+	slices.SortStableFunc(diagnostics, func(a, b Diagnostic) int { return a.Line - b.Line })
+	diagnostics = slices.Compact(diagnostics)
+	return diagnostics[:min(len(diagnostics), MaxDiagnostics)]
+}
+
+// JoinDiagnostics puts them on one line.
+func JoinDiagnostics(diagnostics []Diagnostic) string {
+	lines := make([]string, len(diagnostics))
+	for i, d := range diagnostics {
+		lines[i] = fmt.Sprintf("line %d: %s", d.Line, d.Message)
+	}
+	return strings.Join(lines, "; ")
 }
 
 // Detail is one condition of a rule, and what it found.
@@ -63,7 +83,7 @@ func (t *Trace) Ask(name string, args ...string) (Detail, error) {
 		return Detail{}, err
 	}
 	found := test(t.Set)
-	detail := Detail{Condition: fmt.Sprintf("%.300s", condition), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message}
+	detail := Detail{Condition: truncate.Runes(condition, 300), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message}
 	if found.holds {
 		t.matchedIDs = IDs(append(t.matchedIDs, detail.ObjectIDs...))
 	}

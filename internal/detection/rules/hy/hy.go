@@ -23,8 +23,7 @@ const (
 	// entryFunction is the function that a rule must define.
 	entryFunction = "match"
 	// ruleFile tells the rule's frames from those of the prelude.
-	ruleFile       = "rule"
-	maxDiagnostics = 50
+	ruleFile = "rule"
 )
 
 // Program is a compiled rule. It is safe for concurrent use.
@@ -54,9 +53,7 @@ func Compile(body string) (*Program, []facts.Diagnostic) {
 		c.fail(form{line: 1}, "the rule does not define match: write (defn match [inv] …)")
 	}
 	if c.problems != nil {
-		slices.SortStableFunc(c.problems, func(a, b facts.Diagnostic) int { return a.Line - b.Line })
-		problems = slices.Compact(c.problems)
-		return nil, problems[:min(len(problems), maxDiagnostics)]
+		return nil, facts.SortDiagnostics(c.problems)
 	}
 	p := &Program{lines: c.lines}
 	var err error

@@ -11,14 +11,13 @@ import (
 
 	"github.com/custody/custody/internal/detection/rules/facts"
 	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 const (
 	// A rule gets more inferences for a larger set, so that one which visits every object works on any.
 	baseInferences      = 10_000_000
 	inferencesPerObject = 500
-
-	maxDiagnostics = 50
 )
 
 var errProtocol = errors.New("the rule broke off a call of a predicate")
@@ -81,14 +80,12 @@ func (d *driver) read(ctx context.Context, body string) (diagnostics []facts.Dia
 			return nil, nil, d.endChild(errProtocol)
 		}
 	}
-	slices.SortStableFunc(diagnostics, func(a, b facts.Diagnostic) int { return a.Line - b.Line })
-	diagnostics = slices.Compact(diagnostics)
-	return diagnostics[:min(len(diagnostics), maxDiagnostics)], needs, err
+	return facts.SortDiagnostics(diagnostics), needs, err
 }
 
 func diagnostic(line, message string) facts.Diagnostic {
 	n, _ := strconv.Atoi(line) // what is no number is put on the first line
-	return facts.Diagnostic{Line: max(n, 1), Message: fmt.Sprintf("%.400s", message)}
+	return facts.Diagnostic{Line: max(n, 1), Message: truncate.Runes(message, 400)}
 }
 
 func (d *driver) drop(ctx context.Context) error {
@@ -110,11 +107,7 @@ func (d *driver) judge(ctx context.Context, body string) (facts.Verdict, error) 
 		return facts.Verdict{}, fmt.Errorf("the rule cannot be checked: %w", err)
 	}
 	if len(diagnostics) > 0 {
-		sentences := make([]string, len(diagnostics))
-		for i, found := range diagnostics {
-			sentences[i] = fmt.Sprintf("line %d: %s", found.Line, found.Message)
-		}
-		return facts.Verdict{Error: strings.Join(sentences, "; ")}, d.drop(ctx)
+		return facts.Verdict{Error: facts.JoinDiagnostics(diagnostics)}, d.drop(ctx)
 	}
 	for _, n := range needs {
 		if err := d.load(ctx, n); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // Matches reports whether any object satisfies the rule. It agrees with [Rule.Judge], and explains nothing.
@@ -25,7 +26,7 @@ func (r *Rule) Judge(events *Events) facts.Verdict {
 		details = append(details, s.detail(events, seen, hits))
 	}
 	ids := events.objects(hits)
-	whole := facts.Detail{Condition: fmt.Sprintf("%.300s", r.conditionText), Matched: len(ids) > 0, ObjectIDs: facts.IDs(ids)}
+	whole := facts.Detail{Condition: truncate.Runes(r.conditionText, 300), Matched: len(ids) > 0, ObjectIDs: facts.IDs(ids)}
 	switch {
 	case whole.Matched:
 		whole.Message = fmt.Sprintf("%s matches %s", r.titleAndAuthor(), countObjects(ids))
@@ -38,7 +39,7 @@ func (r *Rule) Judge(events *Events) facts.Verdict {
 }
 
 func (r *Rule) titleAndAuthor() string {
-	credit := fmt.Sprintf("%.300s", cmp.Or(r.title, "the rule"))
+	credit := truncate.Runes(cmp.Or(r.title, "the rule"), 300)
 	if r.author != "" {
 		credit += fmt.Sprintf(" (author: %.1000s)", r.author)
 	}
@@ -59,7 +60,7 @@ func (r *Rule) describeLogsource() string {
 }
 
 func (s *selection) detail(events *Events, seen, hits bitset) facts.Detail {
-	detail := facts.Detail{Condition: fmt.Sprintf("%.300s", s.name)}
+	detail := facts.Detail{Condition: truncate.Runes(s.name, 300)}
 	found := s.filter(events, seen)
 	switch {
 	case seen.empty():

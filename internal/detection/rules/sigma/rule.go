@@ -15,8 +15,6 @@ import (
 	"github.com/custody/custody/internal/detection/rules/facts"
 )
 
-const maxDiagnostics = 50
-
 // Rule is a compiled Sigma rule.
 type Rule struct {
 	title, author string
@@ -54,7 +52,7 @@ type compiler struct {
 }
 
 func (c *compiler) refuse(line int, format string, args ...any) {
-	if len(c.diagnostics) < maxDiagnostics {
+	if len(c.diagnostics) < facts.MaxDiagnostics {
 		c.diagnostics = append(c.diagnostics, facts.Diagnostic{Line: max(line, 1), Message: fmt.Sprintf(format, args...)})
 	}
 }

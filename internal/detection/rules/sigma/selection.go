@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // selection is what the specification calls a search identifier. It holds if all the clauses of some branch do.
@@ -58,7 +60,7 @@ func (c *compiler) selection(name, body *yaml.Node) *selection {
 }
 
 func (c *compiler) clause(line int, key string, values []*yaml.Node) clause {
-	label := fmt.Sprintf("%.80s", key)
+	label := truncate.Runes(key, 80)
 	if key == anyField || key[0] == '|' {
 		label = "keywords" + label
 	}
@@ -122,9 +124,5 @@ func quoteValues(values []*yaml.Node) string {
 
 // quote shortens a text, and leaves its backslashes as they are.
 func quote(text string) string {
-	short := fmt.Sprintf("%.120s", text)
-	if len(short) < len(text) {
-		short += "…"
-	}
-	return "'" + short + "'"
+	return "'" + truncate.RunesThenEllipsis(text, 120) + "'"
 }

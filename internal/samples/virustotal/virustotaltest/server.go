@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 // Report is the last analysis of a file: how many engines gave each answer, and when.
@@ -83,9 +85,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	delay := s.delay
 	s.mu.Unlock()
 
-	select {
-	case <-time.After(delay):
-	case <-r.Context().Done():
+	if sleep.For(r.Context(), delay) != nil {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
