@@ -126,7 +126,8 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 		s.Signatures, out.Matches = c.engines.scan(ctx, c.engines.Signatures, path, s.Name)
 		return ctx.Err()
 	})
-	if lookup.Wait(); err != nil {
+	lookup.Wait()
+	if err != nil {
 		return out, err
 	}
 	s.Decision, s.TimeoutSeconds = Queued, int(c.limits.Detonation.Seconds())

@@ -79,7 +79,8 @@ func (u *unpacker) unpackMembers(ctx context.Context, parentID string, members i
 	var limitNote string
 	var anyEncrypted bool
 	for member, err := range members {
-		if index++; err == nil {
+		index++
+		if err == nil {
 			err = u.submitMember(ctx, parentID, index, member, depth)
 		}
 		switch {

@@ -93,7 +93,8 @@ func (s *Samples) readForm(c *api.Call, parts *multipart.Reader) (form sample.Fo
 			form.Upload, form.Flaw = s.Samples.Spool(c, part.FileName(), partReader{part, s})
 		case fields[part.FormName()] != nil:
 			text, err := io.ReadAll(io.LimitReader(partReader{part, s}, fieldBytes+1))
-			if form.Flaw = err; len(text) > fieldBytes {
+			form.Flaw = err
+			if len(text) > fieldBytes {
 				form.Flaw = fault.Invalid("%s is longer than %d bytes", part.FormName(), fieldBytes)
 			} else {
 				*fields[part.FormName()] = string(text)

@@ -100,7 +100,10 @@ func (c *child) serve(message isolate.Request) (_ []byte, err error) {
 		}
 		if len(p.Diagnostics) > 0 {
 			verdicts[i].Error = Explain(p.Diagnostics)
-		} else if verdicts[i] = p.judge(c, r); !r.Detailed {
+			continue
+		}
+		verdicts[i] = p.judge(c, r)
+		if !r.Detailed {
 			verdicts[i].Details = nil
 		}
 	}

@@ -228,7 +228,8 @@ func TestAChildEnds(t *testing.T) {
 				t.Errorf("%s: got %v", verb, err)
 			}
 		}
-		if pool.Close(); exists(child) {
+		pool.Close()
+		if exists(child) {
 			t.Error("the child outlived Close")
 		}
 	})

@@ -185,7 +185,8 @@ func (s *Scanner) refill() bool {
 		s.flush()
 		s.base += int64(len(s.buf))
 		n, err := s.r.Read(s.buf[:cap(s.buf)])
-		if s.drained = err != nil; err != io.EOF {
+		s.drained = err != nil
+		if err != io.EOF {
 			s.readErr = err
 		}
 		s.buf, s.pos, s.captured.from = s.buf[:n], 0, 0

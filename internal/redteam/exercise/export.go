@@ -50,7 +50,8 @@ func (x Export) Sightings(r Run) []author.Object {
 			With("x_redteam_metadata", author.Object{
 				"run_id": r.ID, "technique_id": result.TechniqueID, "status": result.Status, "findings": result.Findings,
 			})
-		if seen := author.Timestamp(result.ExecutedAt); result.ran() {
+		if result.ran() {
+			seen := author.Timestamp(result.ExecutedAt)
 			sighting.With("labels", []string{exerciseLabel}).With("first_seen", seen).With("last_seen", seen)
 		} else {
 			sighting.With("labels", []string{exerciseLabel, untestedLabel}).With("confidence", 0)

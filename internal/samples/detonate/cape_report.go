@@ -92,7 +92,8 @@ func (r report) process() {
 		"module_path":  func() { p.Image = r.text() },
 		"environ":      func() { r.object(fields{"CommandLine": func() { p.CommandLine = r.text() }}) },
 	})
-	if p.Image = cmp.Or(p.Image, name); p != (Process{}) {
+	p.Image = cmp.Or(p.Image, name)
+	if p != (Process{}) {
 		r.found.process(p)
 	}
 }

@@ -142,7 +142,8 @@ func TestTheByteEstimateIsNearTheExactJaccardIndex(t *testing.T) {
 		set, sketch := gramsOf(all[i].data), OfBytes(all[i].data)
 		for j := range sets {
 			off := math.Abs(Estimate(sketch, sketches[j]) - set.jaccard(sets[j]))
-			if pairs, worst = pairs+1, max(worst, off); off > 0.1 {
+			pairs, worst = pairs+1, max(worst, off)
+			if off > 0.1 {
 				wrong++
 			}
 		}

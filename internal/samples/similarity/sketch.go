@@ -49,7 +49,8 @@ func saturated(data []byte) bool {
 	for _, b := range data[2:] {
 		gram = (gram<<8 | uint32(b)) % possible
 		distinct += int(^seen[gram/64] >> (gram % 64) & 1)
-		if seen[gram/64] |= 1 << (gram % 64); distinct > most {
+		seen[gram/64] |= 1 << (gram % 64)
+		if distinct > most {
 			return true
 		}
 	}

@@ -54,7 +54,8 @@ func findCuts(data []byte, highest int) (levels [ssdeepLevels]cuts, openEnded bo
 		}
 		for level := lowest; level <= bits.TrailingZeros32(next); level++ {
 			c := &levels[level]
-			if c.last = i + 1; len(c.first) < ssdeepLetters {
+			c.last = i + 1
+			if len(c.first) < ssdeepLetters {
 				c.first = append(c.first, c.last)
 			}
 		}

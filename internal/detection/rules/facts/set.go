@@ -48,7 +48,8 @@ func New(objects []Object) *Set {
 	contents := map[[16]byte]bool{}
 	for _, o := range objects {
 		if earlier := s.byID[o.ID()]; earlier != nil {
-			if contents[earlier.Digest()] = true; contents[o.Digest()] {
+			contents[earlier.Digest()] = true
+			if contents[o.Digest()] {
 				continue
 			}
 		}

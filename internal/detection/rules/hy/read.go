@@ -117,8 +117,9 @@ func (r *reader) form() form {
 	if r.depth > maxNesting {
 		return r.fail(r.line, "forms are nested more than %d deep", maxNesting)
 	}
-	if line := r.line; !r.more() {
-		return r.fail(line, "the rule ends where a form should follow")
+	startLine := r.line
+	if !r.more() {
+		return r.fail(startLine, "the rule ends where a form should follow")
 	}
 	line := r.line
 	switch {

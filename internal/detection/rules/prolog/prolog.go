@@ -129,7 +129,8 @@ func (e *Engine) Judge(ctx context.Context, bodies []string, set *facts.Set) ([]
 				if err != nil {
 					verdict = facts.Verdict{Error: err.Error()}
 				}
-				if verdicts = append(verdicts, verdict); child.Spent() {
+				verdicts = append(verdicts, verdict)
+				if child.Spent() {
 					break
 				}
 			}

@@ -71,7 +71,8 @@ func TestStarterRules(t *testing.T) {
 			}
 			for _, list := range [][]string{f.Imports["*"], f.Exports, f.Sections, f.Strings} {
 				for i, item := range list {
-					if list[i] = "other"; matches() {
+					list[i] = "other"
+					if matches() {
 						t.Errorf("%q matches without %s", name, item)
 					}
 					list[i] = item
