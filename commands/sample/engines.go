@@ -71,7 +71,9 @@ func (e Engines) lookUpReputation(ctx context.Context, sha256 string) events.Rep
 	if err != nil {
 		return events.Reputation{Stage: stageFailed(err), Verdict: unknown}
 	}
-	return events.Reputation{Stage: stageDone, Verdict: v.Verdict, Detections: v.Detections, Engines: v.Engines, LastSeen: v.LastSeen}
+	return events.Reputation{
+		Stage: stageDone, Verdict: v.Verdict, Detections: v.Detections, Engines: v.Engines, LastSeen: v.LastSeen,
+	}
 }
 
 // Examine runs the static stage. An engine's failure is the stage's outcome; an error means that there is none yet.
@@ -109,7 +111,9 @@ var ErrHeld = errors.New("the analysis is quarantined")
 func (c *Commands) Detonate(ctx context.Context, tenant string, a Analysis) (out events.Detonated, err error) {
 	out.AnalysisID = a.AnalysisID
 	err = c.blobs.WithFile(ctx, a.SHA256, func(path string) error {
-		sample := detonate.Sample{Path: path, Name: a.Name, MIME: a.MIME, SHA256: a.SHA256, Priority: a.Priority, Timeout: c.limits.Detonation}
+		sample := detonate.Sample{
+			Path: path, Name: a.Name, MIME: a.MIME, SHA256: a.SHA256, Priority: a.Priority, Timeout: c.limits.Detonation,
+		}
 		chosen := slices.IndexFunc(c.engines.Sandboxes, func(s detonate.Sandbox) bool { return s.Accepts(sample) })
 		switch {
 		case a.Detonated:
@@ -123,7 +127,8 @@ func (c *Commands) Detonate(ctx context.Context, tenant string, a Analysis) (out
 			return nil
 		}
 		sandbox := c.engines.Sandboxes[chosen]
-		_, err := c.decideOnAnalysis(ctx, auth.System(tenant), Ref{a.AnalysisID, a.SHA256}, func(a Analysis) ([]events.Event, error) { return a.StartDetonation(sandbox.Name()) })
+		_, err := c.decideOnAnalysis(ctx, auth.System(tenant), Ref{a.AnalysisID, a.SHA256},
+			func(a Analysis) ([]events.Event, error) { return a.StartDetonation(sandbox.Name()) })
 		if err != nil {
 			return err
 		}

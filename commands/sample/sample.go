@@ -51,7 +51,9 @@ func (c *Commands) Load(ctx context.Context, tenant string, ref Ref) (Analysis, 
 }
 
 // decideOnAnalysis appends a decision on one analysis, and returns it as it is after that.
-func (c *Commands) decideOnAnalysis(ctx context.Context, by auth.Principal, ref Ref, decide func(Analysis) ([]events.Event, error)) (Analysis, error) {
+func (c *Commands) decideOnAnalysis(
+	ctx context.Context, by auth.Principal, ref Ref, decide func(Analysis) ([]events.Event, error),
+) (Analysis, error) {
 	s, err := c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, ref.SHA256), func(s Sample) ([]events.Event, error) {
 		a, err := s.Analysis(ref.ID)
 		if err != nil {

@@ -38,7 +38,9 @@ func (s Sample) Evolve(e events.Recorded) Sample {
 	case events.AnalysisRequested:
 		a.JobID, a.Suspended = d.JobID, false
 	case events.SampleTagged:
-		others := slices.DeleteFunc(slices.Clone(a.Tags), func(t events.Tag) bool { return t.InvestigationID == d.InvestigationID })
+		others := slices.DeleteFunc(slices.Clone(a.Tags), func(t events.Tag) bool {
+			return t.InvestigationID == d.InvestigationID
+		})
 		a.Tags = append(others, d.Tag)
 	case events.SampleQuarantined:
 		a.Held = true

@@ -12,7 +12,9 @@ import (
 func given(t *testing.T, history ...events.Event) Analysis {
 	t.Helper()
 	var s Sample
-	accepted := []events.Event{events.SampleAccepted{AnalysisID: "a", Priority: 3}, events.AnalysisRequested{AnalysisID: "a", JobID: "first"}}
+	accepted := []events.Event{
+		events.SampleAccepted{AnalysisID: "a", Priority: 3}, events.AnalysisRequested{AnalysisID: "a", JobID: "first"},
+	}
 	for _, event := range append(accepted, history...) {
 		s = s.Evolve(events.Recorded{Event: event})
 	}
@@ -30,8 +32,11 @@ func TestAReleaseAsksForAJobOnlyIfTheLastOneLeft(t *testing.T) {
 		a    Analysis
 		want events.Event
 	}{
-		"its job goes on":  {given(t, held), events.FilingRequested{AnalysisID: "a", JobID: "next"}},
-		"its job has left": {given(t, held, events.AnalysisSuspended{AnalysisID: "a"}), events.AnalysisRequested{AnalysisID: "a", JobID: "next", Priority: 3}},
+		"its job goes on": {given(t, held), events.FilingRequested{AnalysisID: "a", JobID: "next"}},
+		"its job has left": {
+			given(t, held, events.AnalysisSuspended{AnalysisID: "a"}),
+			events.AnalysisRequested{AnalysisID: "a", JobID: "next", Priority: 3},
+		},
 	} {
 		if got, err := c.a.Release("next"); err != nil || !reflect.DeepEqual(got, []events.Event{released, c.want}) {
 			t.Errorf("%s: %+v, %v", name, got, err)
@@ -55,7 +60,9 @@ func TestASampleIsNeverRunUnderAHoldOrTwice(t *testing.T) {
 }
 
 func TestTheSameTagChangesNothingUnlessItHasMoreRights(t *testing.T) {
-	own, anywhere := events.Tag{InvestigationID: "i", LinkType: "confirmed", OnlyOwnOf: "ana"}, events.Tag{InvestigationID: "i", LinkType: "confirmed"}
+	own, anywhere := events.Tag{
+		InvestigationID: "i", LinkType: "confirmed", OnlyOwnOf: "ana",
+	}, events.Tag{InvestigationID: "i", LinkType: "confirmed"}
 	for _, c := range []struct {
 		first, second events.Tag
 		events        int
@@ -63,7 +70,8 @@ func TestTheSameTagChangesNothingUnlessItHasMoreRights(t *testing.T) {
 		{own, own, 0}, {anywhere, own, 0}, {own, anywhere, 2}, {own, events.Tag{InvestigationID: "i", OnlyOwnOf: "ana"}, 0},
 		{anywhere, events.Tag{InvestigationID: "i", LinkType: "suggested", OnlyOwnOf: "bob"}, 0},
 	} {
-		if got, err := given(t, events.SampleTagged{AnalysisID: "a", Tag: c.first}).Tag(c.second, "job"); err != nil || len(got) != c.events {
+		if got, err := given(t, events.SampleTagged{AnalysisID: "a", Tag: c.first}).Tag(c.second, "job"); err != nil ||
+			len(got) != c.events {
 			t.Errorf("%+v, then %+v: %+v, %v", c.first, c.second, got, err)
 		}
 	}

@@ -64,8 +64,11 @@ type submission struct {
 func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Outcome, error) {
 	s, err := readForm(by, form)
 	if kind := fault.KindOf(err); kind == fault.KindInvalid || kind == fault.KindTooLarge {
-		rejected := events.SampleRejected{SubmissionID: uuid.NewString(), File: s.File, Reason: fault.Message(err), Submitter: s.Submitter}
-		_, err := c.store.Append(context.WithoutCancel(ctx), by, events.SubmissionStream(rejected.SubmissionID), eventlog.NoStream, rejected)
+		rejected := events.SampleRejected{
+			SubmissionID: uuid.NewString(), File: s.File, Reason: fault.Message(err), Submitter: s.Submitter,
+		}
+		_, err := c.store.Append(context.WithoutCancel(ctx), by, events.SubmissionStream(rejected.SubmissionID),
+			eventlog.NoStream, rejected)
 		return Outcome{
 			AnalysisID: rejected.SubmissionID, Decision: Rejected, Reason: rejected.Reason, File: s.File,
 			Priority: s.Priority, Reputation: events.Reputation{Verdict: unknown},

@@ -25,7 +25,8 @@ const (
 // TypedTag is a tag as a caller gave it.
 type TypedTag struct{ InvestigationID, LinkType, TenantLabel string }
 
-// Tag sends an analysis's results to an investigation. The id need not exist: the ingest rules judge it, with the caller's rights.
+// Tag sends an analysis's results to an investigation.
+// The id need not exist: the ingest rules judge it, with the caller's rights.
 func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed TypedTag) error {
 	tag, err := typed.read(by, "link_type", "")
 	if err != nil {
@@ -65,7 +66,8 @@ func (t TypedTag) read(by auth.Principal, linkField string, linkType stix.LinkTy
 		}
 	}
 	tag.LinkType, tag.OnlyOwnOf = string(linkType), by.OnlyOwn()
-	if tag.TenantLabel, err = readLabel("the tenant id", t.TenantLabel); err != nil || strings.TrimSpace(t.InvestigationID) == "" {
+	if tag.TenantLabel, err = readLabel("the tenant id", t.TenantLabel); err != nil ||
+		strings.TrimSpace(t.InvestigationID) == "" {
 		return tag, err
 	}
 	tag.InvestigationID, err = input.UUID("investigation_id", t.InvestigationID)

@@ -51,7 +51,9 @@ type unpacker struct {
 	limitNote string
 }
 
-func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.File, depth int) (notes string, isArchive bool, err error) {
+func (u *unpacker) unpackIfArchive(
+	ctx context.Context, id string, file events.File, depth int,
+) (notes string, isArchive bool, err error) {
 	err = u.blobs.WithFile(ctx, file.SHA256, func(path string) error {
 		content, err := os.Open(path)
 		if err != nil {
@@ -63,7 +65,8 @@ func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.F
 			return nil
 		}
 		if depth > u.limits.ArchiveDepth {
-			u.limitNote = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).", u.limits.ArchiveDepth)
+			u.limitNote = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).",
+				u.limits.ArchiveDepth)
 			notes = u.limitNote
 			return nil
 		}
@@ -73,7 +76,9 @@ func (u *unpacker) unpackIfArchive(ctx context.Context, id string, file events.F
 	return notes, isArchive, err
 }
 
-func (u *unpacker) unpackMembers(ctx context.Context, parentID string, members iter.Seq2[archive.Member, error], depth int) (notes string, err error) {
+func (u *unpacker) unpackMembers(
+	ctx context.Context, parentID string, members iter.Seq2[archive.Member, error], depth int,
+) (notes string, err error) {
 	var problems []string
 	var index, analysed int
 	var limitNote string
@@ -87,7 +92,8 @@ func (u *unpacker) unpackMembers(ctx context.Context, parentID string, members i
 		case err == nil:
 			analysed++
 		case errors.Is(err, archive.ErrMembers):
-			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).", u.limits.ArchiveMembers)
+			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).",
+				u.limits.ArchiveMembers)
 		case errors.Is(err, archive.ErrBytes):
 			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %s (--max-archive-size).", u.limits.ArchiveBytes)
 		default:
@@ -99,7 +105,8 @@ func (u *unpacker) unpackMembers(ctx context.Context, parentID string, members i
 			problems = append(problems, strings.TrimPrefix(cleanName(member.Name)+": "+problem+", not analysed.", ": "))
 		}
 	}
-	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)}, problems[:min(len(problems), maxMemberNotes)]...)
+	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)},
+		problems[:min(len(problems), maxMemberNotes)]...)
 	if len(problems) > maxMemberNotes {
 		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(problems)-maxMemberNotes))
 	}

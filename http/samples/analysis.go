@@ -70,14 +70,22 @@ func analysisOf(r analysis.Record) analysisJSON {
 	newest, _ := r.Tag("")
 	out := analysisJSON{
 		ID: r.ID, SHA256: r.SHA256, MD5: r.MD5, SHA1: r.SHA1, Size: r.Size, Name: r.Name, MIME: r.MIME, Status: r.Status,
-		SubmittedAt: formatTime(r.SubmittedAt), StartedAt: optionalTime(r.StartedAt), CompletedAt: optionalTime(r.CompletedAt), StaticCompletedAt: optionalTime(r.StaticAt),
-		TimeoutSeconds: r.TimeoutSeconds, Priority: r.Priority, Submitter: r.Submitter, IntakeSource: "http", IntakeDecision: r.Decision, IntakeNotes: r.Notes,
-		Verdict: r.Verdict, Detections: r.Detections, Engines: r.Engines, LastSeen: optionalTime(r.LastSeen), Signatures: r.Signatures,
-		Imphash: r.Imphash, SSDeep: r.SSDeep, TLSH: r.TLSH, NearDuplicateOf: r.NearDuplicateOf, NearDuplicateScore: r.NearDuplicateScore,
-		QuarantinePath: blob.Key(r.SHA256), QuarantineReason: r.Hold, EvasionObserved: r.EvasionObserved, NetworkIsolation: r.NetworkIsolation,
-		ParentID: r.ParentID, Stages: map[string]stageJSON{},
-		InvestigationID: optional(newest.InvestigationID), InvestigationLabel: optional(newest.TenantLabel), InvestigationLink: optional(newest.LinkType),
-		Investigations: api.Map(r.Tags, func(t analysis.Tag) tagJSON { return tagJSON{t.InvestigationID, t.LinkType, optional(t.TenantLabel)} }),
+		SubmittedAt: formatTime(r.SubmittedAt), StartedAt: optionalTime(r.StartedAt),
+		CompletedAt: optionalTime(r.CompletedAt), StaticCompletedAt: optionalTime(r.StaticAt),
+		TimeoutSeconds: r.TimeoutSeconds, Priority: r.Priority, Submitter: r.Submitter, IntakeSource: "http",
+		IntakeDecision: r.Decision, IntakeNotes: r.Notes,
+		Verdict: r.Verdict, Detections: r.Detections, Engines: r.Engines, LastSeen: optionalTime(r.LastSeen),
+		Signatures: r.Signatures,
+		Imphash:    r.Imphash, SSDeep: r.SSDeep, TLSH: r.TLSH, NearDuplicateOf: r.NearDuplicateOf,
+		NearDuplicateScore: r.NearDuplicateScore,
+		QuarantinePath:     blob.Key(r.SHA256), QuarantineReason: r.Hold, EvasionObserved: r.EvasionObserved,
+		NetworkIsolation: r.NetworkIsolation,
+		ParentID:         r.ParentID, Stages: map[string]stageJSON{},
+		InvestigationID: optional(newest.InvestigationID), InvestigationLabel: optional(newest.TenantLabel),
+		InvestigationLink: optional(newest.LinkType),
+		Investigations: api.Map(r.Tags, func(t analysis.Tag) tagJSON {
+			return tagJSON{t.InvestigationID, t.LinkType, optional(t.TenantLabel)}
+		}),
 	}
 	if r.StartedAt != nil && r.CompletedAt != nil {
 		out.DurationSeconds = max(0, int(r.CompletedAt.Sub(*r.StartedAt).Seconds()))
@@ -144,7 +152,8 @@ func (s *Samples) list(c *api.Call, in struct {
 	}
 	normalise := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	records, err := s.Queries.Analyses(c, c.By.Tenant, queries.AnalysisFilter{
-		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name), Status: in.Status, ParentID: in.ParentID,
+		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name),
+		Status: in.Status, ParentID: in.ParentID,
 		InvestigationID: normalise(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err
@@ -183,7 +192,9 @@ func (s *Samples) quarantine(c *api.Call, in struct {
 	Body holdJSON
 },
 ) (analysisJSON, error) {
-	return s.runCommand(c, in.analysisPath, func(ref sample.Ref) error { return s.Samples.Quarantine(c, c.By, ref, in.Body.Reason) })
+	return s.runCommand(c, in.analysisPath, func(ref sample.Ref) error {
+		return s.Samples.Quarantine(c, c.By, ref, in.Body.Reason)
+	})
 }
 
 func (s *Samples) release(c *api.Call, in analysisPath) (api.None, error) {

@@ -33,7 +33,8 @@ func (s *Samples) static(c *api.Call, in analysisPath) (staticJSON, error) {
 	}
 	found, err := s.Queries.Findings(c, r)
 	return staticJSON{
-		AnalysisID: r.ID, Report: found.Static, SectionCount: len(found.Static.Sections), CompletedAt: optionalTime(r.StaticAt), DeepSignatures: r.DeepSignatures,
+		AnalysisID: r.ID, Report: found.Static, SectionCount: len(found.Static.Sections),
+		CompletedAt: optionalTime(r.StaticAt), DeepSignatures: r.DeepSignatures,
 	}, err
 }
 
@@ -102,5 +103,7 @@ func (s *Samples) download(c *api.Call, in analysisPath) (api.Written, error) {
 		return api.Written{}, err
 	}
 	c.Writer.Header().Set("Content-Disposition", `attachment; filename="`+r.SHA256+`.zip"`)
-	return c.Send("application/zip", func(w io.Writer) error { return s.Samples.Download(c, c.By, sample.Ref{ID: r.ID, SHA256: r.SHA256}, w) })
+	return c.Send("application/zip", func(w io.Writer) error {
+		return s.Samples.Download(c, c.By, sample.Ref{ID: r.ID, SHA256: r.SHA256}, w)
+	})
 }

@@ -38,14 +38,16 @@ func (s *Samples) Mount(a *api.API) {
 	api.Handle(a, route(http.MethodGet, one+"/static", auth.SampleRead, "Read what static analysis found"), s.static)
 	api.Handle(a, route(http.MethodGet, one+"/similar", auth.SampleRead, "List similar analyses, best first"), s.similar)
 	api.Handle(a, route(http.MethodGet, one+"/bundle", auth.SampleRead, "Read a completed analysis as STIX"), s.bundle)
-	api.Handle(a, route(http.MethodPost, one+"/investigation", auth.SampleSubmit, "Send an analysis's results to an investigation"), s.tag)
+	api.Handle(a, route(http.MethodPost, one+"/investigation", auth.SampleSubmit,
+		"Send an analysis's results to an investigation"), s.tag)
 	api.Handle(a, route(http.MethodPost, one+"/quarantine", auth.SampleSubmit, "Hold an analysis"), s.quarantine)
 
 	release := route(http.MethodDelete, one+"/quarantine", auth.SampleSubmit, "Return a held analysis to where it was")
 	release.Status = http.StatusNoContent
 	api.Handle(a, release, s.release)
 
-	download := route(http.MethodGet, one+"/sample", auth.SampleSubmit, "Download the sample, in a zip with the password infected")
+	download := route(http.MethodGet, one+"/sample", auth.SampleSubmit,
+		"Download the sample, in a zip with the password infected")
 	download.PresentOnly = true // it is recorded
 	download.Produces, download.Unhurried, download.Load = []string{"application/zip"}, true, api.Export
 	api.Handle(a, download, s.download)

@@ -61,8 +61,11 @@ func (s *Samples) submit(c *api.Call, _ api.None) (submittedJSON, error) {
 
 	o, err := s.Samples.Submit(c, c.By, form)
 	out := submittedJSON{
-		Decision: o.Decision, AnalysisID: o.AnalysisID, SHA256: o.SHA256, MD5: o.MD5, SHA1: o.SHA1, Size: o.Size, MIME: o.MIME, Name: o.Name, Priority: o.Priority,
-		Reputation: reputationJSON{o.Reputation.Verdict, o.Reputation.Detections, o.Reputation.Engines, optionalTime(o.Reputation.LastSeen)},
+		Decision: o.Decision, AnalysisID: o.AnalysisID, SHA256: o.SHA256, MD5: o.MD5, SHA1: o.SHA1, Size: o.Size,
+		MIME: o.MIME, Name: o.Name, Priority: o.Priority,
+		Reputation: reputationJSON{
+			o.Reputation.Verdict, o.Reputation.Detections, o.Reputation.Engines, optionalTime(o.Reputation.LastSeen),
+		},
 		Signatures: api.Map(o.Matches, func(m yara.Match) signatureJSON { return signatureJSON{m.Rule, m.Tags, m.Meta} }),
 	}
 	switch o.Decision {
@@ -77,8 +80,10 @@ func (s *Samples) submit(c *api.Call, _ api.None) (submittedJSON, error) {
 // readForm streams the file as it passes, so fields may come before it or after it.
 func (s *Samples) readForm(c *api.Call, parts *multipart.Reader) (form sample.Form) {
 	fields := map[string]*string{
-		"name": &form.Name, "priority": &form.Priority, "force": &form.Force, "submitter": &form.Submitter, "password": &form.Password,
-		"investigation_id": &form.Tag.InvestigationID, "investigation_tenant_id": &form.Tag.TenantLabel, "investigation_link_type": &form.Tag.LinkType,
+		"name": &form.Name, "priority": &form.Priority, "force": &form.Force, "submitter": &form.Submitter,
+		"password":         &form.Password,
+		"investigation_id": &form.Tag.InvestigationID, "investigation_tenant_id": &form.Tag.TenantLabel,
+		"investigation_link_type": &form.Tag.LinkType,
 	}
 	for form.Flaw == nil {
 		part, err := parts.NextPart()

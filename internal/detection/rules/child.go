@@ -134,6 +134,8 @@ func compile(rule Rule) program {
 		}}
 	default:
 		compiled, diagnostics := tree.Compile(body)
-		return program{Checked{Diagnostics: diagnostics}, func(c *child, _ request) facts.Verdict { return compiled.Judge(c.set) }}
+		return program{Checked{Diagnostics: diagnostics}, func(c *child, _ request) facts.Verdict {
+			return compiled.Judge(c.set)
+		}}
 	}
 }

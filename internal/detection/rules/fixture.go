@@ -11,7 +11,8 @@ import (
 	"github.com/custody/custody/internal/platform/jsonscan"
 )
 
-// ReadFixture reads a test's objects: a bundle, a list or one object. It is lax, and gives an object without an id one by its position.
+// ReadFixture reads a test's objects: a bundle, a list or one object.
+// It is lax, and gives an object without an id one by its position.
 func ReadFixture(fixture []byte) (objects []*stix.Object, err error) {
 	root, err := jsonscan.Parse(fixture)
 	if err != nil || (root.Raw()[0] != '{' && root.Raw()[0] != '[') {

@@ -30,7 +30,10 @@ func (e *Engines) Judge(ctx context.Context, rules []Rule, source Source, detail
 		return nil, err
 	}
 	defer file.Close()
-	j := evaluation{Engines: e, rules: rules, verdicts: make([]facts.Verdict, len(rules)), set: file, size: size, token: rand.Text(), detailed: detailed}
+	j := evaluation{
+		Engines: e, rules: rules, verdicts: make([]facts.Verdict, len(rules)), set: file, size: size,
+		token: rand.Text(), detailed: detailed,
+	}
 
 	var confined, prologRules []int
 	for i, rule := range rules {
@@ -185,7 +188,10 @@ func sanitiseVerdict(v *facts.Verdict, detailed bool) {
 		v.Details = nil
 	}
 	for i, d := range v.Details {
-		v.Details[i] = facts.Detail{Condition: printable(d.Condition), Matched: d.Matched, ObjectIDs: ids(facts.IDs(d.ObjectIDs)), Message: printable(d.Message)}
+		v.Details[i] = facts.Detail{
+			Condition: printable(d.Condition), Matched: d.Matched, ObjectIDs: ids(facts.IDs(d.ObjectIDs)),
+			Message: printable(d.Message),
+		}
 	}
 }
 

@@ -74,7 +74,9 @@ type Engines struct {
 // New starts no process.
 func New(o Options) (e *Engines, err error) {
 	e = &Engines{options: o}
-	pool := isolate.Options{Task: Task, Logger: o.Logger, Limits: isolate.Limits{Time: o.Time, Memory: int64(o.Memory), Output: outputBytes}}
+	pool := isolate.Options{
+		Task: Task, Logger: o.Logger, Limits: isolate.Limits{Time: o.Time, Memory: int64(o.Memory), Output: outputBytes},
+	}
 	if e.checkPool, err = isolate.NewPool(pool); err != nil {
 		return nil, err
 	}
@@ -113,7 +115,9 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 		checked.Diagnostics, err = e.prolog.Check(ctx, rule.text())
 	}
 	if isolate.IsFault(err) {
-		return Checked{Diagnostics: []facts.Diagnostic{{Line: 1, Message: "the rule could not be compiled: " + e.describeFault(err)}}}, nil
+		return Checked{Diagnostics: []facts.Diagnostic{{
+			Line: 1, Message: "the rule could not be compiled: " + e.describeFault(err),
+		}}}, nil
 	}
 	checked.Diagnostics = checked.Diagnostics[:min(len(checked.Diagnostics), facts.MaxDiagnostics)]
 	for i, d := range checked.Diagnostics {

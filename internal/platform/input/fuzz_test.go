@@ -37,7 +37,8 @@ func FuzzWhatIsAcceptedReadsBack(f *testing.F) {
 			t.Errorf("the sequence is %d", sequence)
 		}
 		var size, again input.Size
-		if accepted(size.UnmarshalText([]byte(typed))) && (size < 0 || again.UnmarshalText([]byte(size.String())) != nil || again != size) {
+		if accepted(size.UnmarshalText([]byte(typed))) &&
+			(size < 0 || again.UnmarshalText([]byte(size.String())) != nil || again != size) {
 			t.Errorf("%d reads back as %d", size, again)
 		}
 		if id, err := input.UUID("id", typed); accepted(err) {
@@ -45,7 +46,8 @@ func FuzzWhatIsAcceptedReadsBack(f *testing.F) {
 				t.Errorf("%q reads back as %q", id, again)
 			}
 		}
-		if text, err := input.Required("text", typed, 40); accepted(err) && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
+		if text, err := input.Required("text", typed, 40); accepted(err) &&
+			(!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
 			t.Errorf("Postgres cannot store %q", text)
 		}
 	})

@@ -83,7 +83,8 @@ func TestAChildIsRefused(t *testing.T) {
 			needConfined(t, attempt.needs)
 			for _, pool := range []*isolate.Pool{reader, bare} {
 				_, err := do(t, pool, attempt.verb+" "+attempt.target)
-				if said := fmt.Sprint(err); !strings.HasSuffix(said, syscall.EPERM.Error()) && !strings.HasSuffix(said, syscall.EACCES.Error()) {
+				if said := fmt.Sprint(err); !strings.HasSuffix(said, syscall.EPERM.Error()) &&
+					!strings.HasSuffix(said, syscall.EACCES.Error()) {
 					t.Errorf("got %v, want a refusal", err)
 				}
 			}

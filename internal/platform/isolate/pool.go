@@ -71,7 +71,8 @@ func NewPool(o Options) (*Pool, error) {
 	}
 	o.Idle = cmp.Or(o.Idle, defaultIdle)
 	if gaps := Unconfined(); len(gaps) > 0 {
-		cmp.Or(o.Logger, slog.Default()).Warn("this system cannot fully confine untrusted work", "task", o.Task, "unconfined", gaps)
+		cmp.Or(o.Logger, slog.Default()).Warn("this system cannot fully confine untrusted work",
+			"task", o.Task, "unconfined", gaps)
 	}
 	p := &Pool{options: o, slots: make(chan struct{}, max(o.Slots, 1))}
 	p.lifetime, p.cancel = context.WithCancel(context.Background())

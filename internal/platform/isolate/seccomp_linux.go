@@ -81,5 +81,7 @@ func limitSyscalls(t childConfig) error {
 }
 
 func allowWhen(call string, argument uint32, is seccomp.Operation, value uint64) seccomp.NameWithConditions {
-	return seccomp.NameWithConditions{Name: call, Conditions: []seccomp.Condition{{Argument: argument, Operation: is, Value: value}}}
+	return seccomp.NameWithConditions{
+		Name: call, Conditions: []seccomp.Condition{{Argument: argument, Operation: is, Value: value}},
+	}
 }

@@ -70,7 +70,8 @@ func TestDocsListTheCatalogue(t *testing.T) {
 		}
 		for _, p := range technique.Params {
 			wanted = append(wanted, "`"+p.Name+"`")
-			if bounds := fmt.Sprintf("| `%s` | %d | %d to %d |", p.Name, p.Default, p.Min, p.Max); !strings.Contains(page, bounds) {
+			if bounds := fmt.Sprintf("| `%s` | %d | %d to %d |", p.Name, p.Default, p.Min,
+				p.Max); !strings.Contains(page, bounds) {
 				t.Errorf("the page lacks %s", bounds)
 			}
 		}

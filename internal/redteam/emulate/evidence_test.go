@@ -29,7 +29,10 @@ func TestSigmaRulesMatchTheEvidence(t *testing.T) {
 		id, category, selection string
 		matches                 int
 	}{
-		{"T1082", "process_creation", `{Image: '` + uname + `', CommandLine: uname -a, User: '*', CurrentDirectory|contains: /step-}`, 1},
+		{
+			"T1082", "process_creation",
+			`{Image: '` + uname + `', CommandLine: uname -a, User: '*', CurrentDirectory|contains: /step-}`, 1,
+		},
 		{"T1033", "process_creation", `{Image|endswith: /uname}`, 0},
 		{"T1033", "process_creation", `{Image|endswith: /bin/id}`, 1},
 		{"T1560.001", "file_event", `{TargetFilename|endswith: .tar}`, 1},

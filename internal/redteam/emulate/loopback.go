@@ -60,7 +60,8 @@ func (t *stepRun) connect(ctx context.Context, l *listener, protocols ...string)
 // exchange makes one request, and checks that the marker comes back.
 // It writes to the connection itself, so that no proxy or redirect can lead elsewhere.
 func (t *stepRun) exchange(ctx context.Context, l *listener, method, body string) error {
-	request, err := http.NewRequestWithContext(ctx, method, "http://"+l.socket.Addr().String()+"/"+marker, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method,
+		"http://"+l.socket.Addr().String()+"/"+marker, strings.NewReader(body))
 	if err != nil {
 		return err
 	}

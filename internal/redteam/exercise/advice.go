@@ -38,7 +38,8 @@ func (r Run) headline() string {
 	if ran == 0 {
 		return "No step ran, so this run says nothing about detection."
 	}
-	return fmt.Sprintf("%d of %s ran: %d detected, %d blocked, %d undetected and %d partial.", ran, pluralise(r.stepCount(), "step"),
+	return fmt.Sprintf("%d of %s ran: %d detected, %d blocked, %d undetected and %d partial.", ran,
+		pluralise(r.stepCount(), "step"),
 		len(r.withStatus(Detected)), len(r.withStatus(Blocked)), len(r.withStatus(Success)), len(r.withStatus(Partial)))
 }
 
@@ -63,13 +64,18 @@ func (r Run) outcomeRemarks() []remark {
 		},
 		{ids(Detected, Result.alerted), "Confirmed by a reported alert, which proves the pipeline: %s.", ""},
 		{techniqueIDs(r.withStatus(Blocked)), "Blocked by the host: %s.", ""},
-		{techniqueIDs(r.withStatus(Partial)), "Ran only in part, and not detected so far: %s.", "Complete or repeat %s before drawing a conclusion."},
+		{
+			techniqueIDs(r.withStatus(Partial)), "Ran only in part, and not detected so far: %s.",
+			"Complete or repeat %s before drawing a conclusion.",
+		},
 	}
 }
 
 // omissionRemarks are about the steps that proved nothing.
 func (r Run) omissionRemarks() []remark {
-	skipped := remark{techniqueIDs(r.withStatus(DryRun)), "Not run, for want of authorisation: %s.", "Authorise an engagement to test %s."}
+	skipped := remark{
+		techniqueIDs(r.withStatus(DryRun)), "Not run, for want of authorisation: %s.", "Authorise an engagement to test %s.",
+	}
 	if r.DryRun {
 		skipped.finding, skipped.action = "Not run, as this was a dry run: %s.", "Run the scenario without dry_run to test %s."
 	}
@@ -78,7 +84,10 @@ func (r Run) omissionRemarks() []remark {
 		unreached.finding, unreached.action = "Never reached, as the run ended with the status "+r.Status+": %s.", "Run the scenario again to test %s."
 	}
 	return []remark{
-		{techniqueIDs(r.withStatus(Errored)), "Ended in an error, and not counted: %s.", "Read the error recorded for %s: detection is untested there."},
+		{
+			techniqueIDs(r.withStatus(Errored)), "Ended in an error, and not counted: %s.",
+			"Read the error recorded for %s: detection is untested there.",
+		},
 		skipped, unreached,
 	}
 }

@@ -50,7 +50,8 @@ func (r Run) observation(result Result) (objects []author.Object) {
 	var refs []string
 	for _, text := range result.Evidence {
 		var observable author.Object
-		if err := json.Unmarshal(text, &observable); err == nil && observable.ID() != "" && !slices.Contains(refs, observable.ID()) {
+		if err := json.Unmarshal(text, &observable); err == nil && observable.ID() != "" &&
+			!slices.Contains(refs, observable.ID()) {
 			objects, refs = append(objects, r.addContext(observable)), append(refs, observable.ID())
 		}
 	}
@@ -58,7 +59,8 @@ func (r Run) observation(result Result) (objects []author.Object) {
 		return nil
 	}
 	seen := author.Timestamp(result.ExecutedAt)
-	return append(objects, r.newObject(author.ID("observed-data", result.ID), result.ExecutedAt).With("labels", []string{exerciseLabel}).
+	return append(objects, r.newObject(author.ID("observed-data", result.ID), result.ExecutedAt).
+		With("labels", []string{exerciseLabel}).
 		With("first_observed", seen).With("last_observed", seen).With("number_observed", 1).
 		With("object_refs", refs).With("x_redteam_sighting_ref", result.sightingID()))
 }

@@ -29,10 +29,13 @@ func (Export) CourseOfAction(r Run) author.Object {
 	for _, status := range statuses() {
 		breakdown = append(breakdown, fmt.Sprintf("%s: %d", status, counts[status]))
 	}
-	return r.newObject(r.summaryID(), r.QueuedAt).With("name", "CART Run: "+r.ScenarioName).With("labels", []string{exerciseLabel}).
-		With("description", fmt.Sprintf("An emulation of %s, %s. Results: %s.", pluralise(r.stepCount(), "technique"), r.Status, strings.Join(breakdown, ", "))).
+	return r.newObject(r.summaryID(), r.QueuedAt).With("name", "CART Run: "+r.ScenarioName).
+		With("labels", []string{exerciseLabel}).
+		With("description", fmt.Sprintf("An emulation of %s, %s. Results: %s.", pluralise(r.stepCount(), "technique"),
+			r.Status, strings.Join(breakdown, ", "))).
 		With("x_redteam_metadata", author.Object{
-			"run_id": r.ID, "scenario_id": r.ScenarioID, "status": r.Status, "triggered_by": r.TriggeredBy, "technique_results": counts,
+			"run_id": r.ID, "scenario_id": r.ScenarioID, "status": r.Status, "triggered_by": r.TriggeredBy,
+			"technique_results": counts,
 		})
 }
 
@@ -45,7 +48,8 @@ func (x Export) Sightings(r Run) []author.Object {
 	for i, result := range r.Results {
 		sighting := r.newObject(result.sightingID(), result.ExecutedAt).
 			With("sighting_of_ref", x.patternID(result.TechniqueID)).With("count", max(len(result.Findings), 1)).
-			With("description", "An exercise step for "+title(result.TechniqueID)+". "+describeStatus(result.Status, result.DetectedBy)).
+			With("description", "An exercise step for "+title(result.TechniqueID)+". "+
+				describeStatus(result.Status, result.DetectedBy)).
 			With("x_redteam_detected_by", result.DetectedBy).
 			With("x_redteam_metadata", author.Object{
 				"run_id": r.ID, "technique_id": result.TechniqueID, "status": result.Status, "findings": result.Findings,

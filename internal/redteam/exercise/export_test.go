@@ -48,14 +48,16 @@ func TestABundleIsWholeAndStamped(t *testing.T) {
 		held[object.ID()] = true
 		kinds[object["type"]]++
 	}
-	if len(held) != len(objects) || kinds["grouping"] != 1 || kinds["observed-data"] != 2 || kinds["directory"] != 1 || kinds["note"] != 1 {
+	if len(held) != len(objects) || kinds["grouping"] != 1 || kinds["observed-data"] != 2 ||
+		kinds["directory"] != 1 || kinds["note"] != 1 {
 		t.Errorf("%d objects have %d ids, and the types %v", len(objects), len(held), kinds)
 	}
 	if refs, _ := objects[0]["object_refs"].([]string); len(refs) != len(objects)-1 || !labelled(objects[0], "exercise") {
 		t.Errorf("the first object is %s", objects[0].JSON())
 	}
 	for _, object := range objects {
-		if object[stix.OriginProperty] != stix.RedTeam || object[stix.InvestigationProperty] != investigationID || object[stix.LinkTypeProperty] != stix.Confirmed {
+		if object[stix.OriginProperty] != stix.RedTeam || object[stix.InvestigationProperty] != investigationID ||
+			object[stix.LinkTypeProperty] != stix.Confirmed {
 			t.Errorf("not stamped: %s", object.JSON())
 		}
 		parsed, err := stix.Parse(object.JSON())
@@ -80,10 +82,12 @@ func TestASightingSaysWhetherItsStepRan(t *testing.T) {
 	for i, sighting := range (Export{}).Sightings(r) {
 		result := r.Results[i]
 		untested := result.Status == DryRun || result.Status == Errored
-		if labelled(sighting, "not-executed") != untested || (sighting["first_seen"] == nil) != untested || (sighting["confidence"] == 0) != untested {
+		if labelled(sighting, "not-executed") != untested || (sighting["first_seen"] == nil) != untested ||
+			(sighting["confidence"] == 0) != untested {
 			t.Errorf("%s is sighted as %s", result.Status, sighting.JSON())
 		}
-		if sighting["sighting_of_ref"] != "attack-pattern--"+result.TechniqueID || sighting["count"] != max(1, len(result.Findings)) {
+		if sighting["sighting_of_ref"] != "attack-pattern--"+result.TechniqueID ||
+			sighting["count"] != max(1, len(result.Findings)) {
 			t.Errorf("got %s", sighting.JSON())
 		}
 	}
@@ -102,7 +106,8 @@ func TestASightingIsTheSameWithoutItsEvidence(t *testing.T) {
 func TestAnAlertMakesNewVersionsAndCorrectsTheNote(t *testing.T) {
 	r := runOf(step("T1082", Success))
 	before := Export{}.Bundle(r)
-	if note, ok := (Export{}).GapNote(r); !ok || note["abstract"] != "1 undetected technique" || !strings.Contains(string(note.JSON()), `\n- T1082`) {
+	if note, ok := (Export{}).GapNote(r); !ok || note["abstract"] != "1 undetected technique" ||
+		!strings.Contains(string(note.JSON()), `\n- T1082`) {
 		t.Fatalf("got %v", note)
 	}
 	r.Results[0].Status, r.Results[0].DetectedBy, r.ChangedAt = Detected, []Detection{byAlert}, r.ChangedAt.Add(time.Hour)

@@ -85,7 +85,8 @@ func Navigator(standings []Standing) Layer {
 	for i, s := range standings {
 		item := layer.LegendItems[s.legendEntry()]
 		layer.Techniques[i] = LayerTechnique{
-			TechniqueID: s.TechniqueID, Color: item.Color, Comment: item.Label + ". " + describeStatus(s.Status, s.DetectedBy), Metadata: s.metadata(),
+			TechniqueID: s.TechniqueID, Color: item.Color,
+			Comment: item.Label + ". " + describeStatus(s.Status, s.DetectedBy), Metadata: s.metadata(),
 		}
 	}
 	return layer

@@ -37,7 +37,8 @@ func runOf(results ...Result) Run {
 
 // mixed has a result of every sort, and a last step that it never reached.
 func mixed() Run {
-	r := runOf(step("T1082", Detected, byRule), step("T1033", Detected, byRule, byAlert), step("T1057", Success), step("T1016", Blocked),
+	r := runOf(step("T1082", Detected, byRule), step("T1033", Detected, byRule, byAlert),
+		step("T1057", Success), step("T1016", Blocked),
 		step("T1566.002", Partial), step("T9999", Errored), step("T1105", DryRun))
 	r.Status, r.TechniqueIDs = Killed, append(r.TechniqueIDs, "T1124")
 	return r
@@ -66,14 +67,20 @@ func TestScoreAndRiskRestOnTheStepsThatRan(t *testing.T) {
 
 func TestTheSummaryAccountsForEveryStepOnce(t *testing.T) {
 	s := mixed().Summary()
-	if want := map[string]int{Success: 1, Partial: 1, Blocked: 1, Detected: 2, Errored: 1, DryRun: 1}; !maps.Equal(s.Counts, want) || s.AlertConfirmed != 1 {
+	if want := map[string]int{
+		Success: 1, Partial: 1, Blocked: 1, Detected: 2, Errored: 1, DryRun: 1,
+	}; !maps.Equal(s.Counts, want) || s.AlertConfirmed != 1 {
 		t.Errorf("got %v and %d alerts", s.Counts, s.AlertConfirmed)
 	}
 	for id, opening := range map[string]string{
-		"T1082": "Matched by a rule, with no alert", "T1033": "Confirmed by a reported alert", "T1057": "Undetected", "T1016": "Blocked",
-		"T1566.002": "Ran only in part", "T9999": "Ended in an error", "T1105": "Not run, for want of authorisation", "T1124": "Never reached",
+		"T1082": "Matched by a rule, with no alert", "T1033": "Confirmed by a reported alert",
+		"T1057": "Undetected", "T1016": "Blocked",
+		"T1566.002": "Ran only in part", "T9999": "Ended in an error", "T1105": "Not run, for want of authorisation",
+		"T1124": "Never reached",
 	} {
-		about := slices.DeleteFunc(slices.Clone(s.KeyFindings), func(finding string) bool { return !strings.Contains(finding, id) })
+		about := slices.DeleteFunc(slices.Clone(s.KeyFindings), func(finding string) bool {
+			return !strings.Contains(finding, id)
+		})
 		if len(about) != 1 || !strings.HasPrefix(about[0], opening) {
 			t.Errorf("%s: got %q, want one that begins %q", id, about, opening)
 		}
@@ -102,7 +109,8 @@ func TestAGapIDOutlivesItsGaps(t *testing.T) {
 	r, other := mixed(), mixed()
 	before := r.Gaps()
 	r.Results[2].Status, other.ID = Detected, "other"
-	if after := r.Gaps(); before.GapCount != 1 || after.GapCount != 0 || after.GapID != before.GapID || other.Gaps().GapID == before.GapID {
+	if after := r.Gaps(); before.GapCount != 1 || after.GapCount != 0 || after.GapID != before.GapID ||
+		other.Gaps().GapID == before.GapID {
 		t.Errorf("got %+v, then %+v", before, after)
 	}
 }
@@ -120,7 +128,8 @@ func TestTheLayerTellsFiveStandingsApart(t *testing.T) {
 		layer := Navigator([]Standing{standing})
 		drawn := layer.Techniques[0]
 		colours[drawn.Color] = true
-		if !slices.Contains(layer.LegendItems, LayerLegendItem{label, drawn.Color}) || !strings.HasPrefix(drawn.Comment, label+". ") ||
+		if !slices.Contains(layer.LegendItems, LayerLegendItem{label, drawn.Color}) ||
+			!strings.HasPrefix(drawn.Comment, label+". ") ||
 			!slices.Contains(drawn.Metadata, LayerMetadata{"state", standing.State}) {
 			t.Errorf("%s is drawn as %+v", label, drawn)
 		}

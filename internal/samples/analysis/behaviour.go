@@ -16,7 +16,9 @@ func (b *builder) addBehaviour(seen detonate.Behaviour) (ids []string) {
 	// A pid that runs one program after another has a process for each. Children belong to the latest.
 	byPID := map[int]string{}
 	for n, p := range seen.Processes {
-		process := author.Object{"type": "process", "spec_version": "2.1", "id": author.ID("process", b.record.ID, strconv.Itoa(n)), "pid": p.PID}.
+		process := author.Object{
+			"type": "process", "spec_version": "2.1", "id": author.ID("process", b.record.ID, strconv.Itoa(n)), "pid": p.PID,
+		}.
 			With("command_line", p.CommandLine).With("parent_ref", byPID[p.ParentPID])
 		if p.Image != "" {
 			process.With("image_ref", b.add(b.file(p.Image, "")))
@@ -34,7 +36,9 @@ func (b *builder) addBehaviour(seen detonate.Behaviour) (ids []string) {
 	}
 	for _, c := range seen.Connections {
 		if host := b.addContactedHost(c.Address); host != "" {
-			ids = append(ids, b.add(author.Observable("network-traffic", author.Object{"dst_ref": host, "dst_port": c.Port, "protocols": []string{c.Protocol}})))
+			ids = append(ids, b.add(author.Observable("network-traffic", author.Object{
+				"dst_ref": host, "dst_port": c.Port, "protocols": []string{c.Protocol},
+			})))
 		}
 	}
 	for _, domain := range seen.Domains {

@@ -42,13 +42,17 @@ func NewBundle(r Record, found Findings, tag Tag, strict bool) Bundle {
 // The same record gives the same objects. Behaviour is never invented: without a detonation there is none.
 func Objects(r Record, found Findings, tag Tag) []author.Object {
 	// Capabilities say what a program can do, not why, so they never sway the verdict.
-	b := builder{record: r, seen: map[string]bool{}, malicious: r.Verdict == "malicious" || r.Alarming || found.Behaviour.Malicious}
+	malicious := r.Verdict == "malicious" || r.Alarming || found.Behaviour.Malicious
+	b := builder{record: r, seen: map[string]bool{}, malicious: malicious}
 
-	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
+	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).
+		With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
 	file := b.add(author.Observable("file", author.Object{"hashes": author.Object{"MD5": r.MD5}}.With("name", r.Name)).
 		With("hashes", hashes).With("size", r.Size).With("mime_type", r.MIME))
-	b.malware = b.add(b.withConfidence(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).With("is_family", false).
-		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).With("description", b.describeVerdict(found)))
+	b.malware = b.add(b.withConfidence(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).
+		With("is_family", false).
+		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).
+		With("description", b.describeVerdict(found)))
 	b.addIndicator("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
 
 	for _, id := range techniques(found) {
@@ -90,7 +94,8 @@ func (b *builder) add(object author.Object) (id string) {
 }
 
 func (b *builder) addRelationship(source, relation, target string) {
-	b.add(author.Relationship(author.ID("relationship", source, relation, target), b.record.SubmittedAt, source, relation, target))
+	b.add(author.Relationship(author.ID("relationship", source, relation, target), b.record.SubmittedAt,
+		source, relation, target))
 }
 
 func (b *builder) withConfidence(object author.Object) author.Object {
@@ -105,8 +110,10 @@ func (b *builder) addIndicator(name, stixPattern string) {
 	if b.malicious {
 		kind = "malicious-activity"
 	}
-	b.addRelationship(b.add(b.withConfidence(b.newObject("indicator", stixPattern)).With("name", name).With("indicator_types", []string{kind}).
-		With("pattern", stixPattern).With("pattern_type", "stix").With("valid_from", author.Timestamp(b.record.SubmittedAt))), "indicates", b.malware)
+	b.addRelationship(b.add(b.withConfidence(b.newObject("indicator", stixPattern)).With("name", name).
+		With("indicator_types", []string{kind}).
+		With("pattern", stixPattern).With("pattern_type", "stix").
+		With("valid_from", author.Timestamp(b.record.SubmittedAt))), "indicates", b.malware)
 }
 
 func (b *builder) result() string {
@@ -164,11 +171,13 @@ func (b *builder) groupWithContext(tag Tag) []author.Object {
 	for i, object := range b.objects {
 		refs[i] = object.ID()
 	}
-	grouping := author.Grouping(author.ID("grouping", b.record.ID), b.record.SubmittedAt, "Custody sandbox analysis - "+b.name(), stix.Sandbox, refs).
+	grouping := author.Grouping(author.ID("grouping", b.record.ID), b.record.SubmittedAt,
+		"Custody sandbox analysis - "+b.name(), stix.Sandbox, refs).
 		With("x_sandbox_analysis_id", b.record.ID).With("x_sandbox_investigation_tenant_id", tag.TenantLabel)
 	objects := append([]author.Object{grouping}, b.objects...)
 	for _, object := range objects {
-		object.With(stix.OriginProperty, stix.Sandbox).With(stix.InvestigationProperty, tag.InvestigationID).With(stix.LinkTypeProperty, tag.LinkType)
+		object.With(stix.OriginProperty, stix.Sandbox).With(stix.InvestigationProperty, tag.InvestigationID).
+			With(stix.LinkTypeProperty, tag.LinkType)
 	}
 	return objects
 }

@@ -41,7 +41,8 @@ func noise(n int) string {
 func packed(t *testing.T, line string, files map[string]string) []byte {
 	t.Helper()
 	dir := t.TempDir()
-	err := errors.Join(os.MkdirAll(filepath.Join(dir, "in", "folder"), 0o700), os.Symlink("folder", filepath.Join(dir, "in", "link")))
+	err := errors.Join(os.MkdirAll(filepath.Join(dir, "in", "folder"), 0o700),
+		os.Symlink("folder", filepath.Join(dir, "in", "link")))
 	for name, text := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
@@ -56,7 +57,9 @@ func packed(t *testing.T, line string, files map[string]string) []byte {
 }
 
 func TestOpensWhatRealProgramsPack(t *testing.T) {
-	files := map[string]string{"in/text": strings.Repeat("harmless ", 20_000), "in/folder/größe 样本": noise(70_001), "in/empty": ""}
+	files := map[string]string{
+		"in/text": strings.Repeat("harmless ", 20_000), "in/folder/größe 样本": noise(70_001), "in/empty": "",
+	}
 	lines := []string{
 		"zip -ry a.zip in", "zip -ry -fz a.zip in", "zip -ry -P infected a.zip in", "zip -ry -0 -P infected a.zip in",
 		"7zz a -snl -pinfected -mem=ZipCrypto a.zip in",
@@ -77,7 +80,9 @@ func TestOpensWhatRealProgramsPack(t *testing.T) {
 			}
 			if strings.Contains(line, "infected") {
 				_, faults := unpackAll(data, ample(), "wrong")
-				expect(t, faults, map[string]error{"in/text": ErrEncrypted, "in/folder/größe 样本": ErrEncrypted, "in/empty": ErrEncrypted})
+				expect(t, faults, map[string]error{
+					"in/text": ErrEncrypted, "in/folder/größe 样本": ErrEncrypted, "in/empty": ErrEncrypted,
+				})
 			}
 		})
 	}

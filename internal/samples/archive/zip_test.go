@@ -194,7 +194,9 @@ func FuzzMembers(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	for _, seed := range [][]byte{nil, build(f), build(f, "a", "x", "b/", ""), repeatEntry(build(f, "a", "x"), 9), protected.Bytes(), withAES} {
+	for _, seed := range [][]byte{
+		nil, build(f), build(f, "a", "x", "b/", ""), repeatEntry(build(f, "a", "x"), 9), protected.Bytes(), withAES,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -31,7 +31,9 @@ func WriteProtected(w io.Writer, name string, content io.Reader, password string
 	header.SetMode(0o600)
 
 	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return newEncryptingDeflater(w, password) })
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return newEncryptingDeflater(w, password)
+	})
 	member, err := archive.CreateHeader(header)
 	if err != nil {
 		return err

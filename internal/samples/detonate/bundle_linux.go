@@ -207,7 +207,9 @@ func (b *bundle) configure(program string, mounts []mount) error {
 			"noNewPrivileges": true,
 			"rlimits":         []object{limit("RLIMIT_NPROC", maxTasks), limit("RLIMIT_NOFILE", 1024), limit("RLIMIT_CORE", 0)},
 		},
-		"linux": object{"namespaces": []object{{"type": "pid"}, {"type": "network"}, {"type": "ipc"}, {"type": "uts"}, {"type": "mount"}}},
+		"linux": object{"namespaces": []object{
+			{"type": "pid"}, {"type": "network"}, {"type": "ipc"}, {"type": "uts"}, {"type": "mount"},
+		}},
 	})
 	if err != nil {
 		return err

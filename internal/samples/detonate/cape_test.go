@@ -44,7 +44,9 @@ func TestCAPEReportsBehaviour(t *testing.T) {
 			{2040, 612, `C:\Users\ann\invoice.exe`, `"C:\Users\ann\invoice.exe"`},
 			{2188, 2040, `C:\Windows\System32\cmd.exe`, "cmd.exe /c ver"},
 		},
-		Files:       []File{{`C:\Users\ann\update.dll`, strings.Repeat("0123456789abcdef", 4), 4096}, {Path: `C:\Users\ann\notes.txt`}},
+		Files: []File{
+			{`C:\Users\ann\update.dll`, strings.Repeat("0123456789abcdef", 4), 4096}, {Path: `C:\Users\ann\notes.txt`},
+		},
 		Connections: []Connection{{"tcp", "203.0.113.7", 443}, {"udp", "198.51.100.53", 53}},
 		Domains:     []string{"updates.example"},
 		Techniques:  []string{"T1497", "T1059.003"},
@@ -143,7 +145,8 @@ func TestReportIsReadInBoundedMemory(t *testing.T) {
 		}
 		return io.MultiReader(append(parts, strings.NewReader(after))...)
 	}
-	large := around(`{"behavior": {"processes": [{"calls": [`, `{"api": "NtClose", "arguments": [{"name": "Handle"}]},`, `{}], "process_id": 9}]}}`)
+	large := around(`{"behavior": {"processes": [{"calls": [`, `{"api": "NtClose", "arguments": [{"name": "Handle"}]},`,
+		`{}], "process_id": 9}]}}`)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	got, err := readReport(large)

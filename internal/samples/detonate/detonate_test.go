@@ -51,7 +51,8 @@ func TestBehaviourKeepsItsStoredForm(t *testing.T) {
 		`"domains":[],"techniques":[],"signatures":[],"malicious":false,"network_isolation":false,` +
 		`"evasion_observed":false,"stopped":"","warnings":[]}`
 	got, err := json.Marshal(Behaviour{
-		Sandbox: "cape", Processes: []Process{{2, 1, "i", "c"}}, Files: []File{{"p", "s", 3}}, Connections: []Connection{{"tcp", "::1", 9}},
+		Sandbox: "cape", Processes: []Process{{2, 1, "i", "c"}}, Files: []File{{"p", "s", 3}},
+		Connections: []Connection{{"tcp", "::1", 9}},
 	})
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)

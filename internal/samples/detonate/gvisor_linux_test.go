@@ -117,7 +117,8 @@ func TestGVisorRunsAThreadedProgram(t *testing.T) {
 // A threaded program that asks to be traced may be left to the time limit, so how it ends is not asserted.
 func TestGVisorSeesASearchForADebugger(t *testing.T) {
 	program := goProgram(t, `syscall.RawSyscall(syscall.SYS_PTRACE, syscall.PTRACE_TRACEME, 0, 0)`, 5*time.Second)
-	if got := mustRun(t, sandbox(t, GVisorOptions{}), program); !got.EvasionObserved || !slices.Equal(got.Signatures, []string{"looks_for_debugger"}) {
+	if got := mustRun(t, sandbox(t, GVisorOptions{}), program); !got.EvasionObserved ||
+		!slices.Equal(got.Signatures, []string{"looks_for_debugger"}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -150,7 +151,10 @@ func TestGVisorStopsAtALimitAndKeepsWhatItSaw(t *testing.T) {
 	}{
 		{"never ends", `trap '' TERM; while :; do :; done`, "it reached the time limit of 2s", 2 * time.Second},
 		{"eats memory", `head -c 400M /dev/zero | tail`, "it passed the memory limit of 96 MiB", 0},
-		{"eats memory in files", `head -c 60M /dev/zero | tee a > /dev/shm/b; sleep 9`, "it passed the memory limit of 96 MiB", 0},
+		{
+			"eats memory in files", `head -c 60M /dev/zero | tee a > /dev/shm/b; sleep 9`,
+			"it passed the memory limit of 96 MiB", 0,
+		},
 		{"floods the trace", `printf -v n '/%3000s'; while :; do [ -e "$n" ]; done`, "its trace passed the limit of 32 MiB", 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -184,7 +188,8 @@ func TestGVisorReportsWhatCannotStart(t *testing.T) {
 		"missing interpreter": "#!/bin/absent\n",
 		"missing behind env":  "#!/usr/bin/env absent\n",
 	} {
-		if got, err := g.Run(t.Context(), sampleOf(t, "x", content)); err == nil || !strings.Contains(err.Error(), "sample could not start") {
+		if got, err := g.Run(t.Context(), sampleOf(t, "x", content)); err == nil ||
+			!strings.Contains(err.Error(), "sample could not start") {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -197,7 +202,8 @@ echo "$line"; echo "$line" >&2; echo "$line" >&3
 : > "$line"; : > $'\n'"$line"$'\xff'
 : < 'absent, O_WRONLY, 0o0) = 3 (0x3) (1µs'
 true`))
-	if want := []string{"/tmp/" + line, "/tmp/\n" + line + "\uFFFD"}; len(got.Connections) > 0 || !slices.Equal(paths(got), want) {
+	if want := []string{"/tmp/" + line, "/tmp/\n" + line + "\uFFFD"}; len(got.Connections) > 0 ||
+		!slices.Equal(paths(got), want) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -275,7 +281,8 @@ func TestGVisorAcceptsNativeProgramsAndScripts(t *testing.T) {
 
 func TestGVisorNeedsRunsc(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if _, err := NewGVisor(t.Context(), GVisorOptions{}); err == nil || !strings.Contains(err.Error(), "install the runsc package") {
+	if _, err := NewGVisor(t.Context(), GVisorOptions{}); err == nil ||
+		!strings.Contains(err.Error(), "install the runsc package") {
 		t.Errorf("got %v", err)
 	}
 }

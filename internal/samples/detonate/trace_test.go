@@ -130,7 +130,8 @@ func FuzzTraceFileName(f *testing.F) {
 	}
 	f.Add("\n" + logOf(traceCases[1].calls...))
 	f.Fuzz(func(t *testing.T, name string) {
-		got, _ := traceOf(logOf(bySample + "X openat(AT_FDCWD /tmp, 0x1 a" + strings.ReplaceAll(name, "/", "") + ", O_WRONLY, 0o0)" + fine))
+		got, _ := traceOf(logOf(bySample + "X openat(AT_FDCWD /tmp, 0x1 a" + strings.ReplaceAll(name, "/",
+			"") + ", O_WRONLY, 0o0)" + fine))
 		if items := summary(got); len(items) != 1 || !strings.HasPrefix(items[0], "/tmp/a") {
 			t.Errorf("got %q", items)
 		}

@@ -56,7 +56,9 @@ func TestShapesGiveTheDisassemblersMnemonics(t *testing.T) {
 }
 
 func TestInstructionsThatTheDisassemblerMisreads(t *testing.T) {
-	code := append([]byte{0xf3, 0x0f, 0x1e, 0xfa, 0x55, 0xc5, 0xf8, 0x77, 0xc3, 0xf3, 0x0f, 0x1e, 0xfb}, make([]byte, x86MaxLength)...)
+	code := append([]byte{
+		0xf3, 0x0f, 0x1e, 0xfa, 0x55, 0xc5, 0xf8, 0x77, 0xc3, 0xf3, 0x0f, 0x1e, 0xfb,
+	}, make([]byte, x86MaxLength)...)
 	decode := decoderFor("x86_64")
 	for _, want := range []string{"ENDBR64", "PUSH", "VZEROUPPER", "RET", "ENDBR32"} {
 		got := decode(code)

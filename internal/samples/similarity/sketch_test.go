@@ -56,7 +56,8 @@ func TestEstimatesHoldForSetsOfEverySize(t *testing.T) {
 		data := noise(7, 2*size)
 		for _, shift := range []int{0, size / 10, size / 3, size} {
 			a, b := data[:size], data[shift:shift+size]
-			if got, want := Estimate(OfBytes(a), OfBytes(b)), gramsOf(a).jaccard(gramsOf(b)); math.Abs(got-want) > 0.1 || want == 1 && got != 1 {
+			if got, want := Estimate(OfBytes(a),
+				OfBytes(b)), gramsOf(a).jaccard(gramsOf(b)); math.Abs(got-want) > 0.1 || want == 1 && got != 1 {
 				t.Errorf("%d bytes shifted by %d: estimate %.2f, exactly %.2f", size, shift, got, want)
 			}
 		}

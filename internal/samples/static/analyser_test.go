@@ -119,7 +119,9 @@ func TestTheOperatorsRulesReachTheChild(t *testing.T) {
 func TestAFileThatKillsItsParserKeepsHashesAndStrings(t *testing.T) {
 	data := slices.Concat(assembled()["pe"], []byte("\x00http://a.example\x00"), noise(fatalSize))[:fatalSize]
 	got := analyse(t, newAnalyser(t), data)
-	same(t, "report", []any{got.SSDeep, got.OverallEntropy, got.Strings.URLs}, []any{ssdeep(data), entropy(data), []string{"http://a.example"}})
+	same(t, "report", []any{got.SSDeep, got.OverallEntropy, got.Strings.URLs}, []any{
+		ssdeep(data), entropy(data), []string{"http://a.example"},
+	})
 	if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "a parser's bug") || got.Sketches.Byte == nil {
 		t.Errorf("warnings %q, sketches %v", got.Warnings, got.Sketches)
 	}

@@ -40,10 +40,13 @@ func assemblePE(section string, code []byte) []byte {
 	return layout{
 		0: {"MZ"}, peHeaderPointer: {uint32(0x40)},
 		0x40: {
-			peSignature, pe.FileHeader{Machine: pe.IMAGE_FILE_MACHINE_I386, NumberOfSections: 2, SizeOfOptionalHeader: 224}, header,
+			peSignature, pe.FileHeader{
+				Machine: pe.IMAGE_FILE_MACHINE_I386, NumberOfSections: 2, SizeOfOptionalHeader: 224,
+			}, header,
 			pe.SectionHeader32{
-				Name: [8]byte{'.', 'r'}, VirtualSize: 0x1000, VirtualAddress: tables, SizeOfRawData: 0x1000, PointerToRawData: tables,
-				Characteristics: pe.IMAGE_SCN_MEM_READ,
+				Name: [8]byte{'.', 'r'}, VirtualSize: 0x1000, VirtualAddress: tables, SizeOfRawData: 0x1000,
+				PointerToRawData: tables,
+				Characteristics:  pe.IMAGE_SCN_MEM_READ,
 			},
 			pe.SectionHeader32{
 				Name: name, VirtualSize: 0x1000, VirtualAddress: text, SizeOfRawData: uint32(len(code)), PointerToRawData: text,
@@ -73,12 +76,19 @@ func assembleELF(code []byte) []byte {
 	return layout{
 		0: {
 			elf.Header32{
-				Ident: [16]byte{0x7f, 'E', 'L', 'F', 1, 2, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(elf.EM_MIPS), Version: 1, Entry: 0x200,
+				Ident: [16]byte{0x7f, 'E', 'L', 'F', 1, 2, 1}, Type: uint16(elf.ET_DYN), Machine: uint16(elf.EM_MIPS),
+				Version: 1, Entry: 0x200,
 				Phoff: 52, Phentsize: 32, Phnum: 1, Shoff: table, Shentsize: 40, Shnum: 4, Shstrndx: 3,
 			},
-			elf.Prog32{Type: uint32(elf.PT_LOAD), Off: 0x200, Vaddr: 0x200, Filesz: size, Memsz: size, Flags: uint32(elf.PF_R | elf.PF_X)},
+			elf.Prog32{
+				Type: uint32(elf.PT_LOAD), Off: 0x200, Vaddr: 0x200, Filesz: size, Memsz: size,
+				Flags: uint32(elf.PF_R | elf.PF_X),
+			},
 		},
-		0x100: {[]elf.Sym32{{}, {Name: 23, Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC)}, {Name: 28, Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC), Shndx: 1}}},
+		0x100: {[]elf.Sym32{
+			{}, {Name: 23, Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC)},
+			{Name: 28, Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC), Shndx: 1},
+		}},
 		0x180: {names},
 		0x200: {code, []elf.Section32{
 			{},
@@ -95,17 +105,29 @@ func assembleMachO() []byte {
 	name := func(s string) (padded [16]byte) { copy(padded[:], s); return padded }
 	return layout{
 		0: {
-			macho.FileHeader{Magic: macho.Magic64, Cpu: macho.CpuArm64, Type: macho.TypeExec, Ncmd: 5, Cmdsz: 232 + 40 + 40 + 24 + 24}, uint32(0),
-			macho.Segment64{Cmd: macho.LoadCmdSegment64, Len: 232, Name: name("__TEXT"), Addr: base, Memsz: 0x400, Filesz: 0x400, Prot: 5, Nsect: 2},
-			macho.Section64{Name: name("__text"), Seg: name("__TEXT"), Addr: base + 0x200, Size: 4, Offset: 0x200, Flags: machoInstructions},
+			macho.FileHeader{
+				Magic: macho.Magic64, Cpu: macho.CpuArm64, Type: macho.TypeExec, Ncmd: 5, Cmdsz: 232 + 40 + 40 + 24 + 24,
+			}, uint32(0),
+			macho.Segment64{
+				Cmd: macho.LoadCmdSegment64, Len: 232, Name: name("__TEXT"), Addr: base, Memsz: 0x400,
+				Filesz: 0x400, Prot: 5, Nsect: 2,
+			},
+			macho.Section64{
+				Name: name("__text"), Seg: name("__TEXT"), Addr: base + 0x200, Size: 4, Offset: 0x200, Flags: machoInstructions,
+			},
 			macho.Section64{Name: name("__bss"), Seg: name("__TEXT"), Size: 1 << 20, Flags: machoZeroFill},
 			macho.DylibCmd{Cmd: machoLoadWeakDylib, Len: 40, Name: 24}, name("libz.dylib"),
 			macho.DylibCmd{Cmd: macho.LoadCmdDylib, Len: 40, Name: 24}, name("libSystem.dylib"),
 			[]uint32{machoLoadMain, 24}, []uint64{0x200, 0},
-			macho.SymtabCmd{Cmd: macho.LoadCmdSymtab, Len: 24, Symoff: 0x300, Nsyms: 4, Stroff: 0x380, Strsize: uint32(len(names))},
+			macho.SymtabCmd{
+				Cmd: macho.LoadCmdSymtab, Len: 24, Symoff: 0x300, Nsyms: 4, Stroff: 0x380, Strsize: uint32(len(names)),
+			},
 		},
 		0x200: {[]byte{0xc0, 0x03, 0x5f, 0xd6}},
-		0x300: {[]macho.Nlist64{{Name: 1, Type: 0x0f, Sect: 1}, {Name: 7, Type: 1, Desc: 2 << 8}, {Name: 13, Type: 1, Desc: 1 << 8}, {Name: 22, Type: 0x0e, Sect: 1}}},
+		0x300: {[]macho.Nlist64{
+			{Name: 1, Type: 0x0f, Sect: 1}, {Name: 7, Type: 1, Desc: 2 << 8}, {Name: 13, Type: 1, Desc: 1 << 8},
+			{Name: 22, Type: 0x0e, Sect: 1},
+		}},
 		0x380: {names},
 	}.bytes(binary.LittleEndian, 0x400)
 }

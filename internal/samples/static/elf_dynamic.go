@@ -7,7 +7,8 @@ import (
 
 // elfTables are the dynamic tags that hold the address of a table.
 var elfTables = []elf.DynTag{
-	elf.DT_STRTAB, elf.DT_HASH, elf.DT_GNU_HASH, elf.DT_VERSYM, elf.DT_VERNEED, elf.DT_VERDEF, elf.DT_REL, elf.DT_RELA, elf.DT_JMPREL,
+	elf.DT_STRTAB, elf.DT_HASH, elf.DT_GNU_HASH, elf.DT_VERSYM, elf.DT_VERNEED, elf.DT_VERDEF, elf.DT_REL,
+	elf.DT_RELA, elf.DT_JMPREL,
 }
 
 // elfImage finds the dynamic symbols as the loader does. debug/elf needs the section table for them, so

@@ -29,13 +29,15 @@ func parsed(data []byte) *findings {
 func assembled() map[string][]byte {
 	code := bytes.Repeat([]byte{0x90, 0xc3}, 32)
 	return map[string][]byte{
-		"pe": assemblePE(".text", code), "elf": assembleELF(code), "macho": assembleMachO(), "universal": assembleUniversal(assembleMachO()),
+		"pe": assemblePE(".text", code), "elf": assembleELF(code), "macho": assembleMachO(),
+		"universal": assembleUniversal(assembleMachO()),
 	}
 }
 
 func TestPEImportsByOrdinalAreNamed(t *testing.T) {
 	same(t, "imports", parsed(assembled()["pe"]).imports, map[string][]string{
-		"KERNEL32.dll": {"Sleep", "ord7"}, "WSOCK32.DLL": {"connect", "ord9999"}, "OLEAUT32.dll": {"SysAllocString"}, "winspool.drv": {"ord4"},
+		"KERNEL32.dll": {"Sleep", "ord7"}, "WSOCK32.DLL": {"connect", "ord9999"}, "OLEAUT32.dll": {"SysAllocString"},
+		"winspool.drv": {"ord4"},
 	})
 }
 
@@ -53,8 +55,12 @@ func TestELFOfAnotherClassAndByteOrder(t *testing.T) {
 func TestMachO(t *testing.T) {
 	for _, name := range []string{"macho", "universal"} {
 		p := parsed(assembled()[name])
-		same(t, name+" header", []any{p.format, p.architecture, p.entryPoint, p.warnings}, []any{FormatMachO, "arm64", uint64(0x100000200), []string{}})
-		same(t, name+" sections", p.sections, []Section{{"__text", 4, 4, 2, []string{"read", "execute"}}, {"__bss", 1 << 20, 0, 0, []string{"read"}}})
+		same(t, name+" header", []any{
+			p.format, p.architecture, p.entryPoint, p.warnings,
+		}, []any{FormatMachO, "arm64", uint64(0x100000200), []string{}})
+		same(t, name+" sections", p.sections, []Section{
+			{"__text", 4, 4, 2, []string{"read", "execute"}}, {"__bss", 1 << 20, 0, 0, []string{"read"}},
+		})
 		same(t, name+" imports", p.imports, map[string][]string{"libSystem.dylib": {"puts"}, "libz.dylib": {"deflate"}})
 		same(t, name+" exports", p.exports, []string{"main"})
 	}
@@ -81,7 +87,8 @@ func wide(s string) string { return strings.Join(strings.Split(s, ""), "\x00") +
 
 func TestStrings(t *testing.T) {
 	data := strings.Join([]string{
-		"short", "see https://b.example/a?x=1, or \"ftp://a.example\".", "gluedhttp://192.0.2.7:80/", "https://b.example/a?x=1", "http:// only",
+		"short", "see https://b.example/a?x=1, or \"ftp://a.example\".", "gluedhttp://192.0.2.7:80/",
+		"https://b.example/a?x=1", "http:// only",
 		"1.3.6.1.4.1 999.1.1.1 at 198.51.100.1.", `reg add "HKLM\Software\Toy Maker" /f`, `C:\Software\no`,
 		wide(`SOFTWARE\Microsoft\Windows\CurrentVersion\Run`), wide("http://wide.example"), wide("short"),
 	}, "\xff")
@@ -99,7 +106,9 @@ func TestAListKeepsItsFirstInOrder(t *testing.T) {
 		data = fmt.Appendf(data, "http://%04d.example\n", i)
 	}
 	urls := findStrings(data).summary().URLs
-	same(t, "count and ends", []any{len(urls), urls[0], urls[len(urls)-1]}, []any{1024, "http://0000.example", "http://1023.example"})
+	same(t, "count and ends", []any{len(urls), urls[0], urls[len(urls)-1]}, []any{
+		1024, "http://0000.example", "http://1023.example",
+	})
 }
 
 // wellFormed checks what the package promises of any file's Report.
@@ -143,7 +152,9 @@ func TestOverlappingSectionsCostNoMoreThanTheFileTwice(t *testing.T) {
 	for range 2 * maxSections {
 		p.addSection(Section{RawSize: 1 << 16}, 0, access{execute: true})
 	}
-	same(t, "sections, code and warnings", []int{len(p.sections), len(slices.Concat(p.code...)), len(p.warnings)}, []int{maxSections, 2 << 16, 2})
+	same(t, "sections, code and warnings", []int{
+		len(p.sections), len(slices.Concat(p.code...)), len(p.warnings),
+	}, []int{maxSections, 2 << 16, 2})
 }
 
 func fuzzFormat(f *testing.F, seeds ...string) {
@@ -161,12 +172,16 @@ func FuzzELF(f *testing.F)   { fuzzFormat(f, "elf") }
 func FuzzMachO(f *testing.F) { fuzzFormat(f, "macho", "universal") }
 
 func FuzzStrings(f *testing.F) {
-	for _, seed := range []string{"", "sixsix", "\x01" + wide("sixsix"), `http://a.example 192.0.2.1 HKCU\a`, "://...\\", string(noise(4096))} {
+	for _, seed := range []string{
+		"", "sixsix", "\x01" + wide("sixsix"), `http://a.example 192.0.2.1 HKCU\a`, "://...\\", string(noise(4096)),
+	} {
 		f.Add([]byte(seed))
 	}
 	narrow, utf16 := regexp.MustCompile(`[\t -~]{6,}`), regexp.MustCompile(`(?:[\t -~]\x00){6,}`)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		got := findStrings(data).summary()
-		same(t, "counts", []int{got.ASCIICount, got.UTF16Count}, []int{len(narrow.FindAll(data, -1)), len(utf16.FindAll(data, -1))})
+		same(t, "counts", []int{got.ASCIICount, got.UTF16Count}, []int{
+			len(narrow.FindAll(data, -1)), len(utf16.FindAll(data, -1)),
+		})
 	})
 }

@@ -106,12 +106,14 @@ func addMachOSections(f *findings, file *macho.File, start uint64) {
 	}
 	for _, s := range file.Sections {
 		section := Section{Name: s.Name, VirtualSize: s.Size, RawSize: s.Size}
-		if kind := s.Flags & machoSectionKind; kind == machoZeroFill || kind == machoLargeZeroFill || kind == machoThreadZeroFill {
+		if kind := s.Flags & machoSectionKind; kind == machoZeroFill || kind == machoLargeZeroFill ||
+			kind == machoThreadZeroFill {
 			section.RawSize = 0
 		}
 		// Constants share the executable segment with code, so the section's own attributes decide.
 		f.addSection(section, start+uint64(s.Offset), access{
-			read: protections[s.Seg]&machoMayRead != 0, write: protections[s.Seg]&machoMayWrite != 0, execute: s.Flags&machoInstructions != 0,
+			read: protections[s.Seg]&machoMayRead != 0, write: protections[s.Seg]&machoMayWrite != 0,
+			execute: s.Flags&machoInstructions != 0,
 		})
 	}
 }

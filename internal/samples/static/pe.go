@@ -105,7 +105,9 @@ func (m *peImage) readSections(table uint64, count uint16, alignment uint32) {
 			offset &^= peSectorSize - 1 // as the loader does, and packers rely on
 		}
 		m.regions = append(m.regions, peRegion{s.VirtualAddress, byteRange(m.data, offset, uint64(s.SizeOfRawData))})
-		m.addSection(Section{Name: cString(s.Name[:]), VirtualSize: uint64(s.VirtualSize), RawSize: uint64(s.SizeOfRawData)}, offset, access{
+		m.addSection(Section{
+			Name: cString(s.Name[:]), VirtualSize: uint64(s.VirtualSize), RawSize: uint64(s.SizeOfRawData),
+		}, offset, access{
 			read:    s.Characteristics&pe.IMAGE_SCN_MEM_READ != 0,
 			write:   s.Characteristics&pe.IMAGE_SCN_MEM_WRITE != 0,
 			execute: s.Characteristics&pe.IMAGE_SCN_MEM_EXECUTE != 0,

@@ -50,7 +50,8 @@ func peFiles(t *testing.T) []string {
 	if testing.Short() {
 		t.Skip("too slow for a short run")
 	}
-	paths := installed("MZ", "/usr/share/nsis", "/usr/lib/python3/dist-packages/distlib", "/usr/i686-w64-mingw32/lib", "/usr/x86_64-w64-mingw32/lib")
+	paths := installed("MZ", "/usr/share/nsis", "/usr/lib/python3/dist-packages/distlib", "/usr/i686-w64-mingw32/lib",
+		"/usr/x86_64-w64-mingw32/lib")
 	if len(paths) == 0 {
 		t.Skip("no PE files: install nsis-common, python3-distlib and libz-mingw-w64")
 	}
@@ -209,7 +210,9 @@ func agreeWithPefile(t *testing.T, reports map[string]Report) {
 	}
 	for path, got := range reports {
 		want := references[path]
-		same(t, path+" header", []any{got.FileFormat, got.Architecture, got.EntryPoint}, []any{want.FileFormat, want.Architecture, want.EntryPoint})
+		same(t, path+" header", []any{got.FileFormat, got.Architecture, got.EntryPoint}, []any{
+			want.FileFormat, want.Architecture, want.EntryPoint,
+		})
 		same(t, path+" imphash", got.Imphash, want.Imphash)
 		same(t, path+" imports", got.Imports, want.Imports)
 		same(t, path+" exports", got.Exports, want.Exports)
@@ -226,7 +229,8 @@ func agreeWithPefile(t *testing.T, reports map[string]Report) {
 func agreeWithReadelf(t *testing.T, reports map[string]Report) {
 	args := []string{"--wide", "--file-header", "--sections", "--dynamic", "--dyn-syms", "--version-info"}
 	listings := map[string]string{}
-	for part := range strings.SplitSeq(reference(t, "readelf", append(args, slices.Collect(maps.Keys(reports))...)...), "\nFile: ") {
+	for part := range strings.SplitSeq(reference(t, "readelf", append(args, slices.Collect(maps.Keys(reports))...)...),
+		"\nFile: ") {
 		path, listing, _ := strings.Cut(part, "\n")
 		listings[path] = listing
 	}

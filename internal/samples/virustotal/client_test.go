@@ -161,7 +161,8 @@ func TestOddAnswersRevealNothing(t *testing.T) {
 		server := httptest.NewServer(handler)
 		v, err := New(server.URL, key).Lookup(t.Context(), hash(1))
 		server.Close()
-		if err == nil || v.Verdict != Unknown || strings.Contains(err.Error(), key) || strings.Contains(err.Error(), "127.0.0.1") {
+		if err == nil || v.Verdict != Unknown || strings.Contains(err.Error(), key) ||
+			strings.Contains(err.Error(), "127.0.0.1") {
 			t.Errorf("%s: got %+v, %v", name, v, err)
 		}
 	}

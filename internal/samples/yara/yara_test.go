@@ -185,7 +185,9 @@ func TestAnyFilename(t *testing.T) {
 		rule named { condition: filename matches /^/ or filepath contains "" or true }
 		rule program { condition: filename == "A b.EXE" and extension == ".exe" and owner == "" and filetype == "" }`})
 	t.Chdir(folder(t, map[string]string{"1": "x"}))
-	for _, name := range []string{"", "123", "-5", "1.5", "1.", "a.001", "true", "-r", "a=b", "a\x00\n\xff", strings.Repeat("x", 1<<18)} {
+	for _, name := range []string{
+		"", "123", "-5", "1.5", "1.", "a.001", "true", "-r", "a=b", "a\x00\n\xff", strings.Repeat("x", 1<<18),
+	} {
 		if _, names := scan(t, s, "1", name); !slices.Equal(names, []string{"named"}) {
 			t.Errorf("%.20q: got %v", name, names)
 		}

@@ -36,7 +36,9 @@ func countIndicators(args []string) (test, error) {
 		ids := s.where(func(o Object) bool { return o.Type() == "indicator" })
 		slices.Sort(ids)
 		ids = slices.Compact(ids)
-		return finding{float64(len(ids)) >= least && float64(len(ids)) <= most, ids, fmt.Sprintf("the number of indicators is %d", len(ids))}
+		return finding{
+			float64(len(ids)) >= least && float64(len(ids)) <= most, ids, fmt.Sprintf("the number of indicators is %d", len(ids)),
+		}
 	}, errors.Join(errLeast, errMost)
 }
 
@@ -66,10 +68,11 @@ func confidenceAbove(args []string) (test, error) {
 	if err != nil || threshold > 1 {
 		return nil, errors.New("the confidence must be a number from 0 to 1")
 	}
-	return everyObject("no object states a confidence", "objects whose confidence is not above that", func(o Object) (bool, bool) {
-		confidence, stated := o.Get("confidence").Number()
-		return confidence/100 > threshold, stated
-	})
+	return everyObject("no object states a confidence", "objects whose confidence is not above that",
+		func(o Object) (bool, bool) {
+			confidence, stated := o.Get("confidence").Number()
+			return confidence/100 > threshold, stated
+		})
 }
 
 func tlpAtMost(args []string) (_ test, err error) {
@@ -79,12 +82,16 @@ func tlpAtMost(args []string) (_ test, err error) {
 			return nil, errors.New(fault.Message(err))
 		}
 	}
-	return everyObject("there is no object", "objects marked above that", func(o Object) (bool, bool) { return o.TLP <= ceiling, true })
+	return everyObject("there is no object", "objects marked above that", func(o Object) (bool, bool) {
+		return o.TLP <= ceiling, true
+	})
 }
 
 // lastObserved returns when an object was last seen. Without such a time, it is that of its own making.
 func lastObserved(o Object) (last time.Time, dated bool) {
-	for _, properties := range [][]string{{"first_observed", "last_observed", "first_seen", "last_seen"}, {"valid_from"}, {"created"}} {
+	for _, properties := range [][]string{
+		{"first_observed", "last_observed", "first_seen", "last_seen"}, {"valid_from"}, {"created"},
+	} {
 		var times []time.Time
 		for _, property := range properties {
 			if t, err := time.Parse(time.RFC3339Nano, o.Text(property)); err == nil {

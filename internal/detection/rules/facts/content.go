@@ -10,7 +10,8 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 )
 
-// valueTest finds values as the workspace's search does. An address also matches a range that holds it, and a range all that it overlaps.
+// valueTest finds values as the workspace's search does.
+// An address also matches a range that holds it, and a range all that it overlaps.
 func valueTest(kind stix.Kind, typed string, also func(objectValue) bool) (test, error) {
 	wanted := stix.ParseValue(typed)
 	network, isNetwork := prefixOf(wanted)
@@ -124,7 +125,8 @@ func hasRelationship(args []string) (test, error) {
 		}
 		return foundAny(s.where(func(o Object) bool {
 			return o.Type() == "relationship" &&
-				argumentMatches(args[0], typeOf(o.Text("source_ref"))) && argumentMatches(args[1], o.Text("relationship_type")) && argumentMatches(args[2], typeOf(o.Text("target_ref")))
+				argumentMatches(args[0], typeOf(o.Text("source_ref"))) &&
+				argumentMatches(args[1], o.Text("relationship_type")) && argumentMatches(args[2], typeOf(o.Text("target_ref")))
 		}))
 	}, nil
 }

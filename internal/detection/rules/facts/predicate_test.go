@@ -50,11 +50,13 @@ func TestPredicates(t *testing.T) {
 		"stix_rel intrusion-set uses malware": "relationship--1", "stix_rel malware uses *": "",
 		"count_indicators 2 2": "indicator--hash indicator--range", "count_indicators 3": "",
 		"confidence_above 0.69": "indicator--hash indicator--range", "confidence_above 0.7": "", "tlp_at_most green": "",
-		"observed_after 2024-06-01": "bear", "observed_before 2024-06-01": "", "observed_before 2026-01-01": "bear indicator--range",
+		"observed_after 2024-06-01": "bear", "observed_before 2024-06-01": "",
+		"observed_before 2026-01-01": "bear indicator--range",
 	} {
 		words, trace := strings.Fields(call), Trace{Set: set}
 		detail, err := trace.Ask(words[0], words[1:]...)
-		if got := trace.Verdict(detail.Matched, nil).ObjectIDs; err != nil || detail.Matched != (want != "") || !slices.Equal(got, strings.Fields(want)) {
+		if got := trace.Verdict(detail.Matched, nil).ObjectIDs; err != nil || detail.Matched != (want != "") ||
+			!slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("%s: %+v, %v", call, detail, err)
 		}
 	}
@@ -68,14 +70,16 @@ func TestTheSameContentTwiceIsOneMember(t *testing.T) {
 }
 
 func TestAMissNamesTheObjectsInTheWay(t *testing.T) {
-	if detail, _ := (&Trace{Set: example(t)}).Ask("tlp_at_most", "green"); !slices.Equal(detail.ObjectIDs, []string{"domain-name--1"}) {
+	if detail, _ := (&Trace{Set: example(t)}).Ask("tlp_at_most", "green"); !slices.Equal(detail.ObjectIDs,
+		[]string{"domain-name--1"}) {
 		t.Errorf("%+v", detail)
 	}
 }
 
 func TestABadCallIsRefusedBeforeItRuns(t *testing.T) {
 	for _, call := range []string{
-		"has_nothing x", "has_ip", "has_ip bad.example", "has_ttp 1059", "confidence_above 70", "tlp_at_most purple", "observed_after soon",
+		"has_nothing x", "has_ip", "has_ip bad.example", "has_ttp 1059", "confidence_above 70",
+		"tlp_at_most purple", "observed_after soon",
 		"observed_after 9999-12-31T23:59:59-01:00",
 	} {
 		if words := strings.Fields(call); Check(words[0], words[1:]...) == nil {

@@ -83,7 +83,9 @@ func (t *Trace) Ask(name string, args ...string) (Detail, error) {
 		return Detail{}, err
 	}
 	found := test(t.Set)
-	detail := Detail{Condition: truncate.Runes(condition, 300), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message}
+	detail := Detail{
+		Condition: truncate.Runes(condition, 300), Matched: found.holds, ObjectIDs: IDs(found.ids), Message: found.message,
+	}
 	if found.holds {
 		t.matchedIDs = IDs(append(t.matchedIDs, detail.ObjectIDs...))
 	}

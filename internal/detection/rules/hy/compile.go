@@ -141,7 +141,8 @@ func (c *compiler) symbol(f form) string {
 	}
 	f.text = names[0]
 	value := c.emitTemporary(f, "%s", c.variable(f))
-	if _, defined := c.scope.find(mangle(f.text)); !defined && refusalReason(f.text) != "" && !slices.ContainsFunc(names[1:], isMethod) {
+	if _, defined := c.scope.find(mangle(f.text)); !defined && refusalReason(f.text) != "" &&
+		!slices.ContainsFunc(names[1:], isMethod) {
 		return value // The refusal of os says all that there is to say of os.system.
 	}
 	return c.attributes(f, value, names[1:]...)
@@ -178,7 +179,8 @@ func (c *compiler) expression(f form) string {
 		if len(args) != 1 && len(args) != 2 {
 			return c.fail(f, "(:%.60s …) takes a dictionary, and perhaps a default", head.text)
 		}
-		return c.emitTemporary(f, "_lookup(%s, *%s)", syntax.Quote(strings.ReplaceAll(head.text, "-", "_"), false), c.elements(args))
+		return c.emitTemporary(f, "_lookup(%s, *%s)", syntax.Quote(strings.ReplaceAll(head.text, "-", "_"), false),
+			c.elements(args))
 	case symbol:
 		if value, ok := c.specialForm(f, head.text, args); ok {
 			return value

@@ -54,32 +54,64 @@ var values = [][2]string{
 	{"[1 ; no\r\n #_ (open 1) #_ #_ 2 3 4]", `[1, 4]`},
 	{`[(if 0 1 2) (when 1 2 3) (when 0 1) (do) (cond 0 1 2 3 4 5) (cond 0 1)]`, `[2, 3, None, None, 3, None]`},
 	{`[(and) (or) (and 1 0 (/ 1 0)) (or 0 2 (/ 1 0)) (not [])]`, `[True, None, 0, 2, True]`},
-	{`[(+) (*) (+ 1 2 3) (- 1) (- 9 1 2) (/ 2) (/ 7 2) (// -7 2) (% -7 2) (** 2 3 2) (+ True 1) (* "a" 2)]`, `[0, 1, 6, -1, 6, 0.5, 3.5, -4, 1, 512, 2, "aa"]`},
+	{
+		`[(+) (*) (+ 1 2 3) (- 1) (- 9 1 2) (/ 2) (/ 7 2) (// -7 2) (% -7 2) (** 2 3 2) (+ True 1) (* "a" 2)]`,
+		`[0, 1, 6, -1, 6, 0.5, 3.5, -4, 1, 512, 2, "aa"]`,
+	},
 	{`[(< 1 2 3) (< 1 3 2) (> 1 2 (/ 1 0)) (= 1 1.0 True) (!= 1 2) (<= #* [1 1])]`, `[True, False, False, True, True, True]`},
 	{`[(in 1 [1]) (not-in "a" "cat") (is None None) (is [] []) (is-not 0 False)]`, `[True, False, True, False, True]`},
 	{`(setv x 1) [x (do (setv x 2) x) (when x (setv x 3)) x (setx y 4) y]`, `[1, 2, None, 3, 4, 4]`},
-	{`(setv [a #(b c)] [1 "xy"] d {"k" [0]} (get d "k" 0) 5) (+= (get d "k" 0) 1) (-= a 2) [a b c d]`, `[-1, "x", "y", {"k": [6]}]`},
+	{
+		`(setv [a #(b c)] [1 "xy"] d {"k" [0]} (get d "k" 0) 5) (+= (get d "k" 0) 1) (-= a 2) [a b c d]`,
+		`[-1, "x", "y", {"k": [6]}]`,
+	},
 	{`(setv x 1) [(let [x (+ x 1) y x] (setv x 5 z 6) [x y]) x z]`, `[[5, 2], 1, 6]`},
 	{`(let [x 1 f (fn [] x) x 2] [(f) x])`, `[1, 2]`},
 	{`(setv x 0) [(lfor x [1 2 3] :if (> x 1) :setv y (* x x) z [0 1] (+ y z)) x]`, `[[4, 5, 9, 10], 0]`},
-	{`[(list (gfor c "hé" c)) (dfor [k v] [[1 2]] v k) (len (sfor x [1 1] x)) (lfor x [1 2 3] :do (when (= x 2) (break)) x)]`, `[["h", "é"], {2: 1}, 1, [1]]`},
-	{`[(any (gfor x [1 0] y [1] (/ y x))) (all (gfor x [1 0] (- (/ 1 x) 1))) (all (gfor x [] x)) (next (gfor x [1 0] (/ 1 x))) (next (gfor x [] x) 7)]`, `[True, False, True, 1.0, 7]`},
+	{
+		`[(list (gfor c "hé" c)) (dfor [k v] [[1 2]] v k) (len (sfor x [1 1] x)) (lfor x [1 2 3] :do (when (= x 2) (break)) x)]`, `[["h", "é"], {2: 1}, 1, [1]]`,
+	},
+	{
+		`[(any (gfor x [1 0] y [1] (/ y x))) (all (gfor x [1 0] (- (/ 1 x) 1))) (all (gfor x [] x)) (next (gfor x [1 0] (/ 1 x))) (next (gfor x [] x) 7)]`, `[True, False, True, 1.0, 7]`,
+	},
 	{`(setv n 0) (for [i (range 9) :if (% i 2)] (when (= i 3) (continue)) (when (> i 5) (break)) (+= n i)) [n i]`, `[6, 7]`},
 	{`(setv n 0) (while (do (+= n 1) (< n 5))) (for [x [1]] (return n)) 0`, `5`},
 	{`(defn f [n] "Factorial." (if (< n 2) 1 (* n (f (- n 1))))) (f 20)`, `2432902008176640000`},
 	{`(defn adder [n] (fn [x] (+ x n))) ((adder 1) 2)`, `3`},
-	{`(defn f [a [by-two 2] #* rest] [a by_two rest]) [(f 1) (f :by-two 3 1) (f #* [1 2 3])]`, `[[1, 2, ()], [1, 3, ()], [1, 2, (3,)]]`},
-	{`(setv bad? 1 load 2 _t1 3 é 4 list 5 file 6 has-ip (fn [] 7)) [bad? load _t1 é list file (has-ip) #(#* "a")]`, `[1, 2, 3, 4, 5, 6, 7, ("a",)]`},
-	{`(setv s "A b") [(.lower s) (s.upper) ((. s split)) (. s (split " ") [1] (upper)) (.join "-" "ab")]`, `["a b", "A B", ["A", "b"], "B", "a-b"]`},
-	{`[(get [[1 2]] 0 -1) (get "hé" 1) (len "hé") (cut "héllo" 1 3) (cut [1 2 3] 2) (:a-b {"a_b" 1}) (:z {} 2)]`, `[2, "é", 2, "él", [1, 2], 1, 2]`},
-	{`[(sum [True 2]) (min 2 1) (max ["a" "bb"] :key len) (max [] :default 0) (sorted [1 2] :reverse True) (round 2.5) (round 1.26 1)]`, `[3, 1, "bb", 0, [2, 1], 2, 1.3]`},
-	{`[(enumerate "a" 1) (zip [1] [2]) (map + [1] [2]) (filter None [0 1]) (int "7") (str 7) (isinstance 1 #(str int))]`, `[[(1, "a")], [(1, 2)], [3], [1], 7, "7", True]`},
+	{
+		`(defn f [a [by-two 2] #* rest] [a by_two rest]) [(f 1) (f :by-two 3 1) (f #* [1 2 3])]`,
+		`[[1, 2, ()], [1, 3, ()], [1, 2, (3,)]]`,
+	},
+	{
+		`(setv bad? 1 load 2 _t1 3 é 4 list 5 file 6 has-ip (fn [] 7)) [bad? load _t1 é list file (has-ip) #(#* "a")]`,
+		`[1, 2, 3, 4, 5, 6, 7, ("a",)]`,
+	},
+	{
+		`(setv s "A b") [(.lower s) (s.upper) ((. s split)) (. s (split " ") [1] (upper)) (.join "-" "ab")]`,
+		`["a b", "A B", ["A", "b"], "B", "a-b"]`,
+	},
+	{
+		`[(get [[1 2]] 0 -1) (get "hé" 1) (len "hé") (cut "héllo" 1 3) (cut [1 2 3] 2) (:a-b {"a_b" 1}) (:z {} 2)]`,
+		`[2, "é", 2, "él", [1, 2], 1, 2]`,
+	},
+	{
+		`[(sum [True 2]) (min 2 1) (max ["a" "bb"] :key len) (max [] :default 0) (sorted [1 2] :reverse True) (round 2.5) (round 1.26 1)]`, `[3, 1, "bb", 0, [2, 1], 2, 1.3]`,
+	},
+	{
+		`[(enumerate "a" 1) (zip [1] [2]) (map + [1] [2]) (filter None [0 1]) (int "7") (str 7) (isinstance 1 #(str int))]`, `[[(1, "a")], [(1, 2)], [3], [1], 7, "7", True]`,
+	},
 	{`(setv a [2 1 2] b (.copy a)) (.sort a) (+= b [0]) (.reverse b) [a b (.count a 2)]`, `[[1, 2, 2], [0, 2, 1, 2], 2]`},
-	{`(map len [(.get-stix-objects inv) (inv.get-stix-objects "malware") (.get-indicators inv) (.get-indicators inv :kind "ip") (.get-nodes inv)])`, `[5, 2, 2, 1, 4]`},
-	{`(.get-edges inv)`, `[{"source": "indicator--1", "relation": "indicates", "target": "malware--1", "id": "relationship--1"}]`},
+	{
+		`(map len [(.get-stix-objects inv) (inv.get-stix-objects "malware") (.get-indicators inv) (.get-indicators inv :kind "ip") (.get-nodes inv)])`, `[5, 2, 2, 1, 4]`,
+	},
+	{
+		`(.get-edges inv)`, `[{"source": "indicator--1", "relation": "indicates", "target": "malware--1", "id": "relationship--1"}]`,
+	},
 	{`(setv o (get (.get-nodes inv) 0)) [(get o "x") (.get o "confidence") (.get o "z" 1) (in "name" o) (len o) (= o (dict o)) (in o (.get-nodes inv)) (isinstance o dict)]`,
 		`[{"n": 1.5, "no": None, "yes": True}, 80, 1, True, 6, True, True, True]`},
-	{`(setv i inv) [(has-domain "bad.example") (has-domain i "no.example") (count-indicators inv 1 2) (count-indicators 3 None) (confidence-above 0.5)]`, `[True, False, True, False, True]`},
+	{
+		`(setv i inv) [(has-domain "bad.example") (has-domain i "no.example") (count-indicators inv 1 2) (count-indicators 3 None) (confidence-above 0.5)]`, `[True, False, True, False, True]`,
+	},
 }
 
 func TestForms(t *testing.T) {

@@ -38,14 +38,15 @@ func (inv investigation) Attr(name string) (starlark.Value, error) {
 
 // listMethod makes a method with one optional filter.
 func listMethod(name, parameter string, list func(filter string) ([]starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-		filter := facts.Any
-		if err := starlark.UnpackArgs(name, args, named, parameter+"??", &filter); err != nil {
-			return nil, err
-		}
-		values, err := list(filter)
-		return starlark.NewList(values), err
-	})
+	return starlark.NewBuiltin(name,
+		func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+			filter := facts.Any
+			if err := starlark.UnpackArgs(name, args, named, parameter+"??", &filter); err != nil {
+				return nil, err
+			}
+			values, err := list(filter)
+			return starlark.NewList(values), err
+		})
 }
 
 func matchesFilter(filter, value string) bool {

@@ -92,7 +92,8 @@ func (c *compiler) collectPairs(at form, args []form) string {
 // no generators, and these are the places where a rule relies on one being lazy.
 func (c *compiler) search(at form, name string, args []form) (_ string, ok bool) {
 	_, defined := c.scope.find(name)
-	direct := len(args) > 0 && args[0].calls("gfor") && len(args[0].items) > 3 && (len(args) == 1 || len(args) == 2 && name == "next")
+	direct := len(args) > 0 && args[0].calls("gfor") && len(args[0].items) > 3 &&
+		(len(args) == 1 || len(args) == 2 && name == "next")
 	if defined || !direct {
 		if !defined && name == "next" {
 			return c.fail(at, "next is written (next (gfor …) default)"), true

@@ -32,7 +32,10 @@ var runtime = sync.OnceValue(func() starlark.StringDict {
 	for _, signature := range facts.Names() {
 		public[signature.Name] = predicate(signature.Name)
 	}
-	all := starlark.StringDict{"_check_depth": starlark.NewBuiltin("call", checkDepth), "_check_size": starlark.NewBuiltin("list", checkSize), "_add": public[mangle("+")]}
+	all := starlark.StringDict{
+		"_check_depth": starlark.NewBuiltin("call", checkDepth), "_check_size": starlark.NewBuiltin("list", checkSize),
+		"_add": public[mangle("+")],
+	}
 	defined, err := starlark.ExecFileOptions(dialect(), &starlark.Thread{}, "prelude", prelude, maps.Clone(all))
 	if err != nil {
 		panic(err) // The prelude is part of the program.
@@ -87,10 +90,11 @@ func predicate(name string) *starlark.Builtin {
 
 // positional makes a builtin that takes no keywords.
 func positional(name string, do func(*starlark.Thread, starlark.Tuple) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-		if len(named) > 0 {
-			return nil, fmt.Errorf("%s takes no keywords", name)
-		}
-		return do(thread, args)
-	})
+	return starlark.NewBuiltin(name,
+		func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+			if len(named) > 0 {
+				return nil, fmt.Errorf("%s takes no keywords", name)
+			}
+			return do(thread, args)
+		})
 }

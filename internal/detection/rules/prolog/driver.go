@@ -45,7 +45,8 @@ func predicateClauses() string {
 // ask returns rows that are not empty.
 func (d *driver) ask(ctx context.Context, request []byte) (rows [][]string, err error) {
 	answer, err := d.child.Ask(ctx, isolate.Request{Body: request})
-	if err == nil && (json.Unmarshal(answer, &rows) != nil || slices.ContainsFunc(rows, func(row []string) bool { return len(row) == 0 })) {
+	isEmpty := func(row []string) bool { return len(row) == 0 }
+	if err == nil && (json.Unmarshal(answer, &rows) != nil || slices.ContainsFunc(rows, isEmpty)) {
 		err = errProtocol
 	}
 	if err != nil {

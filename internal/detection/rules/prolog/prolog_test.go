@@ -79,24 +79,34 @@ func TestMatches(t *testing.T) {
 		{`match(M) :- node(M, tool).`, nil},
 		{"% note\r\nmatch(M) :-\r\n property(M, name, \"Toy Loader\").\r\n", []string{loader}},
 		{`match(M) :- property(M, name, 'it''s \\ 😀\n\0\'').').`, []string{awkward}},
-		{`match(M) :- findall(L, property(M0, labels, L), [loader, 'tlp:amber']), property(M0, is_family, true), M = M0.`, []string{loader}},
+		{
+			`match(M) :- findall(L, property(M0, labels, L), [loader, 'tlp:amber']), property(M0, is_family, true), M = M0.`, []string{loader},
+		},
 		{`match(M) :- node(M, _), findall(K, property(M, K, 'Toy Loader'), [name]).`, []string{loader}},
-		{`match(M) :- call(property(M), x_size, -1.5), property(M, x_huge, H), H > 1.0e300, \+ property(M, x_none, _).`, []string{awkward}},
+		{
+			`match(M) :- call(property(M), x_size, -1.5), property(M, x_huge, H), H > 1.0e300, \+ property(M, x_none, _).`, []string{awkward},
+		},
 		{`match(M) :- confidence(M, 80), marking(M, amber).`, []string{loader}},
 		{`match(yes) :- has_domain("bad.example"), count_indicators(1), count_indicators(0, 1).`, []string{"indicator--1"}},
 		{`match(_) :- stix_rel(_, indicates, malware).`, []string{"relationship--1"}},
 		{`match(_) :- has_domain('good.example').`, nil},
 		{`match(N) :- between(1, inf, N).`, []string{}},
-		{`match(M) :- aggregate_all(count, node(_, malware), 2), setof(X, T^node(X, T), Xs), include([Y]>>confidence(Y, _), Xs, [M]).`, []string{loader}},
+		{
+			`match(M) :- aggregate_all(count, node(_, malware), 2), setof(X, T^node(X, T), Xs), include([Y]>>confidence(Y, _), Xs, [M]).`, []string{loader},
+		},
 		{`match(M) :- findall(N, limit(2, distinct(N, node(N, malware))), Ns), maplist(atom_length, Ns, Ls), sum_list(Ls, S), S > 0,
 		   foldl([A, B, C]>>(C is A + B), Ls, 0, S), max_member(_, Ls), nth1(1, Ns, M), last(Ns, O), dif(M, O), subtract(Ns, [M], [O]),
 		   pairs_keys_values(Ps, Ns, Ls), list_to_assoc(Ps, As), get_assoc(M, As, _), list_to_ord_set(Ns, Os), ord_memberchk(M, Os),
 		   forall(member(Z, Ns), atom(Z)), exclude(==(M), Ns, _), numlist(1, 2, _), once(select(M, Ns, _)), ignore(fail), not(fail),
-		   aggregate(count, Q^node(Q, malware), 2), msort(Ns, _), order_by([asc(R)], member(R, Ns)), flatten([Ns], _).`, []string{loader}},
+		   aggregate(count, Q^node(Q, malware), 2), msort(Ns, _), order_by([asc(R)], member(R, Ns)), flatten([Ns], _).`,
+			[]string{loader}},
 		{`match(M) :- property(M, name, N), string_lower(N, L), sub_string(L, 0, _, _, "toy"), split_string(N, " ", "", [_, W]),
 		   atom_string(A, W), format(atom('Loader!'), "~w!", [A]).`, []string{loader}},
 		{"match(M) :- property(M, name, N), atom_codes(N, Cs), phrase(toy, Cs, _).\ntoy --> `Toy`.", []string{loader}},
-		{`match(M) :- unless(confidence(M0, 0)), member(M0, x), confidence(M, _). unless(G) :- \+ G. member(_, x).`, []string{loader}},
+		{
+			`match(M) :- unless(confidence(M0, 0)), member(M0, x), confidence(M, _). unless(G) :- \+ G. member(_, x).`,
+			[]string{loader},
+		},
 		{`match(M) :- writeln('[["missed"]]'), format("~w~n", [noise]), confidence(M, _), M \== assert.`, []string{loader}},
 	}
 	var bodies []string
@@ -115,7 +125,8 @@ func TestMatches(t *testing.T) {
 
 func TestDetailsNameThePredicateThatFailed(t *testing.T) {
 	got := judge(t, newEngine(t, prolog.Options{}), sample(t), `match(x) :- has_malware(_), has_ttp('T1059').`)[0].Details
-	if len(got) != 3 || got[0].Condition != "has_malware(*)" || !got[0].Matched || got[1].Condition != "has_ttp(T1059)" || got[1].Matched {
+	if len(got) != 3 || got[0].Condition != "has_malware(*)" || !got[0].Matched ||
+		got[1].Condition != "has_ttp(T1059)" || got[1].Matched {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -226,7 +237,8 @@ func TestAFailureIsTheRulesOwn(t *testing.T) {
 
 func TestNothingOutlivesItsRuleOrCall(t *testing.T) {
 	engine := newEngine(t, prolog.Options{})
-	got := judge(t, engine, sample(t), `match(M) :- mine(M). mine(M) :- node(M, _). last(_, _).`, `match(M) :- mine(M).`, `match(x) :- last([a], b).`)
+	got := judge(t, engine, sample(t), `match(M) :- mine(M). mine(M) :- node(M, _). last(_, _).`,
+		`match(M) :- mine(M).`, `match(x) :- last([a], b).`)
 	if !got[0].Matched || !strings.Contains(got[1].Error, "undefined predicate mine/1") || got[2].Matched {
 		t.Errorf("got %+v", got)
 	}
@@ -240,7 +252,8 @@ func TestCancellingEndsTheCall(t *testing.T) {
 	judge(t, engine, sample(t), anyMalware)
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if _, err := engine.Judge(ctx, []string{`match(M) :- node(M, _), sleep(60).`}, sample(t)); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := engine.Judge(ctx, []string{`match(M) :- node(M, _), sleep(60).`}, sample(t)); !errors.Is(err,
+		context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 	if got := judge(t, engine, setOf(t), anyMalware)[0]; got.Matched || got.Error != "" {

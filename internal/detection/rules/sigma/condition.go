@@ -18,7 +18,8 @@ type conditionParser struct {
 
 func (p *conditionParser) parse(text string) (query, error) {
 	if _, aggregation, found := strings.Cut(text, "|"); found {
-		return nil, fmt.Errorf("aggregations (| %.40s) are not supported: a rule looks at one object at a time", strings.TrimSpace(aggregation))
+		return nil, fmt.Errorf("aggregations (| %.40s) are not supported: a rule looks at one object at a time",
+			strings.TrimSpace(aggregation))
 	}
 	p.tokens = strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(text))
 	q, err := p.or(0)

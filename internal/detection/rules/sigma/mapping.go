@@ -106,7 +106,8 @@ func (m *mapper) binary(process properties) properties {
 }
 
 func (m *mapper) image(process properties) string {
-	return cmp.Or(m.path(m.binary(process)), text(process, "x_image"), firstWord(text(process, "command_line")), text(process, "name"))
+	return cmp.Or(m.path(m.binary(process)), text(process, "x_image"),
+		firstWord(text(process, "command_line")), text(process, "name"))
 }
 
 func firstWord(commandLine string) string {
@@ -128,7 +129,8 @@ func (m *mapper) path(file properties) string {
 		return name
 	case strings.HasSuffix(directory, "/") || strings.HasSuffix(directory, `\`):
 		return directory + name
-	case directory[0] != '/' && strings.Contains(directory, `\`), !strings.Contains(directory, "/") && strings.ContainsAny(directory, ":%"):
+	case directory[0] != '/' && strings.Contains(directory, `\`),
+		!strings.Contains(directory, "/") && strings.ContainsAny(directory, ":%"):
 		return directory + `\` + name
 	}
 	return directory + "/" + name

@@ -30,7 +30,9 @@ func TestMapping(t *testing.T) {
 	)
 	const process, file, network, registry = "category: process_creation", "category: file_event", "category: network_connection", "category: registry_set"
 	for _, c := range []struct{ logsource, selection, want string }{
-		{process, `{Image: 'C:\Windows\cmd.exe', CommandLine: cmd /c dir, User: ann, CurrentDirectory: 'C:\', Hashes: SHA256=AB12}`, "cmd"},
+		{
+			process, `{Image: 'C:\Windows\cmd.exe', CommandLine: cmd /c dir, User: ann, CurrentDirectory: 'C:\', Hashes: SHA256=AB12}`, "cmd",
+		},
 		{process, `{ParentImage: 'C:\Program Files\word.exe', ParentCommandLine|endswith: a.doc}`, "bare cmd"},
 		{process, `{Image: /usr/bin/sh, ParentImage: null}`, "shell"},
 		{process, `Image: tool`, "bare"},

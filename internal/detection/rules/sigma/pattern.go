@@ -95,7 +95,9 @@ func (p pattern) matcher(cased bool) (matcher, error) {
 		return matcher{}, errors.New("the value is too long")
 	}
 	// Taking every wildcard as * is cheap, and rules out nearly all that the expression would.
-	return matcher{literals, func(c *cell) bool { return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased)) }}, nil
+	return matcher{literals, func(c *cell) bool {
+		return matchParts(parts, c.form(cased)) && exact.MatchString(c.form(cased))
+	}}, nil
 }
 
 func expression(parts []string, wildcards []rune) string {

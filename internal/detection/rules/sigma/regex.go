@@ -46,11 +46,14 @@ func regexMatcher(expression, flags string) (matcher, error) {
 	tree, errTree := syntax.Parse(expression, syntax.Perl)
 	compiled, err := regexp.Compile(expression)
 	if errTree != nil || err != nil {
-		return matcher{}, fmt.Errorf("the regular expression is invalid or not supported: %.200s", strings.TrimPrefix(fmt.Sprint(err), "error parsing regexp: "))
+		return matcher{}, fmt.Errorf("the regular expression is invalid or not supported: %.200s",
+			strings.TrimPrefix(fmt.Sprint(err), "error parsing regexp: "))
 	}
 	literals := requiredLiterals(tree)
 	return matcher{literals, func(c *cell) bool {
-		return !slices.ContainsFunc(literals, func(text string) bool { return !strings.Contains(c.folded, text) }) && compiled.MatchString(c.text)
+		return !slices.ContainsFunc(literals, func(text string) bool {
+			return !strings.Contains(c.folded, text)
+		}) && compiled.MatchString(c.text)
 	}}, nil
 }
 

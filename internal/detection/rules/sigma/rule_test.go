@@ -207,11 +207,23 @@ func TestDetails(t *testing.T) {
 		detail int
 		want   string
 	}{
-		{[]string{filtered, hit}, 0, "{tool true [hit] matches 2 objects; hit satisfies Image|endswith: '/fetch' (it has '/bin/fetch') and CommandLine|contains: '--save' (it has 'fetch --save')}"},
+		{
+			[]string{filtered, hit}, 0,
+			"{tool true [hit] matches 2 objects; hit satisfies Image|endswith: '/fetch' (it has '/bin/fetch') and CommandLine|contains: '--save' (it has 'fetch --save')}",
+		},
 		{[]string{filtered, hit}, 1, "{trusted true [] matches 1 object; filtered satisfies User: 'root' (it has 'root')}"},
-		{[]string{filtered, hit}, 3, "{tool and not trusted and not nested true [hit] Toy download (author: A. Nalyst) matches 1 object}"},
-		{[]string{far, near}, 0, "{tool false [] matches no object; the closest, near, fails CommandLine|contains: '--save' (it has 'fetch --show')}"},
-		{[]string{far, near}, 3, "{tool and not trusted and not nested false [] no object satisfies the condition, of 2 objects looked at}"},
+		{
+			[]string{filtered, hit}, 3,
+			"{tool and not trusted and not nested true [hit] Toy download (author: A. Nalyst) matches 1 object}",
+		},
+		{
+			[]string{far, near}, 0,
+			"{tool false [] matches no object; the closest, near, fails CommandLine|contains: '--save' (it has 'fetch --show')}",
+		},
+		{
+			[]string{far, near}, 3,
+			"{tool and not trusted and not nested false [] no object satisfies the condition, of 2 objects looked at}",
+		},
 		{nil, 0, "{tool false [] there is no object to look at}"},
 	} {
 		if got := fmt.Sprint(rule.Judge(eventsOf(t, c.bodies...)).Details[c.detail]); got != c.want {

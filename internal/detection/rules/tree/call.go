@@ -15,7 +15,8 @@ var (
 	joinedCalls = regexp.MustCompile(`(?i)\)\s*(and|or|&&|\|\||,)\s*(not\s+)?[a-z]+[_-][\w-]+\s*\(`)
 )
 
-// parseCall reads name(argument, …). A predicate's last argument takes the rest, so a name or a URL may hold commas. Any may be quoted.
+// parseCall reads name(argument, …). A predicate's last argument takes the rest, so a name or a URL may hold commas.
+// Any may be quoted.
 func parseCall(text string) (name string, args []string, err error) {
 	found := callForm.FindStringSubmatch(text)
 	if found == nil {

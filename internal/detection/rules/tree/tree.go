@@ -72,7 +72,9 @@ func Compile(body string) (*Rule, []facts.Diagnostic) {
 		}
 	}
 	if rule == nil {
-		r.diagnostics = append(r.diagnostics, facts.Diagnostic{Line: 1, Message: "the rule needs the key conditions, or for Sigma, detection"})
+		r.diagnostics = append(r.diagnostics, facts.Diagnostic{
+			Line: 1, Message: "the rule needs the key conditions, or for Sigma, detection",
+		})
 	}
 	if len(r.diagnostics) > 0 {
 		return nil, r.diagnostics

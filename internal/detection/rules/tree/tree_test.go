@@ -59,7 +59,8 @@ var faulty = map[string]facts.Diagnostic{
 
 func TestDiagnosticsHaveTheirLine(t *testing.T) {
 	for body, want := range faulty {
-		if rule, got := Compile(body); rule != nil || len(got) != 1 || got[0].Line != want.Line || !strings.Contains(got[0].Message, want.Message) {
+		if rule, got := Compile(body); rule != nil || len(got) != 1 || got[0].Line != want.Line ||
+			!strings.Contains(got[0].Message, want.Message) {
 			t.Errorf("%q: %+v", body, got)
 		}
 	}

@@ -32,12 +32,14 @@ func TestLoadNamesAndSkipsBadFiles(t *testing.T) {
 		"README.md":      {Data: []byte("# Rules")},
 	}
 	bad := map[string]struct{ text, cause string }{
-		"twice.yml":     {good, `another rule is named "good"`},
-		"empty.yml":     {"", "holds no rule"},
-		"yaml.yml":      {"rule: [", "yaml: line 1"},
-		"nameless.yml":  {ruleText("", "api: Sleep"), "name is missing"},
-		"scope.yml":     {ruleText("name: r, scope: page", "api: Sleep"), `scope "page"`},
-		"feature.yml":   {ruleText("name: half", "api: Sleep") + ruleText("name: r", "apy: Sleep"), `line 3: unknown feature "apy"`},
+		"twice.yml":    {good, `another rule is named "good"`},
+		"empty.yml":    {"", "holds no rule"},
+		"yaml.yml":     {"rule: [", "yaml: line 1"},
+		"nameless.yml": {ruleText("", "api: Sleep"), "name is missing"},
+		"scope.yml":    {ruleText("name: r, scope: page", "api: Sleep"), `scope "page"`},
+		"feature.yml": {
+			ruleText("name: half", "api: Sleep") + ruleText("name: r", "apy: Sleep"), `line 3: unknown feature "apy"`,
+		},
 		"statement.yml": {ruleText("name: r", "xor: [api: Sleep]"), `unknown statement "xor"`},
 		"hollow.yml":    {ruleText("name: r", "and: []"), "and is empty"},
 		"count.yml":     {ruleText("name: r", "count(api(Sleep)): lots"), `count "lots"`},
@@ -84,7 +86,8 @@ func TestUnmarshalRefusesOtherBytes(t *testing.T) {
 func publicRules(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
-	if out, err := exec.CommandContext(t.Context(), "tar", "-xzf", corpus.Path(t, "capa-rules", "rules.tar.gz"), "-C", dir).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "tar", "-xzf", corpus.Path(t, "capa-rules", "rules.tar.gz"), "-C",
+		dir).CombinedOutput(); err != nil {
 		t.Fatalf("tar: %v: %s", err, out)
 	}
 	return dir

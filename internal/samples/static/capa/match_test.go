@@ -77,7 +77,8 @@ func TestStatements(t *testing.T) {
 		},
 	} {
 		for _, statement := range statements {
-			rules := mustParse(t, others, ruleText("name: is, scope: file", statement), ruleText("name: not, scope: file", "not: ["+statement+"]"))
+			rules := mustParse(t, others, ruleText("name: is, scope: file", statement),
+				ruleText("name: not, scope: file", "not: ["+statement+"]"))
 			expected := map[truth][]Match{
 				yes:     {{Rule: "is", Attack: []string{}}},
 				likely:  {{Rule: "is", Attack: []string{}, Approximate: true}},
@@ -130,7 +131,8 @@ func TestCyclesMatchOnlyWithEvidence(t *testing.T) {
 }
 
 func TestMatchesShareNothing(t *testing.T) {
-	rules := mustParse(t, ruleText(`name: r, namespace: n/m, att&ck: ["B::C [T1059.004]", "A [T1027]", "D [T1027]"]`, "string: /hello/i"))
+	rules := mustParse(t, ruleText(`name: r, namespace: n/m, att&ck: ["B::C [T1059.004]", "A [T1027]", "D [T1027]"]`,
+		"string: /hello/i"))
 	want := []Match{{"r", "n/m", []string{"T1027", "T1059.004"}, true}}
 	var wg sync.WaitGroup
 	for range 8 {

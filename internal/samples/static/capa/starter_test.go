@@ -17,13 +17,15 @@ import (
 func TestStarterRules(t *testing.T) {
 	type example struct{ imports, exports, sections, strings string }
 	windows := map[string]example{
-		"start a Windows program":                    {imports: "ShellExecuteExW"},
-		"list running processes":                     {imports: "CreateToolhelp32Snapshot,Process32NextW"},
-		"write and run code in another process":      {imports: "VirtualAllocEx,WriteProcessMemory,CreateRemoteThread"},
-		"replace the image of a new process":         {imports: "CreateProcessA,NtUnmapViewOfSection,WriteProcessMemory,SetThreadContext"},
-		"change the privileges of a token":           {imports: "LookupPrivilegeValueW,AdjustTokenPrivileges"},
-		"dump the memory of LSASS":                   {imports: "MiniDumpWriteDump,OpenProcess", strings: "LSASS.exe"},
-		"decrypt saved browser passwords":            {imports: "CryptUnprotectData", strings: `SELECT password_value FROM logins,Browser\User Data`},
+		"start a Windows program":               {imports: "ShellExecuteExW"},
+		"list running processes":                {imports: "CreateToolhelp32Snapshot,Process32NextW"},
+		"write and run code in another process": {imports: "VirtualAllocEx,WriteProcessMemory,CreateRemoteThread"},
+		"replace the image of a new process":    {imports: "CreateProcessA,NtUnmapViewOfSection,WriteProcessMemory,SetThreadContext"},
+		"change the privileges of a token":      {imports: "LookupPrivilegeValueW,AdjustTokenPrivileges"},
+		"dump the memory of LSASS":              {imports: "MiniDumpWriteDump,OpenProcess", strings: "LSASS.exe"},
+		"decrypt saved browser passwords": {
+			imports: "CryptUnprotectData", strings: `SELECT password_value FROM logins,Browser\User Data`,
+		},
 		"record keystrokes":                          {imports: "GetAsyncKeyState,GetForegroundWindow", strings: "[Caps Lock]"},
 		"read the clipboard":                         {imports: "OpenClipboard,GetClipboardData"},
 		"write to the registry":                      {imports: "RegSetValueExW"},
@@ -62,7 +64,10 @@ func TestStarterRules(t *testing.T) {
 	split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
 	check := func(format, system string, examples map[string]example) {
 		for name, e := range examples {
-			f := Features{format, system, "amd64", map[string][]string{"*": split(e.imports)}, split(e.exports), split(e.sections), split(e.strings)}
+			f := Features{
+				format, system, "amd64", map[string][]string{"*": split(e.imports)}, split(e.exports),
+				split(e.sections), split(e.strings),
+			}
 			matches := func() bool {
 				return slices.ContainsFunc(rules.Match(f), func(m Match) bool { return m.Rule == name && !m.Approximate })
 			}
@@ -97,7 +102,10 @@ func TestStarterTechniquesExist(t *testing.T) {
 func TestOrdinaryProgramsShowNoTechnique(t *testing.T) {
 	rules := mustLoad(t, "")
 	programs, capable := 0, 0
-	for _, pattern := range []string{"/usr/bin/[a-ds]*", "/usr/share/nsis/Stubs/*", "/usr/share/nsis/Plugins/*/*", "/usr/lib/python3/dist-packages/distlib/*.exe"} {
+	for _, pattern := range []string{
+		"/usr/bin/[a-ds]*", "/usr/share/nsis/Stubs/*", "/usr/share/nsis/Plugins/*/*",
+		"/usr/lib/python3/dist-packages/distlib/*.exe",
+	} {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
 			f, ok := readProgram(path)

@@ -34,7 +34,9 @@ func TestSumAgreesWithTheProgram(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, pattern := range []string{"/usr/bin/[a-f]*", "/usr/share/nsis/Stubs/*", "/usr/share/nsis/Plugins/*/*", "/usr/share/common-licenses/*"} {
+	for _, pattern := range []string{
+		"/usr/bin/[a-f]*", "/usr/share/nsis/Stubs/*", "/usr/share/nsis/Plugins/*/*", "/usr/share/common-licenses/*",
+	} {
 		found, _ := filepath.Glob(pattern) // the patterns are well formed
 		paths = append(paths, found...)
 	}
@@ -82,7 +84,9 @@ func TestSumNeedsLengthAndVariety(t *testing.T) {
 }
 
 func TestLengthCodeStepsWhereTheReferenceDoes(t *testing.T) {
-	for _, last := range []int{57, 656, 3171, 3475, 543050, 1058252, 3321252, 3653374, 16787154, 52685306, 124229227, 136652151, 1011260767} {
+	for _, last := range []int{
+		57, 656, 3171, 3475, 543050, 1058252, 3321252, 3653374, 16787154, 52685306, 124229227, 136652151, 1011260767,
+	} {
 		if before, at, after := lengthCode(last-1), lengthCode(last), lengthCode(last+1); before != at || after != at+1 {
 			t.Errorf("around %d: codes %d, %d, %d", last, before, at, after)
 		}
