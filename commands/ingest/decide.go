@@ -10,6 +10,7 @@ import (
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/intel/feed"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/input"
 )
@@ -69,7 +70,7 @@ func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[
 // entries reads an accepted body. It passed the limits then, and this process's settings must not refuse it now.
 func entries(body io.Reader, request events.IngestRequested, from int) iter.Seq2[stix.Entry, error] {
 	limits := stix.Limits{BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth}
-	return stix.Entries(body, stix.Form(request.Form), limits, from)
+	return feed.Entries(body, stix.Form(request.Form), limits, from)
 }
 
 // MaxDepth is the most that the limit on nesting may be set to.

@@ -1,4 +1,4 @@
-// Package ingest takes in STIX bodies and decides each of their objects.
+// Package ingest takes in bodies in the formats of package feed, and decides each of their STIX objects.
 //
 // A body is acknowledged only once it is in the blob store and its request is in the log.
 // From there a job finishes it whatever happens to the client or the server.

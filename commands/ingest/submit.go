@@ -16,6 +16,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/feed"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/stix/author"
 	"github.com/custody/custody/internal/platform/fault"
@@ -106,7 +107,7 @@ func (c *Commands) spool(ctx context.Context, body io.Reader) (request events.In
 		return request, err
 	}
 	defer writer.Discard()
-	layout, err := stix.Survey(io.TeeReader(body, writer), c.limits)
+	layout, err := feed.Survey(io.TeeReader(body, writer), c.limits)
 	if err != nil {
 		return request, err
 	}

@@ -24,13 +24,24 @@ type Limits struct {
 	Depth int
 }
 
-var errBrokenGzip = errors.New("broken gzip")
+// TooManyObjects is the refusal of a body that holds more than l.Objects.
+func (l Limits) TooManyObjects() error {
+	return fault.TooLarge("the body holds more than the limit of %d objects (--max-ingest-objects)", l.Objects)
+}
+
+var errBrokenGzip = fault.Invalid("the body's gzip stream is broken or cut short")
+
+// Unpack returns the text of a body as it was sent, plain or gzip: in UTF-8, without a byte order mark,
+// and ended by a fault once it passes l.BodyBytes. The reader's own errors are wrapped.
+func Unpack(body io.Reader, l Limits) io.Reader {
+	unpacked := &unpacker{sent: bufio.NewReader(source{body})}
+	return input.Decode(&capped{r: unpacked, limit: l.BodyBytes})
+}
 
 // scan gives read a scanner over the JSON text of a body, checks that nothing follows what it has read,
-// and words any failure for the sender. Positions count in that text: unpacked, in UTF-8, without a byte order mark.
-func scan(body io.Reader, l Limits, read func(*jsonscan.Scanner) error) error {
-	unpacked := &unpacker{sent: bufio.NewReader(source{body})}
-	s := jsonscan.NewScanner(input.Decode(&capped{r: unpacked, limit: l.BodyBytes}), l.Depth)
+// and words any failure for the sender. Positions count in that text.
+func scan(text io.Reader, l Limits, read func(*jsonscan.Scanner) error) error {
+	s := jsonscan.NewScanner(text, l.Depth)
 	err := read(s)
 	if err == nil {
 		err = s.End()
@@ -73,7 +84,7 @@ type unpacker struct {
 
 func (u *unpacker) Read(p []byte) (n int, err error) {
 	if u.content == nil {
-		u.content, err = unpack(u.sent)
+		u.content, err = gunzipIfGzip(u.sent)
 	}
 	if err == nil {
 		n, err = u.content.Read(p)
@@ -84,7 +95,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 	return n, errBrokenGzip
 }
 
-func unpack(sent *bufio.Reader) (io.Reader, error) {
+func gunzipIfGzip(sent *bufio.Reader) (io.Reader, error) {
 	magic, err := sent.Peek(2)
 	if fromSource(err) {
 		return nil, err

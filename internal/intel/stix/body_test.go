@@ -40,12 +40,12 @@ func gzipped(text string) string {
 // read surveys a body and returns its entries.
 func read(t testing.TB, body string, l stix.Limits) (stix.Form, []stix.Entry) {
 	t.Helper()
-	layout, err := stix.Survey(strings.NewReader(body), l)
+	layout, err := stix.Survey(stix.Unpack(strings.NewReader(body), l), l)
 	if err != nil {
 		t.Fatalf("%.80q: %v", body, err)
 	}
 	var entries []stix.Entry
-	for entry, err := range stix.Entries(strings.NewReader(body), layout.Form, l, 0) {
+	for entry, err := range stix.Entries(stix.Unpack(strings.NewReader(body), l), layout.Form, l, 0) {
 		if err != nil || entry.Index != len(entries) || (entry.Object == nil) == (entry.Rejection == nil) {
 			t.Fatalf("%.80q: got %+v, %v", body, entry, err)
 		}
@@ -121,7 +121,7 @@ func TestSurveyRefuses(t *testing.T) {
 		},
 	} {
 		for body, want := range cases {
-			_, err := stix.Survey(strings.NewReader(body), tight())
+			_, err := stix.Survey(stix.Unpack(strings.NewReader(body), tight()), tight())
 			if fault.KindOf(err) != kind || !strings.Contains(fault.Message(err), want) {
 				t.Errorf("%.60q: got %v, want %q", body, err, want)
 			}
@@ -140,7 +140,7 @@ func TestReaderErrorsAreNotBlamedOnTheBody(t *testing.T) {
 	for _, body := range []string{tool, gzipped(tool)} {
 		for cut := range len(body) + 1 {
 			broken := io.MultiReader(strings.NewReader(body[:cut]), iotest.ErrReader(lost))
-			_, err := stix.Survey(broken, tight())
+			_, err := stix.Survey(stix.Unpack(broken, tight()), tight())
 			if !errors.Is(err, lost) || fault.KindOf(err) != fault.KindInternal {
 				t.Errorf("after %d bytes of %q: got %v", cut, body, err)
 			}
@@ -150,7 +150,7 @@ func TestReaderErrorsAreNotBlamedOnTheBody(t *testing.T) {
 
 func TestEntriesResumeAndStop(t *testing.T) {
 	var got []int
-	for entry, err := range stix.Entries(strings.NewReader(`[0,1,2,3,4]`), stix.FormArray, roomy(), 2) {
+	for entry, err := range stix.Entries(stix.Unpack(strings.NewReader(`[0,1,2,3,4]`), roomy()), stix.FormArray, roomy(), 2) {
 		if got = append(got, entry.Index); err != nil || len(got) == 2 {
 			break
 		}
@@ -197,8 +197,8 @@ func TestMemoryIsFlat(t *testing.T) {
 		}
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		layout, err := stix.Survey(body(), l)
-		for _, entryErr := range stix.Entries(body(), layout.Form, l, 0) {
+		layout, err := stix.Survey(stix.Unpack(body(), l), l)
+		for _, entryErr := range stix.Entries(stix.Unpack(body(), l), layout.Form, l, 0) {
 			err = errors.Join(err, entryErr)
 		}
 		runtime.ReadMemStats(&after)
@@ -213,7 +213,7 @@ func FuzzSurveyVouchesForEntries(f *testing.F) {
 		f.Add([]byte(body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		if _, err := stix.Survey(bytes.NewReader(body), tight()); err == nil {
+		if _, err := stix.Survey(stix.Unpack(bytes.NewReader(body), tight()), tight()); err == nil {
 			read(t, string(body), tight())
 		} else if fault.KindOf(err) == fault.KindInternal {
 			t.Fatalf("not a refusal: %v", err)

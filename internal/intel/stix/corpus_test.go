@@ -71,14 +71,14 @@ func BenchmarkEnterprise(b *testing.B) {
 	form, entries := read(b, body, roomy())
 	b.Run("survey", func(b *testing.B) {
 		for b.Loop() {
-			if _, err := stix.Survey(strings.NewReader(body), roomy()); err != nil {
+			if _, err := stix.Survey(stix.Unpack(strings.NewReader(body), roomy()), roomy()); err != nil {
 				b.Fatal(err)
 			}
 		}
 	})
 	b.Run("entries", func(b *testing.B) {
 		for b.Loop() {
-			for _, err := range stix.Entries(strings.NewReader(body), form, roomy(), 0) {
+			for _, err := range stix.Entries(stix.Unpack(strings.NewReader(body), roomy()), form, roomy(), 0) {
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -37,11 +37,11 @@ const (
 
 var errStopped = errors.New("the caller has stopped iterating")
 
-// Entries yields the entries of a body whose form [Survey] has found, starting at index from.
+// Entries yields the entries of a text whose form [Survey] has found, starting at index from.
 // Earlier ones are passed over without being kept. An error is the last thing yielded.
-func Entries(body io.Reader, form Form, l Limits, from int) iter.Seq2[Entry, error] {
+func Entries(text io.Reader, form Form, l Limits, from int) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		err := scan(body, l, func(s *jsonscan.Scanner) error {
+		err := scan(text, l, func(s *jsonscan.Scanner) error {
 			index := -1
 			return eachEntry(s, form, func() error {
 				if index++; index < from {

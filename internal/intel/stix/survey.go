@@ -24,12 +24,12 @@ type Layout struct {
 	Count int
 }
 
-// Survey checks a whole body as it was sent, plain or gzip. If it passes, [Entries] can fail only as the reader does.
+// Survey checks the whole text that [Unpack] gives. If it passes, [Entries] can fail only as the reader does.
 //
-// It refuses with [fault.TooLarge] or, giving the position, [fault.Invalid]. The reader's own errors are wrapped.
-func Survey(body io.Reader, l Limits) (Layout, error) {
+// It refuses with [fault.TooLarge] or, giving the position, [fault.Invalid]. The reader's own errors are passed on.
+func Survey(text io.Reader, l Limits) (Layout, error) {
 	sv := survey{limits: l}
-	if err := scan(body, l, sv.root); err != nil {
+	if err := scan(text, l, sv.root); err != nil {
 		return Layout{}, err
 	}
 	return sv.layout()
@@ -115,7 +115,7 @@ func (sv *survey) list(s *jsonscan.Scanner) error {
 	return s.Array(func() error {
 		// Until the type is known, this may be a property of one object.
 		if sv.count++; sv.count > sv.limits.Objects && (sv.isArray || sv.isBundle) {
-			return sv.tooMany()
+			return sv.limits.TooManyObjects()
 		}
 		return s.Skip()
 	})
@@ -139,11 +139,7 @@ func (sv *survey) layout() (Layout, error) {
 			"the value at %v is not a STIX bundle, a TAXII envelope, a STIX object or an array of objects", sv.start)
 	}
 	if layout.Count > sv.limits.Objects {
-		return Layout{}, sv.tooMany()
+		return Layout{}, sv.limits.TooManyObjects()
 	}
 	return layout, nil
-}
-
-func (sv *survey) tooMany() error {
-	return fault.TooLarge("the body holds more than the limit of %d objects (--max-ingest-objects)", sv.limits.Objects)
 }
