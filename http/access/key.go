@@ -39,9 +39,9 @@ type keyJSON struct {
 type keyInput struct {
 	Body struct {
 		Name     string   `json:"name"`
-		Scopes   []string `json:"scopes" enum:"intake,ingest,redteam,taxii,metrics"`
-		Producer string   `json:"producer,omitempty" enum:"addon,ai,platform" default:"addon"`
-		MaxTLP   string   `json:"max_tlp,omitempty" enum:"clear,green,amber,amber+strict,red" default:"green"`
+		Scopes   []string `json:"scopes" enum:"intake,ingest,redteam,taxii,metrics" byHandler:"enum"`
+		Producer string   `json:"producer,omitempty" enum:"addon,ai,platform" default:"addon" byHandler:"enum,default"`
+		MaxTLP   string   `json:"max_tlp,omitempty" enum:"clear,green,amber,amber+strict,red" default:"green" byHandler:"enum,default"`
 		Tenant   string   `json:"tenant_id,omitempty" doc:"Your own, unless you are an admin of default and name another."`
 	}
 }

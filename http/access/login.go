@@ -53,8 +53,8 @@ type okJSON struct {
 
 type loginInput struct {
 	Body struct {
-		Username *string `json:"username" nullable:"false"`
-		Password *string `json:"password" nullable:"false"`
+		Username *string `json:"username" nullable:"false" byHandler:"nullable"`
+		Password *string `json:"password" nullable:"false" byHandler:"nullable"`
 	}
 }
 

@@ -79,7 +79,7 @@ type createUserInput struct {
 	Body struct {
 		Username string `json:"username"`
 		Password string `json:"password"`
-		Role     string `json:"role" enum:"viewer,auditor,analyst,senior_analyst,admin"`
+		Role     string `json:"role" enum:"viewer,auditor,analyst,senior_analyst,admin" byHandler:"enum"`
 		Tenant   string `json:"tenant_id,omitempty" doc:"Your own, unless you are an admin of default and name another."`
 	}
 }
@@ -95,7 +95,7 @@ func (x *Access) createUser(c *api.Call, in createUserInput) (userJSON, error) {
 type updateUserInput struct {
 	ID   string `path:"id" format:"uuid"`
 	Body struct {
-		Role     *string `json:"role,omitempty" enum:"viewer,auditor,analyst,senior_analyst,admin"`
+		Role     *string `json:"role,omitempty" enum:"viewer,auditor,analyst,senior_analyst,admin" byHandler:"enum"`
 		Password *string `json:"password,omitempty" doc:"Setting it ends the user's logins."`
 		IsActive *bool   `json:"is_active,omitempty" doc:"False ends the user's logins, and suspends the user's tokens."`
 	}

@@ -7,9 +7,11 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"reflect"
 	"strings"
 	"time"
 
@@ -124,9 +126,13 @@ type None struct{}
 type Written struct{}
 
 // Handle adds a route. In is a struct whose fields are bound as [bind] describes; Out is sent as JSON.
+// It panics if a tag of In would show a constraint that nothing enforces.
 func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, error)) {
 	if route.Status == 0 {
 		route.Status = http.StatusOK
+	}
+	if err := checkTags(reflect.TypeFor[In]()); err != nil {
+		panic(fmt.Errorf("%s %s: %w", route.Method, a.prefix+route.Path, err))
 	}
 	describe[In, Out](a, route)
 	respond := func(w http.ResponseWriter, r *http.Request) {

@@ -17,7 +17,7 @@ import (
 // bind fills a route's input. A field named Body is the JSON body. A field tagged path,
 // query or header is that parameter: a string, int, int64, float64, bool or time.Time, or
 // a pointer to one where absence matters. The tags default, minimum, maximum, enum and
-// format:"uuid" are enforced here and shown in the OpenAPI document.
+// format:"uuid" are enforced here and shown in the OpenAPI document; [checkTags] refuses any other.
 func bind(c *Call, route Route, in any) error {
 	query, err := url.ParseQuery(c.Request.URL.RawQuery)
 	if err != nil {
@@ -45,7 +45,7 @@ func bind(c *Call, route Route, in any) error {
 				continue
 			}
 		}
-		if err := set(value.FieldByIndex(field.Index), field.Tag, name, text); err != nil {
+		if err := setParameter(value.FieldByIndex(field.Index), field.Tag, name, text); err != nil {
 			return err
 		}
 	}
@@ -76,7 +76,7 @@ func pathValue(c *Call, name string) string {
 	return text
 }
 
-func set(target reflect.Value, tag reflect.StructTag, name, text string) (err error) {
+func setParameter(target reflect.Value, tag reflect.StructTag, name, text string) (err error) {
 	if err := input.Text(name, text); err != nil {
 		return err
 	}

@@ -73,7 +73,7 @@ func (x *RedTeam) history(c *api.Call, in struct {
 
 type authorizeJSON struct {
 	Operator string `json:"operator"`
-	Minutes  int    `json:"duration_minutes" minimum:"1" maximum:"1440"`
+	Minutes  int    `json:"duration_minutes" minimum:"1" maximum:"1440" byHandler:"minimum,maximum"`
 }
 
 type engagementTokenJSON struct {

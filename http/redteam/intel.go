@@ -48,7 +48,7 @@ func (x *RedTeam) feeds(c *api.Call, in Window) ([]feedJSON, error) {
 
 type probeJSON struct {
 	TechniqueID     string         `json:"technique_id"`
-	Priority        string         `json:"priority,omitempty" enum:"critical,high,medium" default:"high"`
+	Priority        string         `json:"priority,omitempty" enum:"critical,high,medium" default:"high" byHandler:"enum,default"`
 	Rationale       string         `json:"rationale,omitempty"`
 	SuggestedParams jsontext.Value `json:"suggested_params,omitzero" doc:"Only the technique's declared parameters are used"`
 	SourceGapID     string         `json:"source_gap_id,omitempty"`

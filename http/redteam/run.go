@@ -53,7 +53,7 @@ func runOf(r exercise.Run) runJSON {
 }
 
 type triggerJSON struct {
-	TriggeredBy     string `json:"triggered_by,omitempty" default:"manual"`
+	TriggeredBy     string `json:"triggered_by,omitempty" default:"manual" byHandler:"default"`
 	Async           *bool  `json:"async,omitempty" doc:"True unless it is sent. With false, the answer waits for the run's end"`
 	DryRun          bool   `json:"dry_run,omitempty"`
 	InvestigationID string `json:"investigation_id,omitempty" doc:"File the results here"`

@@ -34,7 +34,7 @@ type scenarioEditJSON struct {
 	Name         *string   `json:"name,omitempty" doc:"Required at first"`
 	Description  *string   `json:"description,omitempty"`
 	TechniqueIDs *[]string `json:"technique_ids,omitempty" doc:"Required at first"`
-	Status       *string   `json:"status,omitempty" enum:"active,archived"`
+	Status       *string   `json:"status,omitempty" enum:"active,archived" byHandler:"enum"`
 }
 
 func (x *RedTeam) listScenarios(c *api.Call, in Window) ([]scenarioJSON, error) {

@@ -62,7 +62,7 @@ type stageJSON struct {
 
 type tagJSON struct {
 	InvestigationID string  `json:"investigation_id"`
-	LinkType        string  `json:"link_type,omitempty" enum:"confirmed,inferred,suggested"`
+	LinkType        string  `json:"link_type,omitempty" enum:"confirmed,inferred,suggested" byHandler:"enum"`
 	TenantID        *string `json:"tenant_id" required:"false" doc:"A label, which grants nothing"`
 }
 

@@ -26,7 +26,7 @@ func (b *Builder) Mount(a *api.API) {
 }
 
 type buildJSON struct {
-	Seeds []seedJSON `json:"seeds" minItems:"1" maxItems:"1000"`
+	Seeds []seedJSON `json:"seeds" minItems:"1" maxItems:"1000" byHandler:"minItems,maxItems"`
 	Title string     `json:"title,omitempty"`
 }
 

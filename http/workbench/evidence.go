@@ -83,7 +83,7 @@ type evidenceWrite struct {
 }
 
 type relinkingJSON struct {
-	LinkType string `json:"link_type" enum:"suggested,inferred,confirmed"`
+	LinkType string `json:"link_type" enum:"suggested,inferred,confirmed" byHandler:"enum"`
 }
 
 func (w *Workbench) relinkEvidence(c *api.Call, in struct {

@@ -48,12 +48,12 @@ func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
 }
 
 type hypothesisEditJSON struct {
-	Title                  *string   `json:"title,omitempty" maxLength:"500" doc:"A new hypothesis needs one."`
-	Description            *string   `json:"description,omitempty" maxLength:"100000"`
-	Status                 *string   `json:"status,omitempty" enum:"open,supported,refuted,inconclusive"`
-	SourceReliability      *string   `json:"source_reliability,omitempty" enum:"A,B,C,D,E,F" doc:"F at first."`
-	InformationCredibility *int      `json:"information_credibility,omitempty" minimum:"1" maximum:"6" doc:"6 at first."`
-	Confidence             *int      `json:"stix_confidence,omitempty" minimum:"0" maximum:"100" doc:"Sets information_credibility, unless that is given too."`
+	Title                  *string   `json:"title,omitempty" maxLength:"500" byHandler:"maxLength" doc:"A new hypothesis needs one."`
+	Description            *string   `json:"description,omitempty" maxLength:"100000" byHandler:"maxLength"`
+	Status                 *string   `json:"status,omitempty" enum:"open,supported,refuted,inconclusive" byHandler:"enum"`
+	SourceReliability      *string   `json:"source_reliability,omitempty" enum:"A,B,C,D,E,F" byHandler:"enum" doc:"F at first."`
+	InformationCredibility *int      `json:"information_credibility,omitempty" minimum:"1" maximum:"6" byHandler:"minimum,maximum" doc:"6 at first."`
+	Confidence             *int      `json:"stix_confidence,omitempty" minimum:"0" maximum:"100" byHandler:"minimum,maximum" doc:"Sets information_credibility, unless that is given too."`
 	Tags                   *[]string `json:"tags,omitempty" doc:"The list replaces the present one."`
 	Supporting             *[]string `json:"supporting_evidence,omitempty" doc:"Ids of filed objects. The list replaces the present one."`
 	Refuting               *[]string `json:"refuting_evidence,omitempty" doc:"Ids of filed objects. The list replaces the present one."`

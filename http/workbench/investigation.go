@@ -119,8 +119,8 @@ func (w *Workbench) listInvestigations(c *api.Call, in struct {
 }
 
 type newInvestigationJSON struct {
-	Title       string `json:"title" maxLength:"500"`
-	Description string `json:"description,omitempty" maxLength:"100000"`
+	Title       string `json:"title" maxLength:"500" byHandler:"maxLength"`
+	Description string `json:"description,omitempty" maxLength:"100000" byHandler:"maxLength"`
 }
 
 // createInvestigation answers from the fold: were the read models behind, a 503 would have the client open a second one.
@@ -145,9 +145,9 @@ func (w *Workbench) readInvestigation(c *api.Call, in investigationPath) (invest
 }
 
 type investigationEditJSON struct {
-	Title       *string   `json:"title,omitempty" maxLength:"500"`
-	Description *string   `json:"description,omitempty" maxLength:"100000"`
-	Status      *string   `json:"status,omitempty" enum:"open,in_progress,review,closed"`
+	Title       *string   `json:"title,omitempty" maxLength:"500" byHandler:"maxLength"`
+	Description *string   `json:"description,omitempty" maxLength:"100000" byHandler:"maxLength"`
+	Status      *string   `json:"status,omitempty" enum:"open,in_progress,review,closed" byHandler:"enum"`
 	Members     *[]string `json:"members,omitempty" doc:"User ids. The list replaces the present one."`
 	CampaignIDs *[]string `json:"campaign_ids,omitempty" doc:"The list replaces the present one."`
 }

@@ -28,7 +28,7 @@ func noteOf(n queries.Note) noteJSON {
 }
 
 type newNoteJSON struct {
-	Content string `json:"content" maxLength:"100000"`
+	Content string `json:"content" maxLength:"100000" byHandler:"maxLength"`
 }
 
 func (n *Notebook) addNote(c *api.Call, in struct {

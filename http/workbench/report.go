@@ -114,8 +114,8 @@ type reportPath struct {
 }
 
 type reportOrderJSON struct {
-	Type string `json:"report_type,omitempty" default:"tactical" doc:"tactical (or technical), operational, or strategic (or executive)."`
-	TLP  string `json:"tlp,omitempty" default:"amber" doc:"Objects that are marked above it are only counted."`
+	Type string `json:"report_type,omitempty" default:"tactical" byHandler:"default" doc:"tactical (or technical), operational, or strategic (or executive)."`
+	TLP  string `json:"tlp,omitempty" default:"amber" byHandler:"default" doc:"Objects that are marked above it are only counted."`
 }
 
 func (r *Reports) request(c *api.Call, in struct {
@@ -190,7 +190,7 @@ type ReportTextsJSON struct {
 }
 
 type reportEditJSON struct {
-	Title    *string         `json:"title,omitempty" maxLength:"500"`
+	Title    *string         `json:"title,omitempty" maxLength:"500" byHandler:"maxLength"`
 	Sections ReportTextsJSON `json:"sections,omitzero"`
 	// A text at the top level wins, so one added to a report that is sent back whole takes effect.
 	ReportTextsJSON

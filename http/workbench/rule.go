@@ -128,8 +128,8 @@ type ruleEditJSON struct {
 	Name        *string   `json:"name,omitempty" doc:"Required at first"`
 	Description *string   `json:"description,omitempty"`
 	Body        *string   `json:"body,omitempty" doc:"Required at first"`
-	Engine      *string   `json:"engine,omitempty" enum:"yaml,hy,prolog" doc:"Required at first"`
-	Severity    *string   `json:"severity,omitempty" enum:"informational,low,medium,high,critical"`
+	Engine      *string   `json:"engine,omitempty" enum:"yaml,hy,prolog" byHandler:"enum" doc:"Required at first"`
+	Severity    *string   `json:"severity,omitempty" enum:"informational,low,medium,high,critical" byHandler:"enum"`
 	Tags        *[]string `json:"tags,omitempty"`
 }
 
