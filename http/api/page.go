@@ -32,3 +32,11 @@ func Map[V, T any](views []V, wire func(V) T) []T {
 	}
 	return items
 }
+
+// OrNull is the wire form of a text that is null when it is empty.
+func OrNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

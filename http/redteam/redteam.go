@@ -98,10 +98,3 @@ func within[T any](w Window, list []T) []T {
 	}
 	return list
 }
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}

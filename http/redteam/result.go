@@ -32,7 +32,7 @@ func resultsOf(run exercise.Run) []TechniqueResultJSON {
 	return api.Map(run.Results, func(r exercise.Result) TechniqueResultJSON {
 		return TechniqueResultJSON{
 			ID: r.ID, RunID: run.ID, ScenarioID: run.ScenarioID, TechniqueID: r.TechniqueID, Tactic: r.Tactic, Status: r.Status,
-			Findings: r.Findings, Evidence: r.Evidence, DetectedBy: r.DetectedBy, Error: orNull(r.Error), ExecutedAt: r.ExecutedAt,
+			Findings: r.Findings, Evidence: r.Evidence, DetectedBy: r.DetectedBy, Error: api.OrNull(r.Error), ExecutedAt: r.ExecutedAt,
 		}
 	})
 }

@@ -46,8 +46,8 @@ type runJSON struct {
 func runOf(r exercise.Run) runJSON {
 	return runJSON{
 		ID: r.ID, ScenarioID: r.ScenarioID, ScenarioName: r.ScenarioName, TechniqueIDs: r.TechniqueIDs, Status: r.Status,
-		TriggeredBy: r.TriggeredBy, RequestedBy: r.RequestedBy, TokenID: orNull(r.TokenID), DryRun: r.DryRun,
-		InvestigationID: orNull(r.InvestigationID), Probe: r.Probe, Error: orNull(r.Error),
+		TriggeredBy: r.TriggeredBy, RequestedBy: r.RequestedBy, TokenID: api.OrNull(r.TokenID), DryRun: r.DryRun,
+		InvestigationID: api.OrNull(r.InvestigationID), Probe: r.Probe, Error: api.OrNull(r.Error),
 		QueuedAt: r.QueuedAt, StartedAt: r.StartedAt, CompletedAt: r.CompletedAt,
 	}
 }

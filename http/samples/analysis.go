@@ -81,17 +81,17 @@ func analysisOf(r analysis.Record) analysisJSON {
 		QuarantinePath:     blob.Key(r.SHA256), QuarantineReason: r.Hold, EvasionObserved: r.EvasionObserved,
 		NetworkIsolation: r.NetworkIsolation,
 		ParentID:         r.ParentID, Stages: map[string]stageJSON{},
-		InvestigationID: optional(newest.InvestigationID), InvestigationLabel: optional(newest.TenantLabel),
-		InvestigationLink: optional(newest.LinkType),
+		InvestigationID: api.OrNull(newest.InvestigationID), InvestigationLabel: api.OrNull(newest.TenantLabel),
+		InvestigationLink: api.OrNull(newest.LinkType),
 		Investigations: api.Map(r.Tags, func(t analysis.Tag) tagJSON {
-			return tagJSON{t.InvestigationID, t.LinkType, optional(t.TenantLabel)}
+			return tagJSON{t.InvestigationID, t.LinkType, api.OrNull(t.TenantLabel)}
 		}),
 	}
 	if r.StartedAt != nil && r.CompletedAt != nil {
 		out.DurationSeconds = max(0, int(r.CompletedAt.Sub(*r.StartedAt).Seconds()))
 	}
 	for name, stage := range r.Stages {
-		out.Stages[name] = stageJSON{stage.Status, optional(stage.Reason)}
+		out.Stages[name] = stageJSON{stage.Status, api.OrNull(stage.Reason)}
 	}
 	return out
 }
@@ -103,13 +103,6 @@ func optionalTime(t *time.Time) *string {
 		return nil
 	}
 	return new(formatTime(*t))
-}
-
-func optional(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 type analysisPath struct {

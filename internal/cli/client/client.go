@@ -49,7 +49,8 @@ func (c Client) Call(ctx context.Context, method, path string, body, into any) e
 // Open sends a request and leaves the answer's body to the caller. Any status but a success is a [*Refusal].
 // A body of []byte or io.Reader is sent as it is, and any other but nil as JSON.
 func (c Client) Open(ctx context.Context, method, path string, body any) (*http.Response, error) {
-	request, err := newRequest(ctx, method, strings.TrimRight(c.URL, "/")+path, c.header, body)
+	marshal := func(v any) ([]byte, error) { return json.Marshal(v) }
+	request, err := NewRequest(ctx, method, strings.TrimRight(c.URL, "/")+path, c.header, body, marshal)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +73,10 @@ func (c Client) Open(ctx context.Context, method, path string, body any) (*http.
 	return answer, nil
 }
 
-// newRequest makes a request with a copy of the header, and a body as [Client.Open] takes it.
-func newRequest(ctx context.Context, method, url string, header http.Header, body any) (*http.Request, error) {
+// NewRequest makes a request with a copy of the header, and a body as [Client.Open] takes it. Marshal writes the JSON.
+func NewRequest(
+	ctx context.Context, method, url string, header http.Header, body any, marshal func(any) ([]byte, error),
+) (*http.Request, error) {
 	sent := http.Header{}
 	maps.Copy(sent, header)
 	var content io.Reader
@@ -84,7 +87,7 @@ func newRequest(ctx context.Context, method, url string, header http.Header, bod
 	case io.Reader:
 		content = body
 	default:
-		text, err := json.Marshal(body)
+		text, err := marshal(body)
 		if err != nil {
 			return nil, err
 		}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"maps"
 	"net/http"
+
+	"github.com/custody/custody/internal/cli/client"
 )
 
 // Client sends requests with a fixed set of headers. It is a value: each With returns another.
@@ -68,27 +70,11 @@ func (c Client) WithLogin(answer Response) (Client, error) {
 // Open sends a request and leaves the answer's body to the caller.
 // A body of []byte or io.Reader is sent as it is, and any other but nil as JSON.
 func (c Client) Open(ctx context.Context, method, path string, body any) (*http.Response, error) {
-	header := c.header.Clone()
-	var content io.Reader
-	switch body := body.(type) {
-	case nil:
-	case []byte:
-		content = bytes.NewReader(body)
-	case io.Reader:
-		content = body
-	default:
-		text, err := json.Marshal(body)
-		if err != nil {
-			return nil, err
-		}
-		content = bytes.NewReader(text)
-		header.Set("Content-Type", "application/json")
-	}
-	request, err := http.NewRequestWithContext(ctx, method, c.server.URL()+path, content)
+	// Unlike the command line's encoder, this one sends a nil list as null, and a [json.Number] as a number.
+	request, err := client.NewRequest(ctx, method, c.server.URL()+path, c.header, body, json.Marshal)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = header
 	return (&http.Client{Transport: c.server.Transport}).Do(request)
 }
 
