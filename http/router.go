@@ -62,7 +62,7 @@ func NewHandler(shared *api.Shared, apis APIs) http.Handler {
 
 	all := []*api.API{sharing, redTeam, workbench, root} // the longest prefix first
 	router := chi.NewRouter()
-	router.Use(metrics.observe, protect, shared.Capacity.LimitUnreadBodies)
+	router.Use(metrics.observe, securityHeaders, shared.Capacity.LimitUnreadBodies)
 	// chi stops here at a method that it does not know.
 	router.MethodNotAllowed(func(w http.ResponseWriter, r *http.Request) {
 		all[slices.IndexFunc(all, func(a *api.API) bool { return strings.HasPrefix(r.URL.Path, a.Prefix()) })].RefuseMethod(w, r)
@@ -97,8 +97,8 @@ func mountDocs(a *api.API) {
 	a.Router().Get("/docs/*", ui.ServeHTTP)
 }
 
-// protect keeps browsers from running, framing or caching what is answered.
-func protect(next http.Handler) http.Handler {
+// securityHeaders keeps browsers from running, framing or caching what is answered.
+func securityHeaders(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("X-Frame-Options", "DENY")

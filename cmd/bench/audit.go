@@ -22,7 +22,7 @@ type auditCosts struct {
 
 // benchAudit measures everything that passes over the whole history, at two lengths of it.
 func benchAudit(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, nil, func(r rig) error {
+	err = withInstallation(ctx, binary, nil, func(r installation) error {
 		short, err := measureAudit(ctx, r, shortHistory)
 		if err != nil {
 			return err
@@ -53,7 +53,7 @@ func memoryGrowth(work string, long, short cost) line {
 	}
 }
 
-func measureAudit(ctx context.Context, r rig, events int) (c auditCosts, err error) {
+func measureAudit(ctx context.Context, r installation, events int) (c auditCosts, err error) {
 	dir, err := os.MkdirTemp("", "custody-bench")
 	if err != nil {
 		return c, err
@@ -87,7 +87,7 @@ func measureAudit(ctx context.Context, r rig, events int) (c auditCosts, err err
 }
 
 // exportPack restarts the server first, since the ingests have left a peak that would hide the export's.
-func exportPack(ctx context.Context, r rig, path string) (c cost, err error) {
+func exportPack(ctx context.Context, r installation, path string) (c cost, err error) {
 	if err := r.Restart(ctx); err != nil {
 		return c, err
 	}

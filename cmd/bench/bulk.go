@@ -20,7 +20,7 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 		peak         int64
 	)
 	for range 3 {
-		err := withRig(ctx, binary, nil, func(r rig) error {
+		err := withInstallation(ctx, binary, nil, func(r installation) error {
 			took, err := fileIndicators(ctx, r, indicatorList("bulk", 0, few))
 			small = append(small, took)
 			return err
@@ -29,7 +29,7 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 			return nil, err
 		}
 	}
-	err := withRig(ctx, binary, nil, func(r rig) (err error) {
+	err := withInstallation(ctx, binary, nil, func(r installation) (err error) {
 		if large, err = fileIndicators(ctx, r, indicatorList("bulk", 0, many)); err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 	}, nil
 }
 
-func fileIndicators(ctx context.Context, r rig, body []byte) (time.Duration, error) {
+func fileIndicators(ctx context.Context, r installation, body []byte) (time.Duration, error) {
 	id, err := openInvestigation(ctx, r)
 	if err != nil {
 		return 0, err
@@ -64,7 +64,7 @@ func fileIndicators(ctx context.Context, r rig, body []byte) (time.Duration, err
 	return took, err
 }
 
-func readDuringIngest(ctx context.Context, r rig, body []byte) (reads []time.Duration, err error) {
+func readDuringIngest(ctx context.Context, r installation, body []byte) (reads []time.Duration, err error) {
 	ids, err := submitTexts(ctx, r, 1)
 	if err != nil {
 		return nil, err

@@ -9,20 +9,20 @@ import (
 	"time"
 )
 
-func openInvestigation(ctx context.Context, r rig) (string, error) {
+func openInvestigation(ctx context.Context, r installation) (string, error) {
 	var opened struct{ ID string }
 	err := r.admin.Call(ctx, http.MethodPost, investigations, map[string]string{"title": "Benchmark"}, http.StatusCreated, &opened)
 	return opened.ID, err
 }
 
-func newToken(ctx context.Context, r rig) (string, error) {
+func newToken(ctx context.Context, r installation) (string, error) {
 	var issued struct{ Token string }
 	err := r.admin.Call(ctx, http.MethodPost, "/api/auth/tokens", map[string]string{"name": "bench"}, http.StatusCreated, &issued)
 	return issued.Token, err
 }
 
 // submitTexts submits short, distinct texts, and returns the ids of their analyses once all have completed.
-func submitTexts(ctx context.Context, r rig, count int) (ids []string, err error) {
+func submitTexts(ctx context.Context, r installation, count int) (ids []string, err error) {
 	for n := range count {
 		var body bytes.Buffer
 		form := multipart.NewWriter(&body)
@@ -50,6 +50,6 @@ func submitTexts(ctx context.Context, r rig, count int) (ids []string, err error
 }
 
 // timeGet times one read that must succeed.
-func timeGet(ctx context.Context, r rig, path string) (time.Duration, error) {
+func timeGet(ctx context.Context, r installation, path string) (time.Duration, error) {
 	return timed(func() error { return r.admin.Call(ctx, http.MethodGet, path, nil, http.StatusOK, nil) })
 }

@@ -15,7 +15,7 @@ const (
 )
 
 // fillHistory ingests small indicators, one event each, until the log has at least this many events. It returns the time that the ingests took.
-func fillHistory(ctx context.Context, r rig, events int) (ingesting time.Duration, err error) {
+func fillHistory(ctx context.Context, r installation, events int) (ingesting time.Duration, err error) {
 	const atOnce = 10_000
 	for {
 		size, err := historySize(ctx, r)
@@ -35,7 +35,7 @@ func fillHistory(ctx context.Context, r rig, events int) (ingesting time.Duratio
 }
 
 // historySize reads the number of events from a checkpoint, so the read models have all of them when it returns.
-func historySize(ctx context.Context, r rig) (size int, err error) {
+func historySize(ctx context.Context, r installation) (size int, err error) {
 	checkpoint, err := r.admin.Do(ctx, http.MethodGet, "/api/audit/checkpoint", nil)
 	if err != nil {
 		return 0, err

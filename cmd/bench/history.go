@@ -11,20 +11,20 @@ import (
 
 // benchHistory compares reads at two lengths of history, and then a rebuild with the ingests that made the longer.
 func benchHistory(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, nil, func(short rig) error {
-		return withRig(ctx, binary, nil, func(long rig) error {
-			shortReads, _, err := furnish(ctx, short, shortHistory)
+	err = withInstallation(ctx, binary, nil, func(short installation) error {
+		return withInstallation(ctx, binary, nil, func(long installation) error {
+			shortReads, _, err := fillInstallation(ctx, short, shortHistory)
 			if err != nil {
 				return err
 			}
-			longReads, ingesting, err := furnish(ctx, long, longHistory)
+			longReads, ingesting, err := fillInstallation(ctx, long, longHistory)
 			if err != nil {
 				return err
 			}
 			for i, read := range longReads {
 				var times [2][]time.Duration
 				for range 101 {
-					for n, r := range []rig{long, short} {
+					for n, r := range []installation{long, short} {
 						took, err := timeGet(ctx, r, [][]namedRead{longReads, shortReads}[n][i].path)
 						if times[n] = append(times[n], took); err != nil {
 							return err
@@ -46,9 +46,9 @@ func benchHistory(ctx context.Context, binary string) (lines []line, err error) 
 
 type namedRead struct{ name, path string }
 
-// furnish fills a history, with an investigation, a sample, a rule, a report and a run for every 2,000 events, so that every list grows with it.
+// fillInstallation fills a history, with an investigation, a sample, a rule, a report and a run for every 2,000 events, so that every list grows with it.
 // It returns the reads to time, and how long the ingests took.
-func furnish(ctx context.Context, r rig, events int) (reads []namedRead, ingesting time.Duration, err error) {
+func fillInstallation(ctx context.Context, r installation, events int) (reads []namedRead, ingesting time.Duration, err error) {
 	if _, err := submitTexts(ctx, r, events/2000); err != nil {
 		return nil, 0, err
 	}
@@ -79,7 +79,7 @@ func furnish(ctx context.Context, r rig, events int) (reads []namedRead, ingesti
 	}), ingesting, nil
 }
 
-func addOneOfEach(ctx context.Context, r rig) error {
+func addOneOfEach(ctx context.Context, r installation) error {
 	investigation, err := openInvestigation(ctx, r)
 	if err != nil {
 		return err

@@ -16,7 +16,7 @@ func benchIdle(ctx context.Context, binary string) (lines []line, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	r := rig{Server: &harness.Server{Binary: binary, Data: dir}}
+	r := installation{Server: &harness.Server{Binary: binary, Data: dir}}
 	if err := r.Start(ctx); err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ const ingestRounds = 7
 // benchIngest times the ATT&CK enterprise bundle from POST until the workspace lists all of it.
 // Each round is a new installation, and the figures are medians.
 func benchIngest(ctx context.Context, binary string) ([]line, error) {
-	bundle, objects, err := enterprise()
+	bundle, objects, err := attackBundle()
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func benchIngest(ctx context.Context, binary string) ([]line, error) {
 
 	var ingests, copies []time.Duration
 	for range ingestRounds {
-		err := withRig(ctx, binary, nil, func(r rig) error {
+		err := withInstallation(ctx, binary, nil, func(r installation) error {
 			copied, err := plainCopy(ctx, r.PostgresURL, rows)
 			if err != nil {
 				return err
@@ -46,7 +46,7 @@ func benchIngest(ctx context.Context, binary string) ([]line, error) {
 	return []line{timeRatio(work, median(ingests), "COPY", median(copies), 5)}, nil
 }
 
-func ingestAndRead(ctx context.Context, r rig, bundle []byte, objects int) error {
+func ingestAndRead(ctx context.Context, r installation, bundle []byte, objects int) error {
 	if err := r.admin.Call(ctx, http.MethodPost, "/ingest", bundle, http.StatusOK, nil); err != nil {
 		return err
 	}
@@ -60,8 +60,8 @@ func ingestAndRead(ctx context.Context, r rig, bundle []byte, objects int) error
 	return nil
 }
 
-// enterprise returns the ATT&CK bundle, whole and split into its objects.
-func enterprise() (bundle []byte, objects []json.RawMessage, err error) {
+// attackBundle returns the ATT&CK bundle, whole and split into its objects.
+func attackBundle() (bundle []byte, objects []json.RawMessage, err error) {
 	path, err := corpus.Find("stix", "attack-enterprise", "enterprise-18.1-subset.json")
 	if err != nil {
 		return nil, nil, err

@@ -30,8 +30,8 @@ func rawRequest(method, path, header, body string) []byte {
 	return fmt.Appendf(nil, "%s %s HTTP/1.1\r\nHost: bench\r\n%s\r\nContent-Length: %d\r\n\r\n%s", method, path, header, len(body), body)
 }
 
-// hammer has each client send its next request as soon as it has an answer, and returns the answers a second.
-func hammer(ctx context.Context, r rig, status int, request func(client, n int) []byte) (float64, error) {
+// measureRate has each client send its next request as soon as it has an answer, and returns the answers a second.
+func measureRate(ctx context.Context, r installation, status int, request func(client, n int) []byte) (float64, error) {
 	var answered atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
@@ -72,7 +72,7 @@ func discardAnswer(replies *bufio.Reader, status int) error {
 }
 
 // pgbench runs the one that lies beside the server's programs, on the rig's own Postgres.
-func pgbench(ctx context.Context, r rig, args ...string) (string, error) {
+func pgbench(ctx context.Context, r installation, args ...string) (string, error) {
 	program, err := exec.LookPath("pgbench")
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/pgbench"); len(found) > 0 {
 		program, err = found[len(found)-1], nil
@@ -87,7 +87,7 @@ func pgbench(ctx context.Context, r rig, args ...string) (string, error) {
 	return string(output), nil
 }
 
-func pgbenchRate(ctx context.Context, r rig, script ...string) (float64, error) {
+func pgbenchRate(ctx context.Context, r installation, script ...string) (float64, error) {
 	output, err := pgbench(ctx, r, append(script, "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2", "-T", fmt.Sprint(loadTime.Seconds()))...)
 	rate := regexp.MustCompile(`tps = ([\d.]+)`).FindStringSubmatch(output)
 	if err != nil || rate == nil {

@@ -17,23 +17,23 @@ const (
 	sigmaRules       = 1000
 	telemetryObjects = 10_000
 	ruleRounds       = 5
-	hitPatience      = 5 * time.Minute
+	hitTimeout      = 5 * time.Minute
 )
 
 // benchRules times an ingest to its receipt with active rules and with none, and then until its hits can be read.
 func benchRules(ctx context.Context, binary string) (lines []line, err error) {
-	_, attack, err := enterprise()
+	_, attack, err := attackBundle()
 	if err != nil {
 		return nil, err
 	}
 
-	err = withRig(ctx, binary, nil, func(bare rig) error {
-		return withRig(ctx, binary, nil, func(ruled rig) error {
+	err = withInstallation(ctx, binary, nil, func(bare installation) error {
+		return withInstallation(ctx, binary, nil, func(ruled installation) error {
 			watched, err := activateRules(ctx, ruled)
 			if err != nil {
 				return err
 			}
-			m := &matching{bare: bare, ruled: ruled, watched: watched}
+			m := &ruleComparison{withoutRules: bare, withRules: ruled, watched: watched}
 			intelligence, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack)), func() []any { return renamed(attack) })
 			if err != nil {
 				return err
@@ -46,28 +46,28 @@ func benchRules(ctx context.Context, binary string) (lines []line, err error) {
 	return lines, err
 }
 
-// matching is two installations that take turns at the same ingests, so that only their rules differ.
-type matching struct {
-	bare, ruled rig
+// ruleComparison is two installations that take turns at the same ingests, so that only their rules differ.
+type ruleComparison struct {
+	withoutRules, withRules installation
 	// watched are the paths of the rules that the planted objects match, and rounds the hits that each should have.
 	watched []string
 	rounds  int
 }
 
 // compare gives medians. No ingest starts before the matching of the last one has ended.
-func (m *matching) compare(ctx context.Context, what string, objects func() []any) ([]line, error) {
+func (m *ruleComparison) compare(ctx context.Context, what string, objects func() []any) ([]line, error) {
 	var without, with, untilHit []time.Duration
 	for range ruleRounds {
 		body, err := json.Marshal(append(objects(), plantedObjects()...))
 		if err != nil {
 			return nil, err
 		}
-		base, err := timeToReceipt(ctx, m.bare, body)
+		base, err := timeToReceipt(ctx, m.withoutRules, body)
 		if err != nil {
 			return nil, err
 		}
 		start := time.Now()
-		ruled, err := timeToReceipt(ctx, m.ruled, body)
+		ruled, err := timeToReceipt(ctx, m.withRules, body)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (m *matching) compare(ctx context.Context, what string, objects func() []an
 }
 
 // timeToReceipt then reads, untimed, so that the read models do not catch up during the next turn.
-func timeToReceipt(ctx context.Context, r rig, body []byte) (time.Duration, error) {
+func timeToReceipt(ctx context.Context, r installation, body []byte) (time.Duration, error) {
 	var receipt struct{ Rejected int }
 	took, err := timed(func() error { return r.admin.Call(ctx, http.MethodPost, "/ingest", body, http.StatusOK, &receipt) })
 	if err != nil {
@@ -96,13 +96,13 @@ func timeToReceipt(ctx context.Context, r rig, body []byte) (time.Duration, erro
 	return took, r.admin.Call(ctx, http.MethodGet, "/api/objects?page_size=1", nil, http.StatusOK, nil)
 }
 
-func (m *matching) awaitHits(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, hitPatience, errors.New("a planted object was not hit"))
+func (m *ruleComparison) awaitHits(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, hitTimeout, errors.New("a planted object was not hit"))
 	defer cancel()
 	for _, path := range m.watched {
 		var hits struct{ Total int }
 		for {
-			if err := m.ruled.admin.Call(ctx, http.MethodGet, path+"/hits?page_size=1", nil, http.StatusOK, &hits); err != nil {
+			if err := m.withRules.admin.Call(ctx, http.MethodGet, path+"/hits?page_size=1", nil, http.StatusOK, &hits); err != nil {
 				return err
 			}
 			if hits.Total >= m.rounds {
@@ -115,7 +115,7 @@ func (m *matching) awaitHits(ctx context.Context) error {
 }
 
 // activateRules returns the paths of the last Sigma rule and of the other kinds, which the planted objects match.
-func activateRules(ctx context.Context, r rig) (watched []string, err error) {
+func activateRules(ctx context.Context, r installation) (watched []string, err error) {
 	type source struct{ engine, body string }
 	var sources []source
 	for n := range sigmaRules {

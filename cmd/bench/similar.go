@@ -34,9 +34,9 @@ const (
 // benchSimilar times /similar in two installations that take turns. Their sketches are made up
 // and copied straight into the read tables: no machine has that many programs to submit.
 func benchSimilar(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, nil, func(small rig) error {
-		return withRig(ctx, binary, nil, func(large rig) error {
-			few, many := newLibrary(small, fewSketches), newLibrary(large, manySketches)
+	err = withInstallation(ctx, binary, nil, func(small installation) error {
+		return withInstallation(ctx, binary, nil, func(large installation) error {
+			few, many := newSketchSet(small, fewSketches), newSketchSet(large, manySketches)
 			if err := errors.Join(few.load(ctx), many.load(ctx)); err != nil {
 				return err
 			}
@@ -60,9 +60,9 @@ func benchSimilar(ctx context.Context, binary string) (lines []line, err error) 
 	return lines, err
 }
 
-// library is an installation's made-up analyses. The first are the bases, and the last their planted neighbours.
-type library struct {
-	rig
+// sketchSet is an installation's made-up analyses. The first are the bases, and the last their planted neighbours.
+type sketchSet struct {
+	installation
 	intake   harness.Client
 	ids      []uuid.UUID
 	sketches []similarity.Sketches
@@ -70,8 +70,8 @@ type library struct {
 	found    int
 }
 
-func newLibrary(r rig, size int) *library {
-	l, random := &library{rig: r}, rand.New(rand.NewPCG(1, 1))
+func newSketchSet(r installation, size int) *sketchSet {
+	l, random := &sketchSet{installation: r}, rand.New(rand.NewPCG(1, 1))
 	for range size {
 		l.ids, l.sketches = append(l.ids, uuid.New()), append(l.sketches, sketchtest.Program(random))
 	}
@@ -87,7 +87,7 @@ func newLibrary(r rig, size int) *library {
 	return l
 }
 
-func (l *library) load(ctx context.Context) error {
+func (l *sketchSet) load(ctx context.Context) error {
 	key, err := l.Secret(harness.IntakeKey)
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func (l *library) load(ctx context.Context) error {
 	return err
 }
 
-func (l *library) search(ctx context.Context, base int) error {
+func (l *sketchSet) search(ctx context.Context, base int) error {
 	var answer struct {
 		Items []struct {
 			ID uuid.UUID `json:"analysis_id"`

@@ -13,7 +13,7 @@ import (
 // The time runs from sending the cancellation to hearing of it on the job's stream, so it includes the append and its fsync.
 func benchStreams(ctx context.Context, binary string) (lines []line, err error) {
 	const idle, measured = 1000, 500
-	err = withRig(ctx, binary, []string{"--workers", "0"}, func(r rig) error {
+	err = withInstallation(ctx, binary, []string{"--workers", "0"}, func(r installation) error {
 		ctx, hangUp := context.WithCancel(ctx)
 		defer hangUp()
 		investigation, err := openInvestigation(ctx, r)
@@ -42,7 +42,7 @@ func benchStreams(ctx context.Context, binary string) (lines []line, err error) 
 }
 
 // watchNewJob leaves the stream open until the job or the context ends.
-func watchNewJob(ctx context.Context, r rig, investigation string) (id string, stream *bufio.Scanner, err error) {
+func watchNewJob(ctx context.Context, r installation, investigation string) (id string, stream *bufio.Scanner, err error) {
 	var job struct {
 		ID string `json:"job_id"`
 	}
@@ -58,7 +58,7 @@ func watchNewJob(ctx context.Context, r rig, investigation string) (id string, s
 	return job.ID, bufio.NewScanner(answer.Body), nil
 }
 
-func timeCancellation(ctx context.Context, r rig, job string, stream *bufio.Scanner) (time.Duration, error) {
+func timeCancellation(ctx context.Context, r installation, job string, stream *bufio.Scanner) (time.Duration, error) {
 	cancelled, start := make(chan error, 1), time.Now()
 	go func() {
 		cancelled <- r.admin.Call(ctx, http.MethodPost, "/api/jobs/"+job+"/cancel", nil, http.StatusOK, nil)

@@ -15,7 +15,7 @@ import (
 
 // benchReads reads 100 analyses in turn, by the built-in key and by a personal token.
 func benchReads(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, nil, func(r rig) error {
+	err = withInstallation(ctx, binary, nil, func(r installation) error {
 		ids, err := submitTexts(ctx, r, 100)
 		if err != nil {
 			return err
@@ -38,7 +38,7 @@ func benchReads(ctx context.Context, binary string) (lines []line, err error) {
 			}
 			l, err := rateRatio("GET /analyses/{id} by "+by[0]+", 32 connections", "pgbench -S", 0.15,
 				func() (float64, error) {
-					return hammer(ctx, r, http.StatusOK, func(client, n int) []byte { return requests[(client+n)%len(requests)] })
+					return measureRate(ctx, r, http.StatusOK, func(client, n int) []byte { return requests[(client+n)%len(requests)] })
 				},
 				func() (float64, error) { return pgbenchRate(ctx, r, "-S") })
 			if lines = append(lines, l); err != nil {
@@ -54,7 +54,7 @@ func benchReads(ctx context.Context, binary string) (lines []line, err error) {
 // a batch or two ahead of the projector, so the rate includes projecting them.
 func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 	const note = "Checked the proxy logs for this host; nothing since Tuesday."
-	err = withRig(ctx, binary, nil, func(r rig) error {
+	err = withInstallation(ctx, binary, nil, func(r installation) error {
 		token, err := newToken(ctx, r)
 		if err != nil {
 			return err
@@ -81,7 +81,7 @@ func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 		}
 		l, err := rateRatio("Notes in 32 investigations, 32 writers", "pgbench insert", 0.12,
 			func() (float64, error) {
-				return hammer(ctx, r, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
+				return measureRate(ctx, r, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
 			},
 			func() (float64, error) { return pgbenchRate(ctx, r, "-f", script) })
 		lines = []line{l}

@@ -21,7 +21,7 @@ const (
 // It sends the built-in key to a restarted server, since the password hashing of a first start
 // or a login would leave a peak high enough to hide the upload's. No worker runs, so the figure is the intake's.
 func benchUpload(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, []string{"--workers", "0"}, func(r rig) error {
+	err = withInstallation(ctx, binary, []string{"--workers", "0"}, func(r installation) error {
 		key, err := r.Secret(harness.IntakeKey)
 		if err != nil {
 			return err
@@ -33,7 +33,7 @@ func benchUpload(ctx context.Context, binary string) (lines []line, err error) {
 		if err != nil {
 			return err
 		}
-		took, err := timed(func() error { return uploadNoise(ctx, r.Client().WithKey(key)) })
+		took, err := timed(func() error { return uploadRandom(ctx, r.Client().WithKey(key)) })
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ func benchUpload(ctx context.Context, binary string) (lines []line, err error) {
 	return lines, err
 }
 
-func uploadNoise(ctx context.Context, client harness.Client) error {
+func uploadRandom(ctx context.Context, client harness.Client) error {
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)
 	if _, err := form.CreateFormFile("file", "noise.bin"); err != nil {

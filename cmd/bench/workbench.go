@@ -22,7 +22,7 @@ const (
 // benchWorkbench times an analyst's everyday requests in a large investigation and in a small one of the
 // same installation. The two take turns, so whatever else the machine does weighs on both.
 func benchWorkbench(ctx context.Context, binary string) (lines []line, err error) {
-	err = withRig(ctx, binary, nil, func(r rig) error {
+	err = withInstallation(ctx, binary, nil, func(r installation) error {
 		small, err := fillInvestigation(ctx, r, smallInvestigation)
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func benchWorkbench(ctx context.Context, binary string) (lines []line, err error
 			{"First page of evidence", http.MethodGet, "/evidence", nil, http.StatusOK},
 			{"Take a note", http.MethodPost, "/notes", map[string]string{"content": "Seen again."}, http.StatusCreated},
 		} {
-			medians, err := takeTurns([]string{small, large}, func(path string) error {
+			medians, err := interleavedMedians([]string{small, large}, func(path string) error {
 				return r.admin.Call(ctx, request.method, path+request.path, request.body, request.status, nil)
 			})
 			if err != nil {
@@ -61,8 +61,8 @@ func benchWorkbench(ctx context.Context, binary string) (lines []line, err error
 	return lines, err
 }
 
-// takeTurns returns the median time of a request for each path.
-func takeTurns(paths []string, request func(path string) error) (medians []time.Duration, err error) {
+// interleavedMedians returns the median time of a request for each path.
+func interleavedMedians(paths []string, request func(path string) error) (medians []time.Duration, err error) {
 	times := make([][]time.Duration, len(paths))
 	for range workbenchWarmUp + workbenchRounds {
 		for i, path := range paths {
@@ -80,7 +80,7 @@ func takeTurns(paths []string, request func(path string) error) (medians []time.
 }
 
 // fillInvestigation opens an investigation, files indicators in it, and returns its path.
-func fillInvestigation(ctx context.Context, r rig, count int) (string, error) {
+func fillInvestigation(ctx context.Context, r installation, count int) (string, error) {
 	const atOnce = 20_000 // few enough that an ingest answers with its receipt
 	id, err := openInvestigation(ctx, r)
 	if err != nil {
@@ -116,7 +116,7 @@ func indicatorList(zone string, from, to int) []byte {
 }
 
 // draftReport returns once the client has the job's result, which must list every object.
-func draftReport(ctx context.Context, r rig, path string, objects int) error {
+func draftReport(ctx context.Context, r installation, path string, objects int) error {
 	var job struct {
 		ID            string `json:"job_id"`
 		Status, Error string

@@ -53,7 +53,7 @@ func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[
 				yield(nil, err)
 				return
 			}
-			chunk, size = append(chunk, decision), size+weigh(decision, entry)
+			chunk, size = append(chunk, decision), size+sizeBound(decision, entry)
 			if len(chunk) == chunkDecisions || size >= chunkBytes {
 				if !yield(chunk, nil) {
 					return
@@ -79,8 +79,8 @@ const MaxDepth = 512
 func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation) (d events.IngestDecided, err error) {
 	if entry.Rejection != nil {
 		return events.IngestDecided{
-			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: quote(entry.ID), Outcome: events.Rejected,
-			Warnings: []events.Warning{{Code: entry.Rejection.Code, Message: quote(entry.Rejection.Message)}},
+			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: clip(entry.ID), Outcome: events.Rejected,
+			Warnings: []events.Warning{{Code: entry.Rejection.Code, Message: clip(entry.Rejection.Message)}},
 		}, nil
 	}
 	id := rules.Destination(entry.Object)
@@ -94,7 +94,7 @@ func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, kn
 	d, kept := rules.Apply(entry.Object, destination)
 	d.IngestID, d.Index = rules.Request.IngestID, entry.Index
 	if err := kept.PatternError(); err != nil {
-		d.Warnings = append(d.Warnings, events.Warning{Code: InvalidPattern, Message: quote("the pattern is kept, but its values cannot be searched: " + err.Error())})
+		d.Warnings = append(d.Warnings, events.Warning{Code: InvalidPattern, Message: clip("the pattern is kept, but its values cannot be searched: " + err.Error())})
 	}
 	if kept.Type() == "bundle" {
 		d.Warnings = append(d.Warnings, events.Warning{Code: NestedBundle, Message: "this entry is a bundle, and the objects inside it were not ingested; send each bundle by itself"})
@@ -112,9 +112,9 @@ func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, kn
 	return d, err
 }
 
-// weigh bounds the part of a decision's stored size that its sender controls. Escaping can make text six times as long.
+// sizeBound bounds the part of a decision's stored size that its sender controls. Escaping can make text six times as long.
 // An object in a blob counts too: it costs the projector as much, and every read waits for the projector.
-func weigh(d events.IngestDecided, entry stix.Entry) int {
+func sizeBound(d events.IngestDecided, entry stix.Entry) int {
 	const escaped = 6
 	text := len(d.ObjectID)
 	if c := d.Claimed; c != nil {

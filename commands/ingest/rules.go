@@ -29,8 +29,8 @@ const (
 const (
 	// aiCeiling is the most confidence that a link made by AI extraction may have.
 	aiCeiling = 60
-	// quoteBytes is where a decision cuts what it quotes from its object.
-	quoteBytes = 1024
+	// clipBytes is where a decision cuts what it quotes from its object.
+	clipBytes = 1024
 )
 
 var uuidV4 = regexp.MustCompile(`^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`)
@@ -56,7 +56,7 @@ func (r Rules) Destination(object *stix.Object) string {
 // The rules are independent, so one object can earn several warnings.
 func (r Rules) Apply(object *stix.Object, destination investigation.Investigation) (events.IngestDecided, *stix.Object) {
 	j := judgement{Rules: r, object: object, stamped: object.Get(stix.InvestigationProperty).Exists()}
-	j.ObjectID, j.Outcome, j.Claimed = quote(object.ID()), events.Unfiled, claims(object)
+	j.ObjectID, j.Outcome, j.Claimed = clip(object.ID()), events.Unfiled, claims(object)
 
 	origin, knownOrigin := j.origin()
 	reachable := j.investigation(destination)
@@ -172,9 +172,9 @@ func claims(object *stix.Object) *events.Claims {
 	claim := func(property string) string {
 		value := object.Get(property)
 		if text, ok := value.Text(); ok && text != "" {
-			return quote(text)
+			return clip(text)
 		}
-		return quote(string(value.Raw()))
+		return clip(string(value.Raw()))
 	}
 	all := events.Claims{
 		InvestigationID: claim(stix.InvestigationProperty), Origin: claim(stix.OriginProperty),
@@ -186,6 +186,6 @@ func claims(object *stix.Object) *events.Claims {
 	return &all
 }
 
-func quote(text string) string {
-	return truncate.Bytes(text, quoteBytes)
+func clip(text string) string {
+	return truncate.Bytes(text, clipBytes)
 }

@@ -45,7 +45,7 @@ func (i Ingest) Evolve(e events.Recorded) Ingest {
 	return i
 }
 
-func stream(by auth.Principal, target, body string) string {
+func streamName(by auth.Principal, target, body string) string {
 	key := sha256.Sum256([]byte(strings.Join([]string{by.Tenant, by.Kind, by.ID, target, body}, "\n")))
 	return events.IngestStream(hex.EncodeToString(key[:]))
 }

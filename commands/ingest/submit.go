@@ -48,7 +48,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string,
 	request.IngestID, request.JobID, request.InvestigationID = uuid.NewString(), uuid.NewString(), target
 	request.Producer, request.OnlyOwnOf = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn()
 
-	after, err := c.folds.Decide(ctx, by, stream(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
+	after, err := c.folds.Decide(ctx, by, streamName(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
 		if i.Request.JobID == "" {
 			return []events.Event{request}, nil
 		}

@@ -65,7 +65,7 @@ func (x *Access) login(c *api.Call, in loginInput) (loginJSON, error) {
 	case in.Body.Password == nil:
 		return loginJSON{}, fault.Invalid("password is required")
 	}
-	by, started, err := x.start(c, *in.Body.Username, *in.Body.Password)
+	by, started, err := x.startSession(c, *in.Body.Username, *in.Body.Password)
 	if fault.KindOf(err) == fault.KindUnauthenticated {
 		// Hanging up must not keep a guess out of the audit trail.
 		if err := x.Logins.Failed(context.WithoutCancel(c), c.Address()); err != nil {
@@ -95,7 +95,7 @@ func (x *Access) throttle(c *api.Call) error {
 	return fault.Throttled("this address has tried to log in %d times in a minute (--login-rate); try again in %s", x.LoginRate, wait)
 }
 
-func (x *Access) start(c *api.Call, name, password string) (by auth.Principal, started session.Session, err error) {
+func (x *Access) startSession(c *api.Call, name, password string) (by auth.Principal, started session.Session, err error) {
 	proof, err := x.Users.Authenticate(c, name, password)
 	if err != nil {
 		return by, started, err

@@ -113,7 +113,7 @@ type Call struct {
 
 	api      *API
 	route    Route
-	holds    holding
+	permits    permits
 	answered bool
 	// drained is set once the body has been read to its end.
 	drained bool
@@ -149,8 +149,8 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		if route.Unhurried {
 			c.writeBy(time.Time{})
 		}
-		defer occupy(r).vacate()
-		defer c.depart()
+		defer markBusy(r).markIdle()
+		defer c.releaseAll()
 		defer c.recoverPanic()
 
 		if out, err := serve(c, handler); err != nil {
@@ -169,7 +169,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 }
 
 func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out, err error) {
-	if err := c.arrive(); err != nil {
+	if err := c.acquireRequest(); err != nil {
 		return out, err
 	}
 	if err := c.admit(c.route); err != nil {

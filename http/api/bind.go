@@ -23,7 +23,7 @@ func bind(c *Call, route Route, in any) error {
 	if err != nil {
 		return fault.Invalid("the query string is not URL-encoded: write %% as %%25 and ; as %%3B")
 	}
-	if err := c.travel(query); err != nil {
+	if err := c.applyAsOf(query); err != nil {
 		return err
 	}
 	value := reflect.ValueOf(in).Elem()

@@ -71,7 +71,7 @@ func (c *Call) readJSON(route Route, into any) error {
 	if err := checkDepth(text, c.api.JSONDepth); err != nil {
 		return err
 	}
-	return explainJSON(json.Unmarshal(text, into, json.WithUnmarshalers(json.UnmarshalFromFunc(typedText)), jsontext.AllowInvalidUTF8(true)))
+	return explainJSON(json.Unmarshal(text, into, json.WithUnmarshalers(json.UnmarshalFromFunc(decodeString)), jsontext.AllowInvalidUTF8(true)))
 }
 
 // readWhole takes room for a large body before it reads on, and all at once: two that each held a part could wait for each other.
@@ -85,7 +85,7 @@ func (c *Call) readWhole(limit input.Size, setting string) ([]byte, error) {
 	if size < 0 {
 		size = int64(limit)
 	}
-	if c.holds.json, err = c.api.Capacity.json.enter(c, size); err != nil {
+	if c.permits.json, err = c.api.Capacity.json.acquire(c, size); err != nil {
 		return nil, err
 	}
 	text := bytes.NewBuffer(start)
@@ -108,8 +108,8 @@ func checkDepth(text []byte, limit int) error {
 	}
 }
 
-// typedText refuses NUL and invalid UTF-8 in what is decoded as a string. Foreign JSON is decoded as a raw value, and keeps both.
-func typedText(decoder *jsontext.Decoder, into *string) error {
+// decodeString refuses NUL and invalid UTF-8 in what is decoded as a string. Foreign JSON is decoded as a raw value, and keeps both.
+func decodeString(decoder *jsontext.Decoder, into *string) error {
 	if decoder.PeekKind() != '"' {
 		return errors.ErrUnsupported
 	}

@@ -40,25 +40,25 @@ type Limits struct {
 
 // Capacity is the room that a server's calls share.
 type Capacity struct {
-	reads, writes, deliveries *gate
-	loads                     map[Load]*gate
-	streams, json, answers    *gate
+	reads, writes, uploadRequests *limiter
+	loads                     map[Load]*limiter
+	streams, json, answers    *limiter
 	pace                      pace
 }
 
 // NewCapacity returns the room that the limits allow, all of it free.
 func NewCapacity(l Limits) *Capacity {
-	count := func(n int, of, setting string) *gate {
-		return newGate(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
+	count := func(n int, of, setting string) *limiter {
+		return newLimiter(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
 	}
-	bytes := func(n input.Size, of, setting string) *gate {
-		return newGate(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
+	bytes := func(n input.Size, of, setting string) *limiter {
+		return newLimiter(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
 	}
 	return &Capacity{
 		reads:      count(l.Requests, "reads", "--max-requests"),
 		writes:     count(l.Requests, "writes", "--max-requests"),
-		deliveries: count(l.Requests, "unanswered uploads", "--max-requests"),
-		loads: map[Load]*gate{
+		uploadRequests: count(l.Requests, "unanswered uploads", "--max-requests"),
+		loads: map[Load]*limiter{
 			Upload: count(l.Uploads, "uploads", "--max-uploads"),
 			Export: count(l.Exports, "exports", "--max-exports"),
 			Login:  count(l.Logins, "logins", "--max-logins"),
@@ -70,19 +70,19 @@ func NewCapacity(l Limits) *Capacity {
 	}
 }
 
-// holding is the room that one call has taken.
-type holding struct{ request, json, load pass }
+// permits is the room that one call has taken.
+type permits struct{ request, json, load permit }
 
-// arrive counts the call as a request. It comes before admission, which already costs a query.
-func (c *Call) arrive() (err error) {
+// acquireRequest counts the call as a request. It comes before admission, which already costs a query.
+func (c *Call) acquireRequest() (err error) {
 	switch room := c.api.Capacity; {
 	case c.route.Load == Vital:
 	case c.route.Load == Upload:
-		c.holds.request, err = room.deliveries.try(1)
+		c.permits.request, err = room.uploadRequests.tryAcquire(1)
 	case c.route.Method == http.MethodGet:
-		c.holds.request, err = room.reads.try(1)
+		c.permits.request, err = room.reads.tryAcquire(1)
 	default:
-		c.holds.request, err = room.writes.try(1)
+		c.permits.request, err = room.writes.tryAcquire(1)
 	}
 	return err
 }
@@ -90,18 +90,18 @@ func (c *Call) arrive() (err error) {
 // awaitTurn comes after admission and after a JSON body, so that neither a stranger nor a slow login keeps others waiting.
 func (c *Call) awaitTurn() (err error) {
 	if g := c.api.Capacity.loads[c.route.Load]; g != nil {
-		c.holds.load, err = g.enter(c, 1)
+		c.permits.load, err = g.acquire(c, 1)
 	}
 	return err
 }
 
 // Uploaded gives the next upload its turn. A handler calls it before it waits for a job.
-func (c *Call) Uploaded() { c.holds.load.leave() }
+func (c *Call) Uploaded() { c.permits.load.release() }
 
-// depart gives back all that the call holds, and bounds the sending of what is still buffered.
-func (c *Call) depart() {
-	c.holds.load.leave()
-	c.holds.json.leave()
-	c.holds.request.leave()
+// releaseAll gives back all that the call holds, and bounds the sending of what is still buffered.
+func (c *Call) releaseAll() {
+	c.permits.load.release()
+	c.permits.json.release()
+	c.permits.request.release()
 	c.writeBy(time.Now().Add(c.api.Capacity.pace.stall))
 }

@@ -64,8 +64,8 @@ func (all *connections) closeIdlest(newest net.Conn) {
 	_ = idlest.Close() // it may have closed by itself
 }
 
-// occupy keeps a request's connection open until vacate. The connection is nil on a server without the limit.
-func occupy(r *http.Request) *connection {
+// markBusy keeps a request's connection open until markIdle. The connection is nil on a server without the limit.
+func markBusy(r *http.Request) *connection {
 	c, _ := r.Context().Value(connectionKey{}).(*connection)
 	if c != nil {
 		c.calls.Add(1)
@@ -73,7 +73,7 @@ func occupy(r *http.Request) *connection {
 	return c
 }
 
-func (c *connection) vacate() {
+func (c *connection) markIdle() {
 	if c != nil {
 		c.used.Store(c.clock.Add(1))
 		c.calls.Add(-1)

@@ -44,7 +44,7 @@ func describe[In, Out any](a *API, route Route) {
 		Method:      route.Method, Path: a.prefix + route.Path,
 		Tags: []string{route.Tag}, Summary: route.Summary,
 	}
-	op.Description, op.Security = admission(route)
+	op.Description, op.Security = describeAccess(route)
 	if a.dialect.Basic {
 		op.Security = append(op.Security, map[string][]string{"basic": {}})
 	}
@@ -102,7 +102,7 @@ func mediaTypes(names []string) map[string]*huma.MediaType {
 	return content
 }
 
-func admission(route Route) (description string, security []map[string][]string) {
+func describeAccess(route Route) (description string, security []map[string][]string) {
 	if route.Open {
 		return "Needs no credential.", nil
 	}

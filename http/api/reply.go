@@ -27,12 +27,12 @@ func (l Lazy) MarshalJSON() ([]byte, error) { return l() }
 // Send answers with what write produces. The first part is held back, so an early failure is
 // an ordinary error. A later one breaks the connection: a cut answer must not look whole.
 func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, error) {
-	out := &heldWriter{call: c, contentType: contentType, pace: c.api.Capacity.pace}
+	out := &bufferedWriter{call: c, contentType: contentType, pace: c.api.Capacity.pace}
 	err := write(out)
 	switch {
 	case err == nil:
-		_ = out.release() // a client that has left needs no answer
-	case out.released:
+		_ = out.flush() // a client that has left needs no answer
+	case out.flushed:
 		if c.Request.Context().Err() == nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 			c.api.Logger.Error("an answer was cut short", "error", err)
 		}
@@ -42,50 +42,50 @@ func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, e
 }
 
 const (
-	heldBytes = 256 << 10
+	bufferBytes = 256 << 10
 	// pieceBytes is how much of an answer is sent under one deadline.
 	pieceBytes = 64 << 10
 )
 
-type heldWriter struct {
+type bufferedWriter struct {
 	call        *Call
 	contentType string
-	held        []byte
-	released    bool
+	buffer        []byte
+	flushed    bool
 	pace        pace
 }
 
-func (w *heldWriter) Write(p []byte) (int, error) {
-	if !w.released && len(w.held)+len(p) <= heldBytes {
-		w.held = append(w.held, p...)
+func (w *bufferedWriter) Write(p []byte) (int, error) {
+	if !w.flushed && len(w.buffer)+len(p) <= bufferBytes {
+		w.buffer = append(w.buffer, p...)
 		return len(p), nil
 	}
-	room, err := w.roomFor(len(p))
+	room, err := w.reserveMemory(len(p))
 	if err != nil {
 		return 0, err
 	}
-	defer room.leave()
-	if err := w.release(); err != nil {
+	defer room.release()
+	if err := w.flush(); err != nil {
 		return 0, err
 	}
 	return w.send(p)
 }
 
-// roomFor counts a large value for as long as its reader keeps it in memory. It waits only when
+// reserveMemory counts a large value for as long as its reader keeps it in memory. It waits only when
 // a refusal would cut an answer short. Exports have their own bound, and what was done is always answered.
-func (w *heldWriter) roomFor(size int) (pass, error) {
+func (w *bufferedWriter) reserveMemory(size int) (permit, error) {
 	switch c := w.call; {
-	case size <= heldBytes || c.route.Load == Export || c.route.Method != http.MethodGet:
-		return pass{}, nil
-	case w.released:
-		return c.api.Capacity.answers.enter(c, int64(size))
+	case size <= bufferBytes || c.route.Load == Export || c.route.Method != http.MethodGet:
+		return permit{}, nil
+	case w.flushed:
+		return c.api.Capacity.answers.acquire(c, int64(size))
 	default:
-		return c.api.Capacity.answers.try(int64(size))
+		return c.api.Capacity.answers.tryAcquire(int64(size))
 	}
 }
 
 // send drops a client that reads too slowly, which would hold its answer's memory for ever.
-func (w *heldWriter) send(p []byte) (sent int, err error) {
+func (w *bufferedWriter) send(p []byte) (sent int, err error) {
 	defer w.call.writeBy(time.Time{})
 	for piece := range slices.Chunk(p, pieceBytes) {
 		n, err := w.pace.transfer(w.call.writeBy, w.call.Writer.Write, piece)
@@ -96,15 +96,15 @@ func (w *heldWriter) send(p []byte) (sent int, err error) {
 	return sent, nil
 }
 
-func (w *heldWriter) release() error {
-	if w.released {
+func (w *bufferedWriter) flush() error {
+	if w.flushed {
 		return nil
 	}
-	w.released = true
+	w.flushed = true
 	w.call.Writer.Header().Set("Content-Type", w.contentType)
 	w.call.Writer.WriteHeader(w.call.Status)
-	_, err := w.send(w.held)
-	w.held = nil
+	_, err := w.send(w.buffer)
+	w.buffer = nil
 	return err
 }
 

@@ -18,12 +18,12 @@ const heartbeat = 15 * time.Second
 // Every client has its own source and its own goroutine, so a slow one delays no one. The stream
 // ends with the source, when the server drains, or at the first heartbeat after the credential has ended.
 func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (Written, error) {
-	place, err := c.api.Capacity.streams.try(1)
+	place, err := c.api.Capacity.streams.tryAcquire(1)
 	if err != nil {
 		return Written{}, err
 	}
-	c.holds.request.leave() // from here on it counts as a stream, not as a read
-	c.holds.request = place
+	c.permits.request.release() // from here on it counts as a stream, not as a read
+	c.permits.request = place
 
 	session, err := sse.Upgrade(c.Writer, c.Request)
 	if err != nil {

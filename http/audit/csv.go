@@ -21,7 +21,7 @@ func writeCSV(w io.Writer, events []eventJSON) error {
 			e.Actor.Kind, e.Actor.ID, e.Actor.Name, e.TenantID, e.CorrelationID, strconv.FormatBool(e.Parked), string(e.Data),
 		}
 		for n, cell := range row {
-			row[n] = inert(cell)
+			row[n] = escapeFormula(cell)
 		}
 		rows = append(rows, row)
 	}
@@ -30,9 +30,9 @@ func writeCSV(w io.Writer, events []eventJSON) error {
 	return out.WriteAll(rows)
 }
 
-// inert puts an apostrophe before what a spreadsheet would run as a formula.
+// escapeFormula puts an apostrophe before what a spreadsheet would run as a formula.
 // Some skip white space first, and some take the full-width signs too.
-func inert(cell string) string {
+func escapeFormula(cell string) string {
 	first, _ := utf8.DecodeRuneInString(cell)
 	if strings.ContainsRune("=+-@＝＋－＠", first) || unicode.IsSpace(first) || unicode.IsControl(first) {
 		return "'" + cell

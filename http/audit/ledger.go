@@ -17,7 +17,7 @@ import (
 func (au *Audit) mountLedger(a *api.API) {
 	route := func(path, summary string, produces ...string) api.Route {
 		return api.Route{
-			Method: http.MethodGet, Path: "/audit/" + path, Need: auth.AuditRead, Guard: spansTenants, PresentOnly: true,
+			Method: http.MethodGet, Path: "/audit/" + path, Need: auth.AuditRead, Guard: defaultTenantOnly, PresentOnly: true,
 			Tag: "Audit", Summary: summary, Produces: produces,
 		}
 	}
@@ -30,7 +30,7 @@ func (au *Audit) mountLedger(a *api.API) {
 	api.Handle(a, export, au.export)
 }
 
-func spansTenants(c *api.Call) error {
+func defaultTenantOnly(c *api.Call) error {
 	if c.By.Tenant != auth.DefaultTenant {
 		return fault.Forbidden("checkpoints, proofs and packs span tenants, so they are for the tenant %s only", auth.DefaultTenant)
 	}

@@ -17,8 +17,8 @@ func (x *RedTeam) mountEngagement(a *api.API) {
 	control := func(method, path string, status int, summary string) api.Route {
 		return route(method, "/engage"+path, status, auth.EngagementControl, summary)
 	}
-	api.Handle(a, reading("/engage/status", "Read the three gates and the kill switch"), x.status)
-	api.Handle(a, reading("/engage/history", "List authorisations, revocations, kills, lifts and authorised steps, oldest first"), x.history)
+	api.Handle(a, readRoute("/engage/status", "Read the three gates and the kill switch"), x.status)
+	api.Handle(a, readRoute("/engage/history", "List authorisations, revocations, kills, lifts and authorised steps, oldest first"), x.history)
 	api.Handle(a, control(http.MethodPost, "/authorize", http.StatusCreated, "Open gate 3 for a time"), x.authorize)
 	api.Handle(a, control(http.MethodDelete, "/authorize", http.StatusNoContent, "Shut gate 3"), x.revoke)
 	api.Handle(a, control(http.MethodDelete, "/kill", http.StatusNoContent, "Lift the kill switch; nothing is revived"), x.lift)

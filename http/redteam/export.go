@@ -10,14 +10,14 @@ import (
 
 func (x *RedTeam) mountExports(a *api.API) {
 	whole := func(path, summary string) api.Route {
-		r := reading(path, summary)
+		r := readRoute(path, summary)
 		r.Load = api.Export
 		return r
 	}
 	api.Handle(a, whole("/stix/results", "Export each ended run as a course-of-action"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		return []author.Object{e.CourseOfAction(r)}
 	}))
-	api.Handle(a, reading("/stix/results/{id}", "Export one run as a course-of-action"), x.courseOfAction)
+	api.Handle(a, readRoute("/stix/results/{id}", "Export one run as a course-of-action"), x.courseOfAction)
 	api.Handle(a, whole("/stix/sightings", "Export each result of the ended runs as a sighting"), x.exportAll(exercise.Export.Sightings))
 	api.Handle(a, whole("/stix/gaps", "Export a note for each ended run that has a gap"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		if note, ok := e.GapNote(r); ok {
@@ -25,9 +25,9 @@ func (x *RedTeam) mountExports(a *api.API) {
 		}
 		return nil
 	}))
-	api.Handle(a, reading("/runs/{id}/bundle", "Export one run as a standard bundle"), x.bundle)
-	api.Handle(a, reading("/gaps", "List each technique's state over all runs"), x.gaps)
-	api.Handle(a, reading("/navigator", "Export those states as an ATT&CK Navigator layer"), x.navigator)
+	api.Handle(a, readRoute("/runs/{id}/bundle", "Export one run as a standard bundle"), x.bundle)
+	api.Handle(a, readRoute("/gaps", "List each technique's state over all runs"), x.gaps)
+	api.Handle(a, readRoute("/navigator", "Export those states as an ATT&CK Navigator layer"), x.navigator)
 }
 
 type exportInput struct {
@@ -41,7 +41,7 @@ func (x *RedTeam) exportAll(of func(exercise.Export, exercise.Run) []author.Obje
 		for _, run := range runs {
 			objects = append(objects, of(exercise.Export{Strict: in.Strict}, run)...)
 		}
-		return within(in.Window, objects), err
+		return applyWindow(in.Window, objects), err
 	}
 }
 
@@ -85,7 +85,7 @@ type standingJSON struct {
 
 func (x *RedTeam) gaps(c *api.Call, in Window) ([]standingJSON, error) {
 	standings, err := x.Queries.Standings(c)
-	return api.Map(within(in, standings), func(s exercise.Standing) standingJSON {
+	return api.Map(applyWindow(in, standings), func(s exercise.Standing) standingJSON {
 		return standingJSON{s.TechniqueID, nameOf(s.TechniqueID), s.Tactic, s.State, s.RunID, s.ResultID, s.Status, s.DetectedBy, s.DecidedAt}
 	}), err
 }

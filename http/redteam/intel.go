@@ -16,9 +16,9 @@ import (
 
 func (x *RedTeam) mountIntel(a *api.API) {
 	api.Handle(a, route(http.MethodPost, "/intel/ingest", http.StatusOK, auth.RedTeamRun, "Make scenarios from new intelligence"), x.ingestIntel)
-	api.Handle(a, reading("/intel/feeds", "List the intelligence that was taken"), x.feeds)
+	api.Handle(a, readRoute("/intel/feeds", "List the intelligence that was taken"), x.feeds)
 	api.Handle(a, route(http.MethodPost, "/intel/probe-request", http.StatusOK, auth.RedTeamRun, "Queue a run of one technique"), x.probe)
-	api.Handle(a, timeless("/intel/techniques", "List the catalogue"), techniques)
+	api.Handle(a, presentOnlyRoute("/intel/techniques", "List the catalogue"), techniques)
 }
 
 type intelIngestJSON struct {
@@ -86,7 +86,7 @@ type techniqueParamJSON struct {
 }
 
 func techniques(_ *api.Call, in Window) ([]catalogueEntryJSON, error) {
-	return api.Map(within(in, emulate.Catalogue()), func(t emulate.Technique) catalogueEntryJSON {
+	return api.Map(applyWindow(in, emulate.Catalogue()), func(t emulate.Technique) catalogueEntryJSON {
 		entry := catalogueEntryJSON{ID: t.ID, Name: t.Name, Tactic: t.Tactic, Description: t.Description, Phase: 1}
 		entry.Params = api.Map(t.Params, func(p emulate.Param) techniqueParamJSON { return techniqueParamJSON(p) })
 		if t.Gated {

@@ -30,7 +30,7 @@ type RedTeam struct {
 
 // Mount adds the routes.
 func (x *RedTeam) Mount(a *api.API) {
-	api.Handle(a, timeless("/health", "Check the API and the credential"), func(*api.Call, api.None) (serviceHealthJSON, error) {
+	api.Handle(a, presentOnlyRoute("/health", "Check the API and the credential"), func(*api.Call, api.None) (serviceHealthJSON, error) {
 		return serviceHealthJSON{Status: "ok", Service: "custody-redteam"}, nil
 	})
 	x.mountScenarios(a)
@@ -52,13 +52,13 @@ func route(method, path string, status int, need auth.Permission, summary string
 	}
 }
 
-func reading(path, summary string) api.Route {
+func readRoute(path, summary string) api.Route {
 	return route(http.MethodGet, path, http.StatusOK, auth.RedTeamRead, summary)
 }
 
-// timeless is a read of what the binary holds, and not the log.
-func timeless(path, summary string) api.Route {
-	r := reading(path, summary)
+// presentOnlyRoute is a read of what the binary holds, and not the log.
+func presentOnlyRoute(path, summary string) api.Route {
+	r := readRoute(path, summary)
 	r.PresentOnly = true
 	return r
 }
@@ -90,8 +90,8 @@ type Window struct {
 
 func (w Window) query() queries.Window { return queries.Window(w) }
 
-// within cuts a list that is made in memory.
-func within[T any](w Window, list []T) []T {
+// applyWindow cuts a list that is made in memory.
+func applyWindow[T any](w Window, list []T) []T {
 	list = list[min(w.Offset, len(list)):]
 	if w.Limit != nil {
 		list = list[:min(*w.Limit, len(list))]

@@ -43,7 +43,7 @@ func (x *RedTeam) results(c *api.Call, in struct {
 },
 ) ([]TechniqueResultJSON, error) {
 	found, err := x.Queries.Run(c, in.id())
-	return within(in.Window, resultsOf(found)), err
+	return applyWindow(in.Window, resultsOf(found)), err
 }
 
 type cartReportJSON struct {

@@ -17,11 +17,11 @@ func (x *RedTeam) mountRuns(a *api.API) {
 	trigger := route(http.MethodPost, "/scenarios/{id}/run", http.StatusOK, auth.RedTeamRun, "Run a scenario")
 	trigger.Unhurried = true
 	api.Handle(a, trigger, x.trigger)
-	api.Handle(a, reading("/runs", "List runs"), x.listRuns)
-	api.Handle(a, reading("/runs/{id}", "Read a run"), x.readRun)
+	api.Handle(a, readRoute("/runs", "List runs"), x.listRuns)
+	api.Handle(a, readRoute("/runs/{id}", "Read a run"), x.readRun)
 	api.Handle(a, route(http.MethodPost, "/runs/{id}/cancel", http.StatusOK, auth.RedTeamRun, "Stop a run"), x.cancel)
-	api.Handle(a, reading("/runs/{id}/results", "List a run's results, in the order of its steps"), x.results)
-	api.Handle(a, reading("/runs/{id}/report", "Read a run's CART report"), x.report)
+	api.Handle(a, readRoute("/runs/{id}/results", "List a run's results, in the order of its steps"), x.results)
+	api.Handle(a, readRoute("/runs/{id}/report", "Read a run's CART report"), x.report)
 	api.Handle(a, route(http.MethodPost, "/runs/{id}/alerts", http.StatusCreated, auth.RedTeamRun, "Report that a step was detected"), x.alert)
 }
 

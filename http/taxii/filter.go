@@ -59,7 +59,7 @@ func (in Paging) poll(c *api.Call) (poll queries.Poll, err error) {
 			poll.After = next
 		}
 	}
-	poll.SpecVersions = values(in.SpecVersion)
+	poll.SpecVersions = splitValues(in.SpecVersion)
 	poll.Investigation, err = in.investigation(c.By)
 	return poll, err
 }
@@ -77,7 +77,7 @@ func (in Versioned) poll(c *api.Call) (queries.Poll, error) {
 	if err != nil {
 		return poll, err
 	}
-	for _, text := range values(in.Version) {
+	for _, text := range splitValues(in.Version) {
 		version := strings.ToLower(text)
 		if !slices.Contains([]string{queries.FirstVersion, queries.LastVersion, queries.AllVersions}, version) {
 			version = asModified(text)
@@ -102,7 +102,7 @@ func asModified(text string) string {
 
 func (in Matching) poll(c *api.Call) (queries.Poll, error) {
 	poll, err := in.Versioned.poll(c)
-	if len(values(in.Type)) > typeLimit {
+	if len(splitValues(in.Type)) > typeLimit {
 		return poll, fault.Invalid("match[type] may name at most %d types", typeLimit)
 	}
 	poll.IDs, poll.Types = inEitherCase(in.ID), inEitherCase(in.Type)
@@ -110,10 +110,10 @@ func (in Matching) poll(c *api.Call) (queries.Poll, error) {
 }
 
 // inEitherCase keeps each value as typed too: a feed's own types and ids may really have capitals.
-func inEitherCase(list string) []string { return values(list + "," + strings.ToLower(list)) }
+func inEitherCase(list string) []string { return splitValues(list + "," + strings.ToLower(list)) }
 
-// values returns the distinct values of a list with commas.
-func values(list string) (all []string) {
+// splitValues returns the distinct values of a list with commas.
+func splitValues(list string) (all []string) {
 	for value := range strings.SplitSeq(list, ",") {
 		if value = strings.TrimSpace(value); value != "" {
 			all = append(all, value)

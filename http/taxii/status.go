@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// addPatience is how long an addition waits to answer as complete. Many clients never ask again.
-	addPatience = 10 * time.Second
+	// addWait is how long an addition waits to answer as complete. Many clients never ask again.
+	addWait = 10 * time.Second
 	// listedEntries is the longest list in a status. A longer one is left out, since clients check lists against the counts.
 	listedEntries = 1000
 )
@@ -53,7 +53,7 @@ func (t *TAXII) add(c *api.Call, in InCollection) (additionStatusJSON, error) {
 
 	serving, stop := c.UntilDraining()
 	defer stop()
-	wait, cancel := context.WithTimeout(serving, addPatience)
+	wait, cancel := context.WithTimeout(serving, addWait)
 	defer cancel()
 	_, _ = t.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID) // however the wait ends, the status says how things stand
 	return t.statusOf(c, accepted.IngestID)

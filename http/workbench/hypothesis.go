@@ -68,7 +68,7 @@ func (n *Notebook) addHypothesis(c *api.Call, in struct {
 	if err != nil {
 		return hypothesisJSON{}, err
 	}
-	tagRevision(c, revision)
+	setETag(c, revision)
 	return hypothesisOf(queries.Hypothesis(h)), nil
 }
 
@@ -82,6 +82,6 @@ func (n *Notebook) updateHypothesis(c *api.Call, in struct {
 	if err != nil {
 		return hypothesisJSON{}, err
 	}
-	tagRevision(c, revision)
+	setETag(c, revision)
 	return hypothesisOf(queries.Hypothesis(h)), nil
 }

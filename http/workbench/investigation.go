@@ -67,14 +67,14 @@ type investigationJSON struct {
 	Observables []string         `json:"observables" doc:"The ids of the first 1,000 other objects that were filed."`
 }
 
-// tagRevision tags the answer with the revision of what people have decided.
+// setETag tags the answer with the revision of what people have decided.
 // What an ingest files does not move it, so a busy feed never makes an edit stale.
-func tagRevision(c *api.Call, revision int64) {
+func setETag(c *api.Call, revision int64) {
 	c.Writer.Header().Set("ETag", `"`+strconv.FormatInt(revision, 10)+`"`)
 }
 
 func sendInvestigation(c *api.Call, i queries.Investigation) investigationJSON {
-	tagRevision(c, i.Revision)
+	setETag(c, i.Revision)
 	return investigationJSON{
 		InvestigationSummaryJSON: investigationSummaryOf(i.InvestigationSummary),
 		Hypotheses:               api.Map(i.Hypotheses, hypothesisOf), Notes: api.Map(i.Notes, noteOf),

@@ -40,6 +40,6 @@ func (n *Notebook) addNote(c *api.Call, in struct {
 	if err != nil {
 		return noteJSON{}, err
 	}
-	tagRevision(c, revision)
+	setETag(c, revision)
 	return noteOf(queries.Note(note)), nil
 }

@@ -116,8 +116,8 @@ func (r *Rules) read(c *api.Call, in rulePath) (auditedRuleJSON, error) {
 	return auditedRuleJSON{RuleJSON: ruleOf(found), AuditTrail: api.Map(trail, ruleChangeOf)}, err
 }
 
-// after answers with the rule once a command has changed it.
-func (r *Rules) after(c *api.Call, id string, err error) (auditedRuleJSON, error) {
+// readAfterChange answers with the rule once a command has changed it.
+func (r *Rules) readAfterChange(c *api.Call, id string, err error) (auditedRuleJSON, error) {
 	if err != nil {
 		return auditedRuleJSON{}, err
 	}
@@ -135,7 +135,7 @@ type ruleEditJSON struct {
 
 func (r *Rules) create(c *api.Call, in struct{ Body ruleEditJSON }) (auditedRuleJSON, error) {
 	id, err := r.Rules.Create(c, c.By, rule.Edit(in.Body))
-	return r.after(c, id, err)
+	return r.readAfterChange(c, id, err)
 }
 
 func (r *Rules) update(c *api.Call, in struct {
@@ -143,11 +143,11 @@ func (r *Rules) update(c *api.Call, in struct {
 	Body ruleEditJSON
 },
 ) (auditedRuleJSON, error) {
-	return r.after(c, in.ID, r.Rules.Update(c, c.By, in.ID, rule.Edit(in.Body)))
+	return r.readAfterChange(c, in.ID, r.Rules.Update(c, c.By, in.ID, rule.Edit(in.Body)))
 }
 
 func (r *Rules) promote(c *api.Call, in rulePath) (auditedRuleJSON, error) {
-	return r.after(c, in.ID, r.Rules.Promote(c, c.By, in.ID))
+	return r.readAfterChange(c, in.ID, r.Rules.Promote(c, c.By, in.ID))
 }
 
 func (r *Rules) delete(c *api.Call, in rulePath) (api.None, error) {

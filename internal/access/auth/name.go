@@ -20,13 +20,13 @@ func CleanName(field, name string) (string, error) {
 	if err := input.Text(field, name); err != nil {
 		return "", err
 	}
-	name = norm.NFC.String(trim(name))
+	name = norm.NFC.String(trimName(name))
 	switch {
 	case name == "":
 		return "", fault.Invalid("%s must not be empty", field)
 	case utf8.RuneCountInString(name) > MaxNameLength:
 		return "", fault.Invalid("%s must have at most %d characters", field, MaxNameLength)
-	case strings.ContainsFunc(name, hidden):
+	case strings.ContainsFunc(name, isInvisible):
 		return "", fault.Invalid("%s must not contain control or invisible characters", field)
 	}
 	return name, nil
@@ -35,14 +35,14 @@ func CleanName(field, name string) (string, error) {
 // FoldName returns the form that all spellings of a name share, whatever their padding, letter case or Unicode composition.
 // Stored ids are derived from it, so it must never change.
 func FoldName(name string) string {
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(trim(name))))
+	return norm.NFC.String(cases.Fold().String(norm.NFD.String(trimName(name))))
 }
 
-func trim(name string) string {
+func trimName(name string) string {
 	return strings.TrimFunc(name, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
 }
 
-// hidden spares the two joiners, which Persian and Indic scripts need.
-func hidden(r rune) bool {
+// isInvisible spares the two joiners, which Persian and Indic scripts need.
+func isInvisible(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !unicode.Is(unicode.Join_Control, r)
 }

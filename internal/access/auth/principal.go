@@ -1,4 +1,4 @@
-// Package auth says who is calling and what they may do.
+// Package auth says who is calling and what they may do, and which spellings are one name.
 package auth
 
 import (

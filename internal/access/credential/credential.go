@@ -38,12 +38,12 @@ type Credential struct {
 }
 
 // NewToken returns a personal token for a user, and the secret to show once.
-func NewToken(userID uuid.UUID) (c Credential, secret string) { return mint(Token, userID) }
+func NewToken(userID uuid.UUID) (c Credential, secret string) { return generate(Token, userID) }
 
 // NewKey returns a service key, and the secret to show once.
-func NewKey() (c Credential, secret string) { return mint(Key, uuid.New()) }
+func NewKey() (c Credential, secret string) { return generate(Key, uuid.New()) }
 
-func mint(kind Kind, issuer uuid.UUID) (Credential, string) {
+func generate(kind Kind, issuer uuid.UUID) (Credential, string) {
 	random := make([]byte, secretBytes)
 	rand.Read(random)
 	secret := string(kind) + "_" + hex.EncodeToString(issuer[:]) + "_" + hex.EncodeToString(random)

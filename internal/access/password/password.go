@@ -40,8 +40,8 @@ func NewHasher() *Hasher {
 	return &Hasher{slots: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxAtOnce))}
 }
 
-// recipe is all that goes into a key besides the password.
-type recipe struct {
+// parameters is all that goes into a key besides the password.
+type parameters struct {
 	memoryKiB, passes uint32
 	lanes             uint8
 	salt              []byte
@@ -49,7 +49,7 @@ type recipe struct {
 
 // Hash returns the password's hash under a new salt.
 func (h *Hasher) Hash(ctx context.Context, password string) (string, error) {
-	r := recipe{memoryKiB: memoryKiB, passes: passes, lanes: lanes, salt: make([]byte, saltBytes)}
+	r := parameters{memoryKiB: memoryKiB, passes: passes, lanes: lanes, salt: make([]byte, saltBytes)}
 	rand.Read(r.salt)
 	key, err := h.derive(ctx, password, r)
 	if err != nil {
@@ -74,7 +74,7 @@ func (h *Hasher) Matches(ctx context.Context, password, hash string) (bool, erro
 	return err == nil && subtle.ConstantTimeCompare(got, want) == 1, err
 }
 
-func (h *Hasher) derive(ctx context.Context, password string, r recipe) ([]byte, error) {
+func (h *Hasher) derive(ctx context.Context, password string, r parameters) ([]byte, error) {
 	select {
 	case h.slots <- struct{}{}:
 		defer func() { <-h.slots }()
@@ -85,7 +85,7 @@ func (h *Hasher) derive(ctx context.Context, password string, r recipe) ([]byte,
 	return argon2.IDKey([]byte(norm.NFC.String(password)), r.salt, r.passes, r.memoryKiB, r.lanes, keyBytes), nil
 }
 
-func parse(hash string) (r recipe, key []byte, err error) {
+func parse(hash string) (r parameters, key []byte, err error) {
 	var rest string
 	if _, err := fmt.Sscanf(hash, costFormat, &r.memoryKiB, &r.passes, &r.lanes, &rest); err != nil {
 		return r, nil, errMalformed

@@ -1,4 +1,5 @@
-// Package correlate holds what the read side finds for the correlation engine, and how sure each kind of finding is.
+// Package correlate holds the seeds that the correlation engine starts from, what the read side finds
+// for them, and how sure each kind of finding is.
 package correlate
 
 import (

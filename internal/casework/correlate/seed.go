@@ -23,9 +23,9 @@ const (
 	STIXID    = "stix_id"
 )
 
-const maxValue = 2048
+const maxSeedLength = 2048
 
-var idForm = regexp.MustCompile(`(?i)^[a-z][a-z0-9-]*--[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+var stixIDForm = regexp.MustCompile(`(?i)^[a-z][a-z0-9-]*--[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // Seed is a value in the form in which it is looked for.
 type Seed struct{ Kind, Value string }
@@ -33,13 +33,13 @@ type Seed struct{ Kind, Value string }
 // ParseSeed reads a seed as it was typed. With any kind but a known one, the value's form decides.
 func ParseSeed(field, kind, typed string) (Seed, error) {
 	typed = strings.Join(strings.Fields(typed), " ")
-	if typed == "" || utf8.RuneCountInString(typed) > maxValue {
-		return Seed{}, fault.Invalid("%s must be from 1 to %d characters long", field, maxValue)
+	if typed == "" || utf8.RuneCountInString(typed) > maxSeedLength {
+		return Seed{}, fault.Invalid("%s must be from 1 to %d characters long", field, maxSeedLength)
 	}
 	if err := input.Text(field, typed); err != nil {
 		return Seed{}, err
 	}
-	found := byForm(typed)
+	found := seedByForm(typed)
 	switch kind = strings.ToLower(strings.TrimSpace(kind)); kind {
 	case found.Kind:
 	case Name:
@@ -62,14 +62,14 @@ func ParseSeed(field, kind, typed string) (Seed, error) {
 	return found, nil
 }
 
-func byForm(typed string) Seed {
+func seedByForm(typed string) Seed {
 	if id, ok := stix.ParseCVE(typed); ok {
 		return Seed{CVE, id}
 	}
 	if id, ok := attack.ParseID(typed); ok {
 		return Seed{Technique, id}
 	}
-	if idForm.MatchString(typed) {
+	if stixIDForm.MatchString(typed) {
 		return Seed{STIXID, typed}
 	}
 	if value := stix.ParseValue(typed); value.Kind != "" && !strings.Contains(input.Refang(typed), " ") {

@@ -41,7 +41,7 @@ func (d Dossier) Objects() iter.Seq[[]byte] {
 					queue(mention.ID, waiting[mention.ID])
 				}
 			}
-			if !yield(standard(bodies[i])) {
+			if !yield(withStandardIDs(bodies[i])) {
 				return
 			}
 		}
@@ -78,7 +78,7 @@ func (d Dossier) exported() (items []Item) {
 
 var shortTechnique = regexp.MustCompile(`[:,\[]"attack-pattern--[Tt][0-9.]+"`)
 
-func standard(body []byte) []byte {
+func withStandardIDs(body []byte) []byte {
 	if !bytes.Contains(body, []byte(`"attack-pattern--`)) {
 		return body
 	}

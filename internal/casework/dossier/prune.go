@@ -12,9 +12,9 @@ import (
 // redacted stands where a text named a withheld object.
 const redacted = "[withheld]"
 
-// needs returns what STIX requires of a type, or of the value of a nested property,
+// requiredProperties returns what STIX requires of a type, or of the value of a nested property,
 // where a reference can be what meets the need: one property out of each group.
-func needs(kind string) [][]string {
+func requiredProperties(kind string) [][]string {
 	switch kind {
 	case "relationship":
 		return [][]string{{"source_ref"}, {"target_ref"}}
@@ -47,8 +47,8 @@ func needs(kind string) [][]string {
 	return nil
 }
 
-// supports returns the ids that meet a need, or nil if something other than a reference does.
-func supports(object stix.Value, need []string) (ids []string) {
+// satisfyingIDs returns the ids that meet a need, or nil if something other than a reference does.
+func satisfyingIDs(object stix.Value, need []string) (ids []string) {
 	for _, name := range need {
 		value := object.Get(name)
 		if value.Exists() && !isReference([]byte(name)) {
@@ -74,17 +74,17 @@ func withDependants(withheld idSet, items []Item) idSet {
 		}
 	}
 	for _, item := range items {
-		groups := needs(item.Type)
+		groups := requiredProperties(item.Type)
 		if groups == nil {
 			continue
 		}
 		object := parse(item.Body)
 		for _, group := range groups {
-			ids := supports(object, group)
+			ids := satisfyingIDs(object, group)
 			if len(ids) == 0 {
 				continue
 			}
-			ids = withheld.less(ids)
+			ids = withheld.removeFrom(ids)
 			n := &need{item: item.ID, left: len(ids)}
 			for _, id := range ids {
 				id = stix.Printable(id)
@@ -140,8 +140,8 @@ func (s idSet) pruneValue(name string, value stix.Value) []byte {
 		}
 		return enclose('[', parts, ']')
 	case value.IsObject():
-		for _, need := range needs(name) {
-			if ids := supports(value, need); len(ids) > 0 && len(s.less(ids)) == 0 {
+		for _, need := range requiredProperties(name) {
+			if ids := satisfyingIDs(value, need); len(ids) > 0 && len(s.removeFrom(ids)) == 0 {
 				return nil
 			}
 		}

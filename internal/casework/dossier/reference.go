@@ -24,7 +24,7 @@ func Mentions(body []byte) (mentions []Mention) {
 			return
 		}
 		for _, id := range targets(value) {
-			mentions = append(mentions, Mention{ID: id, Travels: travels(name)})
+			mentions = append(mentions, Mention{ID: id, Travels: isAuthorOrMarking(name)})
 			if known := techniqueOf(id); known != nil {
 				mentions = append(mentions, Mention{ID: known.ID()})
 			}
@@ -68,7 +68,7 @@ func isReference(name []byte) bool {
 	return bytes.HasSuffix(name, []byte("_ref")) || bytes.HasSuffix(name, []byte("_refs"))
 }
 
-func travels(name []byte) bool {
+func isAuthorOrMarking(name []byte) bool {
 	for _, role := range []string{"created_by_ref", "modified_by_ref", "marking_ref"} {
 		if bytes.Contains(name, []byte(role)) {
 			return true

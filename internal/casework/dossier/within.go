@@ -72,7 +72,7 @@ func (s idSet) has(id string) bool {
 	return s[stix.Printable(id)]
 }
 
-func (s idSet) less(ids []string) []string { return slices.DeleteFunc(slices.Clone(ids), s.has) }
+func (s idSet) removeFrom(ids []string) []string { return slices.DeleteFunc(slices.Clone(ids), s.has) }
 
 // pruneGraph also drops a seed that matched only withheld objects: its value is theirs.
 func (s idSet) pruneGraph(seeds []Seed, matches []Match) ([]Seed, []Match) {
@@ -99,12 +99,12 @@ func (s idSet) pruneWriting(d Dossier, terms *regexp.Regexp) Dossier {
 		}
 		return text
 	}
-	d.Title, d.Description, d.CampaignIDs = redact(d.Title), redact(d.Description), s.less(d.CampaignIDs)
+	d.Title, d.Description, d.CampaignIDs = redact(d.Title), redact(d.Description), s.removeFrom(d.CampaignIDs)
 	d.Hypotheses, d.Notes = slices.Clone(d.Hypotheses), slices.Clone(d.Notes)
 	for i := range d.Hypotheses {
 		h := &d.Hypotheses[i]
 		h.Title, h.Description = redact(h.Title), redact(h.Description)
-		h.Tags, h.Supporting, h.Refuting = s.less(h.Tags), s.less(h.Supporting), s.less(h.Refuting)
+		h.Tags, h.Supporting, h.Refuting = s.removeFrom(h.Tags), s.removeFrom(h.Supporting), s.removeFrom(h.Refuting)
 	}
 	for i := range d.Notes {
 		d.Notes[i].Content = redact(d.Notes[i].Content)

@@ -79,7 +79,7 @@ func claimRules() (list []rule) {
 
 // find looks at all that is filed, not only at what the hypothesis cites: citing nothing is a gap of its own.
 func (c claim) find(r *review) []Gap {
-	met := sync.OnceValue(func() bool { return slices.ContainsFunc(r.exhibits, c.metBy) })
+	met := sync.OnceValue(func() bool { return slices.ContainsFunc(r.items, c.metBy) })
 	return eachHypothesis(func(r *review, h dossier.Hypothesis) *Gap {
 		if h.Status == refuted || !c.madeBy(h) || met() {
 			return nil
@@ -129,7 +129,7 @@ var (
 	patternText = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
 )
 
-func (c claim) metBy(e *exhibit) bool {
+func (c claim) metBy(e *parsedItem) bool {
 	types := []string{e.Type}
 	if e.Type == "indicator" && e.object.PatternError() == nil && slices.Contains([]string{"", "stix"}, e.object.Text("pattern_type")) {
 		for _, match := range patternType.FindAllStringSubmatch(patternText.ReplaceAllString(e.object.Text("pattern"), ""), -1) {

@@ -37,7 +37,7 @@ func unreviewedLinks(r *review) []Gap {
 }
 
 func unanalysedHashes(r *review) []Gap {
-	return r.where(func(e *exhibit) bool {
+	return r.where(func(e *parsedItem) bool {
 		hashes := e.object.FileHashes()
 		return len(hashes) > 0 && !slices.ContainsFunc(hashes, func(hash string) bool { return r.Analysed[hash] })
 	}).gap("file is known only by its hash, and was never analysed", "files are known only by their hashes, and were never analysed",
@@ -46,7 +46,7 @@ func unanalysedHashes(r *review) []Gap {
 
 // techniquesWithoutRule takes a rule that names a technique to cover its sub-techniques too.
 func techniquesWithoutRule(r *review) []Gap {
-	return r.where(func(e *exhibit) bool {
+	return r.where(func(e *parsedItem) bool {
 		id := e.object.Technique()
 		return id != "" && !slices.ContainsFunc(r.Watched, func(named string) bool { return attack.Covers(named, id) })
 	}).gap("technique is named by no active detection rule", "techniques are named by no active detection rule",
@@ -55,7 +55,7 @@ func techniquesWithoutRule(r *review) []Gap {
 
 // undetectedTechniques lets a parent and its sub-technique stand in for each other, as emulation does.
 func undetectedTechniques(r *review) []Gap {
-	return r.where(func(e *exhibit) bool {
+	return r.where(func(e *parsedItem) bool {
 		id := e.object.Technique()
 		return id != "" && slices.ContainsFunc(r.Undetected, func(emulated string) bool {
 			return attack.Covers(emulated, id) || attack.Covers(id, emulated)
@@ -64,7 +64,7 @@ func undetectedTechniques(r *review) []Gap {
 		"Do not take the lack of an alert as a lack of activity. Write or fix a detection rule for each, then probe it again.")
 }
 
-func isRevoked(e *exhibit) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }
+func isRevoked(e *parsedItem) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }
 
 func revokedIndicators(r *review) []Gap {
 	return r.where(isRevoked).gap("indicator has been revoked by its author", "indicators have been revoked by their authors",
@@ -72,7 +72,7 @@ func revokedIndicators(r *review) []Gap {
 }
 
 func expiredIndicators(r *review) []Gap {
-	return r.where(func(e *exhibit) bool {
+	return r.where(func(e *parsedItem) bool {
 		if e.Type != "indicator" || isRevoked(e) {
 			return false
 		}
@@ -92,7 +92,7 @@ func isolatedNodes(r *review) []Gap {
 	for _, match := range r.Matches {
 		linked[match.Source], linked[match.Target] = true, true
 	}
-	for _, e := range r.exhibits {
+	for _, e := range r.items {
 		if e.Type == "grouping" && e.ID == correlate.GroupingID(r.ID) {
 			linked[e.ID] = true
 			continue // materializing groups the seeds, which teaches nothing about them
@@ -109,7 +109,7 @@ func isolatedNodes(r *review) []Gap {
 			found = append(found, node{seed.ID, seed.Value})
 		}
 	}
-	found = append(found, r.where(func(e *exhibit) bool { return !linked[e.ID] && e.Type != "marking-definition" })...)
+	found = append(found, r.where(func(e *parsedItem) bool { return !linked[e.ID] && e.Type != "marking-definition" })...)
 	return found.gap("node is connected to nothing else", "nodes are connected to nothing else",
 		"Expand each to find its neighbours, collect evidence that ties it in, or unfile it.")
 }

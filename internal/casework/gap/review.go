@@ -13,24 +13,24 @@ import (
 type review struct {
 	dossier.Dossier
 	now      time.Time
-	exhibits []*exhibit
-	byID     map[string]*exhibit
+	items []*parsedItem
+	byID     map[string]*parsedItem
 }
 
-// exhibit is an item with its body parsed. One without a body has no object, and is found only by id.
-type exhibit struct {
+// parsedItem is an item with its body parsed. One without a body has no object, and is found only by id.
+type parsedItem struct {
 	dossier.Item
 	object *stix.Object
 }
 
 func newReview(d dossier.Dossier, now time.Time) *review {
-	r := &review{Dossier: d, now: now, byID: make(map[string]*exhibit, len(d.Items))}
+	r := &review{Dossier: d, now: now, byID: make(map[string]*parsedItem, len(d.Items))}
 	for _, item := range d.Items {
-		e := &exhibit{Item: item}
+		e := &parsedItem{Item: item}
 		r.byID[item.ID] = e
 		if object, err := stix.Parse(item.Body); err == nil {
 			e.object = object
-			r.exhibits = append(r.exhibits, e)
+			r.items = append(r.items, e)
 		}
 	}
 	return r
@@ -46,9 +46,9 @@ func (r *review) filed(ids []string) (found nodes) {
 	return found
 }
 
-// where returns the exhibits that pass a test.
-func (r *review) where(test func(*exhibit) bool) (found nodes) {
-	for _, e := range r.exhibits {
+// where returns the items that pass a test.
+func (r *review) where(test func(*parsedItem) bool) (found nodes) {
+	for _, e := range r.items {
 		if test(e) {
 			found = append(found, e.node())
 		}
@@ -56,7 +56,7 @@ func (r *review) where(test func(*exhibit) bool) (found nodes) {
 	return found
 }
 
-func (e *exhibit) node() node { return node{e.ID, e.Label} }
+func (e *parsedItem) node() node { return node{e.ID, e.Label} }
 
 type node struct{ id, label string }
 

@@ -9,10 +9,10 @@ import (
 )
 
 func (w writer) caveats() string {
-	shown, rest := cut(w.gaps, w.depth.points)
+	shown, rest := cut(w.gaps, w.detailLimits.points)
 	var points []string
 	for _, g := range shown {
-		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")), stopped(plain(g.Description))))
+		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")), withFullStop(plain(g.Description))))
 	}
 	if rest > 0 {
 		points = append(points, "And "+number(rest)+" more, of no greater severity.")
@@ -38,7 +38,7 @@ func (w writer) origins() string {
 		return "All of the evidence comes from " + groups[0].key + "."
 	}
 	slices.SortStableFunc(groups, func(a, b group[*entry]) int { return cmp.Compare(len(b.members), len(a.members)) })
-	return stopped(prefixed("The evidence comes from ", some(groups, len(groups), func(g group[*entry]) string {
+	return withFullStop(prefixed("The evidence comes from ", listAtMost(groups, len(groups), func(g group[*entry]) string {
 		return fmt.Sprintf("%s (%s)", g.key, count(len(g.members), "object"))
 	})))
 }

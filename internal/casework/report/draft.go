@@ -10,8 +10,8 @@ import (
 // Draft writes the sections of a report on a dossier that is already within the report's TLP.
 // The gaps are those of that dossier, most severe first. Indicators expire as of now.
 func Draft(d dossier.Dossier, gaps []gap.Gap, t Type, now time.Time) Sections {
-	w := writer{reading: read(d, now), depth: depthOf(t), kind: t, gaps: gaps}
-	w.clues, w.tactics = w.readClues(), w.readTactics()
+	w := writer{parsedDossier: parseDossier(d, now), detailLimits: detailLimitsOf(t), kind: t, gaps: gaps}
+	w.criteria, w.tactics = w.readCriteria(), w.readTactics()
 	w.advice = w.advise()
 	items := make([]Item, len(w.entries))
 	for i, e := range w.entries {
@@ -29,36 +29,36 @@ func Draft(d dossier.Dossier, gaps []gap.Gap, t Type, now time.Time) Sections {
 
 // writer holds what the sections are written from. Its methods return Markdown, or "" if they have nothing to say.
 type writer struct {
-	*reading
-	depth   depth
+	*parsedDossier
+	detailLimits   detailLimits
 	kind    Type
 	gaps    []gap.Gap
-	clues   []clue
+	criteria   []criterion
 	tactics []tactic
 	advice  []advice
 }
 
-// depth is how much is said before "and N more".
-type depth struct {
+// detailLimits is how much is said before "and N more".
+type detailLimits struct {
 	// names is for one sentence, profiles for one heading, rows for one table and points for one list.
 	names, profiles, rows, points int
 }
 
-func depthOf(t Type) depth {
+func detailLimitsOf(t Type) detailLimits {
 	switch t {
 	case Strategic:
-		return depth{names: 3, profiles: 3, points: 4}
+		return detailLimits{names: 3, profiles: 3, points: 4}
 	case Operational:
-		return depth{names: 8, profiles: 10, rows: 10, points: 10}
+		return detailLimits{names: 8, profiles: 10, rows: 10, points: 10}
 	default:
-		return depth{names: 8, profiles: 6, rows: 40, points: 10}
+		return detailLimits{names: 8, profiles: 6, rows: 40, points: 10}
 	}
 }
 
 func (w writer) findings() string {
 	actors := w.profiles("Actors and campaigns", "intrusion-set", "threat-actor", "campaign")
-	software := w.notices("Malware and tools", "malware", "tool")
-	infrastructure, weaknesses := w.notices("Infrastructure", "infrastructure"), w.notices("Vulnerabilities", "vulnerability")
+	software := w.briefProfiles("Malware and tools", "malware", "tool")
+	infrastructure, weaknesses := w.briefProfiles("Infrastructure", "infrastructure"), w.briefProfiles("Vulnerabilities", "vulnerability")
 	var parts []string
 	switch w.kind {
 	case Strategic:

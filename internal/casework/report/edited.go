@@ -46,9 +46,9 @@ func (altText) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindImage, func(util.BufWriter, []byte, ast.Node, bool) (ast.WalkStatus, error) { return ast.WalkContinue, nil })
 }
 
-// inert escapes the raw HTML, the images and the links other than to the web in a section's text, as the
+// escapeUnsafe escapes the raw HTML, the images and the links other than to the web in a section's text, as the
 // recipient's Markdown viewer may allow them all. It leaves code alone, and what is escaped already.
-func inert(markdown string) string {
+func escapeUnsafe(markdown string) string {
 	source := []byte(strings.Trim(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(markdown), "\n"))
 	literal := codeIn(source)
 	var b strings.Builder

@@ -20,16 +20,16 @@ type entry struct {
 	values []stix.Observable
 	// lapsed is revoked, expired or "".
 	lapsed  string
-	out, in []tie
-	// sought says that a seed led to the entry.
-	sought    bool
+	out, in []relation
+	// fromSeed says that a seed led to the entry.
+	fromSeed    bool
 	sightings int
-	// place is the entry's in the order of filing.
-	place int
+	// filingIndex is the entry's in the order of filing.
+	filingIndex int
 }
 
-// tie is a relationship as one of its ends sees it.
-type tie struct {
+// relation is a relationship as one of its ends sees it.
+type relation struct {
 	verb  string
 	other *entry
 }
@@ -145,9 +145,9 @@ func (e *entry) cited() string {
 
 func valueCode(value stix.Observable) string { return code(defangValue(line(value.Text))) }
 
-// others returns the far ends of the ties that have a verb.
-func others(ties []tie, verb string) (ends []*entry) {
-	for _, t := range ties {
+// relatedBy returns the far ends of the relations that have a verb.
+func relatedBy(relations []relation, verb string) (ends []*entry) {
+	for _, t := range relations {
 		if t.verb == verb {
 			ends = append(ends, t.other)
 		}
@@ -161,8 +161,8 @@ func byType(entries []*entry) []group[*entry] {
 	return groups
 }
 
-// census counts entries by type, as in "2 tools and 1 technique".
-func census(entries []*entry) string {
+// countByType counts entries by type, as in "2 tools and 1 technique".
+func countByType(entries []*entry) string {
 	groups, rest := cut(byType(entries), 7)
 	var words []string
 	uncounted := len(entries)

@@ -41,12 +41,12 @@ func (r Report) WriteHTML(w io.Writer) error {
 		Withholding: r.withholding(), Draft: !r.published(),
 		// The margins of a printed page can take their text only from the style sheet.
 		Style:    template.CSS(fmt.Sprintf(":root { --marking: %q; }\n%s", r.marking(), style)),
-		Masthead: r.masthead(), Colophon: r.colophon(), Tables: r.tables(),
+		Masthead: r.headerFacts(), Colophon: r.footerFacts(), Tables: r.tables(),
 	}
 	markdown := dialect()
 	for _, s := range r.sections() {
 		var body strings.Builder
-		if err := markdown.Convert([]byte(inert(s.Text)), &body); err != nil {
+		if err := markdown.Convert([]byte(escapeUnsafe(s.Text)), &body); err != nil {
 			return fmt.Errorf("render %s: %w", s.Heading, err)
 		}
 		p.Sections = append(p.Sections, renderedSection{s.Heading, template.HTML(body.String())})

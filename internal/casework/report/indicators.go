@@ -9,27 +9,27 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 )
 
-// clue is one thing that an indicator looks for: a value, or a pattern that cannot be reduced to values.
-type clue struct {
+// criterion is one thing that an indicator looks for: a value, or a pattern that cannot be reduced to values.
+type criterion struct {
 	indicator *entry
 	// value is zero for a pattern.
 	value stix.Observable
 }
 
-func (r *reading) readClues() (clues []clue) {
+func (r *parsedDossier) readCriteria() (criteria []criterion) {
 	for _, e := range r.readable["indicator"] {
 		if len(e.values) == 0 || e.conditional() {
-			clues = append(clues, clue{indicator: e})
+			criteria = append(criteria, criterion{indicator: e})
 			continue
 		}
 		for _, value := range e.values {
-			clues = append(clues, clue{e, value})
+			criteria = append(criteria, criterion{e, value})
 		}
 	}
-	return clues
+	return criteria
 }
 
-func (c clue) text() string {
+func (c criterion) text() string {
 	if c.value.Kind == "" {
 		if name := c.indicator.object.Text("name"); name == "" {
 			return code(defang(c.indicator.Label))
@@ -58,23 +58,23 @@ func valueNoun(value stix.Observable) string {
 	return "detection pattern"
 }
 
-func byKind(clues []clue) []group[clue] {
-	return groupBy(clues, func(c clue) string { return valueNoun(c.value) })
+func byKind(criteria []criterion) []group[criterion] {
+	return groupBy(criteria, func(c criterion) string { return valueNoun(c.value) })
 }
 
 // texts returns each value or pattern once.
-func texts(clues []clue) []string {
-	all := make([]string, len(clues))
-	for i, c := range clues {
+func texts(criteria []criterion) []string {
+	all := make([]string, len(criteria))
+	for i, c := range criteria {
 		all[i] = c.text()
 	}
 	return distinct(all)
 }
 
-// countClues counts each value or pattern once, as in "2 domains and 1 hash".
-func countClues(clues []clue) string {
+// countCriteria counts each value or pattern once, as in "2 domains and 1 hash".
+func countCriteria(criteria []criterion) string {
 	var kinds []string
-	for _, g := range byKind(clues) {
+	for _, g := range byKind(criteria) {
 		kinds = append(kinds, count(len(texts(g.members)), g.key))
 	}
 	return list(kinds)
@@ -86,38 +86,38 @@ func (w writer) indicators() string {
 		return ""
 	}
 	var tables []string
-	for _, g := range byKind(w.clues) {
-		if w.depth.rows > 0 {
-			tables = append(tables, w.clueTable(g))
+	for _, g := range byKind(w.criteria) {
+		if w.detailLimits.rows > 0 {
+			tables = append(tables, w.criteriaTable(g))
 		}
 	}
 	overview := sentences(
-		fmt.Sprintf("The evidence holds %s, for %s.", count(len(all), "indicator"), countClues(w.clues)),
-		w.pointing(all), lapses(all),
+		fmt.Sprintf("The evidence holds %s, for %s.", count(len(all), "indicator"), countCriteria(w.criteria)),
+		w.indicatedTargets(all), lapsedCounts(all),
 	)
 	return titled("Indicators", append([]string{overview}, tables...)...)
 }
 
-// pointing says what indicators indicate, and how many of them do.
-func (w writer) pointing(indicators []*entry) string {
+// indicatedTargets says what indicators indicate, and how many of them do.
+func (w writer) indicatedTargets(indicators []*entry) string {
 	var indicated []*entry
 	for _, e := range indicators {
-		indicated = append(indicated, others(e.out, "indicates")...)
+		indicated = append(indicated, relatedBy(e.out, "indicates")...)
 	}
 	targets := groupBy(indicated, func(e *entry) string { return e.ID })
 	switch {
 	case len(targets) == 0:
 		return "The evidence here does not say what " + agree(len(indicators), "it indicates.", "they indicate.")
 	case len(indicators) == 1:
-		return "It indicates " + some(indicated, w.depth.names, (*entry).name) + "."
+		return "It indicates " + listAtMost(indicated, w.detailLimits.names, (*entry).name) + "."
 	}
 	slices.SortStableFunc(targets, func(a, b group[*entry]) int { return cmp.Compare(len(b.members), len(a.members)) })
-	return "They point to " + some(targets, w.depth.names, func(g group[*entry]) string {
+	return "They point to " + listAtMost(targets, w.detailLimits.names, func(g group[*entry]) string {
 		return fmt.Sprintf("%s (%s)", g.members[0].name(), count(len(g.members), "indicator"))
 	}) + "."
 }
 
-func lapses(indicators []*entry) string {
+func lapsedCounts(indicators []*entry) string {
 	var parts []string
 	for _, g := range groupBy(indicators, func(e *entry) string { return e.lapsed }) {
 		switch n := len(g.members); {
@@ -128,18 +128,18 @@ func lapses(indicators []*entry) string {
 			parts = append(parts, number(n)+agree(n, " is ", " are ")+g.key)
 		}
 	}
-	return stopped(list(parts))
+	return withFullStop(list(parts))
 }
 
-func (w writer) clueTable(g group[clue]) string {
+func (w writer) criteriaTable(g group[criterion]) string {
 	rows := []string{"| " + capital(g.key) + " | Indicates | Status |", "|---|---|---|"}
-	shown, rest := cut(g.members, w.depth.rows)
+	shown, rest := cut(g.members, w.detailLimits.rows)
 	for _, c := range shown {
 		text := c.text()
 		if c.value.Algorithm != "" {
 			text += " (" + plain(c.value.Algorithm) + ")"
 		}
-		indicated := some(others(c.indicator.out, "indicates"), 3, (*entry).name)
+		indicated := listAtMost(relatedBy(c.indicator.out, "indicates"), 3, (*entry).name)
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", text, cmp.Or(indicated, "Not stated"), w.status(c.indicator)))
 	}
 	if rest > 0 {
@@ -179,7 +179,7 @@ func (w writer) status(e *entry) string {
 // bareValues returns the values that objects hold and no indicator looks for.
 func (w writer) bareValues() (values []stix.Observable) {
 	seen := map[string]bool{}
-	for _, c := range w.clues {
+	for _, c := range w.criteria {
 		seen[c.value.Text] = true
 	}
 	for _, e := range w.entries {
@@ -196,7 +196,7 @@ func (w writer) bareValues() (values []stix.Observable) {
 func (w writer) observed() string {
 	var points []string
 	for _, g := range groupBy(w.bareValues(), valueNoun) {
-		points = append(points, count(len(g.members), g.key)+": "+some(g.members, w.depth.names, valueCode))
+		points = append(points, count(len(g.members), g.key)+": "+listAtMost(g.members, w.detailLimits.names, valueCode))
 	}
 	return titled("Other values", prefixed("These are in the evidence, but no indicator here calls them malicious on their own.\n\n", bullets(points...)))
 }

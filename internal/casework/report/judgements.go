@@ -57,22 +57,22 @@ func (w writer) judgements() string {
 	if len(all) == 0 {
 		return "The analysts have recorded no hypothesis, so this report offers no judgement of its own."
 	}
-	shown, _ := cut(all, 5*w.depth.points)
+	shown, _ := cut(all, 5*w.detailLimits.points)
 	var parts []string
 	for _, h := range shown {
-		supporting := cmp.Or(w.grounds(h.Supporting), "none in this report")
+		supporting := cmp.Or(w.citedEvidence(h.Supporting), "none in this report")
 		parts = append(parts, titled(plain(h.Title),
 			fmt.Sprintf("%s, and %s.", strong("This "+outcome(h)), grade(h)),
-			ownWords(h.Description),
-			bullets("Evidence for: "+supporting+".", stopped(prefixed("Evidence against: ", w.grounds(h.Refuting)))),
+			quoteReasoning(h.Description),
+			bullets("Evidence for: "+supporting+".", withFullStop(prefixed("Evidence against: ", w.citedEvidence(h.Refuting)))),
 		))
 	}
-	rest := some(all[len(shown):], w.depth.names, func(h dossier.Hypothesis) string { return "“" + plain(h.Title) + "”" })
-	return paragraphs(append(parts, titled("Other hypotheses", stopped(rest)))...)
+	rest := listAtMost(all[len(shown):], w.detailLimits.names, func(h dossier.Hypothesis) string { return "“" + plain(h.Title) + "”" })
+	return paragraphs(append(parts, titled("Other hypotheses", withFullStop(rest)))...)
 }
 
-// ownWords gives an analyst's reasoning whole, as a part of it could say the opposite.
-func ownWords(text string) string {
+// quoteReasoning gives an analyst's reasoning whole, as a part of it could say the opposite.
+func quoteReasoning(text string) string {
 	parts := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n")
 	for i, part := range parts {
 		parts[i] = plain(part)
@@ -80,11 +80,11 @@ func ownWords(text string) string {
 	return paragraphs(parts...)
 }
 
-// grounds names the evidence with some ids. One that is not in the dossier leaves no trace.
-func (w writer) grounds(ids []string) string {
+// citedEvidence names the evidence with some ids. One that is not in the dossier leaves no trace.
+func (w writer) citedEvidence(ids []string) string {
 	filed := filter(distinct(ids), func(id string) bool { return w.byID[id] != nil })
-	return some(filed, w.depth.names, func(id string) string {
+	return listAtMost(filed, w.detailLimits.names, func(id string) string {
 		e := w.byID[id]
-		return e.name() + " (" + plain(sentences(e.lapsed, species(e.Type))) + ")"
+		return e.name() + " (" + plain(sentences(e.lapsed, uncountedNoun(e.Type))) + ")"
 	})
 }

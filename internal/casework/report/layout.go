@@ -32,14 +32,14 @@ func (r Report) sections() []section {
 	return slices.DeleteFunc(order, func(s section) bool { return strings.TrimSpace(s.Text) == "" })
 }
 
-// fact is a line of the masthead or the colophon, in plain text.
+// fact is a line of the header or the footer, in plain text.
 type fact struct{ Name, Value string }
 
 func (r Report) title() string { return cmp.Or(line(r.Title), "Untitled report") }
 
 func (r Report) kind() string { return capital(string(cmp.Or(r.Type, Tactical))) + " report" }
 
-func (r Report) masthead() []fact {
+func (r Report) headerFacts() []fact {
 	facts := []fact{{"Drafted", date(r.CreatedAt) + prefixed(" by ", line(r.Author))}}
 	if r.published() {
 		facts = append(facts, fact{"Published", date(r.PublishedAt) + prefixed(" by ", line(r.Publisher))})
@@ -52,7 +52,7 @@ func (r Report) masthead() []fact {
 	return facts
 }
 
-func (r Report) colophon() []fact {
+func (r Report) footerFacts() []fact {
 	facts := []fact{{"Report", r.ID}, {"Investigation", r.InvestigationID}, {"SHA-256", r.SHA256}}
 	if r.Sequence > 0 {
 		facts = append(facts, fact{"Log sequence", fmt.Sprint(r.Sequence)})

@@ -11,7 +11,7 @@ import (
 func (r Report) WriteMarkdown(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "# %s\n\n%s\n\n", plain(r.title()), r.banner())
-	for _, f := range r.masthead() {
+	for _, f := range r.headerFacts() {
 		fmt.Fprintf(out, "- **%s:** %s\n", f.Name, plain(f.Value))
 	}
 	fmt.Fprintf(out, "\n%s## Evidence\n\n%s\n", r.texts(), r.withholding())
@@ -22,7 +22,7 @@ func (r Report) WriteMarkdown(w io.Writer) error {
 		}
 	}
 	fmt.Fprint(out, "\n---\n\n")
-	for _, f := range r.colophon() {
+	for _, f := range r.footerFacts() {
 		fmt.Fprintf(out, "- %s: %s\n", f.Name, code(line(f.Value)))
 	}
 	fmt.Fprintf(out, "\n%s\n", r.banner())
@@ -44,7 +44,7 @@ func (r Report) banner() string {
 func (r Report) texts() string {
 	var b strings.Builder
 	for _, s := range r.sections() {
-		fmt.Fprintf(&b, "## %s\n\n%s\n\n", s.Heading, inert(s.Text))
+		fmt.Fprintf(&b, "## %s\n\n%s\n\n", s.Heading, escapeUnsafe(s.Text))
 	}
 	return b.String()
 }

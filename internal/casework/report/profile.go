@@ -6,30 +6,30 @@ import (
 	"strings"
 )
 
-// profiles gives each of the foremost entries of some types a paragraph and a list of its ties.
+// profiles gives each of the foremost entries of some types a paragraph and a list of its relations.
 func (w writer) profiles(title string, kinds ...string) string {
 	all := w.of(kinds...)
-	shown, _ := cut(all, w.depth.profiles)
+	shown, _ := cut(all, w.detailLimits.profiles)
 	var parts []string
 	for _, e := range shown {
-		parts = append(parts, sentences(w.introduction(e), gist(e.object.Text("description"), 2), w.traits(e)), bullets(w.ties(e)...))
+		parts = append(parts, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 2), w.traits(e)), bullets(w.relationSentences(e)...))
 	}
 	return titled(title, append(parts, w.remainder(all[len(shown):]))...)
 }
 
-// notices gives each of the foremost entries of some types one point of a list.
-func (w writer) notices(title string, kinds ...string) string {
+// briefProfiles gives each of the foremost entries of some types one point of a list.
+func (w writer) briefProfiles(title string, kinds ...string) string {
 	all := w.of(kinds...)
-	shown, _ := cut(all, w.depth.profiles)
+	shown, _ := cut(all, w.detailLimits.profiles)
 	var points []string
 	for _, e := range shown {
-		points = append(points, sentences(w.introduction(e), gist(e.object.Text("description"), 1), sentences(w.ties(e)...)))
+		points = append(points, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 1), sentences(w.relationSentences(e)...)))
 	}
 	return titled(title, bullets(points...), w.remainder(all[len(shown):]))
 }
 
 func (w writer) remainder(rest []*entry) string {
-	return stopped(prefixed("Also in the evidence: ", some(rest, 2*w.depth.names, (*entry).name)))
+	return withFullStop(prefixed("Also in the evidence: ", listAtMost(rest, 2*w.detailLimits.names, (*entry).name)))
 }
 
 // introduction says what an entry is and what else it is called.
@@ -40,14 +40,14 @@ func (w writer) introduction(e *entry) string {
 		what = append(what, id)
 	}
 	return fmt.Sprintf("%s (%s)%s.", strong(e.name()), plain(join("; ", append(what, e.lapsed))),
-		prefixed(", also known as ", some(e.aliases(), w.depth.names, plain)))
+		prefixed(", also known as ", listAtMost(e.aliases(), w.detailLimits.names, plain)))
 }
 
 // traits are an actor's motives, means and dates.
 func (w writer) traits(e *entry) string {
 	vocabulary := func(word string) string { return plain(spaced(word)) }
 	trait := func(name string, word func(string) string, properties ...string) string {
-		return stopped(prefixed(name+": ", some(e.words(properties...), w.depth.names, word)))
+		return withFullStop(prefixed(name+": ", listAtMost(e.words(properties...), w.detailLimits.names, word)))
 	}
 	seen := func(name, property string) string {
 		if t := e.time(property); !t.IsZero() {
@@ -57,7 +57,7 @@ func (w writer) traits(e *entry) string {
 	}
 	return sentences(
 		trait("Motivation", vocabulary, "primary_motivation", "secondary_motivations"),
-		trait("Goals", func(goal string) string { return strings.TrimSuffix(gist(goal, 1), ".") }, "goals", "objective"),
+		trait("Goals", func(goal string) string { return strings.TrimSuffix(firstSentences(goal, 1), ".") }, "goals", "objective"),
 		trait("Roles", vocabulary, "roles"),
 		trait("Sophistication", vocabulary, "sophistication"),
 		trait("Resources", vocabulary, "resource_level"),
@@ -65,19 +65,19 @@ func (w writer) traits(e *entry) string {
 	)
 }
 
-// ties returns a sentence for each verb and type that an entry is tied by.
-func (w writer) ties(e *entry) []string {
-	points := slices.Concat(w.tied(e.out, active), w.tied(e.in, passive))
+// relationSentences returns a sentence for each verb and type that an entry is related by.
+func (w writer) relationSentences(e *entry) []string {
+	points := slices.Concat(w.relationPoints(e.out, active), w.relationPoints(e.in, passive))
 	if e.sightings > 0 {
 		points = append(points, "Seen in "+count(e.sightings, "sighting")+".")
 	}
 	return points
 }
 
-func (w writer) tied(ties []tie, phrase func(verb string) string) (points []string) {
-	verbs, _ := cut(groupBy(ties, func(t tie) string { return t.verb }), w.depth.points)
+func (w writer) relationPoints(relations []relation, phrase func(verb string) string) (points []string) {
+	verbs, _ := cut(groupBy(relations, func(t relation) string { return t.verb }), w.detailLimits.points)
 	for _, verb := range verbs {
-		kinds, _ := cut(byType(others(verb.members, verb.key)), w.depth.points)
+		kinds, _ := cut(byType(relatedBy(verb.members, verb.key)), w.detailLimits.points)
 		for _, g := range kinds {
 			points = append(points, plain(phrase(verb.key))+" "+w.mention(g)+".")
 		}
@@ -93,10 +93,10 @@ func (w writer) mention(g group[*entry]) string {
 	case g.key == "indicator", g.key == "attack-pattern" && n > 3:
 		return counted
 	case n == 1:
-		return "the " + plain(species(g.key)) + " " + g.members[0].name()
+		return "the " + plain(uncountedNoun(g.key)) + " " + g.members[0].name()
 	}
 	slices.SortFunc(g.members, byProminence)
-	return counted + ": " + some(g.members, w.depth.names, (*entry).name)
+	return counted + ": " + listAtMost(g.members, w.detailLimits.names, (*entry).name)
 }
 
 func active(verb string) string { return capital(spaced(verb)) }
@@ -127,14 +127,14 @@ func passive(verb string) string {
 // reporting names the reports of others that are in the evidence.
 func (w writer) reporting() string {
 	all := w.of("report")
-	shown, _ := cut(all, w.depth.profiles)
+	shown, _ := cut(all, w.detailLimits.profiles)
 	var points []string
 	for _, e := range shown {
 		title := strong(e.name())
 		if t := e.time("published"); !t.IsZero() {
 			title += " (" + date(t) + ")"
 		}
-		points = append(points, sentences(title+".", gist(e.object.Text("description"), 2)))
+		points = append(points, sentences(title+".", firstSentences(e.object.Text("description"), 2)))
 	}
 	return titled("Related reporting", bullets(points...), w.remainder(all[len(shown):]))
 }

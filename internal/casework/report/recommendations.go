@@ -32,7 +32,7 @@ func (w writer) recommendations() string {
 	for i, a := range w.advice {
 		points[i] = fmt.Sprintf("%d. %s", i+1, a.markdown())
 	}
-	if text := paragraphs(strings.Join(points, "\n"), w.next()); text != "" {
+	if text := paragraphs(strings.Join(points, "\n"), w.nextSteps()); text != "" {
 		return text
 	}
 	return "The evidence in this report supports no specific action. Collect indicators, samples or logs before acting on it."
@@ -40,8 +40,8 @@ func (w writer) recommendations() string {
 
 // onIndicators advises blocking only for a value that is current, malicious on its own, and more than suggested.
 func (w writer) onIndicators() []advice {
-	var block, ranges, patterns, review, unjudged, expired, revoked []clue
-	for _, c := range w.clues {
+	var block, ranges, patterns, review, unjudged, expired, revoked []criterion
+	for _, c := range w.criteria {
 		_, isRange := c.value.Prefix()
 		switch e := c.indicator; {
 		case e.benign(), e.time("valid_from").After(w.now):
@@ -63,31 +63,31 @@ func (w writer) onIndicators() []advice {
 	}
 	var points []advice
 	for _, g := range byKind(block) {
-		points = append(points, w.onClues("Block and hunt for", g.members, control(g.members[0].value.Kind)))
+		points = append(points, w.onCriteria("Block and hunt for", g.members, control(g.members[0].value.Kind)))
 	}
 	current := map[string]bool{}
-	for _, text := range texts(filter(w.clues, func(c clue) bool { return c.indicator.lapsed == "" })) {
+	for _, text := range texts(filter(w.criteria, func(c criterion) bool { return c.indicator.lapsed == "" })) {
 		current[text] = true
 	}
-	unrenewed := func(c clue) bool { return !current[c.text()] }
+	unrenewed := func(c criterion) bool { return !current[c.text()] }
 	return append(points,
-		w.onClues("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
-		w.onClues("Deploy", patterns, "The STIX form of this report has each pattern in full."),
-		w.onClues("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
-		w.onClues("Find out more about", unjudged, "Its producer found no evidence of malice, which is no ground for a block."),
-		w.onClues("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
-		w.onClues("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
+		w.onCriteria("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
+		w.onCriteria("Deploy", patterns, "The STIX form of this report has each pattern in full."),
+		w.onCriteria("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
+		w.onCriteria("Find out more about", unjudged, "Its producer found no evidence of malice, which is no ground for a block."),
+		w.onCriteria("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
+		w.onCriteria("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
 	)
 }
 
-// onClues applies an action to clues, which a strategic report only counts.
-func (w writer) onClues(action string, clues []clue, how string) advice {
-	if len(clues) == 0 {
+// onCriteria applies an action to criteria, which a strategic report only counts.
+func (w writer) onCriteria(action string, criteria []criterion, how string) advice {
+	if len(criteria) == 0 {
 		return advice{}
 	}
-	a := advice{action: action + " " + countClues(clues), how: how}
+	a := advice{action: action + " " + countCriteria(criteria), how: how}
 	if w.kind != Strategic {
-		a.things = some(texts(clues), w.depth.names, verbatim)
+		a.things = listAtMost(texts(criteria), w.detailLimits.names, verbatim)
 	}
 	return a
 }
@@ -108,20 +108,20 @@ func control(kind stix.Kind) string {
 	}
 }
 
-// standing returns the entries of some types that are not revoked.
-func (w writer) standing(kinds ...string) []*entry {
+// inForce returns the entries of some types that are neither revoked nor expired.
+func (w writer) inForce(kinds ...string) []*entry {
 	return filter(w.of(kinds...), func(e *entry) bool { return e.lapsed == "" })
 }
 
 // onEach applies an action to the entries of a type.
 func (w writer) onEach(action, kind, how string) advice {
-	switch all := w.standing(kind); len(all) {
+	switch all := w.inForce(kind); len(all) {
 	case 0:
 		return advice{}
 	case 1:
 		return advice{action: action + " " + all[0].cited(), how: how}
 	default:
-		return advice{action + " " + count(len(all), noun(kind)), some(all, w.depth.names, (*entry).cited), how}
+		return advice{action + " " + count(len(all), noun(kind)), listAtMost(all, w.detailLimits.names, (*entry).cited), how}
 	}
 }
 
@@ -130,31 +130,31 @@ func (w writer) patch() advice {
 }
 
 func (w writer) mitigate() advice {
-	all := w.standing("course-of-action")
+	all := w.inForce("course-of-action")
 	if len(all) == 0 {
 		return advice{}
 	}
-	return advice{action: "Apply " + count(len(all), "mitigation"), things: some(all, w.depth.names, func(e *entry) string {
-		against := others(e.out, "mitigates")
+	return advice{action: "Apply " + count(len(all), "mitigation"), things: listAtMost(all, w.detailLimits.names, func(e *entry) string {
+		against := relatedBy(e.out, "mitigates")
 		if len(against) == 1 {
 			return e.cited() + " against " + against[0].name()
 		}
-		return e.cited() + prefixed(" against ", census(against))
+		return e.cited() + prefixed(" against ", countByType(against))
 	})}
 }
 
 func (w writer) detect() advice {
-	busiest := w.busiest()
-	if len(busiest) == 0 || len(w.standing("attack-pattern")) <= w.depth.names {
+	busiest := w.busiestTactics()
+	if len(busiest) == 0 || len(w.inForce("attack-pattern")) <= w.detailLimits.names {
 		return w.onEach("Check that you can detect", "attack-pattern", "")
 	}
 	a := advice{
-		action: "Check detection coverage for " + some(busiest, 3, func(t tactic) string { return plain(spaced(t.key)) }),
+		action: "Check detection coverage for " + listAtMost(busiest, 3, func(t tactic) string { return plain(spaced(t.key)) }),
 		how:    agree(len(busiest), "This tactic has", "These tactics have") + " the most techniques in the evidence.",
 	}
 	if w.kind != Strategic {
 		for _, t := range busiest {
-			a.how += "\n    - " + plain(capital(spaced(t.key))) + ": " + some(t.members, 4, (*entry).cited) + "."
+			a.how += "\n    - " + plain(capital(spaced(t.key))) + ": " + listAtMost(t.members, 4, (*entry).cited) + "."
 		}
 	}
 	return a
@@ -165,11 +165,11 @@ func (w writer) lookUp() advice {
 	if len(values) == 0 || w.kind == Strategic {
 		return advice{}
 	}
-	return advice{"Assess " + count(len(values), "value") + " that no indicator covers", some(values, w.depth.names, valueCode), "Do so before any blocking."}
+	return advice{"Assess " + count(len(values), "value") + " that no indicator covers", listAtMost(values, w.detailLimits.names, valueCode), "Do so before any blocking."}
 }
 
-// next is what would close the gaps.
-func (w writer) next() string {
+// nextSteps is what would close the gaps.
+func (w writer) nextSteps() string {
 	about := map[string]string{}
 	for _, h := range w.Hypotheses {
 		about[h.ID] = "On “" + h.Title + "”:"
@@ -179,13 +179,13 @@ func (w writer) next() string {
 	for _, g := range w.gaps {
 		actions = append(actions, sentences(about[g.HypothesisID], g.SuggestedAction))
 	}
-	if len(w.clues) == 0 && len(w.entries) > 0 {
+	if len(w.criteria) == 0 && len(w.entries) > 0 {
 		actions = append(actions, "Obtain current indicators: this report has none to block or hunt for.")
 	}
-	shown, rest := cut(distinct(actions), w.depth.points)
+	shown, rest := cut(distinct(actions), w.detailLimits.points)
 	points := make([]string, len(shown))
 	for i, action := range shown {
-		points[i] = stopped(plain(action))
+		points[i] = withFullStop(plain(action))
 	}
 	if rest > 0 {
 		points = append(points, "And "+number(rest)+" more.")

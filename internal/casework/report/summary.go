@@ -9,16 +9,16 @@ import (
 )
 
 func (w writer) summary() string {
-	opening := sentences(gist(w.Description, 4), w.start())
-	standing := sentences(w.contents(), w.firmness(), w.period(), w.reservations())
+	opening := sentences(firstSentences(w.Description, 4), w.startingPoint())
+	overview := sentences(w.contents(), w.linkCertainty(), w.period(), w.reservations())
 	if w.kind == Strategic {
-		return paragraphs(w.verdict(), w.subject(), w.priority(), opening, standing)
+		return paragraphs(w.verdict(), w.subject(), w.priority(), opening, overview)
 	}
-	return paragraphs(opening, w.subject(), w.verdict(), w.priority(), standing)
+	return paragraphs(opening, w.subject(), w.verdict(), w.priority(), overview)
 }
 
-// start says what the investigation began with, and what that led to.
-func (w writer) start() string {
+// startingPoint says what the investigation began with, and what that led to.
+func (w writer) startingPoint() string {
 	if len(w.Seeds) == 0 {
 		return ""
 	}
@@ -31,15 +31,15 @@ func (w writer) start() string {
 	}
 	matched = distinct(matched)
 	for _, e := range matched {
-		indicated = append(indicated, others(e.out, "indicates")...)
+		indicated = append(indicated, relatedBy(e.out, "indicates")...)
 	}
-	opening := "The investigation started from " + some(w.Seeds, w.depth.names, seedText)
+	opening := "The investigation started from " + listAtMost(w.Seeds, w.detailLimits.names, seedText)
 	if len(matched) == 0 {
 		return opening + ", for which this report records no match."
 	}
-	text := fmt.Sprintf("%s, which matched %s.", opening, census(matched))
+	text := fmt.Sprintf("%s, which matched %s.", opening, countByType(matched))
 	if len(indicated) > 0 {
-		text += " That points to " + some(distinct(indicated), w.depth.names, func(e *entry) string { return strong(e.name()) }) + "."
+		text += " That points to " + listAtMost(distinct(indicated), w.detailLimits.names, func(e *entry) string { return strong(e.name()) }) + "."
 	}
 	if unmatched > 0 {
 		text += " This report records no match for " + number(unmatched) + " of the starting points."
@@ -59,7 +59,7 @@ func (w writer) focus() (focus *entry) {
 	for _, kind := range []string{"intrusion-set", "threat-actor", "campaign", "malware", "vulnerability", "tool", "infrastructure", "attack-pattern"} {
 		switch entries := w.readable[kind]; {
 		case len(entries) == 0:
-		case entries[0].sought:
+		case entries[0].fromSeed:
 			return entries[0]
 		case focus == nil:
 			focus = entries[0]
@@ -74,20 +74,20 @@ func (w writer) subject() string {
 		return ""
 	}
 	verb := "includes"
-	if e.sought {
+	if e.fromSeed {
 		verb = "centres on"
 	}
-	about := gist(e.object.Text("description"), 2)
+	about := firstSentences(e.object.Text("description"), 2)
 	// A description of a few words is a caption, which tells a reader nothing.
 	if strings.Count(about, " ") < 4 {
-		about = stopped(prefixed("It is also known as ", some(e.aliases(), w.depth.names, plain)))
+		about = withFullStop(prefixed("It is also known as ", listAtMost(e.aliases(), w.detailLimits.names, plain)))
 	}
 	return sentences(
-		fmt.Sprintf("The evidence %s the %s %s.", verb, sentences(e.lapsed, species(e.Type)), strong(e.name())), about,
-		stopped(prefixed("The evidence here shows it using ", census(others(e.out, "uses")))),
-		stopped(prefixed("It targets ", some(others(e.out, "targets"), w.depth.names, (*entry).name))),
-		stopped(prefixed("It is attributed to ", some(others(e.out, "attributed-to"), w.depth.names, (*entry).name))),
-		stopped(prefixed("It is used by ", some(others(e.in, "uses"), w.depth.names, (*entry).name))),
+		fmt.Sprintf("The evidence %s the %s %s.", verb, sentences(e.lapsed, uncountedNoun(e.Type)), strong(e.name())), about,
+		withFullStop(prefixed("The evidence here shows it using ", countByType(relatedBy(e.out, "uses")))),
+		withFullStop(prefixed("It targets ", listAtMost(relatedBy(e.out, "targets"), w.detailLimits.names, (*entry).name))),
+		withFullStop(prefixed("It is attributed to ", listAtMost(relatedBy(e.out, "attributed-to"), w.detailLimits.names, (*entry).name))),
+		withFullStop(prefixed("It is used by ", listAtMost(relatedBy(e.in, "uses"), w.detailLimits.names, (*entry).name))),
 	)
 }
 
@@ -109,9 +109,9 @@ func (w writer) contents() string {
 	}
 	things := filter(w.entries, func(e *entry) bool { return e.Type != "relationship" })
 	if len(things) == 0 || len(things) == len(w.entries) {
-		return "The report rests on " + census(w.entries) + "."
+		return "The report rests on " + countByType(w.entries) + "."
 	}
-	return fmt.Sprintf("The report rests on %s, with %s.", census(things), count(len(w.entries)-len(things), "relationship"))
+	return fmt.Sprintf("The report rests on %s, with %s.", countByType(things), count(len(w.entries)-len(things), "relationship"))
 }
 
 func (w writer) period() string {
@@ -125,8 +125,8 @@ func (w writer) period() string {
 	}
 }
 
-// firmness says how surely the evidence belongs to the investigation.
-func (w writer) firmness() string {
+// linkCertainty says how surely the evidence belongs to the investigation.
+func (w writer) linkCertainty() string {
 	counts := map[stix.LinkType]int{}
 	for _, e := range w.entries {
 		counts[e.LinkType]++
@@ -146,7 +146,7 @@ func (w writer) firmness() string {
 			parts = append(parts, number(n)+agree(n, " is ", " are ")+strings.TrimSuffix(strings.TrimSuffix(link.words, " as relevant"), " to be relevant"))
 		}
 	}
-	return stopped(prefixed("Of these "+count(len(w.entries), "object")+", ", list(parts)))
+	return withFullStop(prefixed("Of these "+count(len(w.entries), "object")+", ", list(parts)))
 }
 
 func (w writer) reservations() string {

@@ -13,19 +13,19 @@ import (
 type tactic = group[*entry]
 
 // readTactics returns the tactics in the order of the matrix, then the phases of other kill chains, then "" for none.
-func (r *reading) readTactics() []tactic {
-	var uses []tie
+func (r *parsedDossier) readTactics() []tactic {
+	var uses []relation
 	for _, e := range r.readable["attack-pattern"] {
 		if e.lapsed != "" {
 			continue
 		}
 		for _, phase := range phasesOf(e) {
-			uses = append(uses, tie{phase, e})
+			uses = append(uses, relation{phase, e})
 		}
 	}
 	var tactics []tactic
-	for _, g := range groupBy(uses, func(t tie) string { return t.verb }) {
-		tactics = append(tactics, tactic{g.key, others(g.members, g.key)})
+	for _, g := range groupBy(uses, func(t relation) string { return t.verb }) {
+		tactics = append(tactics, tactic{g.key, relatedBy(g.members, g.key)})
 	}
 	// Mandiant's attack lifecycle is the one other chain that feeds commonly use.
 	matrix := append(attack.Tactics(),
@@ -56,15 +56,15 @@ func phasesOf(e *entry) (phases []string) {
 	return distinct(phases)
 }
 
-// busiest returns the three tactics with the most techniques, if any has more than one.
-func (w writer) busiest() []tactic {
+// busiestTactics returns the three tactics with the most techniques, if any has more than one.
+func (w writer) busiestTactics() []tactic {
 	tactics := filter(w.tactics, func(t tactic) bool { return t.key != "" && len(t.members) > 1 })
 	slices.SortStableFunc(tactics, func(a, b tactic) int { return cmp.Compare(len(b.members), len(a.members)) })
 	return tactics[:min(3, len(tactics))]
 }
 
 func (w writer) techniques() string {
-	all := w.standing("attack-pattern")
+	all := w.inForce("attack-pattern")
 	if len(all) == 0 {
 		return ""
 	}
@@ -72,12 +72,12 @@ func (w writer) techniques() string {
 	if named := len(filter(w.tactics, func(t tactic) bool { return t.key != "" })); named > 0 {
 		overview += agree(named, " in ", " across ") + count(named, "tactic")
 	}
-	overview += prefixed(", with the most in ", some(w.busiest(), 3, func(t tactic) string {
+	overview += prefixed(", with the most in ", listAtMost(w.busiestTactics(), 3, func(t tactic) string {
 		return fmt.Sprintf("%s (%s)", plain(spaced(t.key)), number(len(t.members)))
 	}))
-	if w.depth.rows == 0 {
-		if len(all) <= w.depth.names {
-			overview += ": " + some(all, w.depth.names, (*entry).cited)
+	if w.detailLimits.rows == 0 {
+		if len(all) <= w.detailLimits.names {
+			overview += ": " + listAtMost(all, w.detailLimits.names, (*entry).cited)
 		}
 		return titled("Techniques", overview+".")
 	}
@@ -85,7 +85,7 @@ func (w writer) techniques() string {
 	shown, rest := cut(w.tactics, 30)
 	for _, t := range shown {
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s |",
-			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)), some(t.members, 2*w.depth.names, (*entry).cited)))
+			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)), listAtMost(t.members, 2*w.detailLimits.names, (*entry).cited)))
 	}
 	if rest > 0 {
 		rows = append(rows, "| And "+number(rest)+" more | | |")

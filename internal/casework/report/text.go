@@ -132,8 +132,8 @@ var (
 	sentenceEnd = regexp.MustCompile(`(?:[\pL\pN]{2}[\p{Ll}\pN]{2}|\p{Lu}{2}|[ .-]\p{Ll}{2,3}|\pN|[)"”'’])[.!?]["”’]? \p{Lu}`)
 )
 
-// gist is the first n sentences of a foreign description as Markdown, without ATT&CK's citations and markup.
-func gist(description string, n int) string {
+// firstSentences is the first n sentences of a foreign description as Markdown, without ATT&CK's citations and markup.
+func firstSentences(description string, n int) string {
 	const most = 520
 	s := linkForm.ReplaceAllString(citationForm.ReplaceAllString(description, ""), "$1")
 	s = line(strings.NewReplacer("<code>", "", "</code>", "", "`", "").Replace(s))
@@ -142,7 +142,7 @@ func gist(description string, n int) string {
 	}
 	if runes := []rune(s); len(runes) > most {
 		if n > 1 {
-			return gist(description, n-1)
+			return firstSentences(description, n-1)
 		}
 		s = string(runes[:most])
 		if space := strings.LastIndexByte(s, ' '); space > 0 {
@@ -150,5 +150,5 @@ func gist(description string, n int) string {
 		}
 		s += "…"
 	}
-	return stopped(plain(s))
+	return withFullStop(plain(s))
 }

@@ -50,8 +50,8 @@ func list(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
-// some lists at most limit things and counts the rest.
-func some[T any](things []T, limit int, word func(T) string) string {
+// listAtMost lists at most limit things and counts the rest.
+func listAtMost[T any](things []T, limit int, word func(T) string) string {
 	shown, rest := cut(things, limit)
 	words := make([]string, len(shown), len(shown)+1)
 	for i, thing := range shown {
@@ -123,8 +123,8 @@ func noun(kind string) string {
 	return spaced(kind)
 }
 
-// species is the noun where nothing is counted, as in "the malware Pegasus".
-func species(kind string) string { return strings.TrimPrefix(noun(kind), "piece of ") }
+// uncountedNoun is the noun where nothing is counted, as in "the malware Pegasus".
+func uncountedNoun(kind string) string { return strings.TrimPrefix(noun(kind), "piece of ") }
 
 // heading names all the objects of a type.
 func heading(kind string) string {
@@ -164,8 +164,8 @@ func titled(title string, parts ...string) string {
 	return prefixed("### "+title+"\n\n", paragraphs(parts...))
 }
 
-// stopped ends a text with a full stop, unless it has an end.
-func stopped(s string) string {
+// withFullStop ends a text with a full stop, unless it has an end.
+func withFullStop(s string) string {
 	if end, _ := utf8.DecodeLastRuneInString(strings.TrimRight(s, `"'”’)`)); s == "" || strings.ContainsRune(".!?…", end) {
 		return s
 	}

@@ -68,7 +68,7 @@ func (c Client) FollowHistory(ctx context.Context, filter url.Values, after int6
 			after = event.Sequence
 			return visit(event)
 		})
-		if err != nil && !behind(err) {
+		if err != nil && !isBusy(err) {
 			return err
 		}
 		if err := sleep.For(ctx, resumePause); err != nil {
@@ -115,7 +115,7 @@ func (c Client) ExportPack(ctx context.Context, to io.Writer, samples bool) (int
 	var end zipEnd
 	size, err := io.Copy(io.MultiWriter(to, &end), answer.Body)
 	// A proxy may pass a broken answer on as a whole one.
-	if errors.Is(err, io.ErrUnexpectedEOF) || (err == nil && !end.whole()) {
+	if errors.Is(err, io.ErrUnexpectedEOF) || (err == nil && !end.isComplete()) {
 		err = fmt.Errorf("the download was cut short after %d bytes", size)
 	}
 	return size, err
@@ -130,4 +130,4 @@ func (z *zipEnd) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (z *zipEnd) whole() bool { return bytes.HasPrefix(z[:], []byte("PK\x05\x06")) }
+func (z *zipEnd) isComplete() bool { return bytes.HasPrefix(z[:], []byte("PK\x05\x06")) }

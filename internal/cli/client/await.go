@@ -41,7 +41,7 @@ func await[T any](ctx context.Context, c Client, path string, ended func(T) bool
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		var state T
 		err := c.Call(ctx, http.MethodGet, path, nil, &state)
-		if (err == nil && ended(state)) || (err != nil && !behind(err)) {
+		if (err == nil && ended(state)) || (err != nil && !isBusy(err)) {
 			return state, err
 		}
 		if err := sleep.For(ctx, pause); err != nil {
@@ -50,8 +50,8 @@ func await[T any](ctx context.Context, c Client, path string, ended func(T) bool
 	}
 }
 
-// behind tells a server that is busy, which a large ingest can make it, from one that refuses.
-func behind(err error) bool {
+// isBusy tells a server that is busy, which a large ingest can make it, from one that refuses.
+func isBusy(err error) bool {
 	refusal, ok := errors.AsType[*Refusal](err)
 	return ok && refusal.Status == http.StatusServiceUnavailable
 }

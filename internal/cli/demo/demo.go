@@ -19,7 +19,7 @@ const limit = 2 * time.Minute
 func Fill(ctx context.Context, server client.Client, password string) (Tour, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	s := &story{server: server, cast: newCast(time.Now()), tour: Tour{url: server.URL, password: password}}
+	s := &story{server: server, exampleData: newExampleData(time.Now()), tour: Tour{url: server.URL, password: password}}
 	for _, chapter := range []struct {
 		name string
 		tell func(context.Context)
@@ -47,7 +47,7 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 // story is what one chapter leaves for the next. After the first failure its requests do nothing, and err has the cause.
 type story struct {
 	server client.Client
-	cast   *cast
+	exampleData   *exampleData
 	tour   Tour
 	err    error
 

@@ -11,11 +11,11 @@ const investigations = "/api/analysis/investigations"
 func (s *story) record() string { return investigations + "/" + s.tour.investigation }
 
 func (s *story) receiveIntelligence(ctx context.Context) {
-	s.ingest(ctx, s.feed, "", s.cast.intelligence.from("external"), 0)
+	s.ingest(ctx, s.feed, "", s.exampleData.intelligence.from("external"), 0)
 }
 
 func (s *story) buildInvestigation(ctx context.Context) {
-	c := s.cast
+	c := s.exampleData
 	s.tour.investigation = s.job(ctx, s.analyst, "/api/investigations/build", object{
 		"title": "Poisoned plug-in on build-02", "seeds": []object{{"type": "domain", "value": "Plugin-Mirror[.]example"}},
 	}).text("investigation_id")
@@ -29,8 +29,8 @@ func (s *story) buildInvestigation(ctx context.Context) {
 }
 
 func (s *story) receiveSightings(ctx context.Context) {
-	s.ingest(ctx, s.sensor, "", s.cast.sensed.stamped(s.tour.investigation, "sensor", "confirmed"), 0)
-	s.ingest(ctx, s.enricher, "", s.cast.guessed.stamped(s.tour.investigation, "external", "suggested"), 1)
+	s.ingest(ctx, s.sensor, "", s.exampleData.sensed.stamped(s.tour.investigation, "sensor", "confirmed"), 0)
+	s.ingest(ctx, s.enricher, "", s.exampleData.guessed.stamped(s.tour.investigation, "external", "suggested"), 1)
 	s.await(ctx, "the rule's hit", func() bool {
 		var hits struct {
 			Total int `json:"total"`
@@ -42,7 +42,7 @@ func (s *story) receiveSightings(ctx context.Context) {
 
 // reviewLinks confirms the core of the case. The other suggestions are left for the visitor.
 func (s *story) reviewLinks(ctx context.Context) {
-	c := s.cast
+	c := s.exampleData
 	core := map[string]bool{}
 	for _, id := range ids(c.mirrorIndicator, c.mirrorDomain, c.mirror, c.campaign, c.implant, c.relay, c.relayAddress) {
 		core[id] = true
@@ -55,7 +55,7 @@ func (s *story) reviewLinks(ctx context.Context) {
 }
 
 func (s *story) weighHypotheses(ctx context.Context) {
-	c := s.cast
+	c := s.exampleData
 	for _, hypothesis := range []object{{
 		"title": "build-02 ran the poisoned plug-in", "status": "supported", "source_reliability": "A", "information_credibility": 1,
 		"description":         "The install script listed the accounts, and the host then called the relay.",
@@ -92,11 +92,11 @@ func (s *story) openOthers(ctx context.Context) {
 	phishing := s.post(ctx, s.analyst, investigations, object{
 		"title": "Phishing mail to the release team", "description": "Two days before the plug-in. No link to it has been found yet.",
 	}).id()
-	s.ingest(ctx, s.analyst, phishing, s.cast.phishing.objects, 0)
+	s.ingest(ctx, s.analyst, phishing, s.exampleData.phishing.objects, 0)
 	s.post(ctx, s.analyst, investigations+"/"+phishing+"/hypotheses", object{"title": "The mail was a first try at the same keys"})
 
 	mistake := s.post(ctx, s.analyst, investigations, object{"title": "Odd traffic from build-02", "description": "Opened twice by mistake."}).id()
-	s.post(ctx, s.analyst, investigations+"/"+mistake+"/evidence", object{"object_id": s.cast.beacon.id()})
+	s.post(ctx, s.analyst, investigations+"/"+mistake+"/evidence", object{"object_id": s.exampleData.beacon.id()})
 	s.call(ctx, s.analyst, http.MethodDelete, investigations+"/"+mistake, nil, nil)
 
 	var history struct {

@@ -19,7 +19,7 @@ echo "and reports to 203.0.113.77 from /srv/build/plugins/lantern-cache"
 func (s *story) submitSamples(ctx context.Context) {
 	s.analyse(ctx, "ls", s.program("ls"), "")
 	s.tour.sample = s.analyse(ctx, "cache-helper", s.program("true"), s.tour.investigation)
-	found := &batch{at: s.cast.now, marking: tlpAmber}
+	found := &batch{at: s.exampleData.now, marking: tlpAmber}
 	for _, analysis := range []string{
 		s.tour.sample,
 		s.analyse(ctx, "cache-helper.old", s.program("false"), s.tour.investigation),
@@ -31,7 +31,7 @@ func (s *story) submitSamples(ctx context.Context) {
 		s.call(ctx, s.analyst, http.MethodGet, "/analyses/"+analysis+"/bundle", nil, &results)
 		for _, o := range results.Objects {
 			if o.text("type") == "file" {
-				found.relate(o, "related-to", s.cast.host)["description"] = "Found in the plug-in's folder."
+				found.relate(o, "related-to", s.exampleData.host)["description"] = "Found in the plug-in's folder."
 			}
 		}
 	}

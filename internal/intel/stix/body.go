@@ -34,7 +34,7 @@ var errBrokenGzip = fault.Invalid("the body's gzip stream is broken or cut short
 // Unpack returns the text of a body as it was sent, plain or gzip: in UTF-8, without a byte order mark,
 // and ended by a fault once it passes l.BodyBytes. The reader's own errors are wrapped.
 func Unpack(body io.Reader, l Limits) io.Reader {
-	unpacked := &unpacker{sent: bufio.NewReader(source{body})}
+	unpacked := &unpacker{sent: bufio.NewReader(sourceReader{body})}
 	return input.Decode(&capped{r: unpacked, limit: l.BodyBytes})
 }
 
@@ -55,8 +55,8 @@ func scan(text io.Reader, l Limits, read func(*jsonscan.Scanner) error) error {
 	return err
 }
 
-// source marks the errors of the underlying reader, which are no fault of the body.
-type source struct{ r io.Reader }
+// sourceReader marks the errors of the underlying reader, which are no fault of the body.
+type sourceReader struct{ r io.Reader }
 
 type sourceError struct{ cause error }
 
@@ -68,7 +68,7 @@ func fromSource(err error) bool {
 	return ok
 }
 
-func (s source) Read(p []byte) (int, error) {
+func (s sourceReader) Read(p []byte) (int, error) {
 	n, err := s.r.Read(p)
 	if err != nil && err != io.EOF {
 		err = sourceError{err}

@@ -86,7 +86,7 @@ func readEntry(s *jsonscan.Scanner, limit input.Size) (Entry, error) {
 		return Entry{}, err
 	}
 	if first != '{' {
-		return admit(Value{}), s.Skip()
+		return entryOf(Value{}), s.Skip()
 	}
 	root, head, err := s.Capture(int(limit))
 	if err != nil {
@@ -96,11 +96,11 @@ func readEntry(s *jsonscan.Scanner, limit input.Size) (Entry, error) {
 		rejection := &Rejection{TooLarge, fmt.Sprintf("the object is larger than the limit of %v", limit)}
 		return Entry{ID: idWithin(head), Rejection: rejection}, nil
 	}
-	return admit(root), nil
+	return entryOf(root), nil
 }
 
-// admit decides whether a value is an object that can be ingested.
-func admit(root Value) Entry {
+// entryOf decides whether a value is an object that can be ingested.
+func entryOf(root Value) Entry {
 	root, recoded := root.ValidUTF8()
 	o := newObject(root)
 	entry := Entry{ID: o.id, Recoded: recoded}

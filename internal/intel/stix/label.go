@@ -12,7 +12,7 @@ const maxLabel = 200
 
 // Label returns one line of at most 200 characters by which a person knows the object. It is [Printable].
 func (o *Object) Label() string {
-	for _, candidate := range []string{o.Text("name"), o.Text("value"), o.telling()} {
+	for _, candidate := range []string{o.Text("name"), o.Text("value"), o.fallbackLabel()} {
 		if label := oneLine(candidate); label != "" {
 			return label
 		}
@@ -20,8 +20,8 @@ func (o *Object) Label() string {
 	return oneLine(o.id)
 }
 
-// telling returns what stands in for the name, in the types that have none.
-func (o *Object) telling() string {
+// fallbackLabel returns what stands in for the name, in the types that have none.
+func (o *Object) fallbackLabel() string {
 	switch o.kind {
 	case "indicator":
 		return o.Text("pattern")
@@ -52,12 +52,12 @@ func (o *Object) telling() string {
 	case "user-account":
 		return o.firstText("account_login", "display_name", "user_id")
 	case "process":
-		return cmp.Or(o.Text("command_line"), o.numbered("pid ", "pid"))
+		return cmp.Or(o.Text("command_line"), o.numberedLabel("pid ", "pid"))
 	case "autonomous-system":
-		return o.numbered("AS", "number")
+		return o.numberedLabel("AS", "number")
 	case "network-traffic":
 		protocols := strings.Join(slices.Collect(texts(o.Get("protocols"))), "/")
-		return protocols + o.numbered(" port ", "dst_port")
+		return protocols + o.numberedLabel(" port ", "dst_port")
 	}
 	return ""
 }
@@ -71,7 +71,7 @@ func (o *Object) firstText(names ...string) string {
 	return ""
 }
 
-func (o *Object) numbered(prefix, name string) string {
+func (o *Object) numberedLabel(prefix, name string) string {
 	if _, ok := o.Get(name).Number(); !ok {
 		return ""
 	}

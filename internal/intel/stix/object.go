@@ -40,7 +40,7 @@ func Parse(raw []byte) (*Object, error) {
 	if err != nil {
 		return nil, fault.Invalid("the object is not valid JSON: %v", err)
 	}
-	entry := admit(root)
+	entry := entryOf(root)
 	if entry.Rejection != nil {
 		return nil, fault.Invalid("%s", entry.Rejection.Message)
 	}

@@ -49,8 +49,8 @@ type survey struct {
 	hasID        bool // of an object, even one without a type
 	hasPaging    bool // of a TAXII envelope, even one without objects
 
-	// flaw is what is wrong with the body if it turns out to be a bundle.
-	flaw error
+	// bundleErr is what is wrong with the body if it turns out to be a bundle.
+	bundleErr error
 }
 
 func (sv *survey) root(s *jsonscan.Scanner) error {
@@ -77,7 +77,7 @@ func (sv *survey) member(s *jsonscan.Scanner, name string) error {
 	switch name {
 	case "type":
 		if sv.types++; sv.types == 2 {
-			sv.flaw = fault.Invalid("the bundle repeats type at %v", s.Position())
+			sv.bundleErr = fault.Invalid("the bundle repeats type at %v", s.Position())
 		}
 		if first == '"' {
 			return sv.readType(s)
@@ -85,11 +85,11 @@ func (sv *survey) member(s *jsonscan.Scanner, name string) error {
 	case "objects":
 		switch sv.lists++; {
 		case sv.lists == 2:
-			sv.flaw = fault.Invalid("the bundle repeats objects at %v", s.Position())
+			sv.bundleErr = fault.Invalid("the bundle repeats objects at %v", s.Position())
 		case sv.lists == 1 && first == '[':
 			return sv.list(s)
 		case sv.lists == 1:
-			sv.flaw = fault.Invalid("the bundle's objects must be a list, at %v", s.Position())
+			sv.bundleErr = fault.Invalid("the bundle's objects must be a list, at %v", s.Position())
 		}
 	case "id":
 		sv.hasID = true
@@ -128,8 +128,8 @@ func (sv *survey) layout() (Layout, error) {
 	case sv.isArray:
 		layout = Layout{FormArray, sv.count}
 	case sv.isBundle || isEnvelope:
-		if sv.flaw != nil {
-			return Layout{}, sv.flaw
+		if sv.bundleErr != nil {
+			return Layout{}, sv.bundleErr
 		}
 		layout = Layout{FormBundle, sv.count}
 	case sv.types > 0 || sv.hasID:

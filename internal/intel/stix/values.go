@@ -95,7 +95,7 @@ func (found *observables) addCompared(e pattern.Equality) {
 	case last == 0:
 		found.add(kindOfType(e.Type), "", e.Value)
 	default:
-		found.add(kindBehind(e.Path[last-1], e.Value), "", e.Value)
+		found.add(kindOfReferenced(e.Path[last-1], e.Value), "", e.Value)
 	}
 }
 
@@ -125,9 +125,9 @@ func kindOfType(stixType string) Kind {
 	return ""
 }
 
-// kindBehind returns the kind of the value that a reference leads to. Where several types
+// kindOfReferenced returns the kind of the value that a reference leads to. Where several types
 // are allowed, as for dst_ref, only the form tells; a MAC address has none of ours.
-func kindBehind(property, value string) Kind {
+func kindOfReferenced(property, value string) Kind {
 	switch property {
 	case "from_ref", "sender_ref", "to_refs", "cc_refs", "bcc_refs":
 		return Email

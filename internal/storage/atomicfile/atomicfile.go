@@ -1,4 +1,4 @@
-// Package atomicfile writes files and folders so that they survive a loss of power, whole or not at all.
+// Package atomicfile writes files so that they survive a loss of power, whole or not at all.
 package atomicfile
 
 import (
@@ -35,7 +35,7 @@ func WriteFile(path string, write func(io.Writer) error) error {
 
 // SyncDir makes the names in a folder durable.
 func SyncDir(path string) error {
-	dir, err := os.Open(path) //nolint:gosec // the caller's own folder
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (b *bucket) keep(ctx context.Context, hash string, spooled *os.File, size i
 	// The hash is signed in place of the client's own, so the server can refuse bytes that changed on the way.
 	options := minio.PutObjectOptions{DisableContentSha256: true}
 	if _, err := b.client.PutObject(ctx, b.name, b.object(hash), io.NewSectionReader(spooled, 0, size), size, "", hash, options); err != nil {
-		return false, outage(ctx, err)
+		return false, unavailable(ctx, err)
 	}
 	return false, nil
 }
@@ -85,7 +85,7 @@ func (b *bucket) open(ctx context.Context, hash string) (io.ReadCloser, error) {
 			return nil, fmt.Errorf("%s: %w", hash, ErrNotFound)
 		}
 	}
-	return nil, outage(ctx, err)
+	return nil, unavailable(ctx, err)
 }
 
 // download tells a broken connection from the end of a blob, so that it is not taken for damage.
@@ -97,14 +97,14 @@ type download struct {
 func (d download) Read(data []byte) (int, error) {
 	n, err := d.ReadCloser.Read(data)
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = outage(d.ctx, err)
+		err = unavailable(d.ctx, err)
 	}
 	return n, err
 }
 
-// outage covers every failure of the bucket, a revoked key too: none says anything about the
+// unavailable covers every failure of the bucket, a revoked key too: none says anything about the
 // blob, and each passes once it is put right. Only the cause's text is kept, since it may be an io.EOF.
-func outage(ctx context.Context, cause error) error {
+func unavailable(ctx context.Context, cause error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -44,20 +44,20 @@ func ownerOf(info fs.FileInfo) account {
 	return account{int(stat.Uid), int(stat.Gid)}
 }
 
-// foreign reports whether the account is another than this process's.
-func (a account) foreign() bool { return a.uid != os.Geteuid() }
+// isOtherUser reports whether the account is another than this process's.
+func (a account) isOtherUser() bool { return a.uid != os.Geteuid() }
 
 // credential returns what a child needs to run as the account, or nil if it does so anyway.
 func (a account) credential() *syscall.Credential {
-	if !a.foreign() {
+	if !a.isOtherUser() {
 		return nil
 	}
 	return &syscall.Credential{Uid: uint32(a.uid), Gid: uint32(a.gid)}
 }
 
-// claim makes path a folder that only the account can enter. It refuses a link
+// makePrivateDir makes path a folder that only the account can enter. It refuses a link
 // or a stranger's folder, since path may lie where anyone can write.
-func (a account) claim(path string) error {
+func (a account) makePrivateDir(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
@@ -71,7 +71,7 @@ func (a account) claim(path string) error {
 	if err := os.Chmod(path, 0o700); err != nil {
 		return err
 	}
-	if a.foreign() {
+	if a.isOtherUser() {
 		return os.Lchown(path, a.uid, a.gid)
 	}
 	return nil

@@ -39,7 +39,7 @@ func openCluster(ctx context.Context, h home, binSetting string, logger *slog.Lo
 	if c.account, err = accountFor(h.join(clusterName)); err != nil {
 		return nil, err
 	}
-	if c.account.foreign() {
+	if c.account.isOtherUser() {
 		// The account passes through the home to its own folders, and can read nothing else.
 		if err := os.Chmod(string(h), 0o711); err != nil {
 			return nil, err
@@ -85,7 +85,7 @@ func (c *cluster) create(ctx context.Context) error {
 	if err := removeStaging(ctx, staging); err != nil {
 		return err
 	}
-	if err := c.account.claim(staging); err != nil {
+	if err := c.account.makePrivateDir(staging); err != nil {
 		return err
 	}
 	c.logger.Info("creating the private Postgres", "dir", string(c.home), "programs", c.bin)
@@ -140,7 +140,7 @@ func (c *cluster) command(program string, args ...string) *exec.Cmd {
 // above can stay closed to everyone but root.
 func (c *cluster) childPath(path string) string {
 	inside, ok := strings.CutPrefix(path, string(c.home)+"/")
-	if !ok || !c.account.foreign() {
+	if !ok || !c.account.isOtherUser() {
 		return path
 	}
 	return filepath.Join(inheritedHome(c.home), inside)

@@ -26,7 +26,7 @@ var errBadURL = errors.New("the Postgres URL is not valid: write it as postgres:
 // zero leaves the pool's size to the URL. No error shows the password.
 func Connect(ctx context.Context, url string, params map[string]string, maxConns int32) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil || passwordSpills(url) {
+	if err != nil || passwordMayLeak(url) {
 		return nil, errBadURL
 	}
 	if maxConns > 0 {
@@ -66,9 +66,9 @@ func decodeJSON(text []byte, into any) error {
 	return json.Unmarshal(text, into, json.MatchCaseInsensitiveNames(true))
 }
 
-// passwordSpills reports whether an unescaped delimiter may have pushed part of
+// passwordMayLeak reports whether an unescaped delimiter may have pushed part of
 // the password into the host or the database, which connection errors do name.
-func passwordSpills(url string) bool {
+func passwordMayLeak(url string) bool {
 	rest, ok := strings.CutPrefix(url, "postgres://")
 	if !ok {
 		rest, ok = strings.CutPrefix(url, "postgresql://")

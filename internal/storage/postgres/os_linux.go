@@ -13,9 +13,9 @@ func stopWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGINT
 // inheritedHome names, for a child, the first of its extra files.
 func inheritedHome(home) string { return "/proc/self/fd/3" }
 
-// impostor reports whether pid is taken, but not by a running Postgres: by a
+// isStalePID reports whether pid is taken, but not by a running Postgres: by a
 // zombie that nobody reaps, or by another program after a reboot.
-func impostor(pid int) bool {
+func isStalePID(pid int) bool {
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return false

@@ -10,5 +10,5 @@ func stopWithParent(*syscall.SysProcAttr) {}
 // inheritedHome needs Linux. Here the account must be able to pass through every folder above the home.
 func inheritedHome(h home) string { return string(h) }
 
-// impostor needs Linux. Here Postgres judges its pid file alone.
-func impostor(int) bool { return false }
+// isStalePID needs Linux. Here Postgres judges its pid file alone.
+func isStalePID(int) bool { return false }

@@ -62,7 +62,7 @@ func start(ctx context.Context, opts Options) (*Private, error) {
 		case err != nil:
 			return nil, err
 		case lock != nil:
-			return own(ctx, h, lock, opts)
+			return startAsOwner(ctx, h, lock, opts)
 		case answered:
 			return &Private{url: h.url()}, nil
 		}
@@ -87,8 +87,8 @@ func ping(ctx context.Context, url string) error {
 	return conn.Close(ctx)
 }
 
-// own runs the server, and holds lock until the server has stopped.
-func own(ctx context.Context, h home, lock *os.File, opts Options) (*Private, error) {
+// startAsOwner runs the server, and holds lock until the server has stopped.
+func startAsOwner(ctx context.Context, h home, lock *os.File, opts Options) (*Private, error) {
 	c, err := openCluster(ctx, h, opts.BinDir, opts.Logger)
 	if err != nil {
 		lock.Close()
@@ -100,10 +100,10 @@ func own(ctx context.Context, h home, lock *os.File, opts Options) (*Private, er
 		lock.Close()
 		return nil, err
 	}
-	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	serverCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	p := &Private{url: h.url(), cancel: cancel, stopped: make(chan struct{})}
 	go func() {
-		p.stopErr = supervise(life, c, server)
+		p.stopErr = supervise(serverCtx, c, server)
 		c.close()
 		lock.Close()
 		close(p.stopped)

@@ -16,8 +16,8 @@ import (
 const (
 	pollInterval  = 10 * time.Millisecond
 	retryInterval = 100 * time.Millisecond
-	// handoverPatience bounds the wait for an earlier server to finish its last checkpoint and leave.
-	handoverPatience = 2 * time.Minute
+	// handoverTimeout bounds the wait for an earlier server to finish its last checkpoint and leave.
+	handoverTimeout = 2 * time.Minute
 )
 
 // serverArgs go on the command line rather than into the cluster, so that a
@@ -62,9 +62,9 @@ func (c *cluster) serverArgs() []string {
 // serve starts the server and returns once it accepts connections. Crash
 // recovery takes as long as it takes: only ctx ends that wait.
 func (c *cluster) serve(ctx context.Context) (*process, error) {
-	deadline := time.Now().Add(handoverPatience)
+	deadline := time.Now().Add(handoverTimeout)
 	for attempt := 0; ; attempt++ {
-		if err := c.account.claim(c.home.socketDir()); err != nil {
+		if err := c.account.makePrivateDir(c.home.socketDir()); err != nil {
 			return nil, err
 		}
 		c.evictPredecessor()
@@ -114,7 +114,7 @@ func (c *cluster) evictPredecessor() {
 	if conn, err := net.DialTimeout("unix", c.home.socket(), time.Second); err == nil {
 		conn.Close()
 		_ = syscall.Kill(pid, syscall.SIGINT)
-	} else if impostor(pid) {
+	} else if isStalePID(pid) {
 		// Postgres would take the pid for a live server. Its check of shared memory still guards the data.
 		_ = os.Remove(c.pidFile())
 		_ = os.Remove(c.home.socket() + ".lock")

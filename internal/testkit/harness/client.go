@@ -13,7 +13,7 @@ import (
 )
 
 // Client sends requests with a fixed set of headers. It is a value: each With returns another.
-// It follows its server from one life to the next.
+// It follows its server from one run to the next.
 type Client struct {
 	server *Server
 	header http.Header

@@ -12,7 +12,7 @@ import (
 // RSS returns the process's resident memory in bytes. Without Linux it is [errors.ErrUnsupported].
 func (s *Server) RSS() (int64, error) { return s.memory("VmRSS:") }
 
-// PeakRSS is the highest that RSS has been in this life, which no sampling could promise to see.
+// PeakRSS is the highest that RSS has been in this run, which no sampling could promise to see.
 func (s *Server) PeakRSS() (int64, error) { return s.memory("VmHWM:") }
 
 func (s *Server) memory(field string) (int64, error) {
@@ -22,7 +22,7 @@ func (s *Server) memory(field string) (int64, error) {
 	if !s.Running() {
 		return 0, errors.New("the server is not running")
 	}
-	return kibField(fmt.Sprintf("/proc/%d/status", s.life.process.Pid), field)
+	return kibField(fmt.Sprintf("/proc/%d/status", s.serverRun.process.Pid), field)
 }
 
 // FamilyPSS is the memory of the process and all its descendants, with each shared page counted once.
@@ -30,7 +30,7 @@ func (s *Server) FamilyPSS() (total int64, err error) {
 	if _, err := s.RSS(); err != nil {
 		return 0, err
 	}
-	for family := []string{fmt.Sprint(s.life.process.Pid)}; len(family) > 0; family = family[1:] {
+	for family := []string{fmt.Sprint(s.serverRun.process.Pid)}; len(family) > 0; family = family[1:] {
 		own, _ := kibField("/proc/"+family[0]+"/smaps_rollup", "\nPss:") // one that has just ended holds nothing
 		total += own
 		threads, _ := filepath.Glob("/proc/" + family[0] + "/task/*/children")

@@ -17,7 +17,7 @@ func (s *Server) Listeners() (count int, err error) {
 	if !s.Running() {
 		return 0, errors.New("the server is not running")
 	}
-	proc := fmt.Sprint("/proc/", s.life.process.Pid)
+	proc := fmt.Sprint("/proc/", s.serverRun.process.Pid)
 	descriptors, err := filepath.Glob(proc + "/fd/*")
 	if err != nil {
 		return 0, err

@@ -21,7 +21,7 @@ const (
 	pollEvery  = 10 * time.Millisecond
 )
 
-// Server is one `custody serve`, over any number of lives. Its settings may change between two of them.
+// Server is one `custody serve`, over any number of runs. Its settings may change between two of them.
 type Server struct {
 	Binary string
 	// Data is the data folder. Without a PostgresURL, the private Postgres is in it.
@@ -33,15 +33,15 @@ type Server struct {
 	// Launcher, if set, is a command that ends by becoming the one in its further arguments, as env does.
 	Launcher []string
 
-	// Stdout and Log keep what every life wrote to standard output and standard error.
+	// Stdout and Log keep what every run wrote to standard output and standard error.
 	Stdout, Log Output
 
 	url  atomic.Value // a string, which clients read while the next life starts
-	life *life
+	serverRun *serverRun
 }
 
-// life is one process. err may be read once ended is closed.
-type life struct {
+// serverRun is one process. err may be read once ended is closed.
+type serverRun struct {
 	process *os.Process
 	ended   chan struct{}
 	err     error
@@ -55,7 +55,7 @@ func (s *Server) Start(ctx context.Context) error {
 	return s.launch(ctx, cmd, func(ctx context.Context) bool { return s.ready(ctx, earlier) })
 }
 
-// launch makes the command the next life, and returns once it is ready.
+// launch makes the command the next run, and returns once it is ready.
 func (s *Server) launch(ctx context.Context, cmd *exec.Cmd, ready func(context.Context) bool) error {
 	if s.Running() {
 		return fmt.Errorf("the server at %s is already running", s.URL())
@@ -64,8 +64,8 @@ func (s *Server) launch(ctx context.Context, cmd *exec.Cmd, ready func(context.C
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	l := &life{process: cmd.Process, ended: make(chan struct{})}
-	s.life = l
+	l := &serverRun{process: cmd.Process, ended: make(chan struct{})}
+	s.serverRun = l
 	go func() {
 		defer close(l.ended)
 		l.err = cmd.Wait()
@@ -86,23 +86,23 @@ func (s *Server) launch(ctx context.Context, cmd *exec.Cmd, ready func(context.C
 	return nil
 }
 
-func (s *Server) ready(ctx context.Context, earlierLives int) bool {
+func (s *Server) ready(ctx context.Context, earlierRuns int) bool {
 	serving := s.Log.Find("msg", "serving")
-	if len(serving) == earlierLives {
+	if len(serving) == earlierRuns {
 		return false
 	}
-	s.url.Store(serving[earlierLives]["url"])
+	s.url.Store(serving[earlierRuns]["url"])
 	answer, err := s.Client().Do(ctx, http.MethodGet, "/readyz", nil)
 	return err == nil && answer.Status == http.StatusOK
 }
 
 // Running reports whether a process is alive.
 func (s *Server) Running() bool {
-	if s.life == nil {
+	if s.serverRun == nil {
 		return false
 	}
 	select {
-	case <-s.life.ended:
+	case <-s.serverRun.ended:
 		return false
 	default:
 		return true
@@ -114,15 +114,15 @@ func (s *Server) Stop() error {
 	if !s.Running() {
 		return nil
 	}
-	_ = s.life.process.Signal(syscall.SIGTERM) // if it has just ended, its status tells how
+	_ = s.serverRun.process.Signal(syscall.SIGTERM) // if it has just ended, its status tells how
 	select {
-	case <-s.life.ended:
+	case <-s.serverRun.ended:
 	case <-time.After(stopLimit):
 		s.Kill()
 		return fmt.Errorf("the server did not stop within %s\n%s", stopLimit, s.Log.Tail())
 	}
-	if s.life.err != nil {
-		return fmt.Errorf("the server did not stop cleanly: %w\n%s", s.life.err, s.Log.Tail())
+	if s.serverRun.err != nil {
+		return fmt.Errorf("the server did not stop cleanly: %w\n%s", s.serverRun.err, s.Log.Tail())
 	}
 	return nil
 }
@@ -130,8 +130,8 @@ func (s *Server) Stop() error {
 // Kill ends the process as `kill -9` does, and returns once it is gone.
 func (s *Server) Kill() {
 	if s.Running() {
-		_ = s.life.process.Kill() // it fails only if the process has ended
-		<-s.life.ended
+		_ = s.serverRun.process.Kill() // it fails only if the process has ended
+		<-s.serverRun.ended
 	}
 }
 
@@ -143,17 +143,17 @@ func (s *Server) Restart(ctx context.Context) error {
 	return s.Start(ctx)
 }
 
-// URL is the address of the latest life.
+// URL is the address of the latest run.
 func (s *Server) URL() string {
 	url, _ := s.url.Load().(string)
 	return url
 }
 
-// PID is the process id of the latest life.
-func (s *Server) PID() int { return s.life.process.Pid }
+// PID is the process id of the latest run.
+func (s *Server) PID() int { return s.serverRun.process.Pid }
 
-// Signal sends a signal to the latest life, and does not wait for its effect.
-func (s *Server) Signal(signal os.Signal) error { return s.life.process.Signal(signal) }
+// Signal sends a signal to the latest run, and does not wait for its effect.
+func (s *Server) Signal(signal os.Signal) error { return s.serverRun.process.Signal(signal) }
 
 // Run runs another subcommand on the same installation, and returns its standard output.
 func (s *Server) Run(ctx context.Context, args ...string) (string, error) {

@@ -42,10 +42,10 @@ func Check(bundleOrObject []byte) error {
 	return nil
 }
 
-// library holds the schemas by the names of their files, which for objects are their types.
-type library map[string]*jsonschema.Schema
+// schemaSet holds the schemas by the names of their files, which for objects are their types.
+type schemaSet map[string]*jsonschema.Schema
 
-func (l library) open(bundle map[string]any) ([]any, error) {
+func (l schemaSet) open(bundle map[string]any) ([]any, error) {
 	id, _ := bundle["id"].(string)
 	if !strings.HasPrefix(id, "bundle--") || l["identifier"].Validate(id) != nil {
 		return nil, fmt.Errorf("%q is not a bundle's id", id)
@@ -61,7 +61,7 @@ func (l library) open(bundle map[string]any) ([]any, error) {
 	return objects, nil
 }
 
-func (l library) check(value any) error {
+func (l schemaSet) check(value any) error {
 	object, _ := value.(map[string]any)
 	kind, _ := object["type"].(string)
 	schema, standard := l[kind]
@@ -77,7 +77,7 @@ func (l library) check(value any) error {
 }
 
 // compiled is shared, since compiling costs far more than checking and the corpus does not change.
-var compiled = sync.OnceValues(func() (library, error) {
+var compiled = sync.OnceValues(func() (schemaSet, error) {
 	root, err := corpus.Find("stix", "oasis", "schemas")
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ var compiled = sync.OnceValues(func() (library, error) {
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(loader{files})
-	schemas := library{}
+	schemas := schemaSet{}
 	for _, name := range names {
 		if schemas[strings.TrimSuffix(path.Base(name), ".json")], err = compiler.Compile("file:///" + name); err != nil {
 			return nil, err

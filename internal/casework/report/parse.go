@@ -8,8 +8,8 @@ import (
 	"github.com/custody/custody/internal/casework/dossier"
 )
 
-// reading is a dossier with each object parsed once and its relationships followed.
-type reading struct {
+// parsedDossier is a dossier with each object parsed once and its relationships followed.
+type parsedDossier struct {
 	dossier.Dossier
 	now     time.Time
 	entries []*entry
@@ -20,11 +20,11 @@ type reading struct {
 	matched map[string][]*entry
 }
 
-func read(d dossier.Dossier, now time.Time) *reading {
-	r := &reading{Dossier: d, now: now, byID: make(map[string]*entry, len(d.Items)), readable: map[string][]*entry{}, matched: map[string][]*entry{}}
+func parseDossier(d dossier.Dossier, now time.Time) *parsedDossier {
+	r := &parsedDossier{Dossier: d, now: now, byID: make(map[string]*entry, len(d.Items)), readable: map[string][]*entry{}, matched: map[string][]*entry{}}
 	for i, item := range d.Items {
 		e := newEntry(item, now)
-		e.place = i
+		e.filingIndex = i
 		r.entries, r.byID[e.ID] = append(r.entries, e), e
 		if e.object != nil {
 			r.readable[e.Type] = append(r.readable[e.Type], e)
@@ -40,26 +40,26 @@ func read(d dossier.Dossier, now time.Time) *reading {
 }
 
 // find returns the entry with an id, if prose may speak of it.
-func (r *reading) find(id string) *entry {
+func (r *parsedDossier) find(id string) *entry {
 	if e := r.byID[id]; e != nil && e.object != nil {
 		return e
 	}
 	return nil
 }
 
-func (r *reading) followRelationships() {
+func (r *parsedDossier) followRelationships() {
 	type claim struct {
 		source *entry
-		tie
+		relation
 	}
 	made := map[claim]bool{}
 	for _, e := range r.readable["relationship"] {
 		source, target := r.find(e.object.Text("source_ref")), r.find(e.object.Text("target_ref"))
 		verb := cmp.Or(line(e.object.Text("relationship_type")), "related-to")
 		e.Label = endLabel(source) + " " + spaced(verb) + " " + endLabel(target)
-		if c := (claim{source, tie{verb, target}}); source != nil && target != nil && e.lapsed == "" && !made[c] {
+		if c := (claim{source, relation{verb, target}}); source != nil && target != nil && e.lapsed == "" && !made[c] {
 			made[c] = true
-			source.out, target.in = append(source.out, c.tie), append(target.in, tie{verb, source})
+			source.out, target.in = append(source.out, c.relation), append(target.in, relation{verb, source})
 		}
 	}
 }
@@ -75,7 +75,7 @@ func endLabel(e *entry) string {
 	return e.Label
 }
 
-func (r *reading) followSightings() {
+func (r *parsedDossier) followSightings() {
 	for _, e := range r.readable["sighting"] {
 		seen := r.find(e.object.Text("sighting_of_ref"))
 		e.Label = "Sighting of " + endLabel(seen)
@@ -85,7 +85,7 @@ func (r *reading) followSightings() {
 	}
 }
 
-func (r *reading) followSeeds() {
+func (r *parsedDossier) followSeeds() {
 	for _, m := range r.Matches {
 		r.matched[m.Source] = append(r.matched[m.Source], r.find(m.Target))
 	}
@@ -93,9 +93,9 @@ func (r *reading) followSeeds() {
 		found := distinct(filter(r.matched[seed.ID], func(e *entry) bool { return e != nil }))
 		r.matched[seed.ID] = found
 		for _, e := range found {
-			e.sought = true
-			for _, indicated := range others(e.out, "indicates") {
-				indicated.sought = true
+			e.fromSeed = true
+			for _, indicated := range relatedBy(e.out, "indicates") {
+				indicated.fromSeed = true
 			}
 		}
 	}
@@ -104,10 +104,10 @@ func (r *reading) followSeeds() {
 // byProminence puts first what the analyst looked for, then what stands, then what is best connected.
 func byProminence(a, b *entry) int {
 	return cmp.Or(
-		trueFirst(a.sought, b.sought),
+		trueFirst(a.fromSeed, b.fromSeed),
 		trueFirst(a.lapsed == "", b.lapsed == ""),
 		cmp.Compare(len(b.in)+len(b.out)+b.sightings, len(a.in)+len(a.out)+a.sightings),
-		cmp.Compare(a.place, b.place),
+		cmp.Compare(a.filingIndex, b.filingIndex),
 	)
 }
 
@@ -122,7 +122,7 @@ func trueFirst(a, b bool) int {
 }
 
 // of returns the readable entries of some types, most prominent first.
-func (r *reading) of(kinds ...string) (entries []*entry) {
+func (r *parsedDossier) of(kinds ...string) (entries []*entry) {
 	for _, kind := range kinds {
 		entries = append(entries, r.readable[kind]...)
 	}
@@ -131,7 +131,7 @@ func (r *reading) of(kinds ...string) (entries []*entry) {
 }
 
 // span returns the first and the last time at which the evidence says that something was seen.
-func (r *reading) span() (first, last time.Time) {
+func (r *parsedDossier) span() (first, last time.Time) {
 	for _, e := range r.entries {
 		if e.object == nil || e.lapsed == "revoked" {
 			continue

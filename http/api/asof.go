@@ -17,8 +17,8 @@ func (r Route) takesAsOf() bool {
 	return r.Method == http.MethodGet && r.Need != "" && !r.PresentOnly && !slices.Contains(r.Produces, "text/event-stream")
 }
 
-// travel turns an admitted call to the moment that its as_of names, if it has one. So the caller is judged as of today.
-func (c *Call) travel(query url.Values) error {
+// applyAsOf has an admitted call read as of the moment that its as_of names, if it has one. So the caller is judged as of today.
+func (c *Call) applyAsOf(query url.Values) error {
 	switch {
 	case !query.Has("as_of"):
 		return nil
@@ -27,7 +27,7 @@ func (c *Call) travel(query url.Values) error {
 	case !c.By.Can(auth.AuditRead):
 		return fault.Forbidden("as_of needs the permission %s", auth.AuditRead)
 	}
-	moment, err := c.moment(query.Get("as_of"))
+	moment, err := c.parseMoment(query.Get("as_of"))
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (c *Call) travel(query url.Values) error {
 	return nil
 }
 
-func (c *Call) moment(text string) (queries.Moment, error) {
+func (c *Call) parseMoment(text string) (queries.Moment, error) {
 	sequence, at, err := input.Moment("as_of", text)
 	switch {
 	case err != nil:

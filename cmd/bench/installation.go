@@ -10,14 +10,14 @@ import (
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
-// rig is a new installation. Its Postgres has the private one's settings, and serves the baselines too.
-type rig struct {
+// installation is a new installation. Its Postgres has the private one's settings, and serves the baselines too.
+type installation struct {
 	*harness.Server
 	admin harness.Client
 }
 
-// withRig runs measure on a new installation, and removes it.
-func withRig(ctx context.Context, binary string, args []string, measure func(rig) error) (err error) {
+// withInstallation runs measure on a new installation, and removes it.
+func withInstallation(ctx context.Context, binary string, args []string, measure func(installation) error) (err error) {
 	dir, err := os.MkdirTemp("", "custody-bench")
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func withRig(ctx context.Context, binary string, args []string, measure func(rig
 	}
 	defer func() { err = errors.Join(err, database.Stop()) }()
 
-	r := rig{Server: &harness.Server{Binary: binary, Data: filepath.Join(dir, "data"), PostgresURL: database.URL(), Args: args}}
+	r := installation{Server: &harness.Server{Binary: binary, Data: filepath.Join(dir, "data"), PostgresURL: database.URL(), Args: args}}
 	if err := r.Start(ctx); err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ const (
 	day          = 24 * time.Hour
 )
 
-// cast is the story's STIX: what each source sends, and the objects to which the analysts refer.
-type cast struct {
+// exampleData is the story's STIX: what each source sends, and the objects to which the analysts refer.
+type exampleData struct {
 	now                                     time.Time
 	intelligence, sensed, guessed, phishing *batch
 
@@ -18,8 +18,8 @@ type cast struct {
 	host, sighting, beacon, survey          object
 }
 
-func newCast(now time.Time) *cast {
-	c := &cast{now: now}
+func newExampleData(now time.Time) *exampleData {
+	c := &exampleData{now: now}
 	c.writeAdversary()
 	c.writeInfrastructure()
 	c.writeSensed()
@@ -28,7 +28,7 @@ func newCast(now time.Time) *cast {
 	return c
 }
 
-func (c *cast) writeAdversary() {
+func (c *exampleData) writeAdversary() {
 	b := &batch{at: c.now.Add(-6 * day), marking: tlpGreen}
 	c.intelligence = b
 	c.group = b.add("intrusion-set", object{
@@ -51,7 +51,7 @@ func (c *cast) writeAdversary() {
 	b.uses(c.implant, "T1071.001")
 }
 
-func (c *cast) writeInfrastructure() {
+func (c *exampleData) writeInfrastructure() {
 	b := c.intelligence
 	c.mirror = b.add("infrastructure", object{"name": "Lookalike plug-in mirror", "infrastructure_types": []string{"hosting-malware"}})
 	c.mirrorDomain = b.value("domain-name", "plugin-mirror.example")
@@ -79,7 +79,7 @@ func (c *cast) writeInfrastructure() {
 	})
 }
 
-func (c *cast) writeSensed() {
+func (c *exampleData) writeSensed() {
 	b := &batch{at: c.now, marking: tlpAmber}
 	c.sensed = b
 	c.host = b.add("infrastructure", object{"name": "build-02.corp.test", "description": "The build server that makes releases."})
@@ -102,13 +102,13 @@ func (c *cast) writeSensed() {
 }
 
 // writeGuessed claims more confidence than an AI may, which draws the story's one warning.
-func (c *cast) writeGuessed() {
+func (c *exampleData) writeGuessed() {
 	b := &batch{at: c.now, marking: tlpGreen}
 	c.guessed = b
 	b.indicator("Possible second mirror", "[domain-name:value = 'plugins-mirror.example']", 40, c.mirror)["x_platform_correlation_confidence"] = 95
 }
 
-func (c *cast) writePhishing() {
+func (c *exampleData) writePhishing() {
 	b := &batch{at: c.now.Add(-2 * day), marking: tlpGreen}
 	c.phishing = b
 	page := b.add("infrastructure", object{"name": "Fake code-review login", "infrastructure_types": []string{"phishing"}})
