@@ -81,7 +81,8 @@ func readDuringIngest(ctx context.Context, r installation, body []byte) (reads [
 		case <-time.After(10 * time.Millisecond):
 		}
 		took, err := timeGet(ctx, r, "/analyses/"+ids[0])
-		if reads = append(reads, took); err != nil {
+		reads = append(reads, took)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -28,7 +28,8 @@ func fillHistory(ctx context.Context, r installation, events int) (ingesting tim
 		}
 		body := indicatorList("history", size, min(size+atOnce, events))
 		took, err := timed(func() error { return r.admin.Call(ctx, http.MethodPost, "/ingest", body, http.StatusOK, nil) })
-		if ingesting += took; err != nil {
+		ingesting += took
+		if err != nil {
 			return 0, err
 		}
 	}

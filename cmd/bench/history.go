@@ -26,7 +26,8 @@ func benchHistory(ctx context.Context, binary string) (lines []line, err error) 
 				for range 101 {
 					for n, r := range []installation{long, short} {
 						took, err := timeGet(ctx, r, [][]namedRead{longReads, shortReads}[n][i].path)
-						if times[n] = append(times[n], took); err != nil {
+						times[n] = append(times[n], took)
+						if err != nil {
 							return err
 						}
 					}

@@ -17,7 +17,7 @@ const (
 	sigmaRules       = 1000
 	telemetryObjects = 10_000
 	ruleRounds       = 5
-	hitTimeout      = 5 * time.Minute
+	hitTimeout       = 5 * time.Minute
 )
 
 // benchRules times an ingest to its receipt with active rules and with none, and then until its hits can be read.

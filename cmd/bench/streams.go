@@ -29,7 +29,8 @@ func benchStreams(ctx context.Context, binary string) (lines []line, err error) 
 				continue
 			}
 			took, err := timeCancellation(ctx, r, job, stream)
-			if times = append(times, took); err != nil {
+			times = append(times, took)
+			if err != nil {
 				return err
 			}
 			time.Sleep(30 * time.Millisecond) // spreads the trials over a round of heartbeats

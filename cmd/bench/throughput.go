@@ -41,7 +41,8 @@ func benchReads(ctx context.Context, binary string) (lines []line, err error) {
 					return measureRate(ctx, r, http.StatusOK, func(client, n int) []byte { return requests[(client+n)%len(requests)] })
 				},
 				func() (float64, error) { return pgbenchRate(ctx, r, "-S") })
-			if lines = append(lines, l); err != nil {
+			lines = append(lines, l)
+			if err != nil {
 				return err
 			}
 		}

@@ -66,7 +66,8 @@ func (r Rules) Apply(object *stix.Object, destination investigation.Investigatio
 		return j.IngestDecided, j.object
 	}
 	if chosen, decided := destination.Decided(object.ID()); decided {
-		if linkType = chosen; chosen == "" {
+		linkType = chosen
+		if chosen == "" {
 			j.warn(UnfiledByAnalyst, "an analyst took this object out of the investigation, so it stays out")
 			return j.IngestDecided, j.object
 		}

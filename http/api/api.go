@@ -113,7 +113,7 @@ type Call struct {
 
 	api      *API
 	route    Route
-	permits    permits
+	permits  permits
 	answered bool
 	// drained is set once the body has been read to its end.
 	drained bool

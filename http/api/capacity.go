@@ -41,9 +41,9 @@ type Limits struct {
 // Capacity is the room that a server's calls share.
 type Capacity struct {
 	reads, writes, uploadRequests *limiter
-	loads                     map[Load]*limiter
-	streams, json, answers    *limiter
-	pace                      pace
+	loads                         map[Load]*limiter
+	streams, json, answers        *limiter
+	pace                          pace
 }
 
 // NewCapacity returns the room that the limits allow, all of it free.
@@ -55,8 +55,8 @@ func NewCapacity(l Limits) *Capacity {
 		return newLimiter(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
 	}
 	return &Capacity{
-		reads:      count(l.Requests, "reads", "--max-requests"),
-		writes:     count(l.Requests, "writes", "--max-requests"),
+		reads:          count(l.Requests, "reads", "--max-requests"),
+		writes:         count(l.Requests, "writes", "--max-requests"),
 		uploadRequests: count(l.Requests, "unanswered uploads", "--max-requests"),
 		loads: map[Load]*limiter{
 			Upload: count(l.Uploads, "uploads", "--max-uploads"),

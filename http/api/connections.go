@@ -43,7 +43,8 @@ func (all *connections) add(ctx context.Context, conn net.Conn) context.Context 
 	added.used.Store(all.clock.Add(1))
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if all.open[conn] = added; len(all.open) > all.limit {
+	all.open[conn] = added
+	if len(all.open) > all.limit {
 		all.closeIdlest(conn)
 	}
 	return context.WithValue(ctx, connectionKey{}, added)

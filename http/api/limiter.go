@@ -20,11 +20,11 @@ var errBusy = errors.New("no room")
 
 // limiter bounds how much of one thing is in use at once. Callers wait their turn in order of arrival.
 type limiter struct {
-	slots     *semaphore.Weighted
-	size     int64
+	slots   *semaphore.Weighted
+	size    int64
 	maxWait time.Duration
-	waiting  atomic.Int32
-	refusal  error
+	waiting atomic.Int32
+	refusal error
 }
 
 // newLimiter returns a limiter whose refusal names the limit, as in "16 uploads", and the flag that sets it.
@@ -37,13 +37,14 @@ func newLimiter(size int64, patience time.Duration, limit, setting string) *limi
 
 // permit is room taken at a limiter. The zero value holds none.
 type permit struct {
-	limiter   *limiter
-	weight int64
+	limiter *limiter
+	weight  int64
 }
 
 // tryAcquire takes room only if it is free now. What outweighs the whole limiter passes alone.
 func (g *limiter) tryAcquire(weight int64) (permit, error) {
-	if weight = min(weight, g.size); !g.slots.TryAcquire(weight) {
+	weight = min(weight, g.size)
+	if !g.slots.TryAcquire(weight) {
 		return permit{}, g.refusal
 	}
 	return permit{g, weight}, nil
@@ -60,7 +61,8 @@ func (g *limiter) acquire(ctx context.Context, weight int64) (permit, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, g.maxWait)
 	defer cancel()
-	if weight = min(weight, g.size); g.slots.Acquire(ctx, weight) != nil {
+	weight = min(weight, g.size)
+	if g.slots.Acquire(ctx, weight) != nil {
 		return permit{}, g.refusal
 	}
 	return permit{g, weight}, nil

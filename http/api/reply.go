@@ -50,8 +50,8 @@ const (
 type bufferedWriter struct {
 	call        *Call
 	contentType string
-	buffer        []byte
-	flushed    bool
+	buffer      []byte
+	flushed     bool
 	pace        pace
 }
 
@@ -89,7 +89,8 @@ func (w *bufferedWriter) send(p []byte) (sent int, err error) {
 	defer w.call.writeBy(time.Time{})
 	for piece := range slices.Chunk(p, pieceBytes) {
 		n, err := w.pace.transfer(w.call.writeBy, w.call.Writer.Write, piece)
-		if sent += n; err != nil {
+		sent += n
+		if err != nil {
 			return sent, err
 		}
 	}

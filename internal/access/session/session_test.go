@@ -37,7 +37,8 @@ func processes(t *testing.T, n int) []*Store {
 			}
 		})
 	}
-	if opening.Wait(); t.Failed() {
+	opening.Wait()
+	if t.Failed() {
 		t.FailNow()
 	}
 	return stores
@@ -126,7 +127,8 @@ func TestTheRateIsExactAcrossProcesses(t *testing.T) {
 			}
 		})
 	}
-	if trying.Wait(); admitted.Load() != 10 {
+	trying.Wait()
+	if admitted.Load() != 10 {
 		t.Errorf("%d were let through, want 10", admitted.Load())
 	}
 }

@@ -64,7 +64,8 @@ func (d Dossier) exported() (items []Item) {
 	}
 	for _, item := range d.Items {
 		if known := techniqueOf(item.ID); known != nil {
-			if item.ID = known.ID(); taken[item.ID] {
+			item.ID = known.ID()
+			if taken[item.ID] {
 				continue
 			}
 			taken[item.ID] = true
@@ -114,7 +115,8 @@ func (d Dossier) grouping(id string, refs []string) author.Object {
 		if item.Body == nil {
 			continue
 		}
-		if level = max(level, item.TLP); item.FiledAt.After(modified) {
+		level = max(level, item.TLP)
+		if item.FiledAt.After(modified) {
 			modified = item.FiledAt
 		}
 	}

@@ -100,7 +100,8 @@ func idsIn(text []byte) func(yield func(start, end int) bool) {
 				return
 			}
 			start, end := at+found, at+found+2+uuidLength
-			if at += found + 1; end > len(text) || !isUUID(text[end-uuidLength:end]) {
+			at += found + 1
+			if end > len(text) || !isUUID(text[end-uuidLength:end]) {
 				continue
 			}
 			for start > done && isTypeByte(text[start-1]) {

@@ -94,7 +94,8 @@ func (s idSet) pruneGraph(seeds []Seed, matches []Match) ([]Seed, []Match) {
 // pruneWriting takes the ids, and the terms if there are any, out of what analysts wrote.
 func (s idSet) pruneWriting(d Dossier, terms *regexp.Regexp) Dossier {
 	redact := func(text string) string {
-		if text = string(s.redact([]byte(text))); terms != nil {
+		text = string(s.redact([]byte(text)))
+		if terms != nil {
 			return terms.ReplaceAllLiteralString(text, redacted)
 		}
 		return text

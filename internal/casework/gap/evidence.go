@@ -25,7 +25,8 @@ func unreviewedLinks(r *review) []Gap {
 	// The description names the first few, and a relationship's label is only a verb.
 	var found, relationships nodes
 	for _, item := range r.Items {
-		if node := r.byID[item.ID].node(); item.LinkType == stix.Suggested && item.Type == "relationship" {
+		node := r.byID[item.ID].node()
+		if item.LinkType == stix.Suggested && item.Type == "relationship" {
 			relationships = append(relationships, node)
 		} else if item.LinkType == stix.Suggested {
 			found = append(found, node)

@@ -68,7 +68,8 @@ func Stages(d dossier.Dossier, now time.Time) iter.Seq[Stage] {
 					stage.Gaps = append(stage.Gaps, rule.apply(r)...)
 				}
 			}
-			if Sort(stage.Gaps); !yield(stage) {
+			Sort(stage.Gaps)
+			if !yield(stage) {
 				return
 			}
 		}

@@ -12,9 +12,9 @@ import (
 // review is a dossier as the rules see it, with each body parsed once.
 type review struct {
 	dossier.Dossier
-	now      time.Time
+	now   time.Time
 	items []*parsedItem
-	byID     map[string]*parsedItem
+	byID  map[string]*parsedItem
 }
 
 // parsedItem is an item with its body parsed. One without a body has no object, and is found only by id.

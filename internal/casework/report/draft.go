@@ -30,12 +30,12 @@ func Draft(d dossier.Dossier, gaps []gap.Gap, t Type, now time.Time) Sections {
 // writer holds what the sections are written from. Its methods return Markdown, or "" if they have nothing to say.
 type writer struct {
 	*parsedDossier
-	detailLimits   detailLimits
-	kind    Type
-	gaps    []gap.Gap
-	criteria   []criterion
-	tactics []tactic
-	advice  []advice
+	detailLimits detailLimits
+	kind         Type
+	gaps         []gap.Gap
+	criteria     []criterion
+	tactics      []tactic
+	advice       []advice
 }
 
 // detailLimits is how much is said before "and N more".

@@ -22,7 +22,7 @@ type entry struct {
 	lapsed  string
 	out, in []relation
 	// fromSeed says that a seed led to the entry.
-	fromSeed    bool
+	fromSeed  bool
 	sightings int
 	// filingIndex is the entry's in the order of filing.
 	filingIndex int

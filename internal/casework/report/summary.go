@@ -25,7 +25,8 @@ func (w writer) startingPoint() string {
 	var matched, indicated []*entry
 	unmatched := 0
 	for _, seed := range w.Seeds {
-		if matched = append(matched, w.matched[seed.ID]...); len(w.matched[seed.ID]) == 0 {
+		matched = append(matched, w.matched[seed.ID]...)
+		if len(w.matched[seed.ID]) == 0 {
 			unmatched++
 		}
 	}

@@ -37,7 +37,8 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
 	} {
-		if chapter.tell(ctx); s.err != nil {
+		chapter.tell(ctx)
+		if s.err != nil {
 			return Tour{}, fmt.Errorf("%s: %w", chapter.name, s.err)
 		}
 	}
@@ -46,10 +47,10 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 
 // story is what one chapter leaves for the next. After the first failure its requests do nothing, and err has the cause.
 type story struct {
-	server client.Client
-	exampleData   *exampleData
-	tour   Tour
-	err    error
+	server      client.Client
+	exampleData *exampleData
+	tour        Tour
+	err         error
 
 	admin, analyst, senior client.Client
 	feed, sensor, enricher client.Client

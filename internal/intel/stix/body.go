@@ -119,7 +119,8 @@ type capped struct {
 
 func (c *capped) Read(p []byte) (int, error) {
 	n, err := c.r.Read(p)
-	if c.seen += input.Size(n); c.seen > c.limit {
+	c.seen += input.Size(n)
+	if c.seen > c.limit {
 		return 0, fault.TooLarge("the body is larger than the limit of %v (--max-ingest-size)", c.limit)
 	}
 	return n, err

@@ -82,7 +82,8 @@ func TestFormsAndRejections(t *testing.T) {
 		form, entries := read(t, body, tight())
 		got := string(form)
 		for _, entry := range entries {
-			if got += " " + entry.ID; entry.Rejection != nil {
+			got += " " + entry.ID
+			if entry.Rejection != nil {
 				got += "!" + entry.Rejection.Code
 			}
 		}
@@ -151,7 +152,8 @@ func TestReaderErrorsAreNotBlamedOnTheBody(t *testing.T) {
 func TestEntriesResumeAndStop(t *testing.T) {
 	var got []int
 	for entry, err := range stix.Entries(stix.Unpack(strings.NewReader(`[0,1,2,3,4]`), roomy()), stix.FormArray, roomy(), 2) {
-		if got = append(got, entry.Index); err != nil || len(got) == 2 {
+		got = append(got, entry.Index)
+		if err != nil || len(got) == 2 {
 			break
 		}
 	}

@@ -44,14 +44,16 @@ func Entries(text io.Reader, form Form, l Limits, from int) iter.Seq2[Entry, err
 		err := scan(text, l, func(s *jsonscan.Scanner) error {
 			index := -1
 			return eachEntry(s, form, func() error {
-				if index++; index < from {
+				index++
+				if index < from {
 					return s.Skip()
 				}
 				entry, err := readEntry(s, l.ObjectBytes)
 				if err != nil {
 					return err
 				}
-				if entry.Index = index; !yield(entry, nil) {
+				entry.Index = index
+				if !yield(entry, nil) {
 					return errStopped
 				}
 				return nil

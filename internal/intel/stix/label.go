@@ -95,7 +95,8 @@ func oneLine(s string) string {
 			line = append(line, ' ')
 		}
 		for _, r := range Printable(word) {
-			if line = append(line, r); len(line) > maxLabel {
+			line = append(line, r)
+			if len(line) > maxLabel {
 				return string(line[:maxLabel-1]) + "…"
 			}
 		}

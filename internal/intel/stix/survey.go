@@ -76,14 +76,16 @@ func (sv *survey) member(s *jsonscan.Scanner, name string) error {
 	}
 	switch name {
 	case "type":
-		if sv.types++; sv.types == 2 {
+		sv.types++
+		if sv.types == 2 {
 			sv.bundleErr = fault.Invalid("the bundle repeats type at %v", s.Position())
 		}
 		if first == '"' {
 			return sv.readType(s)
 		}
 	case "objects":
-		switch sv.lists++; {
+		sv.lists++
+		switch {
 		case sv.lists == 2:
 			sv.bundleErr = fault.Invalid("the bundle repeats objects at %v", s.Position())
 		case sv.lists == 1 && first == '[':
@@ -114,7 +116,8 @@ func (sv *survey) readType(s *jsonscan.Scanner) error {
 func (sv *survey) list(s *jsonscan.Scanner) error {
 	return s.Array(func() error {
 		// Until the type is known, this may be a property of one object.
-		if sv.count++; sv.count > sv.limits.Objects && (sv.isArray || sv.isBundle) {
+		sv.count++
+		if sv.count > sv.limits.Objects && (sv.isArray || sv.isBundle) {
 			return sv.limits.TooManyObjects()
 		}
 		return s.Skip()

@@ -36,7 +36,7 @@ type Server struct {
 	// Stdout and Log keep what every run wrote to standard output and standard error.
 	Stdout, Log Output
 
-	url  atomic.Value // a string, which clients read while the next life starts
+	url       atomic.Value // a string, which clients read while the next life starts
 	serverRun *serverRun
 }
 

@@ -66,7 +66,8 @@ func (l schemaSet) check(value any) error {
 	kind, _ := object["type"].(string)
 	schema, standard := l[kind]
 	if !standard {
-		if schema = l["core"]; object["created"] == nil {
+		schema = l["core"]
+		if object["created"] == nil {
 			schema = l["cyber-observable-core"]
 		}
 	}

@@ -125,7 +125,8 @@ func WriteBundle(w io.Writer, id string, objects iter.Seq[[]byte]) error {
 	separator, end := `,"objects":[`, `}`
 	for object := range objects {
 		write([]byte(separator))
-		if write(object); err != nil {
+		write(object)
+		if err != nil {
 			return err
 		}
 		separator, end = `,`, `]}`

@@ -105,7 +105,8 @@ func (b *bounded) Next() (lexer.Token, error) {
 	case ")":
 		b.depth--
 	}
-	switch b.count++; {
+	b.count++
+	switch {
 	case b.depth > maxDepth:
 		return token, fmt.Errorf("the pattern nests deeper than the limit of %d at byte %d", maxDepth, token.Pos.Offset)
 	case b.count > maxTokens:
