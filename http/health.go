@@ -26,9 +26,13 @@ type parkedJSON struct {
 }
 
 func (h health) Mount(a *api.API) {
-	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/healthz", Tag: "Server", Summary: "Whether the process is up", Open: true, Load: api.Vital},
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/healthz", Tag: "Server", Summary: "Whether the process is up", Open: true, Load: api.Vital,
+	},
 		func(*api.Call, api.None) (healthJSON, error) { return healthJSON{Status: "ok"}, nil })
-	api.Handle(a, api.Route{Method: http.MethodGet, Path: "/readyz", Tag: "Server", Summary: "Whether requests can be served", Open: true, Load: api.Vital}, h.ready)
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/readyz", Tag: "Server", Summary: "Whether requests can be served", Open: true, Load: api.Vital,
+	}, h.ready)
 }
 
 func (h health) ready(c *api.Call, _ api.None) (healthJSON, error) {
@@ -36,7 +40,9 @@ func (h health) ready(c *api.Call, _ api.None) (healthJSON, error) {
 	defer cancel()
 	status, err := h.queries.Status(ctx)
 	if status.ParkedTotal > 0 {
-		return healthJSON{Status: "degraded", Parked: api.Map(status.Parked, func(p queries.ParkedEvent) parkedJSON { return parkedJSON(p) })}, err
+		return healthJSON{
+			Status: "degraded", Parked: api.Map(status.Parked, func(p queries.ParkedEvent) parkedJSON { return parkedJSON(p) }),
+		}, err
 	}
 	return healthJSON{Status: "ready"}, err
 }

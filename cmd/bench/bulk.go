@@ -45,7 +45,8 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 	return []line{
 		timeRatio("Ingest of 200,000 filed indicators", large, "20,000", median(small), 12),
 		{work: "The server's peak memory meanwhile", value: float64(peak) / mebibyte, limit: 300, unit: " MiB"},
-		timeRatio(fmt.Sprintf("A point read during a bulk ingest, p99 of %d (the slowest: %s)", len(reads), round(slices.Max(reads))), p99(reads), "the bound", specifiedLatency, 1),
+		timeRatio(fmt.Sprintf("A point read during a bulk ingest, p99 of %d (the slowest: %s)", len(reads), round(slices.Max(reads))),
+			p99(reads), "the bound", specifiedLatency, 1),
 	}, nil
 }
 

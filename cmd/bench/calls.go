@@ -32,7 +32,8 @@ func submitTexts(ctx context.Context, r installation, count int) (ids []string, 
 		var submitted struct {
 			ID string `json:"analysis_id"`
 		}
-		if err := r.admin.With("Content-Type", form.FormDataContentType()).Call(ctx, http.MethodPost, "/submit", &body, http.StatusAccepted, &submitted); err != nil {
+		if err := r.admin.With("Content-Type", form.FormDataContentType()).Call(ctx, http.MethodPost, "/submit", &body,
+			http.StatusAccepted, &submitted); err != nil {
 			return nil, err
 		}
 		ids = append(ids, submitted.ID)

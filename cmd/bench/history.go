@@ -85,7 +85,8 @@ func addOneOfEach(ctx context.Context, r installation) error {
 	if err != nil {
 		return err
 	}
-	if err := r.admin.Call(ctx, http.MethodPost, investigations+"/"+investigation+"/report-draft", nil, http.StatusAccepted, nil); err != nil {
+	if err := r.admin.Call(ctx, http.MethodPost, investigations+"/"+investigation+"/report-draft", nil,
+		http.StatusAccepted, nil); err != nil {
 		return err
 	}
 	rule := map[string]string{"name": "Benchmark", "engine": "hy", "body": `(defn match [inv] (has-ttp "T1082"))`}
@@ -99,5 +100,6 @@ func addOneOfEach(ctx context.Context, r installation) error {
 	if err := r.admin.Call(ctx, http.MethodPost, "/api/v1/scenarios", draft, http.StatusCreated, &scenario); err != nil {
 		return err
 	}
-	return r.admin.Call(ctx, http.MethodPost, "/api/v1/scenarios/"+scenario.ID+"/run", map[string]bool{"async": false, "dry_run": true}, http.StatusOK, nil)
+	return r.admin.Call(ctx, http.MethodPost, "/api/v1/scenarios/"+scenario.ID+"/run",
+		map[string]bool{"async": false, "dry_run": true}, http.StatusOK, nil)
 }

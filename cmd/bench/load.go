@@ -88,7 +88,8 @@ func pgbench(ctx context.Context, r installation, args ...string) (string, error
 }
 
 func pgbenchRate(ctx context.Context, r installation, script ...string) (float64, error) {
-	output, err := pgbench(ctx, r, append(script, "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2", "-T", fmt.Sprint(loadTime.Seconds()))...)
+	output, err := pgbench(ctx, r,
+		append(script, "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2", "-T", fmt.Sprint(loadTime.Seconds()))...)
 	rate := regexp.MustCompile(`tps = ([\d.]+)`).FindStringSubmatch(output)
 	if err != nil || rate == nil {
 		return 0, fmt.Errorf("pgbench gave no rate: %w", err)

@@ -34,7 +34,8 @@ func benchRules(ctx context.Context, binary string) (lines []line, err error) {
 				return err
 			}
 			m := &ruleComparison{withoutRules: bare, withRules: ruled, watched: watched}
-			intelligence, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack)), func() []any { return renamed(attack) })
+			intelligence, err := m.compare(ctx, fmt.Sprintf("ATT&CK enterprise (%d objects)", len(attack)),
+				func() []any { return renamed(attack) })
 			if err != nil {
 				return err
 			}
@@ -78,7 +79,8 @@ func (m *ruleComparison) compare(ctx context.Context, what string, objects func(
 		without, with, untilHit = append(without, base), append(with, ruled), append(untilHit, time.Since(start))
 	}
 	return []line{
-		timeRatio(fmt.Sprintf("Ingest of %s under %d Sigma rules and one of each other kind", what, sigmaRules), median(with), "no rules", median(without), 1.5),
+		timeRatio(fmt.Sprintf("Ingest of %s under %d Sigma rules and one of each other kind", what, sigmaRules),
+			median(with), "no rules", median(without), 1.5),
 		timeRatio("The same, until its hits can be read", median(untilHit), "its receipt", median(with), noTarget),
 	}, nil
 }
@@ -177,7 +179,10 @@ func plantedObjects() []any {
 
 // telemetry is ordinary activity with distinct command lines, half as processes and half as raw records.
 func telemetry() []any {
-	programs := []string{"/usr/bin/curl -fsS https://mirror.example/index", "/usr/bin/python3 -m worker --queue", "/bin/sh -c /etc/cron.daily/rotate", "/usr/bin/git fetch origin topic"}
+	programs := []string{
+		"/usr/bin/curl -fsS https://mirror.example/index", "/usr/bin/python3 -m worker --queue",
+		"/bin/sh -c /etc/cron.daily/rotate", "/usr/bin/git fetch origin topic",
+	}
 	objects := make([]any, telemetryObjects)
 	for n := range objects {
 		command := fmt.Sprintf("%s-%d --log /var/log/task-%d.log", programs[n/2%len(programs)], n, n%97)

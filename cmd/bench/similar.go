@@ -50,7 +50,8 @@ func benchSimilar(ctx context.Context, binary string) (lines []line, err error) 
 				timeRatio(fmt.Sprintf("Find similar samples among %d", manySketches), median(many.times[searchWarmUp:]),
 					fmt.Sprint("among ", fewSketches), median(few.times[searchWarmUp:]), 2),
 				{
-					work: fmt.Sprintf("Neighbours at %g missed among %d", plantedScore, manySketches), measured: fmt.Sprint(pairs - many.found),
+					work:     fmt.Sprintf("Neighbours at %g missed among %d", plantedScore, manySketches),
+					measured: fmt.Sprint(pairs - many.found),
 					baseline: fmt.Sprint("planted: ", pairs), value: 100 * float64(pairs-many.found) / pairs, limit: 5, unit: "%",
 				},
 			}

@@ -19,7 +19,8 @@ var staticSets = []struct {
 	patterns []string
 }{
 	{"PE files", []string{
-		"/usr/share/nsis/Stubs/*-*", "/usr/share/nsis/Plugins/*/*.dll", "/usr/share/nsis/Contrib/UIs/*.exe", "/usr/share/nsis/Bin/RegTool-*",
+		"/usr/share/nsis/Stubs/*-*", "/usr/share/nsis/Plugins/*/*.dll", "/usr/share/nsis/Contrib/UIs/*.exe",
+		"/usr/share/nsis/Bin/RegTool-*",
 		"/usr/lib/python3/dist-packages/distlib/*.exe", "/usr/*-w64-mingw32/lib/zlib1.dll",
 	}},
 	{"system programs", []string{"/usr/bin/*"}},

@@ -47,7 +47,8 @@ func watchNewJob(ctx context.Context, r installation, investigation string) (id 
 	var job struct {
 		ID string `json:"job_id"`
 	}
-	if err := r.admin.Call(ctx, http.MethodPost, investigations+"/"+investigation+"/gap-detection", nil, http.StatusAccepted, &job); err != nil {
+	if err := r.admin.Call(ctx, http.MethodPost, investigations+"/"+investigation+"/gap-detection", nil,
+		http.StatusAccepted, &job); err != nil {
 		return "", nil, err
 	}
 	answer, err := r.admin.Open(ctx, http.MethodGet, "/api/jobs/"+job.ID+"/stream", nil) //nolint:bodyclose // the context closes it

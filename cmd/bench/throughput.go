@@ -66,10 +66,12 @@ func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 			if err != nil {
 				return err
 			}
-			requests[i] = rawRequest(http.MethodPost, investigations+"/"+id+"/notes", "Authorization: Bearer "+token, `{"content":"`+note+`"}`)
+			requests[i] = rawRequest(http.MethodPost, investigations+"/"+id+"/notes", "Authorization: Bearer "+token,
+				`{"content":"`+note+`"}`)
 		}
 		script := filepath.Join(r.Data, "insert.sql")
-		if err := os.WriteFile(script, []byte("INSERT INTO plain (content) VALUES ('"+strings.ReplaceAll(note, ";", ",")+"')"), 0o600); err != nil {
+		if err := os.WriteFile(script,
+			[]byte("INSERT INTO plain (content) VALUES ('"+strings.ReplaceAll(note, ";", ",")+"')"), 0o600); err != nil {
 			return err
 		}
 		conn, err := pgx.Connect(ctx, r.PostgresURL)

@@ -67,7 +67,8 @@ func uploadRandom(ctx context.Context, client harness.Client) error {
 	var answer struct {
 		Size int64 `json:"size_bytes"`
 	}
-	if err := client.With("Content-Type", form.FormDataContentType()).Call(ctx, http.MethodPost, "/submit", body, http.StatusAccepted, &answer); err != nil {
+	if err := client.With("Content-Type", form.FormDataContentType()).Call(ctx, http.MethodPost, "/submit", body,
+		http.StatusAccepted, &answer); err != nil {
 		return err
 	}
 	if answer.Size != uploadSize {

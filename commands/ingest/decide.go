@@ -69,14 +69,18 @@ func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[
 
 // entries reads an accepted body. It passed the limits then, and this process's settings must not refuse it now.
 func entries(body io.Reader, request events.IngestRequested, from int) iter.Seq2[stix.Entry, error] {
-	limits := stix.Limits{BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth}
+	limits := stix.Limits{
+		BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth,
+	}
 	return feed.Entries(body, stix.Form(request.Form), limits, from)
 }
 
 // MaxDepth is the most that the limit on nesting may be set to.
 const MaxDepth = 512
 
-func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation) (d events.IngestDecided, err error) {
+func (c *Commands) decide(
+	ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation,
+) (d events.IngestDecided, err error) {
 	if entry.Rejection != nil {
 		return events.IngestDecided{
 			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: clip(entry.ID), Outcome: events.Rejected,
@@ -94,13 +98,19 @@ func (c *Commands) decide(ctx context.Context, rules Rules, entry stix.Entry, kn
 	d, kept := rules.Apply(entry.Object, destination)
 	d.IngestID, d.Index = rules.Request.IngestID, entry.Index
 	if err := kept.PatternError(); err != nil {
-		d.Warnings = append(d.Warnings, events.Warning{Code: InvalidPattern, Message: clip("the pattern is kept, but its values cannot be searched: " + err.Error())})
+		d.Warnings = append(d.Warnings, events.Warning{
+			Code: InvalidPattern, Message: clip("the pattern is kept, but its values cannot be searched: " + err.Error()),
+		})
 	}
 	if kept.Type() == "bundle" {
-		d.Warnings = append(d.Warnings, events.Warning{Code: NestedBundle, Message: "this entry is a bundle, and the objects inside it were not ingested; send each bundle by itself"})
+		d.Warnings = append(d.Warnings, events.Warning{
+			Code: NestedBundle, Message: "this entry is a bundle, and the objects inside it were not ingested; send each bundle by itself",
+		})
 	}
 	if entry.Recoded {
-		d.Warnings = append(d.Warnings, events.Warning{Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong"})
+		d.Warnings = append(d.Warnings, events.Warning{
+			Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong",
+		})
 	}
 
 	// The log takes only strict JSON, which a lone surrogate escape is not.

@@ -91,7 +91,8 @@ func (j *judgement) origin() (stix.Origin, bool) {
 	switch {
 	case known:
 	case j.object.Get(stix.OriginProperty).Exists():
-		j.warn(UnknownOrigin, stix.OriginProperty+" must be exactly one of sandbox, sensor, redteam, platform, external; the object is not filed")
+		j.warn(UnknownOrigin, stix.OriginProperty+
+			" must be exactly one of sandbox, sensor, redteam, platform, external; the object is not filed")
 	default:
 		j.warn(UnknownOrigin, stix.OriginProperty+" is required beside any other context property; the object is not filed")
 	}
@@ -104,7 +105,8 @@ func (j *judgement) investigation(destination investigation.Investigation) (reac
 	case named == "" && !j.stamped:
 		return false
 	case named == "":
-		j.warn(InvalidInvestigationID, stix.InvestigationProperty+" must be exactly a lower-case UUID v4; it was removed and the object is not filed")
+		j.warn(InvalidInvestigationID,
+			stix.InvestigationProperty+" must be exactly a lower-case UUID v4; it was removed and the object is not filed")
 	case destination.Lives() && destination.Tenant == j.Tenant:
 		return true
 	case !j.stamped:
@@ -114,7 +116,8 @@ func (j *judgement) investigation(destination investigation.Investigation) (reac
 		if destination.Lives() {
 			j.OtherTenant = destination.Tenant
 		}
-		j.warn(UnknownInvestigation, stix.InvestigationProperty+" names no investigation of this tenant; it was removed and the object is not filed")
+		j.warn(UnknownInvestigation,
+			stix.InvestigationProperty+" names no investigation of this tenant; it was removed and the object is not filed")
 	}
 	j.strip(stix.InvestigationProperty)
 	return false

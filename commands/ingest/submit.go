@@ -63,7 +63,9 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string,
 
 // Own prepares the ingest of STIX that Custody itself has written. The caller appends the request
 // with its cause. Its ids are derived from cause, so asking twice starts one ingest.
-func (c *Commands) Own(ctx context.Context, cause string, producer auth.Producer, objects []author.Object) (events.IngestRequested, error) {
+func (c *Commands) Own(
+	ctx context.Context, cause string, producer auth.Producer, objects []author.Object,
+) (events.IngestRequested, error) {
 	var body bytes.Buffer
 	if err := author.WriteBundle(&body, author.ID("bundle", cause), author.Encoded(objects)); err != nil {
 		return events.IngestRequested{}, err

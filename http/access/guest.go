@@ -26,7 +26,9 @@ type Guest struct {
 
 // Mount adds the routes of [Access], with the guest's login in place of theirs.
 func (g Guest) Mount(a *api.API) {
-	api.Handle(a, api.Route{Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true, Summary: "Log in to the replay"}, g.login)
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/auth/login", Tag: authTag, Open: true, Summary: "Log in to the replay",
+	}, g.login)
 	api.Handle(a, api.Route{Method: http.MethodPost, Path: "/auth/logout", Tag: authTag, Open: true, Summary: "Forget the cookie"},
 		func(c *api.Call, _ api.None) (okJSON, error) {
 			setCookie(c, "", -1)
@@ -36,7 +38,8 @@ func (g Guest) Mount(a *api.API) {
 }
 
 func (g Guest) login(c *api.Call, in loginInput) (loginJSON, error) {
-	if in.Body.Username == nil || in.Body.Password == nil || auth.FoldName(*in.Body.Username) != GuestName || !credential.Equal(*in.Body.Password, g.Password) {
+	if in.Body.Username == nil || in.Body.Password == nil || auth.FoldName(*in.Body.Username) != GuestName ||
+		!credential.Equal(*in.Body.Password, g.Password) {
 		return loginJSON{}, fault.Unauthenticated("this is a replay: log in as %s, with the password that it printed", GuestName)
 	}
 	by, _ := g.Token(c, g.Password)

@@ -19,7 +19,8 @@ func TestTheBuiltInKeysNeedNoStore(t *testing.T) {
 		{"same", "same", "same", "intake", []auth.Scope{auth.ScopeRedTeam, auth.ScopeIntake, auth.ScopeIngest}},
 	} {
 		by, err := (access.Identity{Access: &access.Access{IntakeKey: c.intake, RedTeamKey: c.redTeam}}).Key(t.Context(), c.sent)
-		if err != nil || by.Kind != auth.KindKey || by.ID != c.id || by.Tenant != auth.DefaultTenant || !slices.Equal(by.Scopes, c.scopes) {
+		if err != nil || by.Kind != auth.KindKey || by.ID != c.id || by.Tenant != auth.DefaultTenant ||
+			!slices.Equal(by.Scopes, c.scopes) {
 			t.Errorf("%q is %+v, %v", c.sent, by, err)
 		}
 	}

@@ -45,7 +45,9 @@ type userJSON struct {
 }
 
 func wireUser(u queries.User) userJSON {
-	return userJSON{UserID: u.ID, Username: u.Username, Role: u.Role, IsActive: u.IsActive, TenantID: u.Tenant, CreatedAt: u.CreatedAt.UTC()}
+	return userJSON{
+		UserID: u.ID, Username: u.Username, Role: u.Role, IsActive: u.IsActive, TenantID: u.Tenant, CreatedAt: u.CreatedAt.UTC(),
+	}
 }
 
 type colleagueJSON struct {

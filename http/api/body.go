@@ -71,7 +71,8 @@ func (c *Call) readJSON(route Route, into any) error {
 	if err := checkDepth(text, c.api.JSONDepth); err != nil {
 		return err
 	}
-	return explainJSON(json.Unmarshal(text, into, json.WithUnmarshalers(json.UnmarshalFromFunc(decodeString)), jsontext.AllowInvalidUTF8(true)))
+	return explainJSON(json.Unmarshal(text, into, json.WithUnmarshalers(json.UnmarshalFromFunc(decodeString)),
+		jsontext.AllowInvalidUTF8(true)))
 }
 
 // readWhole takes room for a large body before it reads on, and all at once: two that each held a part could wait for each other.

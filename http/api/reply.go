@@ -125,7 +125,9 @@ func (c *Call) reply(out any) {
 	case None:
 		c.Writer.WriteHeader(c.Status)
 	default:
-		if _, err := c.Send(c.api.dialect.mediaType(), func(w io.Writer) error { return json.MarshalWrite(w, out, encoding) }); err != nil {
+		if _, err := c.Send(c.api.dialect.mediaType(), func(w io.Writer) error {
+			return json.MarshalWrite(w, out, encoding)
+		}); err != nil {
 			c.fail(fmt.Errorf("encode the response: %w", err))
 		}
 	}

@@ -30,7 +30,9 @@ type activityJSON struct {
 }
 
 func activityOf(a queries.Activity) activityJSON {
-	item := activityJSON{ID: a.ID, Sequence: a.Sequence, Timestamp: a.Time.UTC(), Action: a.Action, ActorKind: a.ActorKind, TenantID: a.Tenant}
+	item := activityJSON{
+		ID: a.ID, Sequence: a.Sequence, Timestamp: a.Time.UTC(), Action: a.Action, ActorKind: a.ActorKind, TenantID: a.Tenant,
+	}
 	if a.ActorKind != auth.KindSystem {
 		item.UserID, item.Username = &a.ActorID, &a.ActorName
 	}

@@ -22,7 +22,8 @@ func (au *Audit) mountHistory(a *api.API) {
 		Tag: "Audit", Summary: "Read the history, oldest first",
 	}, au.listEvents)
 	api.Handle(a, api.Route{
-		Method: http.MethodGet, Path: "/audit/events/stream", Need: auth.AuditRead, Produces: []string{"text/event-stream"}, Unhurried: true,
+		Method: http.MethodGet, Path: "/audit/events/stream", Need: auth.AuditRead,
+		Produces: []string{"text/event-stream"}, Unhurried: true,
 		Tag: "Audit", Summary: "Follow the history as Server-Sent Events",
 	}, func(c *api.Call, in followInput) (api.Written, error) { return au.followEvents(c, in, a.Logger) })
 }

@@ -102,6 +102,7 @@ func (au *Audit) export(c *api.Call, in struct {
 	if err := au.Queries.CheckPack(c, checkpoint, options); err != nil {
 		return api.Written{}, err
 	}
-	c.Writer.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="custody-audit-%s.zip"`, time.Now().UTC().Format(time.DateOnly)))
+	c.Writer.Header().Set("Content-Disposition",
+		fmt.Sprintf(`attachment; filename="custody-audit-%s.zip"`, time.Now().UTC().Format(time.DateOnly)))
 	return c.Send("application/zip", func(w io.Writer) error { return au.Queries.WritePack(c, w, checkpoint, options) })
 }

@@ -75,7 +75,8 @@ func (i *Ingest) submit(c *api.Call, in struct {
 		if wait.Err() != nil {
 			cause = "the server is stopping"
 		}
-		return receiptJSON{}, fault.Unavailable(err, "ingest %s is safe and will finish, but its receipt cannot be read now: %s", accepted.IngestID, cause)
+		return receiptJSON{}, fault.Unavailable(err,
+			"ingest %s is safe and will finish, but its receipt cannot be read now: %s", accepted.IngestID, cause)
 	}
 	receipt, err := i.Queries.Receipt(c, c.By, accepted.IngestID, queries.ReceiptFilter{Limit: receiptEntries})
 	return receiptOf(receipt, accepted.Repeat), err

@@ -18,7 +18,8 @@ func (x *RedTeam) mountEngagement(a *api.API) {
 		return route(method, "/engage"+path, status, auth.EngagementControl, summary)
 	}
 	api.Handle(a, readRoute("/engage/status", "Read the three gates and the kill switch"), x.status)
-	api.Handle(a, readRoute("/engage/history", "List authorisations, revocations, kills, lifts and authorised steps, oldest first"), x.history)
+	api.Handle(a, readRoute("/engage/history",
+		"List authorisations, revocations, kills, lifts and authorised steps, oldest first"), x.history)
 	api.Handle(a, control(http.MethodPost, "/authorize", http.StatusCreated, "Open gate 3 for a time"), x.authorize)
 	api.Handle(a, control(http.MethodDelete, "/authorize", http.StatusNoContent, "Shut gate 3"), x.revoke)
 	api.Handle(a, control(http.MethodDelete, "/kill", http.StatusNoContent, "Lift the kill switch; nothing is revived"), x.lift)
@@ -40,7 +41,9 @@ type engagementStatusJSON struct {
 
 func (x *RedTeam) status(c *api.Call, _ api.None) (engagementStatusJSON, error) {
 	found, err := x.Queries.EngagementStatus(c)
-	out := engagementStatusJSON{Flag: x.Engagement.Gates.Flag, Unlock: x.Engagement.Gates.Unlock, Killed: found.Killed, NeedsKey: x.KillKey != ""}
+	out := engagementStatusJSON{
+		Flag: x.Engagement.Gates.Flag, Unlock: x.Engagement.Gates.Unlock, Killed: found.Killed, NeedsKey: x.KillKey != "",
+	}
 	if now := queries.Now(c); found.ExpiresAt != nil && now.Before(*found.ExpiresAt) {
 		out.TokenActive, out.ExpiresAt, out.Remaining = true, found.ExpiresAt, seconds(found.ExpiresAt.Sub(now))
 	}

@@ -14,12 +14,14 @@ func (x *RedTeam) mountExports(a *api.API) {
 		r.Load = api.Export
 		return r
 	}
-	api.Handle(a, whole("/stix/results", "Export each ended run as a course-of-action"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
+	api.Handle(a, whole("/stix/results",
+		"Export each ended run as a course-of-action"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		return []author.Object{e.CourseOfAction(r)}
 	}))
 	api.Handle(a, readRoute("/stix/results/{id}", "Export one run as a course-of-action"), x.courseOfAction)
 	api.Handle(a, whole("/stix/sightings", "Export each result of the ended runs as a sighting"), x.exportAll(exercise.Export.Sightings))
-	api.Handle(a, whole("/stix/gaps", "Export a note for each ended run that has a gap"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
+	api.Handle(a, whole("/stix/gaps",
+		"Export a note for each ended run that has a gap"), x.exportAll(func(e exercise.Export, r exercise.Run) []author.Object {
 		if note, ok := e.GapNote(r); ok {
 			return []author.Object{note}
 		}
@@ -86,7 +88,9 @@ type standingJSON struct {
 func (x *RedTeam) gaps(c *api.Call, in Window) ([]standingJSON, error) {
 	standings, err := x.Queries.Standings(c)
 	return api.Map(applyWindow(in, standings), func(s exercise.Standing) standingJSON {
-		return standingJSON{s.TechniqueID, nameOf(s.TechniqueID), s.Tactic, s.State, s.RunID, s.ResultID, s.Status, s.DetectedBy, s.DecidedAt}
+		return standingJSON{
+			s.TechniqueID, nameOf(s.TechniqueID), s.Tactic, s.State, s.RunID, s.ResultID, s.Status, s.DetectedBy, s.DecidedAt,
+		}
 	}), err
 }
 

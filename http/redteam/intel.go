@@ -15,7 +15,8 @@ import (
 )
 
 func (x *RedTeam) mountIntel(a *api.API) {
-	api.Handle(a, route(http.MethodPost, "/intel/ingest", http.StatusOK, auth.RedTeamRun, "Make scenarios from new intelligence"), x.ingestIntel)
+	api.Handle(a, route(http.MethodPost, "/intel/ingest", http.StatusOK, auth.RedTeamRun,
+		"Make scenarios from new intelligence"), x.ingestIntel)
 	api.Handle(a, readRoute("/intel/feeds", "List the intelligence that was taken"), x.feeds)
 	api.Handle(a, route(http.MethodPost, "/intel/probe-request", http.StatusOK, auth.RedTeamRun, "Queue a run of one technique"), x.probe)
 	api.Handle(a, presentOnlyRoute("/intel/techniques", "List the catalogue"), techniques)

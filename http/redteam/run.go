@@ -22,7 +22,8 @@ func (x *RedTeam) mountRuns(a *api.API) {
 	api.Handle(a, route(http.MethodPost, "/runs/{id}/cancel", http.StatusOK, auth.RedTeamRun, "Stop a run"), x.cancel)
 	api.Handle(a, readRoute("/runs/{id}/results", "List a run's results, in the order of its steps"), x.results)
 	api.Handle(a, readRoute("/runs/{id}/report", "Read a run's CART report"), x.report)
-	api.Handle(a, route(http.MethodPost, "/runs/{id}/alerts", http.StatusCreated, auth.RedTeamRun, "Report that a step was detected"), x.alert)
+	api.Handle(a, route(http.MethodPost, "/runs/{id}/alerts", http.StatusCreated, auth.RedTeamRun,
+		"Report that a step was detected"), x.alert)
 }
 
 type runJSON struct {
@@ -64,7 +65,9 @@ func (x *RedTeam) trigger(c *api.Call, in struct {
 	Body triggerJSON
 },
 ) (runJSON, error) {
-	queued, err := x.Runs.Start(c, c.By, in.id(), run.Trigger{TriggeredBy: in.Body.TriggeredBy, InvestigationID: in.Body.InvestigationID, DryRun: in.Body.DryRun})
+	queued, err := x.Runs.Start(c, c.By, in.id(), run.Trigger{
+		TriggeredBy: in.Body.TriggeredBy, InvestigationID: in.Body.InvestigationID, DryRun: in.Body.DryRun,
+	})
 	if err != nil || in.Body.Async == nil || *in.Body.Async {
 		return runOf(queued), err
 	}
@@ -72,7 +75,8 @@ func (x *RedTeam) trigger(c *api.Call, in struct {
 	defer stop()
 	ended, err := x.Queries.AwaitRun(waiting, queued.ID)
 	if err != nil {
-		return runJSON{}, fault.Unavailable(err, "the run %s is queued, but its end could not be awaited; read it at /api/v1/runs/%[1]s", queued.ID)
+		return runJSON{}, fault.Unavailable(err,
+			"the run %s is queued, but its end could not be awaited; read it at /api/v1/runs/%[1]s", queued.ID)
 	}
 	return runOf(ended), nil
 }

@@ -14,7 +14,8 @@ func (x *RedTeam) mountScenarios(a *api.API) {
 	api.Handle(a, readRoute("/scenarios", "List scenarios"), x.listScenarios)
 	api.Handle(a, readRoute("/scenarios/{id}", "Read a scenario"), x.readScenario)
 	api.Handle(a, route(http.MethodPost, "/scenarios", http.StatusCreated, auth.RedTeamRun, "Make a scenario"), x.createScenario)
-	api.Handle(a, route(http.MethodPatch, "/scenarios/{id}", http.StatusOK, auth.RedTeamRun, "Change or archive a scenario"), x.updateScenario)
+	api.Handle(a, route(http.MethodPatch, "/scenarios/{id}", http.StatusOK, auth.RedTeamRun,
+		"Change or archive a scenario"), x.updateScenario)
 }
 
 type scenarioJSON struct {

@@ -58,7 +58,9 @@ func collectionOf(by auth.Principal, c queries.Collection) collectionJSON {
 }
 
 func workspaceOf(by auth.Principal) collectionJSON {
-	c := collectionOf(by, queries.Collection{ID: workspaceID(by), Title: "Workspace", Description: "Every object, filed or not", Own: true})
+	c := collectionOf(by, queries.Collection{
+		ID: workspaceID(by), Title: "Workspace", Description: "Every object, filed or not", Own: true,
+	})
 	c.Alias = workspaceAlias
 	return c
 }

@@ -42,7 +42,9 @@ func (t *TAXII) manifest(c *api.Call, in Matching) (manifestJSON, error) {
 	}
 	page, err := t.page(c, poll)
 	return manifestJSON{More: page.More, Next: nextOf(page), Objects: api.Map(page.Items, func(a queries.Added) manifestRecordJSON {
-		return manifestRecordJSON{ID: a.ID, DateAdded: timestamp(a.At), Version: versionStamp(a.Version), MediaType: stixType + a.SpecVersion}
+		return manifestRecordJSON{
+			ID: a.ID, DateAdded: timestamp(a.At), Version: versionStamp(a.Version), MediaType: stixType + a.SpecVersion,
+		}
 	})}, err
 }
 

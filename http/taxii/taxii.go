@@ -65,7 +65,8 @@ func (t *TAXII) Mount(a *api.API) {
 	handle(a, get(collection+"objects/{id}/versions/", "List an object's versions"), t.versions)
 	handle(a, api.Route{
 		Method: http.MethodPost, Path: collection + "objects/", Need: auth.ObjectIngest, Status: http.StatusAccepted,
-		Summary: "Add objects, as an ingest. A key needs the scope ingest too", Consumes: []string{mediaType}, Unhurried: true, Load: api.Upload,
+		Summary: "Add objects, as an ingest. A key needs the scope ingest too", Consumes: []string{mediaType},
+		Unhurried: true, Load: api.Upload,
 	}, t.add)
 	handle(a, api.Route{
 		Method: http.MethodGet, Path: root + "status/{id}/", Need: auth.ObjectIngest, Summary: "Read the status of an addition",

@@ -18,11 +18,15 @@ type Builder struct {
 // Mount adds the routes.
 func (b *Builder) Mount(a *api.API) {
 	route := func(path string, need auth.Permission, summary string) api.Route {
-		return api.Route{Method: http.MethodPost, Path: "/investigations" + path, Need: need, Status: http.StatusAccepted, Tag: "Graph", Summary: summary}
+		return api.Route{
+			Method: http.MethodPost, Path: "/investigations" + path, Need: need, Status: http.StatusAccepted,
+			Tag: "Graph", Summary: summary,
+		}
 	}
 	api.Handle(a, route("/build", auth.InvestigationCreate, "Open an investigation from seeds, and link what they match"), b.build)
 	api.Handle(a, route("/{id}/nodes/{node_id}/expand", auth.InvestigationUpdateOwn, "Link a node's neighbours"), b.expand)
-	api.Handle(a, route("/{id}/materialize", auth.InvestigationMaterialize, "Write the seeds and the correlation edges to the workspace"), b.materialize)
+	api.Handle(a, route("/{id}/materialize", auth.InvestigationMaterialize,
+		"Write the seeds and the correlation edges to the workspace"), b.materialize)
 }
 
 type buildJSON struct {

@@ -11,8 +11,9 @@ import (
 
 func (n *Notebook) mountNotes(a *api.API) {
 	api.Handle(a, api.Route{
-		Method: http.MethodPost, Path: "/analysis/investigations/{id}/notes", Need: auth.InvestigationUpdateOwn, Status: http.StatusCreated,
-		Tag: "Investigations", Summary: "Take a note",
+		Method: http.MethodPost, Path: "/analysis/investigations/{id}/notes", Need: auth.InvestigationUpdateOwn,
+		Status: http.StatusCreated,
+		Tag:    "Investigations", Summary: "Take a note",
 	}, n.addNote)
 }
 

@@ -163,7 +163,8 @@ func (r *Reports) read(c *api.Call, in struct {
 	header := c.Writer.Header()
 	header.Set("Content-Security-Policy", reportPolicy)
 	header.Set("X-Frame-Options", "SAMEORIGIN")
-	header.Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": "report-" + found.ID + form.extension}))
+	header.Set("Content-Disposition",
+		mime.FormatMediaType("inline", map[string]string{"filename": "report-" + found.ID + form.extension}))
 	_, err = c.Send(form.mediaType, func(w io.Writer) error { return form.write(c, w, found) })
 	if err == nil {
 		c.Answer(c.Status, api.Written{})

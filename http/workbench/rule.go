@@ -26,14 +26,17 @@ func (r *Rules) Mount(a *api.API) {
 		return api.Route{Method: method, Path: "/rules" + path, Status: status, Need: need, Tag: "Rules", Summary: summary}
 	}
 	api.Handle(a, route(http.MethodGet, "", http.StatusOK, auth.RuleRead, "List rules"), r.list)
-	api.Handle(a, route(http.MethodPost, "", http.StatusCreated, auth.RuleCreate, "Save a draft; one that does not compile has diagnostics"), r.create)
+	api.Handle(a, route(http.MethodPost, "", http.StatusCreated, auth.RuleCreate,
+		"Save a draft; one that does not compile has diagnostics"), r.create)
 	api.Handle(a, route(http.MethodGet, "/{id}", http.StatusOK, auth.RuleRead, "Read a rule and its audit trail"), r.read)
-	api.Handle(a, route(http.MethodPatch, "/{id}", http.StatusOK, auth.RuleUpdateOwn, "Save a new version; the active one keeps running"), r.update)
+	api.Handle(a, route(http.MethodPatch, "/{id}", http.StatusOK, auth.RuleUpdateOwn,
+		"Save a new version; the active one keeps running"), r.update)
 	api.Handle(a, route(http.MethodDelete, "/{id}", http.StatusNoContent, auth.RuleUpdateOwn, "Delete a rule"), r.delete)
 	api.Handle(a, route(http.MethodPost, "/{id}/promote", http.StatusOK, auth.RulePublish, "Put the newest version to work"), r.promote)
 	api.Handle(a, route(http.MethodGet, "/{id}/audit", http.StatusOK, auth.RuleRead, "Page a rule's audit trail"), r.audit)
 	api.Handle(a, route(http.MethodGet, "/{id}/hits", http.StatusOK, auth.RuleRead, "Page the ingests that a rule matched"), r.hits)
-	api.Handle(a, route(http.MethodPost, "/{id}/hunt", http.StatusAccepted, auth.RuleTest, "Replay the newest version over past ingests"), r.hunt)
+	api.Handle(a, route(http.MethodPost, "/{id}/hunt", http.StatusAccepted, auth.RuleTest,
+		"Replay the newest version over past ingests"), r.hunt)
 
 	test := route(http.MethodPost, "/{id}/test", http.StatusAccepted, auth.RuleTest, "Run the newest version on a fixture")
 	test.BodyBytes, test.BodySetting = r.FixtureBytes, "--max-fixture-size"
@@ -69,7 +72,8 @@ type ruleFailureJSON struct {
 
 func ruleOf(r queries.Rule) RuleJSON {
 	out := RuleJSON{
-		ID: r.ID, Name: r.Name, Description: r.Description, Body: r.Body, Engine: r.Engine, Severity: r.Severity, Tags: r.Tags, Techniques: r.Techniques,
+		ID: r.ID, Name: r.Name, Description: r.Description, Body: r.Body, Engine: r.Engine, Severity: r.Severity,
+		Tags: r.Tags, Techniques: r.Techniques,
 		Author: r.Author, Status: "draft", Version: r.Version, ActiveVersion: r.ActiveVersion, Diagnostics: r.Diagnostics,
 		OwnerID: r.OwnerID, CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt,
 	}

@@ -33,7 +33,9 @@ func TestCleanKeepsCaseAndScript(t *testing.T) {
 }
 
 func TestCleanRefusesWhatCannotBeShown(t *testing.T) {
-	for _, typed := range []string{"", " \t", "a\nb", "a\x00", "\xff", "ad\u200bmin", "a\u202eb", strings.Repeat("x", auth.MaxNameLength+1)} {
+	for _, typed := range []string{
+		"", " \t", "a\nb", "a\x00", "\xff", "ad\u200bmin", "a\u202eb", strings.Repeat("x", auth.MaxNameLength+1),
+	} {
 		_, err := auth.CleanName("username", typed)
 		if fault.KindOf(err) != fault.KindInvalid || !strings.HasPrefix(fault.Message(err), "username ") {
 			t.Errorf("Clean(%q) gave %v, want a fault that names the field", typed, err)

@@ -33,7 +33,9 @@ func TestTheEmptyHashMatchesNothing(t *testing.T) {
 }
 
 func TestADamagedHashIsAnError(t *testing.T) {
-	for _, hash := range []string{"plain", "$argon2id$v=19$m=8,t=1,p=1$c2FsdA$", "$argon2id$v=19$m=8,t=0,p=1$c2FsdA$" + strings.Repeat("A", 43)} {
+	for _, hash := range []string{
+		"plain", "$argon2id$v=19$m=8,t=1,p=1$c2FsdA$", "$argon2id$v=19$m=8,t=0,p=1$c2FsdA$" + strings.Repeat("A", 43),
+	} {
 		if got, err := NewHasher().Matches(t.Context(), "", hash); got || !errors.Is(err, errMalformed) {
 			t.Errorf("%q gave %t, %v", hash, got, err)
 		}

@@ -13,7 +13,8 @@ import (
 func FuzzASeedIsRefusedOrHasANode(f *testing.F) {
 	for _, s := range [][2]string{
 		{"auto", "hxxp://bad[.]example/a"}, {"ip", "2001:DB8::1"}, {"", "192.0.2.0/24"}, {"domain", "intranet"}, {"name", " Night  jar "},
-		{"", "cve-2021-44228"}, {"", "t1059.001"}, {"hash", "D41D8CD98F00B204E9800998ECF8427E"}, {"stix_id", "malware--1"}, {"email", "nobody"},
+		{"", "cve-2021-44228"}, {"", "t1059.001"}, {"hash", "D41D8CD98F00B204E9800998ECF8427E"},
+		{"stix_id", "malware--1"}, {"email", "nobody"},
 		{"", "\x8d"},
 	} {
 		f.Add(s[0], s[1])

@@ -57,7 +57,8 @@ func ParseSeed(field, kind, typed string) (Seed, error) {
 		}
 		fallthrough
 	case string(stix.IP), string(stix.Email), string(stix.Hash), CVE, Technique:
-		return Seed{}, fault.Invalid("%s does not have the form of the type %s; with the type auto it is read as %s", field, kind, found.Kind)
+		return Seed{}, fault.Invalid("%s does not have the form of the type %s; with the type auto it is read as %s",
+			field, kind, found.Kind)
 	}
 	return found, nil
 }
@@ -123,7 +124,8 @@ func (s Seed) Object(created time.Time) (author.Object, bool) {
 		return author.Technique(s.Value), true
 	case Name:
 		// Nothing says whether it names a group, a tool or a victim.
-		return author.New(author.ID("identity", stix.FoldName(s.Value)), created).With("name", s.Value).With("identity_class", "unknown"), true
+		return author.New(author.ID("identity", stix.FoldName(s.Value)), created).With("name",
+			s.Value).With("identity_class", "unknown"), true
 	}
 	return nil, false
 }

@@ -26,7 +26,9 @@ func TestParse(t *testing.T) {
 			t.Errorf("%s %q = %v, %v", c.kind, c.typed, got, err)
 		}
 	}
-	for kind, typed := range map[string]string{"ip": "bad.example", "domain": "192.0.2.7", "hash": "xyz", "cve": "2024-1", "stix_id": "x", "email": "eve"} {
+	for kind, typed := range map[string]string{
+		"ip": "bad.example", "domain": "192.0.2.7", "hash": "xyz", "cve": "2024-1", "stix_id": "x", "email": "eve",
+	} {
 		if got, err := ParseSeed("value", kind, typed); fault.KindOf(err) != fault.KindInvalid {
 			t.Errorf("%s %q = %v, %v", kind, typed, got, err)
 		}

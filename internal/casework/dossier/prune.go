@@ -147,7 +147,8 @@ func (s idSet) pruneValue(name string, value stix.Value) []byte {
 		}
 		for field := range value.Fields() {
 			// An extension is keyed by the id of its definition.
-			if kept := s.pruneValue(string(field.Name), field.Value); kept != nil && (name != "extensions" || !s.has(string(field.Name))) {
+			if kept := s.pruneValue(string(field.Name),
+				field.Value); kept != nil && (name != "extensions" || !s.has(string(field.Name))) {
 				parts = append(parts, slices.Concat(raw[field.Start:field.End-len(field.Value.Raw())], kept))
 			}
 		}

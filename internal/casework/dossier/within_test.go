@@ -50,27 +50,42 @@ func equal(t *testing.T, what string, got, want any) {
 func TestWithinPrunesABody(t *testing.T) {
 	const falls = "falls"
 	for name, c := range map[string]struct{ id, given, want string }{
-		"nothing withheld in it":   {"<note>", `,"n":1.50,"object_refs":["<tool>","<tool absent>"]`, `,"n":1.50,"object_refs":["<tool>","<tool absent>"]`},
-		"one of a list":            {"<report>", `,"n":1e400,"x":[],"object_refs":["<file red>","<tool>"]`, `,"n":1e400,"x":[],"object_refs":["<tool>"]`},
-		"an optional list":         {"<malware>", `,"sample_refs":["<file red>"],"name":"N"`, `,"name":"N"`},
-		"an unfiled author":        {"<malware>", `,"created_by_ref":"<identity red>"`, ``},
-		"an escaped name":          {"<malware>", `,"created_by_re\u0066":"<identity red>"`, ``},
-		"a nested reference":       {"<file>", `,"extensions":{"x":{"a":1,"b_ref":"<file red>"}}`, `,"extensions":{"x":{"a":1}}`},
-		"a nested need":            {"<file>", `,"extensions":{"archive-ext":{"comment":"c","contains_refs":["<file red>"]}}`, ``},
-		"an id in a text":          {"<malware>", `,"description":"See\n<file red>, <tool>."`, `,"description":"See\n[withheld], <tool>."`},
+		"nothing withheld in it": {
+			"<note>", `,"n":1.50,"object_refs":["<tool>","<tool absent>"]`, `,"n":1.50,"object_refs":["<tool>","<tool absent>"]`,
+		},
+		"one of a list": {
+			"<report>", `,"n":1e400,"x":[],"object_refs":["<file red>","<tool>"]`, `,"n":1e400,"x":[],"object_refs":["<tool>"]`,
+		},
+		"an optional list":   {"<malware>", `,"sample_refs":["<file red>"],"name":"N"`, `,"name":"N"`},
+		"an unfiled author":  {"<malware>", `,"created_by_ref":"<identity red>"`, ``},
+		"an escaped name":    {"<malware>", `,"created_by_re\u0066":"<identity red>"`, ``},
+		"a nested reference": {"<file>", `,"extensions":{"x":{"a":1,"b_ref":"<file red>"}}`, `,"extensions":{"x":{"a":1}}`},
+		"a nested need":      {"<file>", `,"extensions":{"archive-ext":{"comment":"c","contains_refs":["<file red>"]}}`, ``},
+		"an id in a text": {
+			"<malware>", `,"description":"See\n<file red>, <tool>."`, `,"description":"See\n[withheld], <tool>."`,
+		},
 		"one end of traffic":       {"<network-traffic>", `,"src_ref":"<file red>","dst_ref":"<tool>"`, `,"dst_ref":"<tool>"`},
 		"an analysis with verdict": {"<malware-analysis>", `,"result":"benign","analysis_sco_refs":["<file red>"]`, `,"result":"benign"`},
-		"where it was sighted":     {"<sighting>", `,"sighting_of_ref":"<tool>","where_sighted_refs":["<identity red>"]`, `,"sighting_of_ref":"<tool>"`},
-		"a withheld marking":       {"<malware>", `,"object_marking_refs":["<marking-definition red>"]`, `,"object_marking_refs":["` + stix.Green.MarkingID() + `"]`},
-		"a relationship":           {"<relationship>", `,"source_ref":"<tool>","target_ref":"<file red>"`, falls},
-		"an unfiled end":           {"<relationship>", `,"source_ref":"<identity red>","target_ref":"<tool>"`, falls},
-		"a sighting":               {"<sighting>", `,"sighting_of_ref":"<file red>"`, falls},
-		"a required list":          {"<note>", `,"object_refs":["<file red>"]`, falls},
+		"where it was sighted": {
+			"<sighting>", `,"sighting_of_ref":"<tool>","where_sighted_refs":["<identity red>"]`, `,"sighting_of_ref":"<tool>"`,
+		},
+		"a withheld marking": {
+			"<malware>", `,"object_marking_refs":["<marking-definition red>"]`,
+			`,"object_marking_refs":["` + stix.Green.MarkingID() + `"]`,
+		},
+		"a relationship":  {"<relationship>", `,"source_ref":"<tool>","target_ref":"<file red>"`, falls},
+		"an unfiled end":  {"<relationship>", `,"source_ref":"<identity red>","target_ref":"<tool>"`, falls},
+		"a sighting":      {"<sighting>", `,"sighting_of_ref":"<file red>"`, falls},
+		"a required list": {"<note>", `,"object_refs":["<file red>"]`, falls},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := dossier.Dossier{
-				Items:     []dossier.Item{item(c.id, stix.Green, c.given), item("<tool>", stix.NoTLP, ""), item("<file red>", stix.Red, "")},
-				Referents: []dossier.Referent{referent("<identity red>", stix.Red, ""), referent("<marking-definition red>", stix.Red, "")},
+				Items: []dossier.Item{
+					item(c.id, stix.Green, c.given), item("<tool>", stix.NoTLP, ""), item("<file red>", stix.Red, ""),
+				},
+				Referents: []dossier.Referent{
+					referent("<identity red>", stix.Red, ""), referent("<marking-definition red>", stix.Red, ""),
+				},
 			}
 			before := fmt.Sprint(d)
 			shown := d.Within(stix.Green)
@@ -94,7 +109,9 @@ func TestWhatRestsOnAFallenItemFallsToo(t *testing.T) {
 		item("<relationship>", stix.NoTLP, `,"source_ref":"<tool>","target_ref":"<malware>"`),
 		item("<tool>", stix.Green, ""), item("<malware>", stix.Amber, ""),
 	}}.Within(stix.Green)
-	equal(t, "exported", slices.Collect(shown.Objects()), [][]byte{item("<report>", 0, `,"object_refs":["<tool>"]`).Body, item("<tool>", 0, "").Body})
+	equal(t, "exported", slices.Collect(shown.Objects()), [][]byte{
+		item("<report>", 0, `,"object_refs":["<tool>"]`).Body, item("<tool>", 0, "").Body,
+	})
 	equal(t, "label", shown.Items[2].Label, "note that concerns a withheld object")
 	equal(t, "withheld", shown.Withheld, 1)
 }
@@ -108,7 +125,10 @@ func TestWithinPrunesTheGraphAndTheWriting(t *testing.T) {
 		Hypotheses:  []dossier.Hypothesis{{Supporting: []string{amber, tool}, Refuting: []string{tool, amber}}},
 		Notes:       []dossier.Note{{Content: "Compare " + amber + "."}},
 		Seeds:       []dossier.Seed{{ID: "only"}, {ID: "both"}, {ID: "none"}, {ID: "unfiled"}},
-		Matches:     []dossier.Match{{Source: "only", Target: amber}, {Source: "both", Target: amber}, {Source: "both", Target: tool}, {Source: amber, Target: tool}},
+		Matches: []dossier.Match{
+			{Source: "only", Target: amber}, {Source: "both", Target: amber}, {Source: "both", Target: tool},
+			{Source: amber, Target: tool},
+		},
 	}.Within(stix.Green)
 	equal(t, "campaigns", shown.CampaignIDs, []string{"other"})
 	equal(t, "hypotheses", shown.Hypotheses, []dossier.Hypothesis{{Supporting: []string{tool}, Refuting: []string{tool}}})

@@ -42,9 +42,11 @@ func claims() []claim {
 	}, {
 		id: "phishing-without-mail", kind: Coverage, severity: Medium,
 		name: "phishing", lacks: "mail message, mail address or URL",
-		action:  "Get the lure from the mail gateway or a recipient, and file its sender and links.",
-		phrases: []string{"phishing", "phish", "phished", "spearphishing", "spearphish", "malspam", "bec", "business email compromise", "t1566"},
-		types:   []string{"email-message", "email-addr", "url"}, values: []stix.Kind{stix.Email, stix.URL},
+		action: "Get the lure from the mail gateway or a recipient, and file its sender and links.",
+		phrases: []string{
+			"phishing", "phish", "phished", "spearphishing", "spearphish", "malspam", "bec", "business email compromise", "t1566",
+		},
+		types: []string{"email-message", "email-addr", "url"}, values: []stix.Kind{stix.Email, stix.URL},
 	}, {
 		id: "ransomware-without-file", kind: Coverage, severity: Medium,
 		name: "ransomware", lacks: "file or file hash",

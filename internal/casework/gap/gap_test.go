@@ -36,7 +36,9 @@ func claiming(title string, items ...dossier.Item) dossier.Dossier {
 }
 
 func missing(filed, undetected string) dossier.Dossier {
-	return dossier.Dossier{Items: []dossier.Item{item("t", "attack-pattern", fmt.Sprintf(`,"x_mitre_id":%q`, filed))}, Undetected: []string{undetected}}
+	return dossier.Dossier{
+		Items: []dossier.Item{item("t", "attack-pattern", fmt.Sprintf(`,"x_mitre_id":%q`, filed))}, Undetected: []string{undetected},
+	}
 }
 
 func firing(id string, d dossier.Dossier) []Gap {
@@ -86,7 +88,8 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 				believing(h{Description: "Command & Control"}), claiming("C2", indicator("[file:name = 'url:x']")),
 			},
 			ds{
-				claiming("C2", domain), claiming("C2", item("n", "network-traffic", "")), claiming("An EC2 key"), claiming("Who owns c2.example.org?"),
+				claiming("C2", domain), claiming("C2", item("n", "network-traffic", "")), claiming("An EC2 key"),
+				claiming("Who owns c2.example.org?"),
 				claiming("C2", indicator("[network-traffic:dst_port = 443]")), believing(h{Title: "C2", Status: refuted}),
 			},
 		},
@@ -97,7 +100,10 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 		},
 		"ransomware-without-file": {
 			ds{claiming("Ransomware", domain), claiming("Ransomware", item("x", "x509-certificate", `,"hashes":{"MD5":"ab"}`))},
-			ds{claiming("Ransomware", hash), claiming("Ransomware", item("o", "observed-data", `,"objects":{"0":{"type":"file"}}`)), claiming("A transom")},
+			ds{
+				claiming("Ransomware", hash),
+				claiming("Ransomware", item("o", "observed-data", `,"objects":{"0":{"type":"file"}}`)), claiming("A transom"),
+			},
 		},
 		"lateral-movement-without-host": {
 			ds{claiming("They moved laterally", url)},
@@ -105,7 +111,10 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 		},
 		"attribution-without-actor": {
 			ds{claiming("This is APT29", b), claiming("Attributed to a crew")},
-			ds{claiming("APT29", item("s", "intrusion-set", "")), claiming("Attribution", item("t", "attack-pattern", "")), claiming("A laptop's attributes")},
+			ds{
+				claiming("APT29", item("s", "intrusion-set", "")),
+				claiming("Attribution", item("t", "attack-pattern", "")), claiming("A laptop's attributes"),
+			},
 		},
 		"unreviewed-links": {ds{holding(suggested)}, ds{holding(inferred)}},
 		"revoked-indicators": {
@@ -119,7 +128,8 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 		"isolated-nodes": {
 			ds{holding(a), {Seeds: []dossier.Seed{{ID: "s"}}}, holding(a, item("b", "malware", `,"created_by_ref":"a"`))},
 			ds{
-				holding(a, b, item("r", "relationship", `,"source_ref":"a","target_ref":"b"`)), holding(a, item("b", "note", `,"object_refs":["a"]`)),
+				holding(a, b, item("r", "relationship", `,"source_ref":"a","target_ref":"b"`)),
+				holding(a, item("b", "note", `,"object_refs":["a"]`)),
 				{Items: []dossier.Item{a}, Seeds: []dossier.Seed{{ID: "s"}}, Matches: []dossier.Match{{Source: "s", Target: "a"}}},
 			},
 		},
@@ -161,7 +171,9 @@ func TestTheMostSevereComeFirst(t *testing.T) {
 	for _, g := range Find(claiming("Phishing, then C2", item("i", "indicator", `,"revoked":true`)), now) {
 		got = append(got, g.RuleID)
 	}
-	if want := []string{"no-evidence", "c2-without-network", "revoked-indicators", "phishing-without-mail", "isolated-nodes"}; !slices.Equal(got, want) {
+	if want := []string{
+		"no-evidence", "c2-without-network", "revoked-indicators", "phishing-without-mail", "isolated-nodes",
+	}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

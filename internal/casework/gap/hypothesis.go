@@ -65,7 +65,8 @@ func singleOrigin(r *review, h dossier.Hypothesis) *Gap {
 		return nil
 	}
 	return &Gap{
-		Description:     fmt.Sprintf("The hypothesis %s is marked supported on evidence of one origin (%s): %s.", quote(h.Title), origin, support),
+		Description: fmt.Sprintf("The hypothesis %s is marked supported on evidence of one origin (%s): %s.",
+			quote(h.Title), origin, support),
 		SuggestedAction: "Corroborate it with evidence of another origin before relying on it.",
 		AffectedNodes:   support.ids(),
 	}

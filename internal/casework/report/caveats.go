@@ -12,7 +12,8 @@ func (w writer) caveats() string {
 	shown, rest := cut(w.gaps, w.detailLimits.points)
 	var points []string
 	for _, g := range shown {
-		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")), withFullStop(plain(g.Description))))
+		points = append(points, sentences(strong(plain(capital(g.Severity)+" severity, "+g.Type+".")),
+			withFullStop(plain(g.Description))))
 	}
 	if rest > 0 {
 		points = append(points, "And "+number(rest)+" more, of no greater severity.")

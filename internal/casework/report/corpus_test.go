@@ -19,7 +19,8 @@ func bundle(t *testing.T, path string) (objects []*stix.Object) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	for entry, err := range stix.Entries(file, stix.FormBundle, stix.Limits{BodyBytes: 1 << 28, Objects: 1e6, ObjectBytes: 1 << 24, Depth: 64}, 0) {
+	for entry, err := range stix.Entries(file, stix.FormBundle,
+		stix.Limits{BodyBytes: 1 << 28, Objects: 1e6, ObjectBytes: 1 << 24, Depth: 64}, 0) {
 		if err != nil || entry.Object == nil {
 			t.Fatal(err, entry.Rejection)
 		}
@@ -33,13 +34,15 @@ func around(objects []*stix.Object, seed string) dossier.Dossier {
 	d := dossier.Dossier{Title: "Activity around " + seed, Seeds: []dossier.Seed{{ID: "seed", Type: "auto", Value: seed}}}
 	links := map[string]stix.LinkType{}
 	for _, o := range objects {
-		if slices.Contains(o.Names(), stix.FoldName(seed)) || slices.ContainsFunc(o.Values(), func(v stix.Observable) bool { return v.Text == seed }) {
+		if slices.Contains(o.Names(), stix.FoldName(seed)) ||
+			slices.ContainsFunc(o.Values(), func(v stix.Observable) bool { return v.Text == seed }) {
 			links[o.ID()] = stix.Inferred
 			d.Matches = append(d.Matches, dossier.Match{Source: "seed", Target: o.ID()})
 		}
 	}
 	for _, o := range objects {
-		if source, target := o.Text("source_ref"), o.Text("target_ref"); links[source] == stix.Inferred || links[target] == stix.Inferred {
+		if source, target := o.Text("source_ref"), o.Text("target_ref"); links[source] == stix.Inferred ||
+			links[target] == stix.Inferred {
 			for _, id := range []string{o.ID(), source, target} {
 				if links[id] == "" {
 					links[id] = stix.Suggested
@@ -63,7 +66,10 @@ func TestReportsOnPublicData(t *testing.T) {
 		whole.Items = append(whole.Items, itemOf(o, stix.External, stix.Confirmed))
 	}
 	whole.Hypotheses = []dossier.Hypothesis{
-		{ID: "h1", Title: "APT1 is state-sponsored", Status: "supported", SourceReliability: "B", InformationCredibility: 2, Supporting: []string{apt1[0].ID(), apt1[1].ID()}},
+		{
+			ID: "h1", Title: "APT1 is state-sponsored", Status: "supported", SourceReliability: "B",
+			InformationCredibility: 2, Supporting: []string{apt1[0].ID(), apt1[1].ID()},
+		},
 		{ID: "h2", Title: "The operators deploy ransomware", Status: "open", SourceReliability: "F", InformationCredibility: 6},
 	}
 	for _, c := range []struct {
@@ -73,8 +79,14 @@ func TestReportsOnPublicData(t *testing.T) {
 	}{
 		{"apt1", whole, []string{"also known as Comment Crew", "Motivation: organizational gain", "the source is usually reliable"}},
 		{"hugesoft", around(apt1, "hugesoft.org"), []string{"started from `hugesoft[.]org`", "Block and hunt for 1 domain"}},
-		{"apt29", around(bundle(t, "attack-enterprise/enterprise-18.1-subset.json"), "APT29"), []string{"centres on the intrusion set **APT29**", "G0016", "Foreign Intelligence Service"}},
-		{"pegasus", around(bundle(t, "amnesty/pegasus.stix2"), "weather4free.com"), []string{"points to **Pegasus**", "`weather4free[.]com`"}},
+		{
+			"apt29", around(bundle(t, "attack-enterprise/enterprise-18.1-subset.json"), "APT29"),
+			[]string{"centres on the intrusion set **APT29**", "G0016", "Foreign Intelligence Service"},
+		},
+		{
+			"pegasus", around(bundle(t, "amnesty/pegasus.stix2"), "weather4free.com"),
+			[]string{"points to **Pegasus**", "`weather4free[.]com`"},
+		},
 	} {
 		for _, kind := range []report.Type{report.Tactical, report.Operational, report.Strategic} {
 			t.Run(c.name+"/"+string(kind), func(t *testing.T) {
@@ -85,7 +97,8 @@ func TestReportsOnPublicData(t *testing.T) {
 				omits(t, prose(r.Sections), "indicator--", "relationship--", "malware--")
 				if folder := os.Getenv("CUSTODY_TEST_REPORTS"); folder != "" {
 					for extension, text := range map[string]string{".md": markdown, ".html": html} {
-						if err := os.WriteFile(filepath.Join(folder, c.name+"-"+string(kind)+extension), []byte(text), 0o600); err != nil {
+						if err := os.WriteFile(filepath.Join(folder, c.name+"-"+string(kind)+extension), []byte(text),
+							0o600); err != nil {
 							t.Fatal(err)
 						}
 					}

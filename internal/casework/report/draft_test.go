@@ -65,7 +65,8 @@ func TestOnlyWhatIsCurrentAndSureIsBlocked(t *testing.T) {
 	says(t, s.Recommendations,
 		"Block and hunt for 1 domain:** `live[.]example`.", "Review and hunt for 1 domain:** `lead[.]example`.",
 		"Search past logs for 1 domain:** `old[.]example`.", "Stop relying on 1 domain:** `wrong[.]example`.",
-		"Monitor 1 address range", "Deploy 1 detection pattern", "no indicator covers:** `seen[.]example`.", "Patch or mitigate CVE-2024-0001")
+		"Monitor 1 address range", "Deploy 1 detection pattern", "no indicator covers:** `seen[.]example`.",
+		"Patch or mitigate CVE-2024-0001")
 	omits(t, s.Recommendations, "good", "later", "IP address")
 	says(t, s.KeyFindings, "1 is expired and 1 is revoked.", "**Expired** 2 January 2025")
 }
@@ -87,10 +88,14 @@ func TestJudgementsGiveGradesAndGrounds(t *testing.T) {
 	d.Notes = []dossier.Note{{Content: "a working remark"}}
 	d.Hypotheses = []dossier.Hypothesis{
 		{Title: "An insider helped", Status: "open", SourceReliability: "F", InformationCredibility: 6},
-		{Title: "Wader was used", Status: "supported", SourceReliability: "B", InformationCredibility: 2, Supporting: []string{wader.ID(), "tool--unfiled"}, Refuting: []string{beacon.ID()}},
+		{
+			Title: "Wader was used", Status: "supported", SourceReliability: "B", InformationCredibility: 2,
+			Supporting: []string{wader.ID(), "tool--unfiled"}, Refuting: []string{beacon.ID()},
+		},
 	}
 	s := report.Draft(d, nil, report.Strategic, now)
-	says(t, s.Judgements, "B2: the source is usually reliable and the information is probably true", "for: Wader (malware).", "against: `c2[.]example` (indicator).")
+	says(t, s.Judgements, "B2: the source is usually reliable and the information is probably true",
+		"for: Wader (malware).", "against: `c2[.]example` (indicator).")
 	omits(t, prose(s), "working remark", "unfiled")
 	if !strings.HasPrefix(s.ExecutiveSummary, "The hypothesis “**Wader was used**” is judged supported") {
 		t.Errorf("a strategic summary begins: %s", s.ExecutiveSummary)

@@ -198,5 +198,6 @@ func (w writer) observed() string {
 	for _, g := range groupBy(w.bareValues(), valueNoun) {
 		points = append(points, count(len(g.members), g.key)+": "+listAtMost(g.members, w.detailLimits.names, valueCode))
 	}
-	return titled("Other values", prefixed("These are in the evidence, but no indicator here calls them malicious on their own.\n\n", bullets(points...)))
+	return titled("Other values",
+		prefixed("These are in the evidence, but no indicator here calls them malicious on their own.\n\n", bullets(points...)))
 }

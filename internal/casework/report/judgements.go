@@ -13,7 +13,8 @@ import (
 func (w writer) hypotheses() []dossier.Hypothesis {
 	order := []string{"supported", "refuted", "inconclusive", "open"}
 	return slices.SortedStableFunc(slices.Values(w.Hypotheses), func(a, b dossier.Hypothesis) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status)), cmp.Compare(a.InformationCredibility, b.InformationCredibility))
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Status), slices.Index(order, b.Status)),
+			cmp.Compare(a.InformationCredibility, b.InformationCredibility))
 	})
 }
 

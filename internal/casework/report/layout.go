@@ -81,7 +81,8 @@ func (r Report) withholding() string {
 	if n == 0 {
 		return "0 objects withheld: nothing filed is marked above this report's TLP."
 	}
-	return fmt.Sprintf("%s withheld: %s marked above %s.", count(n, "object"), agree(n, "it is", "they are"), cmp.Or(r.marking(), "this report's TLP"))
+	return fmt.Sprintf("%s withheld: %s marked above %s.", count(n, "object"), agree(n, "it is", "they are"),
+		cmp.Or(r.marking(), "this report's TLP"))
 }
 
 // table is the evidence of one type.
@@ -116,7 +117,9 @@ func (r Report) tables() []table {
 }
 
 func rowOf(item Item) row {
-	r := row{Lapsed: item.Lapsed, ID: defang(line(item.ID)), Origin: cmp.Or(string(item.Origin), "not stated"), Link: string(item.LinkType)}
+	r := row{
+		Lapsed: item.Lapsed, ID: defang(line(item.ID)), Origin: cmp.Or(string(item.Origin), "not stated"), Link: string(item.LinkType),
+	}
 	label := item.Label
 	for _, value := range item.Values {
 		if value == item.Label {

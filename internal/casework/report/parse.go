@@ -21,7 +21,10 @@ type parsedDossier struct {
 }
 
 func parseDossier(d dossier.Dossier, now time.Time) *parsedDossier {
-	r := &parsedDossier{Dossier: d, now: now, byID: make(map[string]*entry, len(d.Items)), readable: map[string][]*entry{}, matched: map[string][]*entry{}}
+	r := &parsedDossier{
+		Dossier: d, now: now, byID: make(map[string]*entry, len(d.Items)), readable: map[string][]*entry{},
+		matched: map[string][]*entry{},
+	}
 	for i, item := range d.Items {
 		e := newEntry(item, now)
 		e.filingIndex = i

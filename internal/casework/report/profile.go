@@ -12,7 +12,8 @@ func (w writer) profiles(title string, kinds ...string) string {
 	shown, _ := cut(all, w.detailLimits.profiles)
 	var parts []string
 	for _, e := range shown {
-		parts = append(parts, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 2), w.traits(e)), bullets(w.relationSentences(e)...))
+		parts = append(parts, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 2),
+			w.traits(e)), bullets(w.relationSentences(e)...))
 	}
 	return titled(title, append(parts, w.remainder(all[len(shown):]))...)
 }
@@ -23,7 +24,8 @@ func (w writer) briefProfiles(title string, kinds ...string) string {
 	shown, _ := cut(all, w.detailLimits.profiles)
 	var points []string
 	for _, e := range shown {
-		points = append(points, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 1), sentences(w.relationSentences(e)...)))
+		points = append(points, sentences(w.introduction(e), firstSentences(e.object.Text("description"), 1),
+			sentences(w.relationSentences(e)...)))
 	}
 	return titled(title, bullets(points...), w.remainder(all[len(shown):]))
 }

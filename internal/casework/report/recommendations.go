@@ -165,7 +165,10 @@ func (w writer) lookUp() advice {
 	if len(values) == 0 || w.kind == Strategic {
 		return advice{}
 	}
-	return advice{"Assess " + count(len(values), "value") + " that no indicator covers", listAtMost(values, w.detailLimits.names, valueCode), "Do so before any blocking."}
+	return advice{
+		"Assess " + count(len(values), "value") + " that no indicator covers",
+		listAtMost(values, w.detailLimits.names, valueCode), "Do so before any blocking.",
+	}
 }
 
 // nextSteps is what would close the gaps.

@@ -29,7 +29,8 @@ func viewed(t *testing.T, markdown string) string {
 
 func TestForeignTextStaysText(t *testing.T) {
 	for _, name := range []string{
-		"<script>alert(1)</script>", "![x](y) [x](y)", "a | b", "# *one* _two_ `three` ~~four~~", "1. first", "- dash", `&lt; ATT&CK back\`, "[.](y)",
+		"<script>alert(1)</script>", "![x](y) [x](y)", "a | b", "# *one* _two_ `three` ~~four~~", "1. first", "- dash",
+		`&lt; ATT&CK back\`, "[.](y)",
 	} {
 		actor, beacon := object("threat-actor", name), domain("c2.example")
 		d := filed(t, actor, beacon, related(beacon, "indicates", actor), object("x-<img>", name))
@@ -49,7 +50,8 @@ func TestNetworkValuesAreNeverLinks(t *testing.T) {
 		object("malware", "Wader").With("description", "It runs a.exe and calls HTTP://www.bad.example.com, 192.0.2.7 and shop.co.za."),
 	), report.Tactical, stix.Amber))
 	for _, shown := range []string{viewed(t, markdown), page} {
-		says(t, shown, "hxxps://bad[.]example/pay.php", "boss@bad[.]example", "2001[:]db8::1", "a.exe", "192[.]0[.]2[.]7", "shop[.]co[.]za")
+		says(t, shown, "hxxps://bad[.]example/pay.php", "boss@bad[.]example", "2001[:]db8::1", "a.exe",
+			"192[.]0[.]2[.]7", "shop[.]co[.]za")
 		omits(t, shown, "<a ", "bad.example", "2001:db8")
 	}
 }
@@ -60,7 +62,8 @@ func TestEditedTextIsMarkdownWithoutItsDangers(t *testing.T) {
 		"![p](https://example.org/p.png) [j](javascript:x) [r]\n\n[r]: data:text/html,x\n\n<!-- unclosed"
 	markdown, page := render(t, r)
 	for _, shown := range []string{viewed(t, markdown), page} {
-		says(t, shown, "<strong>Bold</strong>", "<code>a&lt;b</code>", `<a href="https://example.org/">`, "&lt;script&gt;x", "<h2>Evidence</h2>")
+		says(t, shown, "<strong>Bold</strong>", "<code>a&lt;b</code>", `<a href="https://example.org/">`,
+			"&lt;script&gt;x", "<h2>Evidence</h2>")
 		omits(t, shown, "<script", "<img", `href="javascript`, `href="data`, `href=""`, "<!--")
 	}
 }

@@ -64,7 +64,8 @@ func omits(t *testing.T, text string, phrases ...string) {
 
 func TestParseType(t *testing.T) {
 	for s, want := range map[string]report.Type{
-		"": report.Tactical, "Technical": report.Tactical, " OPERATIONAL ": report.Operational, "executive": report.Strategic, "strategic": report.Strategic,
+		"": report.Tactical, "Technical": report.Tactical, " OPERATIONAL ": report.Operational,
+		"executive": report.Strategic, "strategic": report.Strategic,
 	} {
 		if got, err := report.ParseType("report_type", s); got != want || err != nil {
 			t.Errorf("%q is %q, %v", s, got, err)

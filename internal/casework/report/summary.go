@@ -40,7 +40,8 @@ func (w writer) startingPoint() string {
 	}
 	text := fmt.Sprintf("%s, which matched %s.", opening, countByType(matched))
 	if len(indicated) > 0 {
-		text += " That points to " + listAtMost(distinct(indicated), w.detailLimits.names, func(e *entry) string { return strong(e.name()) }) + "."
+		text += " That points to " +
+			listAtMost(distinct(indicated), w.detailLimits.names, func(e *entry) string { return strong(e.name()) }) + "."
 	}
 	if unmatched > 0 {
 		text += " This report records no match for " + number(unmatched) + " of the starting points."
@@ -57,7 +58,9 @@ func seedText(seed dossier.Seed) string {
 
 // focus returns what the analyst looked for or was led to, or else the foremost entry of the foremost type.
 func (w writer) focus() (focus *entry) {
-	for _, kind := range []string{"intrusion-set", "threat-actor", "campaign", "malware", "vulnerability", "tool", "infrastructure", "attack-pattern"} {
+	for _, kind := range []string{
+		"intrusion-set", "threat-actor", "campaign", "malware", "vulnerability", "tool", "infrastructure", "attack-pattern",
+	} {
 		switch entries := w.readable[kind]; {
 		case len(entries) == 0:
 		case entries[0].fromSeed:
@@ -87,7 +90,8 @@ func (w writer) subject() string {
 		fmt.Sprintf("The evidence %s the %s %s.", verb, sentences(e.lapsed, uncountedNoun(e.Type)), strong(e.name())), about,
 		withFullStop(prefixed("The evidence here shows it using ", countByType(relatedBy(e.out, "uses")))),
 		withFullStop(prefixed("It targets ", listAtMost(relatedBy(e.out, "targets"), w.detailLimits.names, (*entry).name))),
-		withFullStop(prefixed("It is attributed to ", listAtMost(relatedBy(e.out, "attributed-to"), w.detailLimits.names, (*entry).name))),
+		withFullStop(prefixed("It is attributed to ",
+			listAtMost(relatedBy(e.out, "attributed-to"), w.detailLimits.names, (*entry).name))),
 		withFullStop(prefixed("It is used by ", listAtMost(relatedBy(e.in, "uses"), w.detailLimits.names, (*entry).name))),
 	)
 }
@@ -136,7 +140,10 @@ func (w writer) linkCertainty() string {
 	for _, link := range []struct {
 		kind  stix.LinkType
 		words string
-	}{{stix.Confirmed, "confirmed as relevant"}, {stix.Inferred, "inferred to be relevant"}, {stix.Suggested, "only suggested as relevant"}} {
+	}{
+		{stix.Confirmed, "confirmed as relevant"}, {stix.Inferred, "inferred to be relevant"},
+		{stix.Suggested, "only suggested as relevant"},
+	} {
 		switch n := counts[link.kind]; {
 		case n == 0:
 		case n == len(w.entries):
@@ -144,7 +151,8 @@ func (w writer) linkCertainty() string {
 		case len(parts) == 0:
 			parts = append(parts, number(n)+agree(n, " is ", " are ")+link.words)
 		default:
-			parts = append(parts, number(n)+agree(n, " is ", " are ")+strings.TrimSuffix(strings.TrimSuffix(link.words, " as relevant"), " to be relevant"))
+			parts = append(parts, number(n)+agree(n, " is ", " are ")+
+				strings.TrimSuffix(strings.TrimSuffix(link.words, " as relevant"), " to be relevant"))
 		}
 	}
 	return withFullStop(prefixed("Of these "+count(len(w.entries), "object")+", ", list(parts)))

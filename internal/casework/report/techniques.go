@@ -29,7 +29,8 @@ func (r *parsedDossier) readTactics() []tactic {
 	}
 	// Mandiant's attack lifecycle is the one other chain that feeds commonly use.
 	matrix := append(attack.Tactics(),
-		"initial-compromise", "establish-foothold", "escalate-privileges", "internal-recon", "move-laterally", "maintain-presence", "complete-mission")
+		"initial-compromise", "establish-foothold", "escalate-privileges", "internal-recon", "move-laterally",
+		"maintain-presence", "complete-mission")
 	place := func(t tactic) int {
 		if i := slices.Index(matrix, t.key); i >= 0 {
 			return i
@@ -85,7 +86,8 @@ func (w writer) techniques() string {
 	shown, rest := cut(w.tactics, 30)
 	for _, t := range shown {
 		rows = append(rows, fmt.Sprintf("| %s | %s | %s |",
-			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)), listAtMost(t.members, 2*w.detailLimits.names, (*entry).cited)))
+			plain(capital(cmp.Or(spaced(t.key), "not stated"))), number(len(t.members)),
+			listAtMost(t.members, 2*w.detailLimits.names, (*entry).cited)))
 	}
 	if rest > 0 {
 		rows = append(rows, "| And "+number(rest)+" more | | |")

@@ -24,7 +24,8 @@ func (c Client) AwaitJob(ctx context.Context, id string, into any) error {
 		Error  string         `json:"error"`
 		Result jsontext.Value `json:"result"`
 	}
-	ended, err := await(ctx, c, "/api/jobs/"+url.PathEscape(id), func(j job) bool { return j.Status != "pending" && j.Status != "running" })
+	ended, err := await(ctx, c, "/api/jobs/"+
+		url.PathEscape(id), func(j job) bool { return j.Status != "pending" && j.Status != "running" })
 	switch {
 	case err != nil:
 		return err

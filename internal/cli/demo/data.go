@@ -45,7 +45,8 @@ func (c *exampleData) writeAdversary() {
 	})
 	b.relate(c.campaign, "attributed-to", c.group)
 	b.relate(c.campaign, "uses", c.implant)
-	b.relate(c.campaign, "targets", b.add("identity", object{"name": "Software makers", "identity_class": "class", "sectors": []string{"technology"}}))
+	b.relate(c.campaign, "targets",
+		b.add("identity", object{"name": "Software makers", "identity_class": "class", "sectors": []string{"technology"}}))
 	// The red team's scenario is made of the campaign's techniques, so none of them may be gated.
 	b.uses(c.campaign, "T1195.001", "T1082", "T1033", "T1057", "T1083", "T1087.001")
 	b.uses(c.implant, "T1071.001")
@@ -84,16 +85,23 @@ func (c *exampleData) writeSensed() {
 	c.sensed = b
 	c.host = b.add("infrastructure", object{"name": "build-02.corp.test", "description": "The build server that makes releases."})
 	address := b.value("ipv4-addr", "192.0.2.42")
-	install := b.observable("process", object{"pid": 4180, "command_line": "/bin/sh postinstall.sh", "cwd": "/srv/build/plugins/lantern-cache"})
-	c.survey = b.observable("process", object{"pid": 4183, "command_line": "/usr/bin/cut -d: -f1 /etc/passwd", "parent_ref": install.id()})
+	install := b.observable("process", object{
+		"pid": 4180, "command_line": "/bin/sh postinstall.sh", "cwd": "/srv/build/plugins/lantern-cache",
+	})
+	c.survey = b.observable("process", object{
+		"pid": 4183, "command_line": "/usr/bin/cut -d: -f1 /etc/passwd", "parent_ref": install.id(),
+	})
 	c.beacon = b.observable("network-traffic", object{
-		"src_ref": address.id(), "dst_ref": c.relayAddress.id(), "dst_port": 443, "protocols": []string{"ipv4", "tcp"}, "start": b.hoursAgo(3),
+		"src_ref": address.id(), "dst_ref": c.relayAddress.id(), "dst_port": 443, "protocols": []string{"ipv4", "tcp"},
+		"start": b.hoursAgo(3),
 	})
 	observed := b.add("observed-data", object{
-		"first_observed": b.hoursAgo(3), "last_observed": b.hoursAgo(1), "number_observed": 1, "object_refs": ids(install, c.survey, c.beacon),
+		"first_observed": b.hoursAgo(3), "last_observed": b.hoursAgo(1), "number_observed": 1,
+		"object_refs": ids(install, c.survey, c.beacon),
 	})
 	c.sighting = b.add("sighting", object{
-		"sighting_of_ref": c.mirrorIndicator.id(), "observed_data_refs": ids(observed), "count": 3, "first_seen": b.hoursAgo(3), "last_seen": b.hoursAgo(1),
+		"sighting_of_ref": c.mirrorIndicator.id(), "observed_data_refs": ids(observed), "count": 3,
+		"first_seen": b.hoursAgo(3), "last_seen": b.hoursAgo(1),
 	})
 	b.relate(c.host, "consists-of", address)
 	b.relate(install, "related-to", c.host)
@@ -105,7 +113,8 @@ func (c *exampleData) writeSensed() {
 func (c *exampleData) writeGuessed() {
 	b := &batch{at: c.now, marking: tlpGreen}
 	c.guessed = b
-	b.indicator("Possible second mirror", "[domain-name:value = 'plugins-mirror.example']", 40, c.mirror)["x_platform_correlation_confidence"] = 95
+	b.indicator("Possible second mirror", "[domain-name:value = 'plugins-mirror.example']", 40,
+		c.mirror)["x_platform_correlation_confidence"] = 95
 }
 
 func (c *exampleData) writePhishing() {

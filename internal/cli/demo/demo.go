@@ -76,6 +76,8 @@ func (s *story) login(ctx context.Context, username string) (user client.Client)
 
 func (s *story) addKey(ctx context.Context, name, producer string) client.Client {
 	caller := s.server
-	caller.Key = s.post(ctx, s.admin, "/api/admin/keys", object{"name": name, "scopes": []string{"ingest"}, "producer": producer}).text("key")
+	caller.Key = s.post(ctx, s.admin, "/api/admin/keys", object{
+		"name": name, "scopes": []string{"ingest"}, "producer": producer,
+	}).text("key")
 	return caller
 }

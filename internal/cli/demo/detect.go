@@ -49,7 +49,8 @@ func (s *story) emulate(ctx context.Context) {
 	s.call(ctx, s.senior, http.MethodGet, redTeam+"/scenarios", nil, &scenarios)
 	for _, scenario := range scenarios {
 		if strings.Contains(scenario.text("name"), campaignName) {
-			s.tour.run = s.post(ctx, s.senior, redTeam+"/scenarios/"+scenario.text("scenario_id")+"/run", object{"async": false}).text("run_id")
+			s.tour.run = s.post(ctx, s.senior, redTeam+"/scenarios/"+scenario.text("scenario_id")+
+				"/run", object{"async": false}).text("run_id")
 		}
 	}
 	s.require(s.tour.run != "", "no scenario was made of %s", campaignName)
@@ -60,11 +61,14 @@ func (s *story) emulate(ctx context.Context) {
 func (s *story) closeGaps(ctx context.Context) {
 	s.promote(ctx, "The system is surveyed with uname", "low", surveyRule)
 	s.post(ctx, s.senior, redTeam+"/intel/probe-request", object{"technique_id": "T1082", "priority": "high"})
-	s.post(ctx, s.senior, redTeam+"/runs/"+s.tour.run+"/alerts", object{"technique_id": "T1033", "source": "siem.corp.test", "alert_id": "ALERT-1042"})
+	s.post(ctx, s.senior, redTeam+"/runs/"+s.tour.run+
+		"/alerts", object{"technique_id": "T1033", "source": "siem.corp.test", "alert_id": "ALERT-1042"})
 	s.await(ctx, "the probe", func() bool {
 		var runs []object
 		s.call(ctx, s.senior, http.MethodGet, redTeam+"/runs", nil, &runs)
-		return !slices.ContainsFunc(runs, func(run object) bool { return run.text("status") == "queued" || run.text("status") == "running" })
+		return !slices.ContainsFunc(runs, func(run object) bool {
+			return run.text("status") == "queued" || run.text("status") == "running"
+		})
 	})
 	s.requireCoverage(ctx, map[string]string{"T1082": "closed", "T1033": "closed", "T1083": "open"})
 }

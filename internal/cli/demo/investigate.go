@@ -65,15 +65,21 @@ func (s *story) weighHypotheses(ctx context.Context) {
 		"description":         "One feed says so. The mirror's address is shared hosting, which anyone could rent.",
 		"supporting_evidence": ids(c.campaign, c.group), "refuting_evidence": ids(c.parkedDomain), "tags": []string{"attribution"},
 	}, {
-		"title": "A developer only mistyped the mirror's name", "status": "refuted", "source_reliability": "B", "information_credibility": 5,
-		"description":       "A slip would explain the download, but not the beacon.",
-		"refuting_evidence": ids(c.beacon, c.relay),
+		"title": "A developer only mistyped the mirror's name", "status": "refuted", "source_reliability": "B",
+		"information_credibility": 5,
+		"description":             "A slip would explain the download, but not the beacon.",
+		"refuting_evidence":       ids(c.beacon, c.relay),
 	}} {
 		s.post(ctx, s.analyst, s.record()+"/hypotheses", hypothesis)
 	}
-	s.post(ctx, s.analyst, s.record()+"/notes", object{"content": "build-02 is off the network, and its disk is imaged. Three files from the plug-in's folder are in Samples."})
-	s.post(ctx, s.analyst, s.record()+"/notes", object{"content": "recipes.example shares the mirror's address and nothing else. It can probably be unfiled."})
-	s.post(ctx, s.senior, s.record()+"/notes", object{"content": "Rotate the release key whatever we find. Keep the attribution out of the report until a second source agrees."})
+	s.post(ctx, s.analyst, s.record()+"/notes", object{
+		"content": "build-02 is off the network, and its disk is imaged. Three files from the plug-in's folder are in Samples.",
+	})
+	s.post(ctx, s.analyst, s.record()+
+		"/notes", object{"content": "recipes.example shares the mirror's address and nothing else. It can probably be unfiled."})
+	s.post(ctx, s.senior, s.record()+"/notes", object{
+		"content": "Rotate the release key whatever we find. Keep the attribution out of the report until a second source agrees.",
+	})
 }
 
 func (s *story) writeReports(ctx context.Context) {
@@ -95,7 +101,9 @@ func (s *story) openOthers(ctx context.Context) {
 	s.ingest(ctx, s.analyst, phishing, s.exampleData.phishing.objects, 0)
 	s.post(ctx, s.analyst, investigations+"/"+phishing+"/hypotheses", object{"title": "The mail was a first try at the same keys"})
 
-	mistake := s.post(ctx, s.analyst, investigations, object{"title": "Odd traffic from build-02", "description": "Opened twice by mistake."}).id()
+	mistake := s.post(ctx, s.analyst, investigations, object{
+		"title": "Odd traffic from build-02", "description": "Opened twice by mistake.",
+	}).id()
 	s.post(ctx, s.analyst, investigations+"/"+mistake+"/evidence", object{"object_id": s.exampleData.beacon.id()})
 	s.call(ctx, s.analyst, http.MethodDelete, investigations+"/"+mistake, nil, nil)
 

@@ -45,7 +45,9 @@ func (b *batch) observable(kind string, properties object) object {
 // value adds an address, a domain or a URL under the id that every other source would give it.
 func (b *batch) value(kind, value string) object {
 	name, _ := json.Marshal(object{"value": value}) // text that is written in this package
-	return b.observable(kind, object{"id": fmt.Sprintf("%s--%s", kind, uuid.NewSHA1(uuid.MustParse(observableSpace), name)), "value": value})
+	return b.observable(kind, object{
+		"id": fmt.Sprintf("%s--%s", kind, uuid.NewSHA1(uuid.MustParse(observableSpace), name)), "value": value,
+	})
 }
 
 func (b *batch) add(kind string, properties object) object {

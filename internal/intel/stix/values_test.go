@@ -65,7 +65,10 @@ func TestValues(t *testing.T) {
 			"ip 192.0.2.0/24; domain a.example"},
 		{"indicator", `"pattern":"[domain-name:resolves_to_refs[*].value = '192.0.2.7'] OR [email-message:from_ref.value = 'Eve']"`,
 			"ip 192.0.2.7; email eve"},
-		{"indicator", `"pattern":"[file:hashes.MD5 = 'short' OR file:hashes.md5 = '` + md5 + `']"`, "hash short MD5; hash " + md5 + " MD5"},
+		{
+			"indicator", `"pattern":"[file:hashes.MD5 = 'short' OR file:hashes.md5 = '` + md5 + `']"`,
+			"hash short MD5; hash " + md5 + " MD5",
+		},
 		{"indicator", `"pattern_type":"yara","pattern":"[url:value = 'x']"`, ""},
 	} {
 		if got := describe(object(t, c[0], c[1]).Values()...); got != c[2] {

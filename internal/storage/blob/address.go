@@ -53,7 +53,8 @@ func parseEndpoint(text string) (*url.URL, error) {
 		return nil, errors.New("the blob store's bucket has no endpoint: add ?endpoint=https://HOST to its URL, or set AWS_ENDPOINT_URL")
 	}
 	u, err := url.Parse(text)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery != "" {
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
+		strings.Trim(u.Path, "/")+u.RawQuery != "" {
 		return nil, errors.New("the blob store's endpoint is not valid: write it as https://HOST or http://HOST:PORT")
 	}
 	return u, nil
@@ -95,5 +96,8 @@ func sharedKey(getenv func(string) string) (accessKey, error) {
 		return accessKey{}, fmt.Errorf("the shared credentials file %s is not valid", path)
 	}
 	profile := file.Section(cmp.Or(getenv("AWS_PROFILE"), "default"))
-	return accessKey{profile.Key("aws_access_key_id").String(), profile.Key("aws_secret_access_key").String(), profile.Key("aws_session_token").String()}, nil
+	return accessKey{
+		profile.Key("aws_access_key_id").String(), profile.Key("aws_secret_access_key").String(),
+		profile.Key("aws_session_token").String(),
+	}, nil
 }

@@ -23,7 +23,9 @@ func must[T any](value T, err error) T {
 func TestAFolderKeepsTheContract(t *testing.T) {
 	keepsTheContract(t, func(t *testing.T) subject {
 		dir := t.TempDir()
-		return subject{must(Open(dir)), func(hash string, data []byte) error { return os.WriteFile(filepath.Join(dir, Key(hash)), data, 0o600) }}
+		return subject{
+			must(Open(dir)), func(hash string, data []byte) error { return os.WriteFile(filepath.Join(dir, Key(hash)), data, 0o600) },
+		}
 	})
 }
 

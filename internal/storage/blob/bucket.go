@@ -53,7 +53,8 @@ func openBucket(ctx context.Context, at address, stall time.Duration) (*bucket, 
 
 // probe lists one object. Without that right, S3 would not tell a missing object from a forbidden one.
 func (b *bucket) probe(ctx context.Context) error {
-	for first := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: path.Join(b.prefix, keyPrefix) + "/", MaxKeys: 1}) {
+	for first := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: path.Join(b.prefix,
+		keyPrefix) + "/", MaxKeys: 1}) {
 		return first.Err
 	}
 	return ctx.Err()
@@ -68,7 +69,8 @@ func (b *bucket) keep(ctx context.Context, hash string, spooled *os.File, size i
 	}
 	// The hash is signed in place of the client's own, so the server can refuse bytes that changed on the way.
 	options := minio.PutObjectOptions{DisableContentSha256: true}
-	if _, err := b.client.PutObject(ctx, b.name, b.object(hash), io.NewSectionReader(spooled, 0, size), size, "", hash, options); err != nil {
+	if _, err := b.client.PutObject(ctx, b.name, b.object(hash), io.NewSectionReader(spooled, 0, size), size, "", hash,
+		options); err != nil {
 		return false, unavailable(ctx, err)
 	}
 	return false, nil

@@ -40,7 +40,8 @@ func TestABucket(t *testing.T) {
 		prefix := "site/" + rand.Text()
 		s := must(Connect(t.Context(), server.URL(s3test.Bucket, prefix), t.TempDir(), keyOf(server.KeyID, server.Secret)))
 		return subject{s, func(hash string, data []byte) error {
-			_, err := server.Client.PutObject(t.Context(), s3test.Bucket, path.Join(prefix, Key(hash)), bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{})
+			_, err := server.Client.PutObject(t.Context(), s3test.Bucket, path.Join(prefix,
+				Key(hash)), bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{})
 			return err
 		}}
 	}
@@ -107,7 +108,8 @@ func saysWhyItCannotBeOpened(t *testing.T, server *s3test.Server) {
 		{s3test.Bucket, "stranger", server.Secret, "refuses the access key"},
 	} {
 		_, err := Connect(t.Context(), server.URL(c.bucket, ""), t.TempDir(), keyOf(c.id, c.secret))
-		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), c.id) || strings.Contains(err.Error(), c.secret) {
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), c.id) ||
+			strings.Contains(err.Error(), c.secret) {
 			t.Errorf("got %v, want %q and no key", err, c.want)
 		}
 	}
@@ -118,7 +120,9 @@ func TestTheURLComesBeforeTheVariablesAndThoseBeforeTheFile(t *testing.T) {
 	if err := os.WriteFile(file, []byte("[lab]\naws_access_key_id = filed\naws_secret_access_key = f#1\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	env := variables{"AWS_ENDPOINT_URL": "https://127.0.0.1:2", "AWS_REGION": "south", "AWS_SHARED_CREDENTIALS_FILE": file, "AWS_PROFILE": "lab"}
+	env := variables{
+		"AWS_ENDPOINT_URL": "https://127.0.0.1:2", "AWS_REGION": "south", "AWS_SHARED_CREDENTIALS_FILE": file, "AWS_PROFILE": "lab",
+	}
 	expect := func(location, endpoint, region string, key accessKey) {
 		t.Helper()
 		at := must(parseAddress(location, env.get))
@@ -144,7 +148,8 @@ func TestABadAddressIsRefusedWithoutBeingQuoted(t *testing.T) {
 		"s3://hunter2@evidence" + endpoint:                 "needs an access key",
 		"s3://evidence" + endpoint:                         "needs an access key",
 	} {
-		if _, err := parseAddress(location, variables{}.get); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := parseAddress(location,
+			variables{}.get); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", location, err, want)
 		}
 	}

@@ -178,7 +178,9 @@ func (s *Server) command(ctx context.Context, args []string) *exec.Cmd {
 }
 
 func isSetting(variable string) bool {
-	return slices.ContainsFunc([]string{"CUSTODY_", "INTAKE_", "REDTEAM_", "VIRUSTOTAL_", "CAPE_", "STATIC_ANALYSIS_"}, func(prefix string) bool {
+	return slices.ContainsFunc([]string{
+		"CUSTODY_", "INTAKE_", "REDTEAM_", "VIRUSTOTAL_", "CAPE_", "STATIC_ANALYSIS_",
+	}, func(prefix string) bool {
 		return strings.HasPrefix(variable, prefix)
 	})
 }

@@ -99,7 +99,8 @@ func Relationship(id string, created time.Time, source, relation, target string)
 
 // Grouping starts the one grouping of a run, as the investigation context convention has it.
 func Grouping(id string, created time.Time, name string, origin stix.Origin, refs []string) Object {
-	return New(id, created).With("name", name).With("context", "investigation-context").With("object_refs", refs).With(stix.OriginProperty, origin)
+	return New(id, created).With("name", name).With("context", "investigation-context").With("object_refs",
+		refs).With(stix.OriginProperty, origin)
 }
 
 // Encoded yields the JSON of each object.

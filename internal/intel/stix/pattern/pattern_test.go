@@ -62,7 +62,8 @@ func TestLongFlatList(t *testing.T) {
 func FuzzShortcutAgreesWithGrammar(f *testing.F) {
 	for _, source := range []string{
 		`[domain-name:value = 'bad.example']`, `[ file:hashes.'SHA-256'='a=b]' ]`, `[NOT:a = 'x']`, `[a:'b.c' = 'x']`, `[a:t'x' = 'x']`,
-		`[a:b = 'x' OR a:b = 'y']`, `[a:b != 'x']`, `[a:b = ']`, `[a:IN.h = '']`, "[a:b = '\xff\x00']", `([a:b[*] IN (1)] WITHIN 1 SECONDS)`,
+		`[a:b = 'x' OR a:b = 'y']`, `[a:b != 'x']`, `[a:b = ']`, `[a:IN.h = '']`, "[a:b = '\xff\x00']",
+		`([a:b[*] IN (1)] WITHIN 1 SECONDS)`,
 	} {
 		f.Add(source)
 	}

@@ -45,7 +45,8 @@ func Start(ctx context.Context) (s *Server, err error) {
 		}
 		forward.ServeHTTP(w, r)
 	}))
-	s.Client, err = minio.New(s.weed.address, &minio.Options{Creds: credentials.NewStaticV4(s.KeyID, s.Secret, ""), Region: "us-east-1", MaxRetries: 1})
+	s.Client, err = minio.New(s.weed.address,
+		&minio.Options{Creds: credentials.NewStaticV4(s.KeyID, s.Secret, ""), Region: "us-east-1", MaxRetries: 1})
 	if err == nil {
 		err = s.weed.await(ctx, func(ctx context.Context) error { return s.Client.MakeBucket(ctx, Bucket, minio.MakeBucketOptions{}) })
 	}

@@ -68,14 +68,17 @@ func (w *weed) launch(program string, config []byte) error {
 		return err
 	}
 	defer log.Close()
-	flags := []string{"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc"}
+	flags := []string{
+		"s3.port", "s3.port.grpc", "master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc",
+	}
 	ports, err := freePorts(len(flags))
 	if err != nil {
 		return err
 	}
 	args := []string{
 		"-logtostderr", "server", "-dir=" + w.dir, "-ip=" + loopback, "-ip.bind=" + loopback, "-master.telemetry=false",
-		"-master.peers=none", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.minFreeSpace=0", "-filer.localSocket=filer.sock",
+		"-master.peers=none", "-master.volumeSizeLimitMB=256", "-volume.max=32", "-volume.minFreeSpace=0",
+		"-filer.localSocket=filer.sock",
 		"-s3", "-s3.ip.bind=" + loopback, "-s3.config=s3.json", "-s3.port.iceberg=0", "-s3.localSocket=s3.sock",
 	}
 	for i, flag := range flags {
