@@ -9,6 +9,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/truncate"
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
@@ -93,11 +94,7 @@ func timelineDetail(e events.Event) string {
 			fieldAndValue("reliability", d.SourceReliability), fieldAndValue("credibility", d.InformationCredibility), fieldName("tags", d.Tags),
 			fieldName("supporting evidence", d.Supporting), fieldName("refuting evidence", d.Refuting))
 	case events.NoteAdded:
-		text := []rune(strings.Join(strings.Fields(d.Content), " "))
-		if len(text) > excerptLength {
-			text = append(text[:excerptLength], '…')
-		}
-		return string(text)
+		return truncate.RunesThenEllipsis(strings.Join(strings.Fields(d.Content), " "), excerptLength)
 	case events.EvidenceRelinked:
 		return d.LinkType
 	case events.IngestRefused:

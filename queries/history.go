@@ -12,6 +12,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 // A page ends early once it holds this much data, or has passed over this many events that do not match.
@@ -111,9 +112,7 @@ func (q *Queries) FollowHistory(ctx context.Context, by auth.Principal, only His
 			case <-ctx.Done():
 				return
 			}
-			select {
-			case <-time.After(time.Duration(q.followers.Load()-1) * followerShare):
-			case <-ctx.Done():
+			if sleep.For(ctx, time.Duration(q.followers.Load()-1)*followerShare) != nil {
 				return
 			}
 		}

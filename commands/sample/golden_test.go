@@ -15,7 +15,7 @@ func TestFindingsKeepTheirStoredForm(t *testing.T) {
 		t.Fatal(err)
 	}
 	stored := func(findings any) ([]byte, error) {
-		hash, err := (&Commands{blobs: blobs}).keep(t.Context(), findings)
+		hash, err := (&Commands{blobs: blobs}).storeFindings(t.Context(), findings)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/sleep"
 )
 
 // inlineResult is the size above which a result goes to a blob.
@@ -57,12 +58,10 @@ func (j *Job) runThroughOutages(ctx context.Context, handle func(context.Context
 			return err
 		}
 		pause := j.config.poll + waited/10
-		select {
-		case <-time.After(pause):
-			waited += pause
-		case <-ctx.Done():
+		if sleep.For(ctx, pause) != nil {
 			return err
 		}
+		waited += pause
 		j.mu.Lock()
 		j.Resume = j.state.Resume
 		j.mu.Unlock()
@@ -86,9 +85,7 @@ func (j *Job) keepLease(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if sleep.For(ctx, wait) != nil {
 			return
 		}
 	}

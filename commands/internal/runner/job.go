@@ -16,7 +16,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
-	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // maxText cuts a message or a reason, so that neither can outgrow an append.
@@ -169,7 +169,7 @@ func Encode(value any) (jsontext.Value, error) {
 }
 
 // CutText shortens a message or a reason to what a job may record.
-func CutText(text string) string { return input.Cut(text, maxText) }
+func CutText(text string) string { return truncate.BytesReplacingInvalid(text, maxText) }
 
 // Resumed reads what the last step of an earlier attempt left. On a fresh job it leaves into as it is.
 func (j *Job) Resumed(into any) error {

@@ -14,7 +14,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/internal/platform/fault"
-	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // Text refuses typed text that holds NUL or invalid UTF-8, neither of which Postgres can store.
@@ -58,9 +57,6 @@ func Required(field, s string, limit int) (string, error) {
 	}
 	return Bounded(field, s, limit)
 }
-
-// Cut is [truncate.BytesReplacingInvalid].
-func Cut(s string, limit int) string { return truncate.BytesReplacingInvalid(s, limit) }
 
 // UUID returns s in the canonical form: lower case, with hyphens.
 func UUID(field, s string) (string, error) {
