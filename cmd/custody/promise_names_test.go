@@ -37,7 +37,13 @@ func goNames(t *testing.T, dir string, promised []string) []string {
 		if _, isType := object.(*types.TypeName); !isType || !known[goName(object)] {
 			continue
 		}
-		if named, ok := types.Unalias(object.Type()).(*types.Named); ok && inModule(named.Obj()) && !known[goName(named.Obj())] {
+		named, ok := types.Unalias(object.Type()).(*types.Named)
+		if !ok || !inModule(named.Obj()) {
+			continue
+		}
+		// A hidden type's bare name may be known as that of another.
+		movedInside := strings.HasPrefix(goName(named.Obj()), "~") && !strings.HasPrefix(goName(object), "~")
+		if movedInside || !known[goName(named.Obj())] {
 			s.renamed[named.Obj()] = goName(object)
 		}
 	}
@@ -120,7 +126,10 @@ func (s *goSurface) describe(name string, t types.Type) {
 	}
 	if _, ok := t.Underlying().(*types.Struct); ok {
 		s.add(name, head+" struct")
-	} else if s.add(name, head+" "+s.spell(t.Underlying())); types.IsInterface(t) {
+	} else {
+		s.add(name, head+" "+s.spell(t.Underlying()))
+	}
+	if types.IsInterface(t) {
 		return
 	}
 	for _, field := range fieldNames(t, map[types.Type]bool{}) {
