@@ -20,17 +20,12 @@ func (b *batch) activity(e event) {
 	targetType, targetID := e.target()
 	b.activities.add(e.Sequence, e.Time, [16]byte(e.ID), stix.Printable(e.Tenant), action,
 		e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name), targetType, targetID)
+	b.exec(`INSERT INTO activity_count AS c VALUES ($1, $2, 1) ON CONFLICT (tenant, action) DO UPDATE SET n = c.n + 1`, stix.Printable(e.Tenant), action)
 }
 
 func (b *batch) writeActivity() {
-	b.execColumns(&b.activities, `
-		WITH added AS (
-			INSERT INTO activity SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::uuid[],
-				$4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])
-			RETURNING tenant, action
-		)
-		INSERT INTO activity_count AS c SELECT tenant, action, count(*) FROM added GROUP BY 1, 2
-		ON CONFLICT (tenant, action) DO UPDATE SET n = c.n + excluded.n`)
+	b.execColumns(&b.activities, `INSERT INTO activity SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::uuid[],
+		$4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])`)
 }
 
 // activityAction names what a person or a key did, if the event is such a thing.

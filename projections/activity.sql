@@ -11,6 +11,7 @@ CREATE TABLE activity (
     target_type text NOT NULL,
     target_id   text NOT NULL
 );
+COMMENT ON TABLE activity IS 'added at sequence';
 CREATE INDEX ON activity (tenant, sequence);
 CREATE INDEX ON activity (action, sequence);
 CREATE INDEX ON activity (actor_id, sequence);

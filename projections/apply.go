@@ -25,20 +25,21 @@ type beginner interface {
 // commit applies the entries that follow the position after, with the checkpoint, in one
 // transaction. Those that another process has applied are skipped. If the batch cannot
 // be applied, it is tried event by event, and the ones at fault are parked.
-func commit(ctx context.Context, db beginner, blobs Blobs, after eventlog.Position, entries []entry) (checkpoint, error) {
-	reached, err := applyInTransaction(ctx, db, blobs, after, entries, (*batch).apply)
+func (t target) commit(ctx context.Context, db beginner, after eventlog.Position, entries []entry) (checkpoint, error) {
+	reached, err := t.applyInTransaction(ctx, db, after, entries, (*batch).apply)
 	if err != nil && causedByEvent(ctx, err) {
-		return applyInTransaction(ctx, db, blobs, after, entries, (*batch).applyOrPark)
+		return t.applyInTransaction(ctx, db, after, entries, (*batch).applyOrPark)
 	}
 	return reached, err
 }
 
-func applyInTransaction(ctx context.Context, db beginner, blobs Blobs, after eventlog.Position, entries []entry,
+func (t target) applyInTransaction(ctx context.Context, db beginner, after eventlog.Position, entries []entry,
 	apply func(*batch, context.Context, event) error,
 ) (at checkpoint, err error) {
 	// The log is the durable copy: a commit lost in a crash is only done again.
+	// Plans are kept while the tables grow, so every join has to be a look-up.
 	options := pgx.TxOptions{BeginQuery: `BEGIN; SET LOCAL synchronous_commit = off; SET LOCAL enable_seqscan = off;
-		SET LOCAL plan_cache_mode = auto`}
+		SET LOCAL enable_mergejoin = off; SET LOCAL enable_hashjoin = off; SET LOCAL plan_cache_mode = auto`}
 	err = pgx.BeginTxFunc(ctx, db, options, func(tx pgx.Tx) error {
 		if at, err = scanCheckpoint(tx.QueryRow(ctx, selectCheckpoint+" FOR UPDATE")); err != nil {
 			return err
@@ -49,7 +50,7 @@ func applyInTransaction(ctx context.Context, db beginner, blobs Blobs, after eve
 		if at.position.Compare(after) < 0 {
 			return errRewound
 		}
-		b, start := &batch{tx: tx, blobs: blobs}, at.position
+		b, start := &batch{target: t, tx: tx}, at.position
 		for _, next := range entries {
 			if next.record.Position.Compare(start) <= 0 {
 				continue
@@ -59,10 +60,10 @@ func applyInTransaction(ctx context.Context, db beginner, blobs Blobs, after eve
 				continue
 			}
 			e := event{Recorded: next.decoded, Sequence: at.sequence}
+			b.history(e, next.leaf)
 			if err := at.addLeaf(ctx, b, e, next.leaf); err != nil {
 				return err
 			}
-			b.history(e, next.leaf)
 			if _, unknown := errors.AsType[*events.UnknownTypeError](next.err); unknown {
 				return next.err
 			} else if next.err != nil {
@@ -82,7 +83,7 @@ func applyInTransaction(ctx context.Context, db beginner, blobs Blobs, after eve
 // applyOrPark applies one event under a savepoint.
 func (b *batch) applyOrPark(ctx context.Context, e event) error {
 	err := pgx.BeginFunc(ctx, b.tx, func(tx pgx.Tx) error {
-		single := &batch{tx: tx, blobs: b.blobs}
+		single := &batch{target: b.target, tx: tx, moment: b.moment}
 		if err := single.apply(ctx, e); err != nil {
 			return err
 		}
@@ -108,8 +109,9 @@ func fatal(err error) bool {
 }
 
 func (b *batch) park(e event, cause error) {
-	b.exec(`INSERT INTO parked VALUES ($1, $2, $3, $4)`, e.Sequence, e.Type, stix.Printable(e.Tenant), stix.Printable(cause.Error()))
-	if restrictsReading(e) {
+	blocks := restrictsReading(e)
+	b.exec(`INSERT INTO parked VALUES ($1, $2, $3, $4, $5)`, e.Sequence, e.Type, stix.Printable(e.Tenant), stix.Printable(cause.Error()), blocks)
+	if blocks {
 		b.exec(`UPDATE checkpoint SET blocked_tenants = blocked_tenants || $1::text WHERE $1 <> ALL (blocked_tenants)`, stix.Printable(e.Tenant))
 	}
 }

@@ -3,6 +3,7 @@ package projections
 import (
 	"context"
 	"fmt"
+	"sort"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -22,10 +23,12 @@ type arrival struct {
 	decision events.IngestDecided
 	object   *stix.Object
 	key      rowkey.Key
+	// moment is that of its append.
+	moment int64
 }
 
 func (b *batch) gatherArrival(ctx context.Context, e event, decision events.IngestDecided) (err error) {
-	a := arrival{event: e, decision: decision, key: rowkey.Of(e.Tenant, decision.ObjectID)}
+	a := arrival{event: e, decision: decision, key: rowkey.Of(e.Tenant, decision.ObjectID), moment: b.moment}
 	body := []byte(decision.Object)
 	if decision.ObjectBlob != "" {
 		if body, err = b.blobs.Get(ctx, decision.ObjectBlob); err != nil {
@@ -46,20 +49,46 @@ func (b *batch) gatherArrival(ctx context.Context, e event, decision events.Inge
 	return nil
 }
 
+// bulkRows are what the arrivals of a batch add to the large tables.
+type bulkRows struct{ arrivals, references, observables, objects table }
+
 // writeArrivals makes one look-up of what exists, and then one COPY for each table.
+// What the arrivals change is queued append by append, and so runs after the COPYs.
 func (b *batch) writeArrivals(ctx context.Context) error {
 	objects, err := b.loadObjects(ctx)
 	if err != nil {
 		return err
 	}
-	var (
-		arrivals    = table{name: "arrival", columns: arrivalColumns}
-		references  = table{name: "reference", columns: []string{"target", "source", "version", "property"}}
-		observables = table{name: "observable", columns: []string{"value", "key", "version", "network"}}
-		filed       filings
-		placed      = taxiiPositions{naming: map[rowkey.Key][]int64{}}
-	)
-	for _, a := range b.arrivals {
+	rows := bulkRows{
+		arrivals:    table{name: "arrival", columns: arrivalColumns},
+		references:  table{name: "reference", columns: []string{"target", "source", "version", "property"}},
+		observables: table{name: "observable", columns: []string{"value", "key", "version", "network"}},
+		objects:     table{name: "object", columns: objectColumns},
+	}
+	current, gathered := b.moment, b.arrivals
+	b.arrivals, b.blobBytes = nil, 0
+	for len(gathered) > 0 {
+		b.moment = gathered[0].moment
+		end := sort.Search(len(gathered), func(i int) bool { return gathered[i].moment > b.moment })
+		if err := b.addArrivals(gathered[:end], objects, &rows); err != nil {
+			return err
+		}
+		gathered = gathered[end:]
+	}
+	b.moment = current
+	for _, t := range []table{rows.arrivals, rows.references, rows.observables, rows.objects} {
+		if err := t.copy(ctx, b.tx); err != nil {
+			return fmt.Errorf("copy into %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
+// addArrivals takes those of one append.
+func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows) error {
+	var filed filings
+	positions := taxiiPositions{naming: map[rowkey.Key][]int64{}}
+	for _, a := range arrivals {
 		row, err := a.receiptRow()
 		if err != nil {
 			return err
@@ -68,27 +97,21 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 			digest := a.object.Digest()
 			before := objects.current(a.key)
 			version := objects.addVersion(a, digest)
-			placed.record(a, version, before, objects.current(a.key))
+			positions.record(a, version, before, objects.current(a.key))
 			row = append(row, version)
 			if version == a.Sequence {
 				row = a.withTAXIIColumns(a.withVersion(row, digest))
-				b.indexVersion(a, &references, &observables)
+				b.indexVersion(a, &rows.references, &rows.observables)
 			}
 			if a.decision.Link != nil {
 				filed.add(a.event, a.object.ID(), a.object.Kind(), *a.decision.Link)
 			}
 		}
-		arrivals.add(row[:len(arrivalColumns)]...)
+		rows.arrivals.add(row[:len(arrivalColumns)]...)
 	}
 	filed.write(b)
-	placed.write(b)
-	b.countOutcomes()
-	b.arrivals, b.blobBytes = nil, 0
-	for _, t := range []table{arrivals, references, observables, objects.write(b)} {
-		if err := t.copy(ctx, b.tx); err != nil {
-			return fmt.Errorf("copy into %s: %w", t.name, err)
-		}
-	}
+	positions.write(b)
+	objects.write(b, &rows.objects)
 	return nil
 }
 

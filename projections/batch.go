@@ -3,6 +3,8 @@ package projections
 import (
 	"context"
 	"math"
+	"slices"
+	"strconv"
 
 	"github.com/jackc/pgx/v5"
 
@@ -18,26 +20,56 @@ type event struct {
 
 // batch gathers the writes for a run of events. Low-volume nouns queue plain statements,
 // which run in order; ingest decisions gather rows for COPY.
+//
+// The end of every append is a moment that can be read. So only rows that carry their own sequence are gathered
+// across appends, and each statement runs with custody.moment at the append that it belongs to.
 type batch struct {
-	tx           pgx.Tx
-	blobs        Blobs
-	statements   pgx.Batch
+	target
+	tx         pgx.Tx
+	statements pgx.Batch
+	// moment is the first sequence of the append at hand, and queuedMoment the one that the queued statements leave set.
+	moment, queuedMoment int64
+
+	// These are gathered for one append.
+	outputs  outputs
+	outcomes map[string]events.Tally
+
 	arrivals     []arrival
 	blobBytes    int
 	appends      appends
-	outputs      outputs
 	clockChanges []clockChange
 	activities   columns
 }
 
-// exec queues a statement.
-func (b *batch) exec(sql string, args ...any) { b.statements.Queue(sql, args...) }
+// target is what events are projected into, and where their large objects are.
+type target struct {
+	parts []part
+	blobs Blobs
+}
 
-// apply projects one event into every noun's tables.
+// exec queues a statement.
+func (b *batch) exec(sql string, args ...any) {
+	if b.moment != b.queuedMoment {
+		b.statements.Queue(`SELECT set_config('custody.moment', $1, true)`, strconv.FormatInt(b.moment, 10))
+		b.queuedMoment = b.moment
+	}
+	b.statements.Queue(sql, args...)
+}
+
+// beginAppend ends the moment of the append before.
+func (b *batch) beginAppend(first int64) {
+	b.writeOutputs()
+	b.writeOutcomes()
+	b.moment = first
+}
+
+// apply projects one event into the tables of every part.
 func (b *batch) apply(ctx context.Context, e event) error {
-	b.timeline(e)
-	b.taxii(e)
 	if decision, ok := e.Event.(events.IngestDecided); ok {
+		if !slices.ContainsFunc(b.parts, func(p part) bool { return p.name == workspacePart }) {
+			return nil
+		}
+		b.workspace(e)
 		return b.gatherArrival(ctx, e, decision)
 	}
 	if len(b.arrivals) > 0 && !independentOfObjects(e) {
@@ -45,26 +77,20 @@ func (b *batch) apply(ctx context.Context, e event) error {
 			return err
 		}
 	}
-	b.tenant(e)
-	b.user(e)
-	b.token(e)
-	b.key(e)
-	b.job(e)
+	for _, p := range b.parts {
+		p.project(b, e)
+	}
+	return nil
+}
+
+// workspace projects the objects, and the investigations that they are filed in.
+func (b *batch) workspace(e event) {
+	b.timeline(e)
+	b.taxii(e)
 	b.ingest(e)
 	b.investigation(e)
 	b.evidence(e)
 	b.graph(e)
-	b.hypothesis(e)
-	b.note(e)
-	b.report(e)
-	b.analysis(e)
-	b.rule(e)
-	b.scenario(e)
-	b.run(e)
-	b.engagement(e)
-	b.preference(e)
-	b.activity(e)
-	return nil
 }
 
 // independentOfObjects names the events between two chunks of an ingest, which need not break up a COPY.
@@ -88,6 +114,7 @@ func (b *batch) flush(ctx context.Context) error {
 	}
 	b.writeClock(math.MaxInt64)
 	b.writeOutputs()
+	b.writeOutcomes()
 	b.writeActivity()
 	b.writeAppends()
 	return b.send(ctx)
@@ -98,6 +125,6 @@ func (b *batch) send(ctx context.Context) error {
 		return nil
 	}
 	statements := b.statements
-	b.statements = pgx.Batch{}
+	b.statements, b.queuedMoment = pgx.Batch{}, 0
 	return b.tx.SendBatch(ctx, &statements).Close()
 }

@@ -60,7 +60,7 @@ func (c *checkpoint) belongsTo(ctx context.Context, log *eventlog.Reader) (bool,
 var errOtherVersion = errors.New("another release of Custody has rebuilt the read models; run one release on one database")
 
 func (c *checkpoint) checkVersion() error {
-	if _, version := definition(); c.version != version {
+	if c.version != releaseVersion() {
 		return errOtherVersion
 	}
 	return nil

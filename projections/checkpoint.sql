@@ -1,4 +1,5 @@
 -- One row: how far every other table is. Its lock is the only election among projectors.
+-- Every release reads it to decide on an upgrade, so it never loses a column.
 CREATE TABLE checkpoint (
     version          text   NOT NULL,
     -- The last event seen, whoever wrote it.
@@ -23,5 +24,14 @@ CREATE TABLE parked (
     sequence bigint PRIMARY KEY,
     type     text NOT NULL,
     tenant   text NOT NULL,
-    cause    text NOT NULL
+    cause    text NOT NULL,
+    -- It is why its tenant is among blocked_tenants.
+    blocks   boolean NOT NULL
+);
+COMMENT ON TABLE parked IS 'added at sequence';
+
+-- The version of each group of tables; see parts.go.
+CREATE TABLE part (
+    name    text PRIMARY KEY,
+    version text NOT NULL
 );

@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -12,8 +11,13 @@ import (
 	"github.com/custody/custody/events/merkle"
 )
 
-// batchEvents is the size at which a batch stops taking further appends.
-const batchEvents = 500
+// The numbers of events at which a batch stops taking further appends. Readers wait for a live one, and nobody for a replay's.
+const (
+	liveBatch   = 500
+	replayBatch = 4000
+	// batchBytes stops either sooner.
+	batchBytes = 4 << 20
+)
 
 // entry is one record of the log, decoded if it is ours.
 type entry struct {
@@ -65,14 +69,20 @@ func decodeAhead(ctx context.Context, records iter.Seq[eventlog.Record]) <-chan 
 }
 
 // takeReady adds the appends that are waiting, up to the size of a batch. A large object, which is in a blob, fills one.
-func takeReady(entries []entry, ready <-chan []entry) []entry {
-	large := func(e entry) bool {
-		decision, ok := e.decoded.Event.(events.IngestDecided)
-		return ok && decision.ObjectBlob != ""
-	}
-	for last := entries; len(entries) < batchEvents && len(ready) > 0 && !slices.ContainsFunc(last, large); {
-		last = <-ready
-		entries = append(entries, last...)
+func takeReady(entries []entry, ready <-chan []entry, limit int) []entry {
+	for size := sizeOf(entries); len(entries) < limit && size < batchBytes && len(ready) > 0; {
+		next := <-ready
+		entries, size = append(entries, next...), size+sizeOf(next)
 	}
 	return entries
+}
+
+func sizeOf(entries []entry) (size int) {
+	for _, e := range entries {
+		if decision, ok := e.decoded.Event.(events.IngestDecided); ok && decision.ObjectBlob != "" {
+			return batchBytes
+		}
+		size += len(e.record.Data)
+	}
+	return size
 }

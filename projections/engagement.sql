@@ -11,5 +11,6 @@ CREATE TABLE engagement (
     reason     text,
     expires_at timestamptz
 );
+COMMENT ON TABLE engagement IS 'added at sequence';
 CREATE INDEX ON engagement (token) WHERE action = 'authorized';
 CREATE INDEX ON engagement (sequence) WHERE action <> 'step_authorized';

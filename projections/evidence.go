@@ -24,14 +24,10 @@ func (b *batch) evidence(e event) {
 		key := rowkey.Of(e.Tenant, d.ObjectID)
 		b.exec(`DELETE FROM evidence WHERE investigation = $1 AND key = $2`, d.InvestigationID, key)
 		b.exec(`INSERT INTO evidence_barred VALUES ($1, $2) ON CONFLICT DO NOTHING`, d.InvestigationID, key)
-	case events.InvestigationDeleted:
-		for _, table := range []string{"evidence", "evidence_barred", "evidence_count"} {
-			b.exec(`DELETE FROM `+table+` WHERE investigation = $1`, d.InvestigationID)
-		}
 	}
 }
 
-// filings are the automatic links of one batch, by investigation.
+// filings are the automatic links of one append, by investigation.
 //
 // A later link replaces an earlier one unless it is weaker, so a guess never undoes
 // what was confirmed. The time of filing stays that of the first.

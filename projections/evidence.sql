@@ -1,4 +1,5 @@
--- What is filed in the investigations that live.
+-- What is filed. The rows of a deleted investigation stay, here and in its other tables, since moving them
+-- to the past would take as long as filing them did. So they count only together with their investigation.
 CREATE TABLE evidence (
     key           uuid,
     investigation uuid,
@@ -17,7 +18,7 @@ CREATE TABLE evidence (
 );
 -- One ordered run for each row of evidence_count. Reads merge the runs that they want,
 -- so this one index serves the order of filing under every filter.
-CREATE INDEX ON evidence (investigation, type, link_type, sequence, key);
+CREATE INDEX read_evidence ON evidence (investigation, type, link_type, sequence, key);
 
 -- What an analyst took out, which nothing but an analyst files again.
 CREATE TABLE evidence_barred (

@@ -19,7 +19,6 @@ func (b *batch) graph(e event) {
 		b.correlate(e, d)
 	case events.InvestigationDeleted:
 		b.exec(`DELETE FROM seed WHERE investigation = $1`, d.InvestigationID)
-		b.exec(`DELETE FROM correlation WHERE investigation = $1`, d.InvestigationID)
 	}
 }
 

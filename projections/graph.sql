@@ -35,3 +35,4 @@ CREATE TABLE correlation (
     target_id  text NOT NULL,
     PRIMARY KEY (investigation, source, target)
 );
+COMMENT ON TABLE correlation IS 'added at sequence';

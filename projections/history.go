@@ -41,6 +41,7 @@ func (o *offsets) record(name string, offset int32) {
 func (b *batch) history(e event, leaf merkle.Hash) {
 	if len(b.appends) == 0 || !b.appends[len(b.appends)-1].continuesWith(e) {
 		b.appends = append(b.appends, &appendRow{first: e})
+		b.beginAppend(e.Sequence)
 	}
 	row := b.appends[len(b.appends)-1]
 	row.types.record(e.Type, row.count)

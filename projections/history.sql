@@ -20,6 +20,7 @@ CREATE TABLE append (
     -- The Merkle hash of each event, concatenated.
     leaves     bytea NOT NULL
 );
+COMMENT ON TABLE append IS 'added at first';
 ALTER TABLE append ALTER leaves SET STORAGE EXTERNAL;
 CREATE INDEX ON append (reached, first);
 CREATE INDEX ON append (stream, first);
@@ -39,3 +40,4 @@ CREATE TABLE subject (
     offset_to   integer NOT NULL,
     PRIMARY KEY (key, append)
 );
+COMMENT ON TABLE subject IS 'added at append';

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"encoding/binary"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -54,22 +55,25 @@ func fixtureHistory(t *testing.T) [][]entry {
 // fixtureModels are read models that a test feeds by hand.
 type fixtureModels struct {
 	*testing.T
-	conn *pgx.Conn
-	at   checkpoint
+	conn  *pgx.Conn
+	at    checkpoint
+	parts []part
 }
 
-func newFixtureModels(t *testing.T) *fixtureModels {
+func newFixtureModels(t *testing.T, parts ...part) *fixtureModels {
 	conn, err := pgx.Connect(t.Context(), pgtest.URL(t))
 	check(t, err)
 	t.Cleanup(func() { conn.Close(t.Context()) })
-	check(t, createSchema(t.Context(), conn, Schema))
-	return &fixtureModels{T: t, conn: conn}
+	check(t, createSchema(t.Context(), conn, Schema, parts))
+	m := &fixtureModels{T: t, conn: conn, parts: parts}
+	m.exec(`SET timezone = 'UTC'; SET custody.moment = 0`)
+	return m
 }
 
 // apply projects the appends as one batch. None may be parked.
 func (m *fixtureModels) apply(appends ...[]entry) {
 	var err error
-	m.at, err = commit(m.Context(), m.conn, nil, m.at.position, slices.Concat(appends...))
+	m.at, err = target{parts: m.parts}.commit(m.Context(), m.conn, m.at.position, slices.Concat(appends...))
 	check(m.T, err)
 	if parked := m.column(`SELECT type || ': ' || cause FROM parked`); len(parked) > 0 {
 		m.Fatalf("parked: %v", parked)
@@ -83,15 +87,34 @@ func (m *fixtureModels) column(sql string, args ...any) []string {
 	return column
 }
 
-// contents returns the rows of every table as text, in an order that does not depend on how they were written.
-func (m *fixtureModels) contents() map[string]string {
-	_, err := m.conn.Exec(m.Context(), `SET timezone = 'UTC'`)
+func (m *fixtureModels) exec(sql string) {
+	_, err := m.conn.Exec(m.Context(), sql)
 	check(m.T, err)
+}
+
+// relations names the tables and views that events are projected into, less the past that they keep.
+func (m *fixtureModels) relations() []string {
+	return m.column(`SELECT relname::text FROM pg_class WHERE relnamespace = $1::regnamespace AND relkind IN ('r', 'v')
+		AND relname !~ '^(part|projected)$|_(old|gone)$'`, Schema)
+}
+
+// contents returns the rows of some relations of a schema as text, in an order that does not depend on how they were written.
+func (m *fixtureModels) contents(schema string, relations []string) map[string]string {
+	var selects []string
+	for _, name := range relations {
+		row, where := `to_jsonb(t) - '{_born,_since}'::text[]`, ""
+		switch name {
+		case "checkpoint":
+			row = `jsonb_build_array(sequence, blocked_tenants)`
+		case "clock":
+			where = ` WHERE sequence <= (SELECT sequence FROM ` + schema + `.checkpoint)` // a row may date the next event
+		}
+		selects = append(selects, fmt.Sprintf(`SELECT '%s ' || (%s)::text FROM %s.%[1]s t%[4]s`, name, row, schema, where))
+	}
 	contents := map[string]string{}
-	for _, table := range m.column(`SELECT tablename::text FROM pg_tables WHERE schemaname = $1`, Schema) {
-		rows := m.column(`SELECT (to_jsonb(t) - CASE WHEN $1 THEN 'version' ELSE '' END)::text FROM `+table+` t`, table == "checkpoint")
-		slices.Sort(rows)
-		contents[table] = strings.Join(rows, "\n")
+	for _, line := range slices.Sorted(slices.Values(m.column(strings.Join(selects, " UNION ALL ")))) {
+		name, row, _ := strings.Cut(line, " ")
+		contents[name] += row + "\n"
 	}
 	return contents
 }

@@ -22,7 +22,5 @@ func (b *batch) hypothesis(e event) {
 	case events.EvidenceUnfiled:
 		b.exec(`UPDATE hypothesis SET supporting = array_remove(supporting, $2), refuting = array_remove(refuting, $2)
 			WHERE investigation = $1 AND $2::text = ANY (supporting || refuting)`, d.InvestigationID, d.ObjectID)
-	case events.InvestigationDeleted:
-		b.exec(`DELETE FROM hypothesis WHERE investigation = $1`, d.InvestigationID)
 	}
 }

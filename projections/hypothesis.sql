@@ -1,4 +1,3 @@
--- The hypotheses of the investigations that live.
 CREATE TABLE hypothesis (
     id            uuid PRIMARY KEY,
     investigation uuid   NOT NULL,

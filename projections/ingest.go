@@ -3,24 +3,26 @@ package projections
 import "github.com/custody/custody/events"
 
 func (b *batch) ingest(e event) {
-	if d, ok := e.Event.(events.IngestRequested); ok {
+	switch d := e.Event.(type) {
+	case events.IngestRequested:
 		b.exec(`INSERT INTO ingest (id, tenant, actor_kind, actor_id, actor_name, job, sequence, time) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 			ON CONFLICT (id) DO UPDATE SET job = excluded.job`,
 			d.IngestID, e.Tenant, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID, e.Sequence, e.Time)
+	case events.IngestDecided:
+		if b.outcomes == nil {
+			b.outcomes = map[string]events.Tally{}
+		}
+		tally := b.outcomes[d.IngestID]
+		tally.Count(d.Outcome)
+		b.outcomes[d.IngestID] = tally
 	}
 }
 
-// countOutcomes adds the gathered arrivals to their ingests' totals.
-func (b *batch) countOutcomes() {
-	totals := map[string]*events.Tally{}
-	for _, a := range b.arrivals {
-		if totals[a.decision.IngestID] == nil {
-			totals[a.decision.IngestID] = &events.Tally{}
-		}
-		totals[a.decision.IngestID].Count(a.decision.Outcome)
-	}
-	for id, n := range totals {
+// writeOutcomes adds the decisions of an append to their ingests' totals.
+func (b *batch) writeOutcomes() {
+	for id, n := range b.outcomes {
 		b.exec(`UPDATE ingest SET filed = filed + $2, unfiled = unfiled + $3, rejected = rejected + $4 WHERE id = $1`,
 			id, n.Filed, n.Unfiled, n.Rejected)
 	}
+	b.outcomes = nil
 }

@@ -24,7 +24,7 @@ CREATE TABLE job (
     result_blob      text   NOT NULL DEFAULT ''
 );
 CREATE INDEX ON job (kind, priority, sequence) WHERE status IN ('pending', 'running');
-CREATE INDEX ON job (owner_id, sequence);
+CREATE INDEX ON job (owner_id, sequence) INCLUDE (owner_kind, tenant);
 
 -- Totals that cost the same however many jobs an owner has had.
 CREATE TABLE job_count (

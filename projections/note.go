@@ -3,11 +3,8 @@ package projections
 import "github.com/custody/custody/events"
 
 func (b *batch) note(e event) {
-	switch d := e.Event.(type) {
-	case events.NoteAdded:
+	if d, ok := e.Event.(events.NoteAdded); ok {
 		b.exec(`INSERT INTO note (investigation, sequence, id, author, created_at, author_name, content) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 			d.InvestigationID, e.Sequence, d.NoteID, e.Actor.ID, e.Time, e.Actor.Name, d.Content)
-	case events.InvestigationDeleted:
-		b.exec(`DELETE FROM note WHERE investigation = $1`, d.InvestigationID)
 	}
 }

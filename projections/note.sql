@@ -1,4 +1,3 @@
--- The notes of the investigations that live.
 CREATE TABLE note (
     investigation uuid,
     sequence      bigint,
@@ -9,3 +8,4 @@ CREATE TABLE note (
     content       text NOT NULL,
     PRIMARY KEY (investigation, sequence)
 );
+COMMENT ON TABLE note IS 'added at sequence';

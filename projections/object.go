@@ -2,6 +2,8 @@ package projections
 
 import (
 	"context"
+	"encoding/hex"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,9 +22,10 @@ type object struct {
 	undated           bool
 	origin            *string
 
-	stored     bool
+	// storedKind is its type in the table, and empty until it has a row.
 	storedKind string
-	changed    bool
+	// touched is set while it is among those to write, and changed if its row must be.
+	touched, changed bool
 	// retyped is set when its versions disagree on the type, which its rows in evidence and placed repeat.
 	retyped bool
 }
@@ -31,7 +34,8 @@ type versionKey struct{ key, digest [16]byte }
 
 // objects are those that a batch touches, and every version of them that is known.
 type objects struct {
-	order    []*object
+	// touched are those that the append at hand has named.
+	touched  []*object
 	byKey    map[rowkey.Key]*object
 	versions map[versionKey]int64
 }
@@ -51,8 +55,8 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 		&row.tenant, &row.kind, &row.modified, &row.undated, &row.origin,
 	}, func() error {
 		o := row
-		o.stored, o.storedKind = true, o.kind
-		all.order, all.byKey[o.key], existing = append(all.order, &o), &o, append(existing, o.key)
+		o.storedKind = o.kind
+		all.byKey[o.key], existing = &o, append(existing, o.key)
 		row = object{}
 		return nil
 	})
@@ -90,7 +94,10 @@ func (all *objects) addVersion(a arrival, digest [16]byte) (version int64) {
 	o := all.byKey[a.key]
 	if o == nil {
 		o = &object{key: a.key, first: a.Sequence, tenant: a.Tenant}
-		all.order, all.byKey[a.key] = append(all.order, o), o
+		all.byKey[a.key] = o
+	}
+	if !o.touched {
+		o.touched, all.touched = true, append(all.touched, o)
 	}
 	o.retyped = o.retyped || (o.kind != "" && o.kind != a.object.Kind())
 	if version == o.version {
@@ -120,35 +127,53 @@ func (a arrival) restriction() stix.Restriction[rowkey.Key] {
 	return stix.Restriction[rowkey.Key]{Level: level, Markings: rowkey.All(a.Tenant, unresolved)}
 }
 
-// write queues the changes to stored objects and to the counts, and returns the new objects for COPY.
-func (all *objects) write(b *batch) table {
-	added := table{name: "object", columns: []string{
-		"key", "first", "version", "level", "markings", "level_ever", "markings_ever", "tenant", "type", "modified", "undated", "origin",
-	}}
+var objectColumns = []string{
+	"key", "first", "version", "level", "markings", "level_ever", "markings_ever", "tenant", "type", "modified", "undated", "origin",
+	"_born", "_since", // a COPY holds the rows of several appends, so each says its own moment
+}
+
+// write queues what one append has changed in stored objects and in the counts, and adds its new objects to the rows for COPY.
+func (all *objects) write(b *batch, added *table) {
+	var changed columns
 	counts := map[[2]string]int{}
-	for _, o := range all.order {
+	for _, o := range all.touched {
 		switch {
-		case !o.stored:
-			added.add(o.key, o.first, o.version, o.restriction.Level, o.restriction.Markings, o.ever.Level, o.ever.Markings,
-				o.tenant, o.kind, o.modified, o.undated, o.origin)
-			counts[[2]string{o.tenant, o.kind}]++
+		case o.storedKind == "":
+			added.add(o.key, o.first, o.version, int16(o.restriction.Level), o.restriction.Markings, int16(o.ever.Level), o.ever.Markings,
+				o.tenant, o.kind, o.modified, o.undated, o.origin, b.moment, b.moment)
 		case o.changed:
-			b.exec(`UPDATE object SET version = $2, level = $3, markings = $4, level_ever = $5, markings_ever = $6,
-				type = $7, modified = $8, undated = $9, origin = $10 WHERE key = $1`,
-				o.key, o.version, o.restriction.Level, o.restriction.Markings, o.ever.Level, o.ever.Markings,
+			changed.add(o.key, o.version, int16(o.restriction.Level), keyArray(o.restriction.Markings), int16(o.ever.Level), keyArray(o.ever.Markings),
 				o.kind, o.modified, o.undated, o.origin)
-			if o.kind != o.storedKind {
-				counts[[2]string{o.tenant, o.storedKind}]--
-				counts[[2]string{o.tenant, o.kind}]++
-			}
+		}
+		if o.kind != o.storedKind {
+			counts[[2]string{o.tenant, o.kind}]++
+			counts[[2]string{o.tenant, o.storedKind}]--
 		}
 		if o.retyped {
 			b.exec(`UPDATE evidence SET type = $2 WHERE key = $1`, o.key, o.kind)
 			b.exec(`UPDATE placed SET type = $2 WHERE version IN (SELECT sequence FROM arrival WHERE key = $1)`, o.key, o.kind)
 		}
+		o.storedKind, o.touched, o.changed, o.retyped = o.kind, false, false, false
 	}
+	all.touched = all.touched[:0]
+	b.execColumns(&changed, `
+		UPDATE object o SET version = c.version, level = c.level, markings = c.markings::uuid[], level_ever = c.level_ever,
+			markings_ever = c.markings_ever::uuid[], type = c.type, modified = c.modified, undated = c.undated, origin = c.origin
+		FROM unnest($1::uuid[], $2::bigint[], $3::smallint[], $4::text[], $5::smallint[], $6::text[], $7::text[], $8::text[], $9::boolean[], $10::text[])
+			AS c (key, version, level, markings, level_ever, markings_ever, type, modified, undated, origin)
+		WHERE o.key = c.key`)
 	for of, n := range counts {
-		b.exec(`INSERT INTO object_count AS c VALUES ($1, $2, $3) ON CONFLICT (tenant, type) DO UPDATE SET n = c.n + excluded.n`, of[0], of[1], n)
+		if of[1] != "" {
+			b.exec(`INSERT INTO object_count AS c VALUES ($1, $2, $3) ON CONFLICT (tenant, type) DO UPDATE SET n = c.n + excluded.n`, of[0], of[1], n)
+		}
 	}
-	return added
+}
+
+// keyArray makes a list one value, since unnest would flatten a list of lists.
+func keyArray(keys []rowkey.Key) string {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = hex.EncodeToString(key[:])
+	}
+	return "{" + strings.Join(texts, ",") + "}"
 }

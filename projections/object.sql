@@ -39,10 +39,11 @@ CREATE TABLE arrival (
     -- As it was sent: jsonb would refuse or alter some valid JSON.
     body          bytea
 ) WITH (toast_tuple_target = 8160);
+COMMENT ON TABLE arrival IS 'added at sequence';
 ALTER TABLE arrival ALTER words SET STORAGE EXTERNAL;
-CREATE INDEX ON arrival (ingest, index);
+CREATE INDEX read_receipt ON arrival (ingest, index);
 CREATE INDEX ON arrival (key);
-CREATE INDEX ON arrival USING gin (words) WHERE words IS NOT NULL;
+CREATE INDEX read_words ON arrival USING gin (words) WHERE words IS NOT NULL;
 DO $$ BEGIN
     EXECUTE 'ALTER TABLE arrival ALTER body SET COMPRESSION lz4';
 EXCEPTION WHEN feature_not_supported OR syntax_error THEN
@@ -68,8 +69,8 @@ CREATE TABLE object (
     -- Its own origin: empty if it claims none, NULL if the claim is unknown, which bars automatic links.
     origin   text
 );
-CREATE INDEX ON object (tenant, first);
-CREATE INDEX ON object (tenant, type, first);
+CREATE INDEX read_objects ON object (tenant, first);
+CREATE INDEX read_objects_of_type ON object (tenant, type, first);
 
 CREATE TABLE object_count (
     tenant text,
@@ -85,7 +86,8 @@ CREATE TABLE reference (
     version  bigint NOT NULL,
     property text   NOT NULL
 );
-CREATE INDEX ON reference (target);
+COMMENT ON TABLE reference IS 'added at version';
+CREATE INDEX read_references ON reference (target);
 
 CREATE TABLE observable (
     value   uuid   NOT NULL,
@@ -94,8 +96,9 @@ CREATE TABLE observable (
     -- Set where the value is an address range.
     network cidr
 );
-CREATE INDEX ON observable (value);
-CREATE INDEX ON observable USING gist (network inet_ops) WHERE network IS NOT NULL;
+COMMENT ON TABLE observable IS 'added at version';
+CREATE INDEX read_values ON observable (value);
+CREATE INDEX read_ranges ON observable USING gist (network inet_ops) WHERE network IS NOT NULL;
 
 -- The highest level that any version of a marking definition names; 0 for a statement.
 CREATE TABLE marking (

@@ -3,6 +3,7 @@
 // There is one checkpoint for all tables, and it moves in the same transaction as they do,
 // always to the end of an append. What is projected depends on events and blobs alone,
 // never on the clock, chance or the network, so a rebuild gives the same tables.
+// Each table also keeps its past, as past.sql describes.
 package projections
 
 import (
@@ -117,8 +118,8 @@ func (p *Projector) follow(ctx context.Context) error {
 			if !open {
 				return errors.New("the subscription to the log has ended")
 			}
-			entries := takeReady(first, ready)
-			reached, err := commit(ctx, p.pool, p.blobs, after, entries)
+			entries := takeReady(first, ready, liveBatch)
+			reached, err := target{parts, p.blobs}.commit(ctx, p.pool, after, entries)
 			if err != nil {
 				return err
 			}

@@ -232,3 +232,62 @@ func TestWhichVersionIsCurrent(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpgradeRebuildsOnlyThePartsThatHaveChanged(t *testing.T) {
+	s := newSite(t)
+	s.ingest("acme", note(1))
+	s.ingest("acme", `{"type":"note","id":"note--1","name":"revised"}`, note(2))
+	must(s.total("acme"))
+	tables := func() (object, job uint32) {
+		err := s.pool.QueryRow(t.Context(), `SELECT 'object'::text::regclass::oid, 'job'::text::regclass::oid`).Scan(&object, &job)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return object, job
+	}
+	upgradeAfter := func(sql string) (objectKept, jobKept bool) {
+		object, job := tables()
+		must(s.pool.Exec(t.Context(), `SET LOCAL custody.moment = 0; `+sql))
+		if err := s.projector.Prepare(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		newObject, newJob := tables()
+		return newObject == object, newJob == job
+	}
+	const older = `UPDATE checkpoint SET version = 'older'; UPDATE part SET version = 'older' WHERE name = 'job';`
+	if object, job := upgradeAfter(`SELECT`); !object || !job {
+		t.Errorf("with nothing changed: objects kept %v, jobs kept %v", object, job)
+	}
+	if object, job := upgradeAfter(older + `TRUNCATE job`); !object || job {
+		t.Errorf("with the jobs changed: objects kept %v, jobs kept %v", object, job)
+	}
+
+	// The kept tables still have their past, and go on keeping it.
+	s.ingest("acme", `{"type":"note","id":"note--1","name":"revised again"}`)
+	status := must(s.queries.Status(t.Context()))
+	if status.ParkedTotal != 0 || len(status.Jobs) != 1 || status.Jobs[0].Count != 3 {
+		t.Errorf("status = %+v", status)
+	}
+	for sequence, want := range map[int64]string{2: note(1), 5: `"revised"`, 7: `"revised again"`} {
+		then := queries.AsOf(t.Context(), must(s.queries.MomentOf(t.Context(), sequence)))
+		if got := must(s.queries.Object(then, auth.System("acme"), "note--1")); !strings.Contains(string(got.Body), want) {
+			t.Errorf("at %d: %s", sequence, got.Body)
+		}
+	}
+	if object, job := upgradeAfter(older + `INSERT INTO parked VALUES (1, '', '', '', false)`); object || job {
+		t.Errorf("with an event parked: objects kept %v, jobs kept %v", object, job)
+	}
+}
+
+func TestATenantIsBlockedInThePastFromItsParkedEventOn(t *testing.T) {
+	s := newSite(t)
+	s.ingest("acme", note(1))
+	s.ingest("acme", `{"object_marking_refs":[]}`)
+	for sequence, blocked := range map[int64]bool{2: false, 4: true} {
+		then := queries.AsOf(t.Context(), must(s.queries.MomentOf(t.Context(), sequence)))
+		_, err := s.queries.Objects(then, "acme", queries.ObjectFilter{}, queries.Paging{Page: 1, Size: 1})
+		if (err != nil) != blocked || (blocked && fault.KindOf(err) != fault.KindUnavailable) {
+			t.Errorf("at %d: %v", sequence, err)
+		}
+	}
+}

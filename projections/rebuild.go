@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,41 +13,27 @@ import (
 )
 
 const (
-	nextSchema = Schema + "_next"
 	// rebuildLock is the advisory lock under which one process at a time builds read models.
 	rebuildLock = 0x637573746f6479_02
+	// longLog is the number of events from which it pays to make indexes last, and to gather statistics.
+	longLog = 10_000
 )
 
-// Prepare makes sure that there are read models of this release, made from this log.
-// Missing or older ones are rebuilt, so an upgrade needs no migration.
-func (p *Projector) Prepare(ctx context.Context) error {
-	return p.withAdvisoryLock(ctx, rebuildLock, func(conn *pgx.Conn) error {
-		var version string
-		var exists bool
-		if err := conn.QueryRow(ctx, `SELECT to_regclass('checkpoint') IS NOT NULL`).Scan(&exists); err != nil {
-			return err
-		}
-		if exists {
-			if err := conn.QueryRow(ctx, `SELECT version FROM checkpoint`).Scan(&version); err != nil {
-				return err
-			}
-		}
-		if _, current := definition(); version != current {
-			if exists {
-				p.logger.Info("rebuilding the read models for this release")
-			}
-			_, err := p.rebuild(ctx, conn, true, func(int64) {})
-			return err
-		}
-		at, err := scanCheckpoint(conn.QueryRow(ctx, selectCheckpoint))
-		if err != nil {
-			return err
-		}
-		if same, err := at.belongsTo(ctx, p.log); err != nil || same {
-			return err
-		}
-		return errors.New("the read models were made from another event log: check --eventstore-url, or run `custody rebuild` to use this log")
-	})
+// rebuildPlan says which parts a rebuild projects anew, and which it takes over as they are.
+type rebuildPlan struct {
+	built, kept []part
+	// keptAt is where the kept parts are, and so where the others have to stop.
+	keptAt checkpoint
+	force  bool
+}
+
+var errCannotKeep = errors.New("the parts that were to be kept do not fit the new ones")
+
+func (plan rebuildPlan) names() (names []string) {
+	for _, p := range plan.built {
+		names = append(names, p.name)
+	}
+	return names
 }
 
 // Rebuild fills new read models from the whole log and swaps them in, and returns the last
@@ -54,7 +41,7 @@ func (p *Projector) Prepare(ctx context.Context) error {
 // Unless it is forced, it keeps the old ones if they hold an event that the new ones could not take.
 func (p *Projector) Rebuild(ctx context.Context, force bool, progress func(sequence int64)) (sequence int64, err error) {
 	err = p.withAdvisoryLock(ctx, rebuildLock, func(conn *pgx.Conn) error {
-		sequence, err = p.rebuild(ctx, conn, force, progress)
+		sequence, err = p.rebuild(ctx, conn, rebuildPlan{built: parts, force: force}, progress)
 		return err
 	})
 	return sequence, err
@@ -74,24 +61,59 @@ func (p *Projector) withAdvisoryLock(ctx context.Context, lock int64, build func
 	return build(conn)
 }
 
-func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, force bool, progress func(sequence int64)) (int64, error) {
-	if err := createSchema(ctx, conn, nextSchema); err != nil {
+func (p *Projector) rebuild(ctx context.Context, conn *pgx.Conn, plan rebuildPlan, progress func(sequence int64)) (int64, error) {
+	if err := createSchema(ctx, conn, nextSchema, plan.built); err != nil {
 		return 0, fmt.Errorf("create the read models: %w", err)
 	}
-	reached, err := p.replay(ctx, conn, checkpoint{}, math.MaxInt64, progress)
+	until := int64(math.MaxInt64)
+	if len(plan.kept) > 0 {
+		until = plan.keptAt.sequence
+	}
+	var finish string
+	reached, err := p.replay(ctx, conn, plan.built, checkpoint{}, until, func(sequence int64) (err error) {
+		progress(sequence)
+		if finish == "" && sequence >= longLog {
+			finish, err = dropReadIndexes(ctx, conn)
+			finish += `DO $$ BEGIN EXECUTE (SELECT 'ANALYZE ' || string_agg(tablename, ', ') FROM pg_tables WHERE schemaname = current_schema()); END $$`
+		}
+		return err
+	})
+	if err == nil && !plan.force {
+		err = p.checkNothingLost(ctx, conn)
+	}
 	if err != nil {
 		return 0, err
 	}
-	if !force {
-		if err := p.checkNothingLost(ctx, conn); err != nil {
-			return 0, err
-		}
+	if _, err := conn.Exec(ctx, `SET max_parallel_maintenance_workers = 0;`+finish); err != nil {
+		return 0, fmt.Errorf("index the read models: %w", err)
 	}
-	if _, err := conn.Exec(ctx, dropSchema(Schema)+`ALTER SCHEMA `+nextSchema+` RENAME TO `+Schema); err != nil {
+	if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return plan.swap(ctx, tx) }); err != nil {
 		return 0, fmt.Errorf("swap the read models in: %w", err)
 	}
-	// Whatever was wrong with the old read models is wrong with their past too, which may even be another log's.
-	return reached.sequence, p.dropPast(ctx)
+	// Whatever was wrong with the old read models is wrong with what was replayed beside them, which may even be another log's.
+	return reached.sequence, p.dropReplays(ctx)
+}
+
+// swap replaces the read models with the next ones. Readers of the past lock its view of the checkpoint first, so this does too.
+func (plan rebuildPlan) swap(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, dropSchema(pastSchema)+lockSchema(Schema)); err != nil {
+		return err
+	}
+	if len(plan.kept) > 0 {
+		// A process of the other release may have gone on meanwhile.
+		var fits bool
+		err := tx.QueryRow(ctx, `SELECT (old.sequence, old.frontier) = (new.sequence, new.frontier) AND NOT EXISTS (SELECT FROM parked)
+			FROM `+Schema+`.checkpoint old, checkpoint new`).Scan(&fits)
+		if err != nil || !fits {
+			return cmp.Or(err, errCannotKeep)
+		}
+		if err := moveParts(ctx, tx, plan.kept); err != nil {
+			return err
+		}
+	}
+	_, err := tx.Exec(ctx, dropSchema(Schema)+`ALTER SCHEMA `+nextSchema+` RENAME TO `+Schema+`;
+		SET search_path = `+Schema+`; CALL show_past_in('`+pastSchema+`')`)
+	return err
 }
 
 // checkNothingLost stops a rebuild whose blobs were out of reach from replacing good read models.
@@ -108,7 +130,9 @@ func (p *Projector) checkNothingLost(ctx context.Context, conn *pgx.Conn) error 
 }
 
 // replay applies the log to the read models that conn points at, from their checkpoint up to a sequence or the log's present end.
-func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, reached checkpoint, until int64, progress func(sequence int64)) (_ checkpoint, err error) {
+func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, into []part, reached checkpoint, until int64,
+	afterBatch func(sequence int64) error,
+) (_ checkpoint, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var readErr error
@@ -125,10 +149,13 @@ func (p *Projector) replay(ctx context.Context, conn *pgx.Conn, reached checkpoi
 		}
 	})
 	for first := range ready {
-		if reached, err = commit(ctx, conn, p.blobs, reached.position, takeReady(first, ready)); err != nil {
+		reached, err = target{into, p.blobs}.commit(ctx, conn, reached.position, takeReady(first, ready, replayBatch))
+		if err == nil {
+			err = afterBatch(reached.sequence)
+		}
+		if err != nil {
 			return reached, err
 		}
-		progress(reached.sequence)
 	}
 	return reached, errors.Join(readErr, ctx.Err())
 }

@@ -52,6 +52,7 @@ CREATE TABLE rule_audit (
     changes  text[],
     PRIMARY KEY (rule, sequence)
 );
+COMMENT ON TABLE rule_audit IS 'added at sequence';
 
 CREATE TABLE rule_hit (
     rule       uuid,
@@ -62,3 +63,4 @@ CREATE TABLE rule_hit (
     object_ids text[],
     PRIMARY KEY (rule, sequence)
 );
+COMMENT ON TABLE rule_hit IS 'added at sequence';

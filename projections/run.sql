@@ -40,6 +40,7 @@ CREATE TABLE step (
     evidence    bytea NOT NULL,
     PRIMARY KEY (run, step)
 );
+COMMENT ON TABLE step IS 'added at sequence';
 
 CREATE TABLE alert (
     run       uuid,
@@ -49,6 +50,7 @@ CREATE TABLE alert (
     sequence  bigint NOT NULL,
     PRIMARY KEY (run, technique, source, id)
 );
+COMMENT ON TABLE alert IS 'added at sequence';
 
 CREATE TABLE drill (
     id     text PRIMARY KEY,

@@ -7,6 +7,7 @@ CREATE TABLE feed (
     source_id     text NOT NULL,
     technique_ids text[]
 );
+COMMENT ON TABLE feed IS 'added at sequence';
 
 CREATE TABLE scenario (
     id            uuid PRIMARY KEY,

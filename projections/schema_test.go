@@ -20,11 +20,18 @@ var update = flag.Bool("update", false, "write testdata/tables.golden again")
 // A line of the golden file is a table, its version, and a digest of its rows after each append that changed them.
 func TestTablesChangeOnlyWithTheirVersion(t *testing.T) {
 	const path = "testdata/tables.golden"
-	models, previous, digests := newFixtureModels(t), map[string]string{}, map[string]string{}
+	models, previous, digests := newFixtureModels(t, parts...), map[string]string{}, map[string]string{}
+	tables, owners := models.relations(), map[string]part{}
+	for _, p := range parts {
+		for _, name := range p.objects() {
+			owners[name] = p
+		}
+	}
 	for _, appended := range fixtureHistory(t) {
 		models.apply(appended)
-		for table, rows := range models.contents() {
-			if rows != previous[table] {
+		contents := models.contents(Schema, tables)
+		for _, table := range tables {
+			if rows := contents[table]; rows != previous[table] {
 				sum := sha256.Sum256([]byte(rows))
 				previous[table] = rows
 				digests[table] += fmt.Sprintf(" %d:%x", models.at.sequence, sum[:3])
@@ -33,16 +40,16 @@ func TestTablesChangeOnlyWithTheirVersion(t *testing.T) {
 	}
 	golden, err := os.ReadFile(path)
 	check(t, err)
-	_, version := definition()
 	for line := range strings.Lines(string(golden)) {
 		table, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if kept, sameVersion := strings.CutPrefix(rest, version); sameVersion && !strings.HasPrefix(digests[table], kept) {
-			t.Fatalf("the same events now give other rows in %s: raise logic in schema.go, so that installations rebuild", table)
+		if kept, sameVersion := strings.CutPrefix(rest, owners[table].version()); sameVersion && !strings.HasPrefix(digests[table], kept) {
+			t.Fatalf("the same events now give other rows in %s: raise the logic of %q in parts.go, so that installations rebuild it",
+				table, owners[table].name)
 		}
 	}
 	var now strings.Builder
 	for _, table := range slices.Sorted(maps.Keys(digests)) {
-		fmt.Fprintf(&now, "%s %s%s\n", table, version, digests[table])
+		fmt.Fprintf(&now, "%s %s%s\n", table, owners[table].version(), digests[table])
 	}
 	if *update {
 		check(t, os.WriteFile(path, []byte(now.String()), 0o644))
@@ -68,7 +75,7 @@ func TestOnlyTheSQLItselfCountsForTheVersion(t *testing.T) {
 }
 
 func TestPostgresResolvesATLPAsGoDoes(t *testing.T) {
-	models, defined := newFixtureModels(t), map[rowkey.Key]stix.TLP{}
+	models, defined := newFixtureModels(t, parts...), map[rowkey.Key]stix.TLP{}
 	markings := []rowkey.Key{{0xff}} // this one has not arrived
 	for level := stix.NoTLP; level <= stix.Red; level++ {
 		key := rowkey.Key{byte(level)}

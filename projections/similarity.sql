@@ -6,6 +6,7 @@ CREATE TABLE similarity_sketch (
     byte     bytea,
     opcode   bytea
 );
+COMMENT ON TABLE similarity_sketch IS 'added at sequence';
 CREATE INDEX ON similarity_sketch (tenant);
 
 -- The index that samples/similarity describes. A tree belongs to one tenant and one flavour.
@@ -15,3 +16,4 @@ CREATE TABLE similarity_leaf (
     sketch bigint,
     PRIMARY KEY (tree, path, sketch)
 );
+COMMENT ON TABLE similarity_leaf IS 'added at sketch';

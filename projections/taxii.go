@@ -40,9 +40,9 @@ func (b *batch) writeClock(until int64) {
 		ON CONFLICT (sequence) DO UPDATE SET at = excluded.at`)
 }
 
-// taxiiPositions are the arrivals of one batch that give versions a place other than their object's first.
+// taxiiPositions are the arrivals of one append that give versions a place other than their object's first.
 //
-// They are written after the whole batch, and look only at rows with an earlier sequence
+// They are written after the rows of the whole batch, and look only at rows with an earlier sequence
 // than their own, so they find what they would have found event by event.
 type taxiiPositions struct {
 	workspaces, keys    []rowkey.Key
@@ -100,7 +100,7 @@ const releaseWaiting = `
 
 func (p *taxiiPositions) write(b *batch) {
 	for marking, versions := range p.naming {
-		b.exec(`INSERT INTO waiting SELECT $1::uuid, $2::bigint[] WHERE NOT EXISTS (SELECT FROM marking WHERE key = $1 AND arrived <= $3)`,
+		b.exec(`INSERT INTO waiting SELECT $1::uuid, $3::bigint, $2::bigint[] WHERE NOT EXISTS (SELECT FROM marking WHERE key = $1 AND arrived <= $3)`,
 			marking, versions, versions[0])
 	}
 	for _, a := range p.markings {

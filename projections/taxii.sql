@@ -8,6 +8,7 @@ CREATE TABLE clock (
     sequence bigint PRIMARY KEY,
     at       bigint NOT NULL
 );
+COMMENT ON TABLE clock IS 'added at sequence';
 CREATE INDEX ON clock (at);
 
 CREATE FUNCTION date_of(event bigint) RETURNS bigint LANGUAGE sql STABLE AS $$
@@ -31,10 +32,11 @@ CREATE INDEX ON placed (collection, type, sequence, rank);
 
 -- The versions that name a marking which has not arrived, in runs of any length.
 CREATE TABLE waiting (
-    marking  uuid     NOT NULL,
-    versions bigint[] NOT NULL
+    marking  uuid,
+    first    bigint,
+    versions bigint[] NOT NULL,
+    PRIMARY KEY (marking, first)
 );
-CREATE INDEX ON waiting (marking);
 
 -- What TAXII needs to know of an ingest beyond its receipt.
 CREATE TABLE provenance (

@@ -28,7 +28,6 @@ func (b *batch) timeline(e event) {
 	case events.IngestRequested:
 		return // what it files is its item
 	case events.InvestigationDeleted:
-		b.exec(`DELETE FROM timeline WHERE investigation = $1`, d.InvestigationID)
 		return
 	case events.JobRequester:
 		if !e.requested() {
@@ -126,7 +125,7 @@ func joinChanges(mentions ...string) string {
 // output is one kind of thing that one ingest or job put into one investigation.
 type output struct{ investigation, action, sourceType, sourceID string }
 
-// outputs are the counts that a batch has yet to add to the timeline.
+// outputs are the counts that an append has yet to add to the timeline.
 type outputs map[output]*outputCount
 
 type outputCount struct {

@@ -1,4 +1,4 @@
--- What happened in the investigations that live: a row for each thing that someone did,
+-- What happened in an investigation: a row for each thing that someone did,
 -- and one for all that an ingest or another job put out of one kind.
 CREATE TABLE timeline (
     investigation uuid,

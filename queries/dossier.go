@@ -69,7 +69,7 @@ func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) 
 }
 
 // levelColumn selects the TLP of the object o. Most have no marking to look up, and are spared the call.
-const levelColumn = `CASE WHEN o.markings IS NULL THEN o.level ELSE tlp_of(o.level, o.markings) END`
+const levelColumn = `CASE WHEN coalesce(cardinality(o.markings), 0) = 0 THEN o.level ELSE tlp_of(o.level, o.markings) END`
 
 func (v view) dossierWriting(ctx context.Context, d *dossier.Dossier) error {
 	hypotheses, err := v.hypotheses(ctx, d.ID)

@@ -50,7 +50,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		f.and("(o.key, o.version) IN (SELECT key, version FROM observable WHERE value = ?)", rowkey.Of(tenant, stix.ParseValue(by.Value).Text))
 	}
 	if by.Filed != nil {
-		filed := "EXISTS (SELECT FROM evidence e WHERE e.key = o.key)"
+		filed := "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)"
 		if !*by.Filed {
 			filed = "NOT " + filed
 		}

@@ -3,18 +3,23 @@ package queries
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// pastTimeout is how long a read waits for a past state to be built.
-const pastTimeout = 20 * time.Second
+// replayTimeout is how long a read waits for a [Past] to build a state.
+const replayTimeout = 20 * time.Second
 
-// Past builds the read models as they were.
+// pastPath finds each table as it was at the sequence custody.moment; projections/past.sql explains it.
+const pastPath = "custody_past, custody_read"
+
+// Past builds the read models as they were, by a replay. Queries that have none read the past that the tables keep.
 type Past interface {
 	// View returns the schema that holds the state at a sequence. With again, the one that it last returned did not.
 	View(ctx context.Context, sequence int64, again bool) (schema string, release func(), err error)
@@ -28,24 +33,36 @@ type Moment struct {
 
 // MomentAt returns the last moment at or before a time. It goes by arrival, and a clock that ran behind another does not reorder events.
 func (q *Queries) MomentAt(ctx context.Context, at time.Time) (Moment, error) {
-	return read(ctx, q, anyTenant, func(v view) (Moment, error) {
-		sequence, err := count(ctx, v, `SELECT coalesce((SELECT first + count - 1 FROM append WHERE reached <= $1 ORDER BY reached DESC, first DESC LIMIT 1), 0)`, at)
-		return Moment{Sequence: int64(sequence), Time: at}, err
-	})
+	m, _, err := q.findMoment(ctx, `
+		SELECT coalesce((SELECT first + count - 1 FROM append WHERE reached <= $1 ORDER BY reached DESC, first DESC LIMIT 1), 0), $1::timestamptz,
+		       sequence, (SELECT max(reached) FROM append) > $1 FROM checkpoint`, at)
+	m.Time = at
+	return m, err
 }
 
 // MomentOf returns the last moment at or before a sequence.
 func (q *Queries) MomentOf(ctx context.Context, sequence int64) (Moment, error) {
-	return read(ctx, q, anyTenant, func(v view) (Moment, error) {
-		if sequence > v.sequence {
-			return Moment{}, fault.Invalid("as_of: the history ends at the sequence %d", v.sequence)
-		}
-		m, err := one[Moment](ctx, v, "append", `SELECT first + count - 1, reached FROM append WHERE first <= $1 AND first + count - 1 <= $1 ORDER BY first DESC LIMIT 1`, sequence)
-		if fault.KindOf(err) == fault.KindNotFound {
-			return Moment{}, nil // before the first event
-		}
-		return m, err
+	m, head, err := q.findMoment(ctx, `
+		SELECT coalesce(last, 0), coalesce(reached, '0001-01-01Z'), sequence, sequence >= $1 FROM checkpoint LEFT JOIN (
+			SELECT first + count - 1 AS last, reached FROM append WHERE first <= $1 AND first + count - 1 <= $1 ORDER BY first DESC LIMIT 1
+		) a ON true`, sequence)
+	if err == nil && sequence > head {
+		return Moment{}, fault.Invalid("as_of: the history ends at the sequence %d", head)
+	}
+	return m, err
+}
+
+// findMoment runs a query that selects a moment, the checkpoint's sequence, and whether the tables have passed the moment.
+// If they have, no later event can change the answer, so it needs no fence.
+func (q *Queries) findMoment(ctx context.Context, sql string, arg any) (m Moment, head int64, err error) {
+	var passed *bool
+	if err := q.pool.QueryRow(ctx, sql, arg).Scan(&m.Sequence, &m.Time, &head, &passed); err == nil && passed != nil && *passed {
+		return m, head, nil
+	}
+	_, err = read(ctx, q, anyTenant, func(v view) (any, error) {
+		return nil, v.QueryRow(ctx, sql, arg).Scan(&m.Sequence, &m.Time, &head, &passed)
 	})
+	return m, head, err
 }
 
 type momentKey struct{}
@@ -63,9 +80,31 @@ func Now(ctx context.Context) time.Time {
 	return time.Now()
 }
 
-// readPast runs a query over a past state, which needs no fence: it can never change.
+// IsPast reports whether answers under the context are for a past moment.
+func IsPast(ctx context.Context) bool {
+	_, past := ctx.Value(momentKey{}).(Moment)
+	return past
+}
+
+// readPast runs a query over a past state, which can never change. It needs the fence only if the tables have been rewound to before it.
 func (q *Queries) readPast(ctx context.Context, tenant string, m Moment, query func(view) error) error {
-	wait, cancel := context.WithTimeout(ctx, pastTimeout)
+	if q.past != nil {
+		return q.readReplayed(ctx, tenant, m, query)
+	}
+	if err := q.snapshotAt(ctx, pastPath, tenant, m, query); !errors.Is(err, errRewound) {
+		return asFault(err)
+	}
+	return q.fenced(ctx, func(eventlog.Position) error { return q.snapshotAt(ctx, pastPath, tenant, m, query) })
+}
+
+func (q *Queries) snapshotAt(ctx context.Context, searchPath, tenant string, m Moment, query func(view) error) error {
+	options := pgx.TxOptions{BeginQuery: fmt.Sprintf(
+		`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = %s; SET LOCAL custody.moment = %d`, searchPath, m.Sequence)}
+	return q.snapshot(ctx, options, tenant, func(v view) bool { return v.sequence == m.Sequence }, query)
+}
+
+func (q *Queries) readReplayed(ctx context.Context, tenant string, m Moment, query func(view) error) error {
+	wait, cancel := context.WithTimeout(ctx, replayTimeout)
 	defer cancel()
 	for again := false; ; again = true {
 		schema, release, err := q.past.View(wait, m.Sequence, again)
@@ -74,8 +113,7 @@ func (q *Queries) readPast(ctx context.Context, tenant string, m Moment, query f
 		} else if err != nil {
 			return asFault(err)
 		}
-		options := pgx.TxOptions{BeginQuery: `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = ` + schema}
-		err = q.snapshot(ctx, options, tenant, func(v view) bool { return v.sequence == m.Sequence }, query)
+		err = q.snapshotAt(ctx, schema, tenant, m, query)
 		release()
 		const undefinedTable = "42P01"
 		if cause, ok := errors.AsType[*pgconn.PgError](err); !errors.Is(err, errRewound) && (!ok || cause.Code != undefinedTable) {

@@ -35,7 +35,7 @@ type sharedReadGroup[T any] struct {
 
 // get returns a tenant's row, from behind the fence. The id must be a UUID in its canonical form: any other would fail the whole group.
 func (l *sharedRead[T]) get(ctx context.Context, q *Queries, tenant, id string) (row T, err error) {
-	if _, past := ctx.Value(momentKey{}).(Moment); past {
+	if IsPast(ctx) {
 		return read(ctx, q, tenant, func(v view) (T, error) {
 			rows, err := all[T](ctx, v, l.sql, []string{id})
 			return l.pick(rows, err, tenant, id)

@@ -99,7 +99,7 @@ func (l *sketchSet) load(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, `SET search_path = `+projections.Schema); err != nil {
+	if _, err := conn.Exec(ctx, `SET custody.moment = 0; SET search_path = `+projections.Schema); err != nil {
 		return err
 	}
 	type leaf struct{ path, sketch int64 }

@@ -21,6 +21,8 @@ import (
 	"github.com/custody/custody/http/access"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/projections"
+	"github.com/custody/custody/queries"
 )
 
 // drainLimit is how long requests under way may take to finish at shutdown.
@@ -32,6 +34,7 @@ type serveCommand struct {
 	TLSKey       string    `name:"tls-key" and:"tls" placeholder:"FILE" help:"The certificate's private key."`
 	TrustedProxy []network `placeholder:"CIDR" help:"Believe X-Forwarded-For from these addresses or ranges."`
 	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
+	ReplayPast   bool      `help:"Answer as_of by replaying the log, which is slow and checks it, instead of from the past that the read models keep."`
 
 	Stores   storeFlags    `embed:""`
 	Limits   limitFlags    `embed:"" group:"Limits"`
@@ -101,7 +104,6 @@ func startLive(ctx context.Context, s *stores) (context.Context, mode, error) {
 
 // run serves the stores once start has made them ready. The context that start returns ends if they fail.
 func (c *serveCommand) run(ctx context.Context, start func(context.Context, *stores) (context.Context, mode, error)) error {
-	tuneHeap()
 	// A taken port or a bad certificate should show before anything is created.
 	listener, url, err := c.listen(ctx)
 	if err != nil {
@@ -114,6 +116,11 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 	if err != nil {
 		return err
 	}
+	var past *projections.Past
+	if c.ReplayPast {
+		past = projections.NewPast(s.projector)
+		s.queries = queries.New(s.pool, s.store.Log, s.blobs, s.projector, past)
+	}
 	alive, mode, err := start(ctx, s)
 	if err != nil {
 		return err
@@ -122,6 +129,9 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 	app, err := c.wire(running, s, mode)
 	if err != nil {
 		return err
+	}
+	if past != nil {
+		app.loops = append(app.loops, past.Run)
 	}
 	withdraw, err := c.announce(s.dir, url)
 	if err != nil {

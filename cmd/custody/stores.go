@@ -46,7 +46,6 @@ type stores struct {
 	pool   *pgxpool.Pool
 	log    *eventlog.Log
 	store  *commands.Store
-	past   *projections.Past
 	// sealer is set by openLedger.
 	sealer    ledger.Sealer
 	projector *projections.Projector
@@ -59,6 +58,7 @@ type stores struct {
 
 // open opens every store. The caller closes the result, also after an error.
 func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
+	tuneHeap()
 	s = &stores{logger: logging.New(os.Stderr, f.LogFormat)}
 	path, err := f.dataPath()
 	if err != nil {
@@ -90,8 +90,8 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	}
 	s.store = commands.NewStore(log, log.Reader())
 	s.projector = projections.New(projectorPool, log.Reader(), s.blobs, s.logger)
-	s.log, s.past = log, projections.NewPast(s.projector)
-	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector, s.past)
+	s.log = log
+	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector, nil)
 	return s, nil
 }
 
@@ -147,7 +147,7 @@ func (s *stores) openLog(ctx context.Context, f storeFlags) (*eventlog.Log, erro
 // project brings the read models up to this release and keeps them at the head of the log
 // until the stores are closed. If the projector must stop, the returned context ends with the cause.
 func (s *stores) project(ctx context.Context) (context.Context, error) {
-	if err := s.projector.Prepare(ctx); err != nil {
+	if err := s.upgrade(ctx); err != nil {
 		return nil, err
 	}
 	alive, fail := context.WithCancelCause(ctx)

@@ -72,7 +72,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 			&audit.Audit{Queries: s.queries, Checkpoint: m.checkpoint},
 		},
 	}
-	app.loops = append(app.loops, s.past.Run, s.shrinkWhenQuiet)
+	app.loops = append(app.loops, s.shrinkWhenQuiet)
 	if m.guest == nil {
 		app.loops = append(app.loops, func(ctx context.Context) error {
 			s.sealer.Run(ctx, s.projector.Advanced, s.logger)

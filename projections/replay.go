@@ -24,9 +24,10 @@ const (
 	pastLock = 0x637573746f6479_03
 )
 
-func pastSchema(slot int) string { return fmt.Sprintf("custody_past_%d", slot) }
+func replaySchema(slot int) string { return fmt.Sprintf("custody_past_%d", slot) }
 
 // Past builds the read models as they were at a sequence, by replaying that much of the log into a scratch schema.
+// It is slow, and owes nothing to the past that the tables keep, so it is what that is checked against.
 // Replaying only projects: it runs no job, and so no technique, sample or look-up.
 //
 // The schemas are shared with other processes, which may move one on at any time.
@@ -63,7 +64,7 @@ func NewPast(projector *Projector) *Past {
 func (p *Past) View(ctx context.Context, sequence int64, again bool) (schema string, release func(), err error) {
 	for {
 		if slot := p.hold(sequence, again); slot >= 0 {
-			return pastSchema(slot), func() { p.update(slot, func(v *pastView) { v.readers-- }) }, nil
+			return replaySchema(slot), func() { p.update(slot, func(v *pastView) { v.readers-- }) }, nil
 		}
 		request := &pastRequest{sequence: sequence, built: make(chan error, 1)}
 		select {
@@ -126,22 +127,22 @@ func (p *Past) Run(ctx context.Context) error {
 func (p *Past) build(ctx context.Context, conn *pgx.Conn, sequence int64) error {
 	var stored [pastViews]*checkpoint
 	for slot := range stored {
-		at, err := scanCheckpoint(conn.QueryRow(ctx, checkpointColumns+pastSchema(slot)+".checkpoint"))
+		at, err := scanCheckpoint(conn.QueryRow(ctx, checkpointColumns+replaySchema(slot)+".checkpoint"))
 		if err == nil && at.checkVersion() == nil { // otherwise it is missing, or another release's
 			stored[slot] = &at
 		}
 	}
 	slot, from := p.choose(stored, sequence)
 	if from == nil {
-		if err := createSchema(ctx, conn, pastSchema(slot)); err != nil {
+		if err := createSchema(ctx, conn, replaySchema(slot), parts); err != nil {
 			return err
 		}
 		from = &checkpoint{}
 	}
-	if _, err := conn.Exec(ctx, `SET search_path = `+pastSchema(slot)); err != nil {
+	if _, err := conn.Exec(ctx, `SET search_path = `+replaySchema(slot)); err != nil {
 		return err
 	}
-	reached, err := p.projector.replay(ctx, conn, *from, sequence, func(int64) {})
+	reached, err := p.projector.replay(ctx, conn, parts, *from, sequence, func(int64) error { return nil })
 	if _, broken := errors.AsType[*merkle.BrokenSealError](err); broken {
 		err = fault.Conflict("%v", err)
 	} else if err == nil {
@@ -149,7 +150,7 @@ func (p *Past) build(ctx context.Context, conn *pgx.Conn, sequence int64) error 
 	}
 	if fault.KindOf(err) == fault.KindConflict {
 		// Later states must not be built on this one, and its cause may be mended.
-		_, failed := conn.Exec(ctx, dropSchema(pastSchema(slot)))
+		_, failed := conn.Exec(ctx, dropSchema(replaySchema(slot)))
 		return errors.Join(err, failed)
 	}
 	p.update(slot, func(v *pastView) { v.ready, v.sequence, v.used = err == nil, sequence, time.Now() })
@@ -202,14 +203,14 @@ func (p *Past) dropIdle(ctx context.Context) error {
 	if used {
 		return nil
 	}
-	return p.projector.dropPast(ctx)
+	return p.projector.dropReplays(ctx)
 }
 
-// dropPast may pull a state from under a reader in any process, who then has it built again.
-func (p *Projector) dropPast(ctx context.Context) error {
+// dropReplays may pull a state from under a reader in any process, who then has it built again.
+func (p *Projector) dropReplays(ctx context.Context) error {
 	return p.withAdvisoryLock(ctx, pastLock, func(conn *pgx.Conn) error {
 		for slot := range pastViews {
-			if _, err := conn.Exec(ctx, dropSchema(pastSchema(slot))); err != nil {
+			if _, err := conn.Exec(ctx, dropSchema(replaySchema(slot))); err != nil {
 				return err
 			}
 		}
