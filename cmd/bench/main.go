@@ -31,6 +31,7 @@ var benchmarks = []benchmark{
 	{"reads", benchReads},
 	{"notes", benchNotes},
 	{"history", benchHistory},
+	{"past", benchPast},
 	{"streams", benchStreams},
 	{"idle", benchIdle},
 	{"workbench", benchWorkbench},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 )
@@ -26,20 +25,11 @@ func (s *Server) memory(field string) (int64, error) {
 }
 
 // FamilyPSS is the memory of the process and all its descendants, with each shared page counted once.
-func (s *Server) FamilyPSS() (total int64, err error) {
+func (s *Server) FamilyPSS() (int64, error) {
 	if _, err := s.RSS(); err != nil {
 		return 0, err
 	}
-	for family := []string{fmt.Sprint(s.serverRun.process.Pid)}; len(family) > 0; family = family[1:] {
-		own, _ := kibField("/proc/"+family[0]+"/smaps_rollup", "\nPss:") // one that has just ended holds nothing
-		total += own
-		threads, _ := filepath.Glob("/proc/" + family[0] + "/task/*/children")
-		for _, thread := range threads {
-			children, _ := os.ReadFile(thread)
-			family = append(family, strings.Fields(string(children))...)
-		}
-	}
-	return total, nil
+	return Family(s.PID()).PSS(), nil
 }
 
 func kibField(path, field string) (int64, error) {
