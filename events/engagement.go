@@ -6,7 +6,26 @@ import "time"
 // queueing, start, steps and end of every run. The order of this one stream is the proof.
 const EngagementStream = StreamPrefix + "engagement"
 
-var engagementEvents = []Event{EngagementAuthorized{}, EngagementRevoked{}, EngagementKilled{}, EngagementLifted{}, StepAuthorized{}}
+// GatesStream holds the settings that processes have started with. No step is checked against it.
+const GatesStream = StreamPrefix + "gates"
+
+var engagementEvents = []Event{
+	GatesSet{}, EngagementAuthorized{}, EngagementRevoked{}, EngagementKilled{}, EngagementLifted{}, StepAuthorized{},
+}
+
+// GatesSet says that a process started with other settings than the one before it.
+type GatesSet struct {
+	// Flag and Unlock are gates 1 and 2.
+	Flag            bool `json:"flag"`
+	Unlock          bool `json:"unlock"`
+	KillKeyRequired bool `json:"kill_key_required"`
+}
+
+// Type implements [Event].
+func (GatesSet) Type() string { return "engagement.gates_set.v1" }
+
+// Subjects implements [Event].
+func (GatesSet) Subjects() []string { return nil }
 
 // EngagementAuthorized opens the third gate, and replaces any earlier token. The token is a record, not a secret.
 type EngagementAuthorized struct {

@@ -25,6 +25,22 @@ Feature: An auditor's questions
     And the answer's kill_switch_active is "false"
 
   @auditor
+  Scenario: Were gates 1 and 2 open then?
+    Given a server with gates 1 and 2 open
+    And the auditor notes the time
+    When the server is restarted with gate 2 shut
+    And "admin" asks for the engagement status as of that time
+    Then the answer's phase2_config_enabled is "true"
+    And the answer's phase2_unlock_env_set is "true"
+    When the auditor notes the time
+    And the server is restarted
+    And "admin" asks for the engagement status as of that time
+    Then the answer's phase2_unlock_env_set is "false"
+    And the history holds 2 settings of the gates
+    When "admin" asks for the engagement status as of "1"
+    Then the answer's gates_assumed is "true"
+
+  @auditor
   Scenario: Why was this object left unfiled?
     Given an auditor "aud"
     And an add-on "sensor"

@@ -96,7 +96,10 @@ Feature: The history can be proved
     And "admin" tries to get an audit pack
     Then it is refused with 409, naming "the log has been altered"
     When "admin" asks for the investigation as of that time
-    Then it is refused with 409, naming "the log has been altered"
+    Then the answer's title is "Nightjar"
     And a rebuild stops, naming "the log has been altered"
     And a backup stops, naming "the log has been altered", and leaves no file
     And the investigation's title is "Nightjar"
+    When the server is restarted with "--replay-past"
+    And "admin" asks for the investigation as of that time
+    Then it is refused with 409, naming "the log has been altered"

@@ -48,6 +48,10 @@ func (w *world) StepsAudit(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` reads all of that again as of that time, and as of its sequence$`, s.readsAgain)
 	sc.Step(`^`+quoted+` asks for the ([a-z ]+) as of that time$`, func(by, thing string) { s.askAsOf(by, thing, s.then) })
 	sc.Step(`^`+quoted+` asks for the ([a-z ]+) as of `+quoted+`$`, s.askAsOf)
+	sc.Step(`^the history holds (\d+) settings of the gates$`, func(want int) {
+		settings := s.events(s.as("admin"), "type", "engagement.gates_set")
+		s.require(len(settings) == want, "it holds %s", settings)
+	})
 	s.deed("open an investigation in the past", http.MethodPost, investigations+"?as_of=1", object{"title": "Backdated", "description": ""})
 
 	s.proofSteps(sc)

@@ -33,7 +33,9 @@ Feature: Replaying the history
       | /taxii2/api/collections/{collection}/objects/{id}/versions/ | TAXII has no as_of     |
     And the recorded answers come back as of each sequence, in any order
     And the recorded answers come back as of a time
+    And at 40 other moments, every read is byte for byte what a replay of the log gives
     And the recorded answers come back after a rebuild
+    And at 20 other moments, every read is byte for byte what a replay of the log gives
     And the recorded answers come back from a restored backup
     And the recorded answers come back from a replay
     And the other tenant's recorded answers come back from a replay that stops early

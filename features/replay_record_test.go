@@ -124,14 +124,10 @@ func (s *replaySteps) record() {
 	s.points = append(s.points, point)
 }
 
-// read asks again while a past state is being built.
-func (s *replaySteps) read(by *caller, path string) (answer harness.Response) {
-	s.eventually(path, func() bool {
-		var err error
-		answer, err = by.Do(s.ctx, http.MethodGet, path, nil)
-		s.must(err)
-		return answer.Status != http.StatusServiceUnavailable
-	})
+// read takes any answer but a failure. The past, like the present, never asks for patience with a 503.
+func (s *replaySteps) read(by *caller, path string) harness.Response {
+	answer, err := by.Do(s.ctx, http.MethodGet, path, nil)
+	s.must(err)
 	s.require(answer.Status < http.StatusInternalServerError, "seed %d: %s", s.seed, answer)
 	return answer
 }

@@ -1,13 +1,13 @@
 package features
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cucumber/godog"
@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	// replayRounds makes, with the two points of the opening, more points than the server keeps views.
 	replayRounds = 3
 	// replayDeeds is the work of one round.
 	replayDeeds = 12
@@ -48,11 +47,11 @@ func (w *world) StepsReplay(sc *godog.ScenarioContext) {
 		}
 	})
 	sc.Step(`^the recorded answers come back as of a time$`, s.byTime)
+	sc.Step(`^at (\d+) other moments, every read is byte for byte what a replay of the log gives$`, s.matchesReplay)
 	sc.Step(`^the recorded answers come back after a rebuild$`, s.afterRebuild)
 	sc.Step(`^the recorded answers come back from a restored backup$`, s.fromBackup)
 	sc.Step(`^the recorded answers come back from a replay$`, func() {
 		replay := w.replayOf(w.replayExport(s.workers[0].by)).start()
-		s.shutGates()
 		s.compare(s.last(), s.workers[0], replay.auditor, "", append(replayOwn, history)...)
 		point := s.earlier()
 		s.compare(point, s.workers[0], replay.auditor, strconv.Itoa(point.sequence), replayOwn...)
@@ -138,18 +137,6 @@ func (s *replaySteps) revisit(point replayPoint, asOf string, except ...string) 
 	}
 }
 
-// shutGates amends the record for a replay. Gates 1 and 2 are settings of the process that answers, not events, and a replay's are shut.
-func (s *replaySteps) shutGates() {
-	shut := strings.NewReplacer(`"phase2_config_enabled":true`, `"phase2_config_enabled":false`, `"phase2_unlock_env_set":true`, `"phase2_unlock_env_set":false`)
-	for _, point := range s.points {
-		for i, answer := range point.answers[s.workers[0]] {
-			if answer.route == engagementStatus {
-				point.answers[s.workers[0]][i].Body = []byte(shut.Replace(string(answer.Body)))
-			}
-		}
-	}
-}
-
 func (s *replaySteps) byTime() {
 	point := s.earlier()
 	var reached time.Time
@@ -163,7 +150,30 @@ func (s *replaySteps) byTime() {
 	s.revisit(point, reached.UTC().Format(time.RFC3339Nano))
 }
 
-// afterRebuild asks about the present too, since only that is answered by the rebuilt models.
+// matchesReplay asks a second process, which replays the log and reads none of the past that the tables keep.
+// Any sequence may be chosen, also one in the middle of an append or of a job.
+func (s *replaySteps) matchesReplay(moments int) {
+	oracle := &harness.Server{Binary: s.server.Binary, Data: s.server.Data, PostgresURL: s.server.PostgresURL}
+	s.must(configure(oracle, "--replay-past --workers 0 "+engagementFlag+" "+engagementUnlock).Start(s.ctx))
+	s.later(oracle.Stop)
+	for _, before := range slices.Sorted(slices.Values(s.dice.Perm(len(s.log))[:moments])) {
+		asOf := strconv.Itoa(before + 1)
+		for _, worker := range s.workers {
+			replayed := replayPoint{answers: map[*replayWorker][]replayAnswer{}}
+			for _, route := range s.routes {
+				if paths := worker.paths(route); paths != nil {
+					path := worker.oneOf(paths...)
+					answer := s.read(&caller{Client: worker.by.At(oracle)}, replayAsOf(path, asOf))
+					replayed.answers[worker] = append(replayed.answers[worker], replayAnswer{route, path, answer})
+					replayed.sequence, _ = strconv.Atoi(cmp.Or(answer.Header.Get("X-As-Of-Sequence"), strconv.Itoa(replayed.sequence)))
+				}
+			}
+			s.compare(replayed, worker, worker.by, asOf)
+		}
+	}
+	s.must(retire(oracle))
+}
+
 func (s *replaySteps) afterRebuild() {
 	if s.catchUp(); len(where(s.log[s.last().sequence:], "type", "log.sealed.v1")) < len(s.log)-s.last().sequence {
 		s.record() // a slow job has ended since

@@ -20,7 +20,8 @@ Feature: Upgrading from an earlier release
       | /readyz                  | it is of the process            |
     And it has written a backup and an audit pack
     When today's binary opens the release's data folder
-    Then the release's answers are still given, of the present and of the past
+    Then it has rebuilt the read models by itself, showing its progress, and does not at its next start
+    And the release's answers are still given, of the present and of the past
     And every route, parameter and field of the release is still documented
     And the release's history is the start of today's
     And the release's logins, passwords, tokens and keys still work

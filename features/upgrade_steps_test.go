@@ -48,6 +48,13 @@ func (w *world) StepsUpgrade(sc *godog.ScenarioContext) {
 		w.server.Binary = s.today
 		w.must(w.server.Start(w.ctx))
 	})
+	sc.Step(`^it has rebuilt the read models by itself, showing its progress, and does not at its next start$`, func() {
+		const progress = "rebuilding the read models"
+		shown := w.server.Log.Find("msg", progress)
+		w.require(len(shown) > 0 && shown[0]["events_done"] != nil, "no progress is shown:\n%s", w.server.Log.Tail())
+		w.must(w.server.Restart(w.ctx))
+		w.require(len(w.server.Log.Find("msg", progress)) == len(shown), "it rebuilt again:\n%s", w.server.Log.Tail())
+	})
 	sc.Step(`^today's binary restores the release's backup$`, s.restore)
 	sc.Step(`^every route, parameter and field of the release is still documented$`, func() {
 		s.stillOffered(upgradeRoutes(s.document), upgradeRoutes(w.get(w.as("nobody"), "/api/openapi.json")))
@@ -198,4 +205,17 @@ func (s *upgradeSteps) replayPack() {
 	answers := slices.DeleteFunc(s.last().answers[s.workers[0]], func(a replayAnswer) bool { return slices.Contains(replayOwn, a.route) })
 	s.stillGiven(upgradeUnlessHistory(answers), replay.auditor, "")
 	s.stillGiven(answers, replay.auditor, strconv.Itoa(s.last().sequence))
+}
+
+// shutGates amends the record for a replay, whose own gates are shut: the first release recorded none.
+func (s *upgradeSteps) shutGates() {
+	shut := strings.NewReplacer(
+		`"phase2_config_enabled":true`, `"phase2_config_enabled":false`,
+		`"phase2_unlock_env_set":true`, `"phase2_unlock_env_set":false`)
+	answers := s.last().answers[s.workers[0]]
+	for i, answer := range answers {
+		if answer.route == engagementStatus {
+			answers[i].Body = []byte(shut.Replace(string(answer.Body)))
+		}
+	}
 }

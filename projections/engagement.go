@@ -14,6 +14,8 @@ func (b *batch) engagement(e event) {
 	}
 	const operatorOfToken = `(SELECT operator FROM engagement WHERE action = 'authorized' AND token = $5)`
 	switch d := e.Event.(type) {
+	case events.GatesSet:
+		b.exec(`INSERT INTO gates VALUES ($1, $2, $3, $4)`, e.Sequence, d.Flag, d.Unlock, d.KillKeyRequired)
 	case events.EngagementAuthorized:
 		add(`, token, operator, expires_at`, `, $5, $6, $7`, d.TokenID, d.Operator, d.ExpiresAt)
 	case events.EngagementRevoked:

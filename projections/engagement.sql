@@ -14,3 +14,12 @@ CREATE TABLE engagement (
 COMMENT ON TABLE engagement IS 'added at sequence';
 CREATE INDEX ON engagement (token) WHERE action = 'authorized';
 CREATE INDEX ON engagement (sequence) WHERE action <> 'step_authorized';
+
+-- The settings that processes started with, each time that they differed from the last.
+CREATE TABLE gates (
+    sequence          bigint PRIMARY KEY,
+    flag              boolean NOT NULL,
+    unlock            boolean NOT NULL,
+    kill_key_required boolean NOT NULL
+);
+COMMENT ON TABLE gates IS 'added at sequence';

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 )
 
@@ -31,6 +32,17 @@ func (q *Queries) EngagementStatus(ctx context.Context) (EngagementStatus, error
 		return one[EngagementStatus](ctx, v, "status", `SELECT max(expires_at), coalesce(bool_or(action = 'killed'), false)
 			FROM (SELECT * FROM engagement WHERE action <> 'step_authorized' ORDER BY sequence DESC LIMIT 1) latest`)
 	})
+}
+
+// LastGates returns the settings of the last process to start, or nil if the history holds none.
+func (q *Queries) LastGates(ctx context.Context) (*events.GatesSet, error) {
+	last, err := read(ctx, q, auth.DefaultTenant, func(v view) ([]events.GatesSet, error) {
+		return all[events.GatesSet](ctx, v, `SELECT flag, unlock, kill_key_required FROM gates ORDER BY sequence DESC LIMIT 1`)
+	})
+	if len(last) == 0 {
+		return nil, err
+	}
+	return &last[0], nil
 }
 
 // EngagementHistory lists the entries, oldest first. With a run, it lists that run's steps,

@@ -41,9 +41,10 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 	}
 
 	app.apis.Root = append(app.apis.Root, &redteam.Drills{Queries: app.queries, Engagement: runs.Engagement})
+	killKey := strings.TrimSpace(os.Getenv("REDTEAM_KILL_KEY"))
 	app.apis.RedTeam = append(app.apis.RedTeam, &redteam.RedTeam{
 		Queries: app.queries, Scenarios: runs.Scenarios, Runs: runs, Engagement: runs.Engagement,
-		KillKey: strings.TrimSpace(os.Getenv("REDTEAM_KILL_KEY")),
+		KillKey: killKey, Replay: app.guest != nil,
 	})
 	emulation := work.Emulation{
 		Engagement: runs.Engagement, Ingests: app.ingests, Records: app.queries, Host: host, Engines: app.ruleEngines,
@@ -51,6 +52,9 @@ func (app *application) wireRedTeam(ctx context.Context, f redTeamFlags) error {
 	app.jobs = append(app.jobs, emulation.Run(), emulation.Filing())
 	if app.guest != nil {
 		return nil
+	}
+	if err := runs.Engagement.RecordGates(ctx, killKey != ""); err != nil {
+		return fmt.Errorf("record the gates: %w", err)
 	}
 	app.loops = append(app.loops, runs.Engagement.Watch, func(ctx context.Context) error {
 		runs.IngestIntelEvery(ctx, f.IntelInterval, app.logger)

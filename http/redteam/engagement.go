@@ -37,6 +37,7 @@ type engagementStatusJSON struct {
 	Remaining   int        `json:"token_remaining_seconds"`
 	Killed      bool       `json:"kill_switch_active"`
 	NeedsKey    bool       `json:"kill_key_required"`
+	Assumed     bool       `json:"gates_assumed,omitzero" doc:"The moment is before any record of gates 1 and 2, so these are the settings of the process that answers"`
 }
 
 func (x *RedTeam) status(c *api.Call, _ api.None) (engagementStatusJSON, error) {
@@ -46,6 +47,14 @@ func (x *RedTeam) status(c *api.Call, _ api.None) (engagementStatusJSON, error) 
 	}
 	if now := queries.Now(c); found.ExpiresAt != nil && now.Before(*found.ExpiresAt) {
 		out.TokenActive, out.ExpiresAt, out.Remaining = true, found.ExpiresAt, seconds(found.ExpiresAt.Sub(now))
+	}
+	if err != nil || (!queries.IsPast(c) && !x.Replay) {
+		return out, err
+	}
+	recorded, err := x.Queries.LastGates(c)
+	out.Assumed = recorded == nil
+	if recorded != nil {
+		out.Flag, out.Unlock, out.NeedsKey = recorded.Flag, recorded.Unlock, recorded.KillKeyRequired
 	}
 	return out, err
 }

@@ -26,6 +26,8 @@ type RedTeam struct {
 	Engagement *engagement.Commands
 	// KillKey, if set, is needed to kill and to lift.
 	KillKey string
+	// Replay is set where an audit pack is served, whose gates are those that it recorded.
+	Replay bool
 }
 
 // Mount adds the routes.
