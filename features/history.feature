@@ -31,7 +31,21 @@ Feature: History
     When "ada" opens the investigation "Nightjar"
     Then "ada" finds the opening of the investigation by its stream, and by its time however written
 
+  @auditor
+  Scenario: The history is read backwards, under any filter
+    Given a server of its own
+    And an add-on "sensor"
+    And an analyst "ana"
+    And an auditor "gus" of tenant "globex"
+    And "ana" opens the investigation "Nightjar"
+    And "sensor" sends an indicator into the investigation
+    And "ana" tries to unfile it
+    Then "admin" reads the same events newest first as oldest first, 1, 2 or 1000 at a time
+    And "gus" reads the same events newest first as oldest first, 1, 2 or 1000 at a time
+
   Scenario: Bad parameters are named
+    When "admin" tries to read the history before event 0
+    Then it is refused with 422, naming "before"
     When "admin" tries to read 1001 events at once
     Then it is refused with 422, naming "limit"
     When "admin" tries to read the history since teatime

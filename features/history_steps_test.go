@@ -66,6 +66,7 @@ func (w *world) StepsHistory(sc *godog.ScenarioContext) {
 		w.expectList("tenants", slices.Compact(column(w.events(w.as(by)), "tenant_id")), []string{w.as(by).tenant})
 		w.expectList("the other tenant's investigation", column(w.events(w.as(by), "subject", w.investigation.id), "type"), nil)
 	})
+	sc.Step(`^`+quoted+` reads the same events newest first as oldest first, 1, 2 or 1000 at a time$`, s.readsBackwards)
 	sc.Step(`^`+quoted+` finds the opening of the investigation by its stream, and by its time however written$`, s.findsOpening)
 	sc.Step(`^the history that `+quoted+` exports has a row for each event, and no cell that a spreadsheet would run$`, s.exportIsSafe)
 	sc.Step(`^neither the history nor the log holds a secret of `+quoted+`$`, func(names string) {
@@ -88,6 +89,7 @@ func (w *world) StepsHistory(sc *godog.ScenarioContext) {
 	})
 
 	w.deed("read the history", http.MethodGet, history, nil)
+	w.deed("read the history before event 0", http.MethodGet, history+"?before=0", nil)
 	w.deed("read 1001 events at once", http.MethodGet, history+"?limit=1001", nil)
 	w.deed("read the history since teatime", http.MethodGet, history+"?since=teatime", nil)
 }
@@ -98,19 +100,40 @@ func (w *world) events(by *caller, parameters ...string) (events []value) {
 	for pair := range slices.Chunk(parameters, 2) {
 		query.Set(pair[0], pair[1])
 	}
+	cursor := "after"
+	if query.Has("before") {
+		cursor = "before"
+	}
 	for {
 		page := w.get(by, history+"?"+query.Encode())
 		events = append(events, page.at("items").list()...)
 		if page.at("next").raw == nil {
 			return events
 		}
-		query.Set("after", page.text("next"))
+		query.Set(cursor, page.text("next"))
 	}
 }
 
 func (s *historySteps) only(events []value) value {
 	s.require(len(events) == 1, "want one event, but there are %d: %.900s", len(events), fmt.Sprint(events))
 	return events[0]
+}
+
+// readsBackwards ends both readings at one sequence, since a seal may land between them.
+func (s *historySteps) readsBackwards(name string) {
+	by, whole := s.as(name), s.events(s.as("admin"))
+	end := whole[len(whole)-1].number("sequence")
+	for _, filter := range [][]string{
+		{}, {"after", "3"}, {"subject", s.investigation.id}, {"subject", s.parcel.id()}, {"type", "ingest.decided"}, {"actor", "admin"},
+	} {
+		want := slices.DeleteFunc(s.events(by, filter...), func(e value) bool { return e.number("sequence") >= end })
+		s.require(len(want) > 0 || name != "admin", "nothing matches %q", filter)
+		slices.Reverse(want)
+		for _, limit := range []string{"1", "2", "1000"} {
+			got := s.events(by, append(filter, "before", fmt.Sprint(end), "limit", limit)...)
+			s.expectList(fmt.Sprint(filter, " by ", limit), column(got, "id"), column(want, "id"))
+		}
+	}
 }
 
 func (s *historySteps) findsOpening(name string) {

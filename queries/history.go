@@ -52,10 +52,10 @@ type HistoryFilter struct {
 	Since, Until                 *time.Time
 }
 
-// HistoryPage is a run of events, oldest first.
+// HistoryPage is a run of events, in the order that they were asked for.
 type HistoryPage struct {
 	Events []HistoryEvent
-	// Reached is the sequence to go on after, and More says whether there is a reason to yet.
+	// Reached is the sequence to go on from, and More says whether there is a reason to yet.
 	Reached int64
 	More    bool
 }
@@ -143,24 +143,30 @@ func (q *Queries) readSpan(ctx context.Context, p *pager, s span, parked []int64
 			if err != nil {
 				return err
 			}
-			sequence := s.First + record.Revision - s.Revision
-			recorded, _ := events.Decode(record.Stored) // one that does not decode is still history, and is parked
-			if !p.search.matches(recorded, s.Arrival) {
-				p.misses++
-			} else if p.More = len(p.Events) == p.limit || p.bytes >= p.room; p.More {
-				return nil
-			} else if err := p.add(sequence, recorded, slices.Contains(parked, sequence)); err != nil {
+			if err := p.consider(record.Stored, s, parked); err != nil || p.More {
 				return err
-			}
-			p.Reached = sequence
-			if p.More = p.misses >= historyMisses; p.More {
-				return nil
 			}
 		}
 		if p.Reached != from+n-1 {
 			return fmt.Errorf("the log lacks event %d, which the read models place in %s", from+n-1, s.Stream)
 		}
 	}
+	return nil
+}
+
+// consider adds an event of the span if it matches and fits, and sets More when the page is to end.
+func (p *pager) consider(stored events.Stored, s span, parked []int64) error {
+	sequence := s.First + stored.Revision - s.Revision
+	recorded, _ := events.Decode(stored) // one that does not decode is still history, and is parked
+	if !p.search.matches(recorded, s.Arrival) {
+		p.misses++
+	} else if p.More = len(p.Events) == p.limit || p.bytes >= p.room; p.More {
+		return nil
+	} else if err := p.add(sequence, recorded, slices.Contains(parked, sequence)); err != nil {
+		return err
+	}
+	p.Reached = sequence
+	p.More = p.misses >= historyMisses
 	return nil
 }
 
@@ -191,6 +197,8 @@ type search struct {
 	tenant string
 	// types are the stored names that Type stands for.
 	types []string
+	// before, unless it is 0, keeps the search below this sequence and turns it newest first.
+	before int64
 }
 
 func newSearch(by auth.Principal, only HistoryFilter) search {

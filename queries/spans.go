@@ -27,7 +27,7 @@ type spanSearch struct {
 	head   int64
 }
 
-// locate returns the first spans that reach past a sequence, in order.
+// locate returns the first spans that reach past a sequence, in the search's order.
 func (v view) locate(ctx context.Context, s search, after int64, limit int) (found spanSearch, err error) {
 	found.head = v.sequence
 	if after >= v.sequence || (s.Type != "" && len(s.types) == 0) {
@@ -42,11 +42,18 @@ func (v view) locate(ctx context.Context, s search, after int64, limit int) (fou
 			return found, err
 		}
 		found.spans = append(found.spans, arrivals...)
-		slices.SortStableFunc(found.spans, func(a, b span) int { return cmp.Compare(a.From, b.From) })
+		slices.SortStableFunc(found.spans, s.compare)
 		found.spans = found.spans[:min(limit, len(found.spans))]
 	}
 	found.parked, err = column[int64](ctx, v, `SELECT sequence FROM parked WHERE sequence > $1`, after)
 	return found, err
+}
+
+func (s search) compare(a, b span) int {
+	if s.before != 0 {
+		return cmp.Compare(b.To, a.To)
+	}
+	return cmp.Compare(a.From, b.From)
 }
 
 // appends returns the conditions on the alias a that hold for a whole append.
@@ -93,6 +100,10 @@ func (v view) appendSpans(ctx context.Context, s search, after int64, limit int)
 		f.and(from + " <= " + to)
 	}
 	f.and(order+" >= ? AND a.first + "+to+" > ?", start, after)
+	if s.before != 0 {
+		f.and(order+" < ? AND a.first + "+from+" < ?", s.before, s.before)
+		order += " DESC"
+	}
 	sql := "SELECT a.stream, a.first, a.revision, a.first + " + from + ", a.first + " + to + ", false FROM " + tables +
 		f.where() + "ORDER BY " + order + " LIMIT " + args.add(limit)
 	return all[span](ctx, v, sql, f.args...)
@@ -122,11 +133,16 @@ func (v view) arrivalSpans(ctx context.Context, s search, after int64, limit int
 	}
 	f := s.appends()
 	f.and("r.sequence > ?", after)
+	order := "r.sequence"
+	if s.before != 0 {
+		f.and("r.sequence < ?", s.before)
+		order += " DESC"
+	}
 	args := arguments(f.args)
 	// The OFFSET keeps the look-up by key apart from the order, which would tempt the planner to walk every arrival.
 	sql := `SELECT a.stream, a.first, a.revision, r.sequence, r.sequence, true
 		FROM (SELECT sequence FROM arrival WHERE key = ANY (` + args.add(keys) + `) OFFSET 0) r
 		CROSS JOIN LATERAL (SELECT * FROM append WHERE first <= r.sequence ORDER BY first DESC LIMIT 1) a` +
-		f.where() + "ORDER BY r.sequence LIMIT " + args.add(limit)
+		f.where() + "ORDER BY " + order + " LIMIT " + args.add(limit)
 	return all[span](ctx, v, sql, args...)
 }

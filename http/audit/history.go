@@ -19,7 +19,7 @@ import (
 func (au *Audit) mountHistory(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/audit/events", Need: auth.AuditRead, Produces: []string{"text/csv"}, Load: api.Export,
-		Tag: "Audit", Summary: "Read the history, oldest first",
+		Tag: "Audit", Summary: "Read the history, oldest first unless before is given",
 	}, au.listEvents)
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/audit/events/stream", Need: auth.AuditRead,
@@ -30,7 +30,7 @@ func (au *Audit) mountHistory(a *api.API) {
 
 type historyJSON struct {
 	Items []eventJSON `json:"items"`
-	Next  *int64      `json:"next" doc:"Pass it as after. Only null marks the end: a page of large events holds fewer than the limit."`
+	Next  *int64      `json:"next" doc:"Pass it as after, or as before if that was given. Only null marks the end: a page of large events holds fewer than the limit."`
 }
 
 type eventJSON struct {
@@ -71,11 +71,20 @@ func (s selection) filter() queries.HistoryFilter {
 
 func (au *Audit) listEvents(c *api.Call, in struct {
 	selection
+	Before *int64 `query:"before" minimum:"1" doc:"Start before this sequence, and list the newest first."`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 	Format string `query:"format" default:"json" enum:"json,csv" doc:"The header Link names the next page of either."`
 },
 ) (historyJSON, error) {
-	page, err := au.Queries.History(c, c.By, in.filter(), in.After, in.Limit)
+	var page queries.HistoryPage
+	var err error
+	cursor := "after"
+	if in.Before == nil {
+		page, err = au.Queries.History(c, c.By, in.filter(), in.After, in.Limit)
+	} else {
+		cursor = "before"
+		page, err = au.Queries.HistoryBefore(c, c.By, in.filter(), in.After, *in.Before, in.Limit)
+	}
 	if err != nil {
 		return historyJSON{}, err
 	}
@@ -83,7 +92,7 @@ func (au *Audit) listEvents(c *api.Call, in struct {
 	if page.More {
 		answer.Next = &page.Reached
 		query := c.Request.URL.Query()
-		query.Set("after", strconv.FormatInt(page.Reached, 10))
+		query.Set(cursor, strconv.FormatInt(page.Reached, 10))
 		c.Writer.Header().Set("Link", "<"+c.Request.URL.EscapedPath()+"?"+query.Encode()+`>; rel="next"`)
 	}
 	if in.Format == "csv" {
