@@ -59,7 +59,7 @@ Feature: An admin and an auditor work in the browser
     When they search "Action" for "investigation.deleted"
     Then they do not see "investigation.created"
     And they see "admin" beside "investigation.deleted"
-    When they press "As it was then"
+    When they press "What changed" and then "Open it as it was before"
     Then they are on the page "Nightjar"
     When they press "Notes"
     Then they see "Seen twice" and "You are looking at the past"

@@ -42,6 +42,18 @@ const heading = () => all("h1", document)[0]?.innerText ?? "";
 const focused = () => (document.activeElement === document.body ? "" : nameOf(document.activeElement));
 const pictures = () => all("[role=img]").map((element) => element.ariaLabel);
 
+const card = (title) => named(all("section h2"), title)?.closest("section");
+// marked are the fields of a comparison in which something is marked: the name, and what is marked on either side.
+const marks = (row, kind) => all(kind, row).map((mark) => plain(mark.innerText)).join(" ");
+const marked = (title) =>
+  all("tbody tr:has(del, ins)", card(title)).map((row) => [plain(row.cells[0].firstChild.innerText), marks(row, "del"), marks(row, "ins")]);
+const side = (title, name) => card(title) && named(all("thead th", card(title)), name)?.innerText;
+function sideBySide() {
+  const [before, after] = ["before", "after"].map((name) => named(all("thead th"), name)?.getBoundingClientRect());
+  const fits = document.documentElement.scrollWidth <= document.documentElement.clientWidth;
+  return !!before && fits && before.top === after.top && before.right <= after.left + 1;
+}
+
 // field chooses from a list, or else makes a field ready for typing over.
 function field(label, choice) {
   const element = named(all("input, textarea, select"), label);
@@ -84,7 +96,7 @@ function brightness() {
 }
 
 // A link to a moment of its own leads out of the tour.
-const links = () => all("a[href^='/ui/']").filter((link) => nameOf(link) !== "as it was then").map((link) => link.getAttribute("href"));
+const links = () => all("a[href^='/ui/']").filter((link) => nameOf(link) !== "what changed").map((link) => link.getAttribute("href"));
 function turnTo(address) {
   history.pushState(null, "", address);
   dispatchEvent(new PopStateEvent("popstate"));

@@ -37,6 +37,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.sightSteps(sc)
 	s.fileSteps(sc)
 	s.tourSteps(sc)
+	s.pastSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

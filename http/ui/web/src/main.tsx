@@ -2,7 +2,8 @@ import { render, type VNode } from "preact";
 import { Account } from "./admin/account";
 import { Admin } from "./admin/admin";
 import { Audit } from "./audit/audit";
-import { PastBanner, TimeControl } from "./audit/time";
+import { ChangePage } from "./audit/change";
+import { Absence, PastBanner, PastSteps, TimeControl } from "./audit/time";
 import { caller, holds, runsInstallation, type Caller } from "./core/api";
 import { words } from "./core/format";
 import { Notices } from "./core/notices";
@@ -43,7 +44,7 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
     case "redteam":
       return id === "runs" && part ? <RunPage key={part} id={part} /> : <RedTeam tab={id} />;
     case "audit":
-      return <Audit tab={id} />;
+      return id === "changes" && /^[1-9]\d{0,14}$/.test(part ?? "") ? <ChangePage sequence={Number(part)} /> : <Audit tab={id} />;
     case "admin":
       return <Admin tab={id} />;
     case "account":
@@ -102,12 +103,16 @@ function Shell({ me }: { me: Caller }): VNode {
         <PastBanner />
         {holds("audit.read") && <TimeControl />}
         {runsInstallation() && <KillSwitch />}
+        <PastSteps />
       </header>
       <main id="content" tabIndex={-1}>
         {asOf() && !holds("audit.read") ? (
           <Empty title="The past is for auditors">This address names an earlier moment. Go back to the present to see the page.</Empty>
         ) : (
-          pageAt(path)
+          <>
+            {pageAt(path)}
+            <Absence />
+          </>
         )}
       </main>
       <Notices />

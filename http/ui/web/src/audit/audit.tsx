@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { dated, download, runsInstallation, useRead, type Actor } from "../core/api";
+import { dated, download, runsInstallation, useRead } from "../core/api";
 import { Link, setParams, useParam, withParams } from "../core/router";
 import { Action } from "../parts/forms";
 import { Badge, Card, Empty, Json, Loaded, Page, Tabs, Time } from "../parts/layout";
 import { PagedTable, Search, Table } from "../parts/table";
+import { ChangeLink } from "./change";
+import type { HistoryPage } from "./history";
 
 export function Audit({ tab }: { tab: string | undefined }): VNode {
   const tabs = { Activity: () => <Activity />, Events: () => <Events />, ...(runsInstallation() && { Proof: () => <Proof /> }) };
@@ -24,21 +26,7 @@ interface Deed {
   target_id: string | null;
 }
 
-const pages: Record<string, string> = {
-  investigation: "/investigations",
-  report: "/reports",
-  rule: "/rules",
-  run: "/redteam/runs",
-  sample: "/samples",
-  analysis: "/samples",
-};
-
 function Activity(): VNode {
-  const pageOf = ({ target_type, target_id, action, sequence }: Deed): string => {
-    const page = pages[target_type ?? ""];
-    // What a deletion is about was last there just before it.
-    return `${page ? `${page}/${target_id}` : "/investigations"}?as_of=${action.endsWith(".deleted") ? sequence - 1 : sequence}`;
-  };
   return (
     <>
       <div class="row filters">
@@ -59,22 +47,12 @@ function Activity(): VNode {
                 {target_type} {target_id.slice(0, 8)}
               </Link>
             ),
-          "": (deed) => <Link to={pageOf(deed)}>As it was then</Link>,
+          "": (deed) => <ChangeLink sequence={deed.sequence} />,
         }}
         empty={<Empty title="Nothing matches">This lists what people and keys did. Events has everything else too.</Empty>}
       />
     </>
   );
-}
-
-interface Event {
-  sequence: number;
-  type: string;
-  time: string;
-  stream: string;
-  actor: Actor;
-  data: unknown;
-  parked?: boolean;
 }
 
 function Events(): VNode {
@@ -88,6 +66,7 @@ function Events(): VNode {
   const path = withParams("/api/audit/events", Object.fromEntries(Object.keys(labels).map((name) => [name, useParam(name)])));
   // The place in this list is kept as the page, so that a new filter starts from the beginning.
   const after = useParam("page");
+  const subject = useParam("subject");
   return (
     <>
       <div class="row filters">
@@ -101,7 +80,7 @@ function Events(): VNode {
           CSV
         </Action>
       </div>
-      <Loaded from={useRead<{ items: Event[]; next: number | null }>(withParams(path, { after, limit: 50 }))}>
+      <Loaded from={useRead<HistoryPage>(withParams(path, { after, limit: 50 }))}>
         {({ items, next }) => (
           <>
             <Table
@@ -115,7 +94,7 @@ function Events(): VNode {
                     <Json label={e.type} of={{ stream: e.stream, data: e.data }} /> {e.parked && <Badge of="parked" />}
                   </>
                 ),
-                "": (e) => <Link to={`/investigations?as_of=${e.sequence}`}>As it was then</Link>,
+                "": (e) => <ChangeLink sequence={e.sequence} subject={subject} />,
               }}
               empty={<Empty title="No event matches">Loosen a filter. An id must be whole.</Empty>}
             />

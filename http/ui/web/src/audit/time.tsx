@@ -1,13 +1,18 @@
 import type { VNode } from "preact";
-import { caller } from "../core/api";
+import { caller, holds, momentServed, useAnswer, useRead } from "../core/api";
 import { when } from "../core/format";
-import { setParams, useParam } from "../core/router";
+import { address, asOf, partsOf, setParams, useParam, usePath } from "../core/router";
 import { Ask, Field } from "../parts/forms";
+import { Empty } from "../parts/layout";
+import { ChangeLink } from "./change";
+import { byWhom, happening, lastStep, momentAfter, nearest, stepFrom, type Direction, type HistoryEvent } from "./history";
+import { routeOf, scopeOf, thingAt, whyAbsent, type Thing } from "./nouns";
+import { Stepper } from "./stepper";
 
 export function TimeControl(): VNode {
   const travel = async ({ time, sequence }: Record<string, string>): Promise<void> => {
     if (!time && !sequence) throw new Error("Give a time or a sequence");
-    setParams({ as_of: sequence || `${time}Z` });
+    setParams({ as_of: sequence ? await momentAfter(Number(sequence)) : `${time}Z` });
   };
   return (
     <Ask label="View as of…" title="Show every page as it was" verb="Show" submit={travel}>
@@ -32,4 +37,60 @@ export function PastBanner(): VNode {
       {moment && <button onClick={() => setParams({ as_of: "" })}>Back to the present</button>}
     </div>
   );
+}
+
+function thingShown(): Thing | undefined {
+  return thingAt(partsOf(address.value), address.value.searchParams);
+}
+
+async function neighbour(direction: Direction): Promise<HistoryEvent | undefined> {
+  if (!asOf()) return undefined;
+  const scope = scopeOf(thingShown());
+  const moment = await momentServed(asOf());
+  if (direction === "next") return nearest("after", moment, scope);
+  const last = await nearest("before", moment + 1, scope);
+  return last && stepFrom(last.sequence, direction, scope);
+}
+
+async function approach(event: HistoryEvent): Promise<() => void> {
+  const moment = await momentAfter(event.sequence);
+  return () => setParams({ as_of: moment });
+}
+
+/** Steps the moment from event to event: on a thing's page through its own events, and elsewhere through all. */
+export function PastSteps(): VNode | null {
+  const [area, tab] = usePath();
+  const thing = thingShown();
+  const stepsItself = area === "audit" && tab === "changes";
+  const wanted = !!asOf() && holds("audit.read") && !stepsItself;
+  const { data } = useAnswer(wanted ? JSON.stringify([asOf(), scopeOf(thing)]) : null, async () => ({
+    event: await lastStep(await momentServed(asOf()), scopeOf(thing)),
+  }));
+  if (!wanted) return null;
+  const event = data?.event;
+  const of = thing ? ` of this ${thing.noun.name}` : "";
+  return (
+    <div class="row steps">
+      <Stepper find={neighbour} approach={approach} />
+      <span role="status">
+        {data && !event && `Before the first event${of}.`}
+        {event && (
+          <>
+            Last event{of}: <strong>{happening(event)}</strong> {byWhom(event)}.{" "}
+            <ChangeLink sequence={event.sequence} subject={thing?.id} />
+          </>
+        )}
+      </span>
+    </div>
+  );
+}
+
+/** Says why the thing that a page is about is not there at the moment that is shown. */
+export function Absence(): VNode | null {
+  address.use();
+  const thing = thingShown();
+  const route = asOf() && thing?.noun.created ? routeOf(thing) : null;
+  const missing = useRead(route).error?.status === 404;
+  const { data } = useAnswer(missing ? `${route} ${asOf()}` : null, async () => whyAbsent(thing!, await momentServed(asOf())));
+  return data ? <Empty title={data} /> : null;
 }

@@ -1,5 +1,6 @@
 // The UI's only door to the server: the public API, with the login's cookie.
 import { useEffect, useState } from "preact/hooks";
+import { capital } from "./format";
 import { address, asOf, withParams } from "./router";
 import { Store } from "./store";
 
@@ -44,7 +45,7 @@ export class Refusal extends Error {
     readonly status: number,
     message: string,
   ) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    super(capital(message));
   }
 
   /** Whether the same request may succeed later. */
@@ -96,6 +97,12 @@ export async function get<T>(path: string): Promise<T> {
   return (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text()) as Promise<T>;
 }
 
+/** The sequence of the moment that an as_of stands for. Any read tells, so this makes a small one. */
+export async function momentServed(as_of: string | number): Promise<number> {
+  const response = await send("GET", withParams("/api/users", { page_size: 1, as_of }));
+  return Number(response.headers.get("X-As-Of-Sequence"));
+}
+
 export async function write<T = unknown>(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<T> {
   const response = await send(method, path, body, headers);
   changed();
@@ -121,24 +128,29 @@ interface ReadOptions<T> {
   present?: boolean;
 }
 
-/** Reads a path, or with null nothing. What was read stays on the screen while it is read again. */
+/** Reads a path, or with null nothing. */
 export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): Reading<T> {
   address.use();
   const url = path === null || options.present ? path : dated(path);
-  const [last, setLast] = useState<Reading<T> & { url: string | null }>({ url });
+  return useAnswer(url, get<T>, options.present || !asOf() ? options.again : undefined);
+}
+
+/** Asks whenever the key changes, or with null not at all. An answer stays on the screen while it is asked for again. */
+export function useAnswer<T>(key: string | null, ask: (key: string) => Promise<T>, again?: ReadOptions<T>["again"]): Reading<T> {
+  const [last, setLast] = useState<Reading<T> & { key: string | null }>({ key });
   useEffect(() => {
     let wanted = true;
     let timer: number | undefined;
     const show = (reading: Reading<T>, wait: number | false | undefined): void => {
       if (!wanted) return;
       // What was read outlasts a passing fault, and with it any form that is open.
-      setLast((before) => (reading.error?.passing && before.url === url ? { ...before, ...reading } : { url, ...reading }));
+      setLast((before) => (reading.error?.passing && before.key === key ? { ...before, ...reading } : { key, ...reading }));
       if (wait) timer = setTimeout(read, wait);
     };
     const read = (): void => {
-      if (url === null) return;
-      get<T>(url).then(
-        (data) => show({ data }, (options.present || !asOf()) && options.again?.(data)),
+      if (key === null) return;
+      ask(key).then(
+        (data) => show({ data }, again?.(data)),
         (error: Refusal) => show({ error }, error.passing && 2000),
       );
     };
@@ -147,8 +159,8 @@ export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): R
       wanted = false;
       clearTimeout(timer);
     };
-  }, [url, changes.use()]);
-  return last.url === url ? last : {};
+  }, [key, changes.use()]);
+  return last.key === key ? last : {};
 }
 
 /** Whether the caller may read with a permission. */

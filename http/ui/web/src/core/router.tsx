@@ -21,8 +21,12 @@ function decode(part: string): string {
 }
 
 /** The parts of the path below /ui. */
+export function partsOf(url: URL): string[] {
+  return url.pathname.slice(base.length).split("/").filter(Boolean).map(decode);
+}
+
 export function usePath(): string[] {
-  return address.use().pathname.slice(base.length).split("/").filter(Boolean).map(decode);
+  return partsOf(address.use());
 }
 
 export type Params = Record<string, string | number | undefined>;
@@ -37,9 +41,10 @@ export function withParams(path: string, params: Params): string {
   return url.pathname + url.search;
 }
 
-/** The address of a page, at the moment that is being shown unless it names its own. */
+/** The address of a page, at the moment that is being shown unless it names its own. An empty as_of names the present. */
 export function href(to: string): string {
-  return to.includes("as_of=") ? base + to : withParams(base + to, { as_of: asOf() });
+  const own = new URL(to, location.origin).searchParams.get("as_of");
+  return withParams(base + to, { as_of: own ?? asOf() });
 }
 
 function visit(url: string, replace: boolean): void {

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { ChangeLink } from "../audit/change";
 import { caller, dated, download, holds, may, useNames, useRead, write, type Actor } from "../core/api";
 import { count } from "../core/format";
 import { job, tell } from "../core/notices";
@@ -99,7 +100,7 @@ function Timeline({ record, path }: Case): VNode {
         Time: (item) => <Time at={item.timestamp} />,
         Who: (item) => item.actor.name,
         What: (item) => item.summary,
-        "": (item) => holds("audit.read") && <Link to={`/investigations/${record.id}?as_of=${item.sequence}`}>As it was then</Link>,
+        "": (item) => holds("audit.read") && <ChangeLink sequence={item.sequence} subject={record.id} />,
       }}
       empty={<Empty title="Nothing has happened yet" />}
     />

@@ -2,7 +2,7 @@ import { Fragment, type ComponentChildren, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Reading } from "../core/api";
 import { when, words } from "../core/format";
-import { asOf, Link } from "../core/router";
+import { Link } from "../core/router";
 
 interface Parent {
   children?: ComponentChildren;
@@ -87,8 +87,7 @@ export function Loaded<T>(props: { from: Reading<T>; children: (data: T) => Comp
     <>
       {error && (
         <p class="problem" role="alert">
-          {error.message}. {error.status === 404 && asOf() && "It did not exist at the moment that is shown."}
-          {error.passing && "Trying again…"}
+          {error.message}. {error.passing && "Trying again…"}
         </p>
       )}
       {data !== undefined ? <>{props.children(data)}</> : !error && <p class="loading">Loading…</p>}
@@ -113,7 +112,7 @@ const tones: Record<string, string[]> = {
   ],
   bad: ["failed", "killed", "critical", "high", "refuted", "malicious", "undetected", "open gap", "regressed", "red", "rejected", "parked"],
   warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated"],
-  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate"],
+  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed"],
 };
 
 /** A status, in the colour that its word always has. */

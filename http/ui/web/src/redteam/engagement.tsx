@@ -6,18 +6,9 @@ import { Link } from "../core/router";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Empty, Loaded, Time } from "../parts/layout";
 import { Table } from "../parts/table";
-import { v1 } from "./types";
+import { v1, type EngagementStatus } from "./types";
 
 const engage = `${v1}/engage`;
-
-interface Status {
-  phase2_config_enabled: boolean;
-  phase2_unlock_env_set: boolean;
-  token_active: boolean;
-  token_expires_at: string | null;
-  kill_switch_active: boolean;
-  kill_key_required: boolean;
-}
 
 /** The API's refusal of a key names a header, which nobody at the form has seen. */
 function setSwitch<T>(method: string, key = "", body?: unknown): Promise<T> {
@@ -36,7 +27,7 @@ async function kill({ reason, key }: Record<string, string>): Promise<void> {
 
 /** It acts on the present whatever moment the page shows, and is there even when its status cannot be read. */
 export function KillSwitch(): VNode {
-  const { data } = useRead<Status>(`${engage}/status`, { present: true, again: () => 5000 });
+  const { data } = useRead<EngagementStatus>(`${engage}/status`, { present: true, again: () => 5000 });
   const controls = holds("engagement.control") && !caller.value?.read_only;
   const key = data?.kill_key_required !== false && (
     <Field name="key" label={data ? "Kill key" : "Kill key, if one is set"} type="password" required={!!data} />
@@ -76,6 +67,10 @@ function Gate(props: { title: string; open: boolean; actions?: ComponentChildren
   );
 }
 
+function Assumed(): VNode {
+  return <strong>This is today's setting: the history has no record of it that early.</strong>;
+}
+
 function authorize({ operator, minutes }: Record<string, string>): Promise<unknown> {
   return write("POST", `${engage}/authorize`, { operator, duration_minutes: Number(minutes) });
 }
@@ -96,14 +91,14 @@ export function Engagement(): VNode {
   return (
     <div class="stack">
       <p class="about">A gated technique runs only while all three gates are open. They are checked before every step.</p>
-      <Loaded from={useRead<Status>(`${engage}/status`, { again: () => 5000 })}>
+      <Loaded from={useRead<EngagementStatus>(`${engage}/status`, { again: () => 5000 })}>
         {(status) => (
           <div class="columns">
             <Gate title="1. The flag" open={status.phase2_config_enabled}>
-              The operator starts the server with <code>--redteam-phase2</code>.
+              The operator starts the server with <code>--redteam-phase2</code>. {status.gates_assumed && <Assumed />}
             </Gate>
             <Gate title="2. The variable" open={status.phase2_unlock_env_set}>
-              The operator sets <code>REDTEAM_PHASE2_UNLOCK</code>.
+              The operator sets <code>REDTEAM_PHASE2_UNLOCK</code>. {status.gates_assumed && <Assumed />}
             </Gate>
             <Gate
               title="3. The token"

@@ -31,6 +31,17 @@ export interface Run {
   queued_at: string;
 }
 
+export interface EngagementStatus {
+  phase2_config_enabled: boolean;
+  phase2_unlock_env_set: boolean;
+  token_active: boolean;
+  token_expires_at: string | null;
+  kill_switch_active: boolean;
+  kill_key_required: boolean;
+  /** The moment is before any record of gates 1 and 2, so they are as today. */
+  gates_assumed?: boolean;
+}
+
 export interface Detection {
   kind: "rule" | "alert";
   id: string;
