@@ -21,6 +21,7 @@ import (
 func (s *site) sketched(tenant string, all ...similarity.Sketches) (ids []string) {
 	err := pgx.BeginFunc(s.Context(), s.pool, func(tx pgx.Tx) error {
 		var sequence int64
+		must(tx.Exec(s.Context(), `SET LOCAL custody.moment = 0`))
 		if err := tx.QueryRow(s.Context(), `SELECT count(*) FROM analysis`).Scan(&sequence); err != nil {
 			return err
 		}
