@@ -61,7 +61,7 @@ type CorrelationLinked struct {
 	Link
 	ObjectID   string `json:"object_id"`
 	ObjectType string `json:"object_type"`
-	// NodeID is the node that led to it, and Reason is how: name, value, range or neighbour.
+	// NodeID is the node that led to it, and Reason is how: name, value, range (which is anything that covers it), hosted or neighbour.
 	NodeID string `json:"node_id"`
 	Reason string `json:"reason"`
 }

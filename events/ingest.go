@@ -46,6 +46,8 @@ type IngestRequested struct {
 	Producer        string `json:"producer"`
 	// OnlyOwnOf is the sending user, if they may update only their own investigations.
 	OnlyOwnOf string `json:"only_own_of,omitempty"`
+	// Typed is set if the body is one object that a user wrote by hand.
+	Typed bool `json:"typed,omitzero"`
 }
 
 // Type implements [Event].

@@ -14,6 +14,7 @@ var registry = index(
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
 	hypothesisEvents, noteEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 	sampleEvents, analysisEvents, ruleEvents,
+	allowlistEvents, objectEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )
 

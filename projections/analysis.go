@@ -15,12 +15,12 @@ func (b *batch) analysis(e event) {
 	switch d := e.Event.(type) {
 	case events.SampleAccepted:
 		b.exec(`INSERT INTO analysis (id, sequence, submitted_at, tenant, sha256, sha1, md5, size, name, mime, decision, priority, timeout, submitter,
-				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages)
+				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages, lower_name)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb)`,
+				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb, $25)`,
 			d.AnalysisID, e.Sequence, e.Time, e.Tenant, d.SHA256, d.SHA1, d.MD5, d.Size, d.Name, d.MIME, d.Decision, d.Priority, d.TimeoutSeconds, d.Submitter,
 			d.ParentID, d.Notes, d.Reputation.Verdict, d.Reputation.Detections, d.Reputation.Engines, d.Reputation.LastSeen, d.Signatures.Rules, d.Signatures.Alarming,
-			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage))
+			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name))
 	case events.SampleTagged:
 		b.exec(`INSERT INTO analysis_tag VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (analysis, investigation_id) DO UPDATE
 			SET sequence = $3, link_type = $4, tenant_label = $5, only_own_of = $6`,

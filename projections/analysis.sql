@@ -18,6 +18,7 @@ CREATE TABLE analysis (
     sha1         text NOT NULL,
     md5          text NOT NULL,
     name         text NOT NULL,
+    lower_name   text NOT NULL,
     mime         text NOT NULL,
     decision     text NOT NULL,
     submitter    text NOT NULL,

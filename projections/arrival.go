@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sort"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -23,8 +25,12 @@ type arrival struct {
 	decision events.IngestDecided
 	object   *stix.Object
 	key      rowkey.Key
+	// restriction is what its own content says of its TLP.
+	restriction stix.Restriction[rowkey.Key]
 	// moment is that of its append.
 	moment int64
+	// derived is set if Custody or a user wrote the object.
+	derived bool
 }
 
 func (b *batch) gatherArrival(ctx context.Context, e event, decision events.IngestDecided) (err error) {
@@ -40,7 +46,9 @@ func (b *batch) gatherArrival(ctx context.Context, e event, decision events.Inge
 		if a.object, err = stix.Parse(body); err != nil {
 			return fmt.Errorf("parse the object: %w", err)
 		}
+		level, unresolved := a.object.Marking()
 		a.key = rowkey.Of(e.Tenant, a.object.ID())
+		a.restriction = stix.Restriction[rowkey.Key]{Level: level, Markings: rowkey.All(e.Tenant, unresolved)}
 	}
 	b.arrivals = append(b.arrivals, a)
 	if b.blobBytes > blobBytesHeld {
@@ -62,7 +70,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 	rows := bulkRows{
 		arrivals:    table{name: "arrival", columns: arrivalColumns},
 		references:  table{name: "reference", columns: []string{"target", "source", "version", "property"}},
-		observables: table{name: "observable", columns: []string{"value", "key", "version", "network"}},
+		observables: table{name: "observable", columns: observableColumns},
 		objects:     table{name: "object", columns: objectColumns},
 	}
 	current, gathered := b.moment, b.arrivals
@@ -89,14 +97,17 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 	var filed filings
 	positions := taxiiPositions{naming: map[rowkey.Key][]int64{}}
 	for _, a := range arrivals {
+		var digest [16]byte
+		var before, version int64
+		if a.object != nil {
+			a.derived, digest, before = objects.derivedIngests[a.decision.IngestID], a.object.Digest(), objects.current(a.key)
+			version = objects.addVersion(&a, digest)
+		}
 		row, err := a.receiptRow()
 		if err != nil {
 			return err
 		}
 		if a.object != nil {
-			digest := a.object.Digest()
-			before := objects.current(a.key)
-			version := objects.addVersion(a, digest)
 			positions.record(a, version, before, objects.current(a.key))
 			row = append(row, version)
 			if version == a.Sequence {
@@ -170,19 +181,37 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 	for _, ref := range a.object.Refs() {
 		references.add(rowkey.Of(a.Tenant, ref.Target), a.key, a.Sequence, stix.Printable(ref.Property))
 	}
-	for _, value := range a.object.Values() {
-		var network any
-		if prefix, ok := value.Prefix(); ok {
-			network = prefix.Masked()
-		}
-		observables.add(rowkey.Of(a.Tenant, value.Text), a.key, a.Sequence, network)
+	if held := a.object.Held(); len(held) > 0 {
+		a.indexValues(held, observables)
 	}
 	for _, name := range a.object.Names() {
-		observables.add(rowkey.OfName(a.Tenant, name), a.key, a.Sequence, nil)
+		key := rowkey.OfName(a.Tenant, name)
+		observables.add(a.Sequence, nil, nil, a.key, false, false, false, false, key[:], nil, nil, nil)
 	}
 	if a.object.Type() == "marking-definition" {
 		b.exec(`INSERT INTO marking VALUES ($1, $2, $3) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
 			a.key, int16(a.object.Defines()), a.Sequence)
+	}
+}
+
+var observableColumns = []string{
+	"version", "valid_from", "valid_until", "key", "actionable", "benign", "reserved", "unproven", "value", "kind", "text", "network",
+}
+
+func (a arrival) indexValues(all []stix.Held, observables *table) {
+	prefix := rowkey.OfValues(a.Tenant)
+	for _, held := range all {
+		var indicated value.Indicated
+		if held.Actionable {
+			indicated = a.object.Indicates(held.Value, stix.Standing{Derived: true})
+		}
+		var network any
+		if addresses, ok := held.Prefix(); ok {
+			network = addresses
+		}
+		observables.add(a.Sequence, nullIfZero(indicated.From), nullIfZero(indicated.Until), a.key,
+			held.Actionable, indicated.Benign, indicated.IsReserved(), indicated.Unproven,
+			held.AppendKey(prefix), string(held.Kind), held.Text, network)
 	}
 }
 

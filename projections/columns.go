@@ -1,5 +1,7 @@
 package projections
 
+import "time"
+
 // columns gathers rows for one statement that unnests them. What every event
 // writes goes this way: starting a statement costs Postgres more than a small row does.
 type columns [][]any
@@ -24,4 +26,11 @@ func (b *batch) execColumns(c *columns, sql string) {
 	}
 	b.exec(sql, args...)
 	*c = nil
+}
+
+func nullIfZero(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return t
 }

@@ -3,6 +3,8 @@ package projections
 import (
 	"strings"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/correlate"
 	"github.com/custody/custody/internal/intel/stix"
@@ -24,20 +26,32 @@ func (b *batch) graph(e event) {
 
 func (b *batch) insertSeed(e event, investigation string, ordinal int, stored events.Seed) {
 	s := correlate.Seed{Kind: stored.Type, Value: stored.Value}
-	lookup := rowkey.Of(e.Tenant, s.Value)
-	if s.Kind == correlate.STIXID {
-		lookup = rowkey.Of(e.Tenant, strings.ToLower(s.Value))
-	} else if s.Named() {
-		lookup = rowkey.OfName(e.Tenant, stix.FoldName(s.Value))
-	}
-	var address any
-	if one, ok := s.Address(); ok {
-		address = one
+	var (
+		lookups                  = [][]byte{}
+		spanEnd, address, object any
+	)
+	switch held, prefix := s.Held(), rowkey.OfValues(e.Tenant); {
+	case s.Kind == correlate.STIXID:
+		object = rowkey.Of(e.Tenant, strings.ToLower(s.Value))
+	case s.Named():
+		name := rowkey.OfName(e.Tenant, stix.FoldName(s.Value))
+		lookups = [][]byte{name[:], held.AppendKey(prefix)}
+	default:
+		for _, coverer := range held.Coverers() {
+			lookups = append(lookups, coverer.AppendKey(prefix))
+		}
+		if network, ok := held.Host().Network(); ok {
+			address = network
+		}
+		if held.Kind == value.Domain {
+			_, spanEnd = held.Span(prefix)
+		}
 	}
 	nodeType, _, _ := strings.Cut(stored.NodeID, "--")
-	b.exec(`INSERT INTO seed (investigation, key, ordinal, time, lookup, address, tenant, id, type, kind, value)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		investigation, rowkey.Of(e.Tenant, stored.NodeID), ordinal, e.Time, lookup, address, e.Tenant, stored.NodeID, nodeType, s.Kind, s.Value)
+	b.exec(`INSERT INTO seed (investigation, key, ordinal, time, lookups, span_end, address, object, tenant, id, type, kind, value)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		investigation, rowkey.Of(e.Tenant, stored.NodeID), ordinal, e.Time, lookups, spanEnd, address, object,
+		e.Tenant, stored.NodeID, nodeType, s.Kind, s.Value)
 }
 
 func (b *batch) correlate(e event, d events.CorrelationLinked) {

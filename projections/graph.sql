@@ -5,9 +5,13 @@ CREATE TABLE seed (
     key      uuid,
     ordinal  integer NOT NULL,
     time     timestamptz NOT NULL,
-    -- What to find in observable.value, and for an address, in observable.network. For a STIX id, the key of its lower case.
-    lookup   uuid NOT NULL,
-    address  inet,
+    -- What to find in observable.value: itself, then what covers it. For a domain, the end of the span that holds its URLs.
+    lookups  bytea[] NOT NULL,
+    span_end bytea,
+    -- What to find in observable.network.
+    address  cidr,
+    -- For a STIX id, the key of its lower case.
+    object   uuid,
     -- A name that has been found needs no node of its own: the object that bears it is the node.
     found    boolean NOT NULL DEFAULT false,
     tenant   text NOT NULL,

@@ -24,7 +24,7 @@ CREATE TABLE arrival (
     relation      text,
     source        uuid,
     target        uuid,
-    -- Hashes of the words of the name and description.
+    -- Hashes of the words that it is found by.
     words         bigint[],
     -- As level, markings and modified in object, but of this version alone.
     own_level     smallint,
@@ -67,7 +67,10 @@ CREATE TABLE object (
     modified text NOT NULL,
     undated  boolean NOT NULL,
     -- Its own origin: empty if it claims none, NULL if the claim is unknown, which bars automatic links.
-    origin   text
+    origin   text,
+    -- As in stix.Standing.
+    revoked  boolean NOT NULL,
+    derived  boolean NOT NULL
 );
 CREATE INDEX read_objects ON object (tenant, first);
 CREATE INDEX read_objects_of_type ON object (tenant, type, first);
@@ -90,11 +93,21 @@ COMMENT ON TABLE reference IS 'added at version';
 CREATE INDEX read_references ON reference (target);
 
 CREATE TABLE observable (
-    value   uuid   NOT NULL,
-    key     uuid   NOT NULL,
-    version bigint NOT NULL,
+    version     bigint NOT NULL,
+    valid_from  timestamptz,
+    valid_until timestamptz,
+    key         uuid   NOT NULL,
+    -- The rest of value.Indicated, on a value that is actionable. Unproven holds while the object is derived.
+    actionable  boolean NOT NULL,
+    benign      boolean NOT NULL,
+    reserved    boolean NOT NULL,
+    unproven    boolean NOT NULL,
+    -- The key that intel/value gives it, or storage/rowkey of an object's name, which has no kind and no text.
+    value       bytea NOT NULL,
+    kind        text,
+    text        text,
     -- Set where the value is an address range.
-    network cidr
+    network     cidr
 );
 COMMENT ON TABLE observable IS 'added at version';
 CREATE INDEX read_values ON observable (value);

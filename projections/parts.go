@@ -29,6 +29,8 @@ const workspacePart = "workspace"
 var parts = []part{
 	{"log", 1, []string{"checkpoint", "history", "ledger"}, func(*batch, event) {}},
 	{workspacePart, 1, []string{"ingest", "object", "taxii", "investigation", "evidence", "graph", "timeline"}, (*batch).workspace},
+	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
+	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},
 	{"user", 1, []string{"user"}, (*batch).user},
 	{"token", 1, []string{"token"}, (*batch).token},

@@ -1,14 +1,20 @@
 package projections
 
-import "github.com/custody/custody/events"
+import (
+	"slices"
+	"strings"
+
+	"github.com/custody/custody/events"
+)
 
 func (b *batch) rule(e event) {
 	audit := func(id, action string, version int, changes []string) {
 		b.exec(`INSERT INTO rule_audit VALUES ($1, $2, $3, $4, $5, $6, $7)`, id, e.Sequence, e.Time, version, action, e.Actor.ID, changes)
 	}
 	save := func(id string, v events.RuleVersion) {
-		b.exec(`INSERT INTO rule_version VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-			id, v.Version, v.Name, v.Description, v.Engine, v.Body, v.Severity, v.Author, v.Tags, v.Techniques, v.Diagnostics)
+		b.exec(`INSERT INTO rule_version VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+			id, v.Version, v.Name, v.Description, v.Engine, v.Body, v.Severity, v.Author, v.Tags, v.Techniques, v.Diagnostics,
+			strings.ToLower(strings.Join(slices.Concat([]string{v.Name, v.Description}, v.Tags, v.Techniques), "\n")))
 	}
 	retire := func(id string) {
 		b.exec(`UPDATE rule_activation SET until = $2 WHERE rule = $1 AND until IS NULL`, id, e.Sequence)

@@ -28,6 +28,8 @@ CREATE TABLE rule_version (
     tags        text[],
     techniques  text[],
     diagnostics json,
+    -- What a search looks through: the name, the description, the tags and the techniques.
+    lower_text  text NOT NULL,
     PRIMARY KEY (rule, version)
 );
 

@@ -20,7 +20,7 @@ func (b *batch) taxii(e event) {
 	if d, ok := e.Event.(events.IngestRequested); ok {
 		// A body that was sent has a stream of its own. Custody asks for its own on the stream of their cause.
 		sent := strings.HasPrefix(e.Stream, events.IngestStream(""))
-		b.exec(`INSERT INTO provenance VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, d.IngestID, d.Entries, !sent)
+		b.exec(`INSERT INTO provenance VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, d.IngestID, d.Entries, !sent, !sent || d.Typed)
 	}
 }
 
@@ -62,9 +62,7 @@ func (p *taxiiPositions) record(a arrival, version, before, current int64) {
 	if !fresh {
 		return
 	}
-	_, unresolved := a.object.Marking()
-	for _, id := range unresolved {
-		marking := rowkey.Of(a.Tenant, id)
+	for _, marking := range a.restriction.Markings {
 		p.naming[marking] = append(p.naming[marking], version)
 	}
 	if a.object.Type() == "marking-definition" {
@@ -119,10 +117,9 @@ var taxiiColumns = []string{"own_level", "own_markings", "own_modified", "dated"
 
 // withTAXIIColumns adds what decides to whom a version is served, and under which name.
 func (a arrival) withTAXIIColumns(row []any) []any {
-	level, unresolved := a.object.Marking()
 	var markings, dated any
-	if len(unresolved) > 0 {
-		markings = rowkey.All(a.Tenant, unresolved)
+	if len(a.restriction.Markings) > 0 {
+		markings = a.restriction.Markings
 	}
 	modified := a.object.Modified()
 	if modified == "" {
@@ -133,7 +130,7 @@ func (a arrival) withTAXIIColumns(row []any) []any {
 		dated = at.UTC().Format("2006-01-02T15:04:05.999999")
 	}
 	origin, _ := a.object.Origin()
-	return append(row, int16(level), markings, modified, dated, specVersion(a.object),
+	return append(row, int16(a.restriction.Level), markings, modified, dated, specVersion(a.object),
 		slices.Contains([]stix.Origin{stix.Sandbox, stix.RedTeam, stix.Platform}, origin), origin == stix.Sandbox && unproven(a.object))
 }
 

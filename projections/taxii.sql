@@ -42,5 +42,7 @@ CREATE TABLE waiting (
 CREATE TABLE provenance (
     ingest     uuid PRIMARY KEY,
     entries    integer NOT NULL,
-    by_custody boolean NOT NULL
+    by_custody boolean NOT NULL,
+    -- Custody wrote it, or a user did by hand.
+    derived    boolean NOT NULL
 );

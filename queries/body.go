@@ -3,6 +3,8 @@ package queries
 import (
 	"context"
 	"encoding/binary"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Body is an object's JSON as a list selects it. A page of large objects could be gigabytes,
@@ -17,13 +19,26 @@ const largeAtOnce = 2
 
 // Whole returns the JSON. It needs no fence, since an arrival never changes.
 func (q *Queries) Whole(ctx context.Context, body Body) (whole []byte, err error) {
-	if len(body) == 0 || body[0] != 0 {
+	if !body.isReference() {
 		return body, nil
 	}
 	if err := q.largeReads.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer q.largeReads.Release(1)
-	err = q.pool.QueryRow(ctx, `SELECT body FROM arrival WHERE sequence = $1`, binary.BigEndian.Uint64(body)).Scan(&whole)
+	whole, err = body.whole(ctx, q.pool)
 	return whole, asFault(err)
+}
+
+func (b Body) isReference() bool { return len(b) > 0 && b[0] == 0 }
+
+func (b Body) whole(ctx context.Context, from interface {
+	QueryRow(context.Context, string, ...any) pgx.Row
+},
+) (whole []byte, err error) {
+	if !b.isReference() {
+		return b, nil
+	}
+	err = from.QueryRow(ctx, `SELECT body FROM arrival WHERE sequence = $1`, binary.BigEndian.Uint64(b)).Scan(&whole)
+	return whole, err
 }

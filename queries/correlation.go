@@ -3,6 +3,8 @@ package queries
 import (
 	"context"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/casework/correlate"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/fault"
@@ -47,17 +49,19 @@ func (v view) matches(ctx context.Context, seeds, objects string, args ...any) (
 		correlate.Object
 		Recorded bool
 	}](ctx, v, `
-		SELECT s.investigation::text, s.id, CASE WHEN named THEN 'name' WHEN m.exact THEN 'value' ELSE 'range' END,
+		SELECT s.investigation::text, s.id, CASE WHEN named THEN 'name' ELSE ('{value,range,hosted}'::text[])[m.reason] END,
 		       n.id, n.type, n.label, n.origin, n.filed,
 		       CASE WHEN named THEN n.filed AND s.found WHEN m.key = s.key THEN n.filed
 		            ELSE EXISTS (SELECT FROM correlation WHERE (investigation, source, target) = (s.investigation, s.key, m.key)) END
 		FROM seed s
 		CROSS JOIN LATERAL (SELECT s.kind IN ('cve', 'technique', 'name', 'stix_id') AS named) kind
 		CROSS JOIN LATERAL (
-			SELECT key, bool_or(exact) AS exact FROM (
-				SELECT key, version, true AS exact FROM observable WHERE value = s.lookup
-				UNION ALL SELECT key, version, false FROM observable WHERE network >> s.address
-				UNION ALL SELECT key, version, true FROM object WHERE key IN (s.key, s.lookup)
+			SELECT key, min(reason) AS reason FROM (
+				SELECT key, version, CASE WHEN n = 1 THEN 1 ELSE 2 END AS reason
+				FROM unnest(s.lookups) WITH ORDINALITY l (lookup, n), LATERAL (SELECT * FROM observable WHERE value = lookup OFFSET 0) o
+				UNION ALL SELECT key, version, 2 FROM observable WHERE network >> s.address
+				UNION ALL SELECT key, version, 3 FROM observable o WHERE value > s.lookups[1] AND value < s.span_end AND o.kind = 'url'
+				UNION ALL SELECT key, version, 1 FROM object WHERE key IN (s.key, s.object)
 			) held WHERE version = (SELECT version FROM object WHERE key = held.key) GROUP BY key) m
 		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
 		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
@@ -81,7 +85,7 @@ func (q *Queries) Neighbours(ctx context.Context, tenant, id string, nodeIDs []s
 		if err != nil {
 			return nil, err
 		}
-		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, neighbourKeys.nodes, neighbourKeys.kinds, neighbourKeys.keys)
+		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, neighbourKeys.nodes, neighbourKeys.kinds, neighbourKeys.keys, neighbourKeys.values)
 		findings := make([]correlate.Finding, len(rows))
 		for n, row := range rows {
 			findings[n] = correlate.Finding{InvestigationID: id, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object}
@@ -108,12 +112,12 @@ type neighbourRow struct {
 var neighboursSQL = `
 	SELECT lead.node, p.reason, n.id, n.type, n.label, n.origin, n.filed,
 	       coalesce(r.id, ''), coalesce(r.label, ''), coalesce(r.origin, ''), coalesce(r.filed, false)
-	FROM unnest($2::text[], $3::text[], $4::uuid[]) AS lead (node, kind, key)
+	FROM unnest($2::text[], $3::text[], $4::uuid[], $5::bytea[]) AS lead (node, kind, key, value)
 	CROSS JOIN LATERAL (
 		SELECT lead.key, NULL::uuid AS relationship, 'neighbour' AS reason WHERE lead.kind = 'reference'
 		UNION
 		SELECT key, NULL, 'value' FROM observable held
-		WHERE lead.kind = 'value' AND value = lead.key AND version = (SELECT version FROM object WHERE key = held.key)
+		WHERE lead.kind = 'value' AND held.value = lead.value AND version = (SELECT version FROM object WHERE key = held.key)
 		UNION
 		SELECT CASE WHEN a.relation IS NULL THEN ref.source WHEN a.source = lead.key THEN a.target ELSE a.source END,
 		       CASE WHEN a.relation IS NOT NULL THEN ref.source END, 'neighbour'
@@ -131,6 +135,7 @@ var neighboursSQL = `
 type neighbourKeys struct {
 	nodes, kinds []string
 	keys         []rowkey.Key
+	values       [][]byte
 }
 
 func (v view) neighbourKeys(ctx context.Context, tenant string, nodeIDs []string, byValue bool) (l neighbourKeys, err error) {
@@ -141,16 +146,18 @@ func (v view) neighbourKeys(ctx context.Context, tenant string, nodeIDs []string
 		if err != nil {
 			return l, err
 		}
-		add := func(kind, text string) {
-			l.nodes, l.kinds, l.keys = append(l.nodes, object.ID()), append(l.kinds, kind), append(l.keys, rowkey.Of(tenant, text))
+		add := func(kind, id string, valueKey []byte) {
+			l.nodes, l.kinds = append(l.nodes, object.ID()), append(l.kinds, kind)
+			l.keys, l.values = append(l.keys, rowkey.Of(tenant, id)), append(l.values, valueKey)
 		}
-		add("self", object.ID())
+		add("self", object.ID(), nil)
 		for _, ref := range object.Refs() {
-			add("reference", ref.Target)
+			add("reference", ref.Target, nil)
 		}
-		if byValue {
-			for _, value := range object.Values() {
-				add("value", value.Text)
+		for _, held := range object.Held() {
+			// Two files that are both called update.exe have nothing in common.
+			if byValue && held.Kind != value.Name {
+				add("value", "", held.AppendKey(rowkey.OfValues(tenant)))
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 // Dossier returns all that an investigation holds, from one snapshot. The caller has checked the reader's rights.
 func (q *Queries) Dossier(ctx context.Context, tenant, id string) (dossier.Dossier, error) {
-	return read(ctx, q, tenant, func(v view) (dossier.Dossier, error) { return v.dossier(ctx, tenant, id) })
+	return read(ctx, q, tenant, func(v view) (dossier.Dossier, error) { return q.dossier(ctx, v, tenant, id) })
 }
 
 // ReadableDossier is [Queries.Dossier] for a caller who may read the investigation.
@@ -23,11 +23,11 @@ func (q *Queries) ReadableDossier(ctx context.Context, by auth.Principal, id str
 		if err := v.mayRead(ctx, by, id); err != nil {
 			return dossier.Dossier{}, err
 		}
-		return v.dossier(ctx, by.Tenant, id)
+		return q.dossier(ctx, v, by.Tenant, id)
 	})
 }
 
-func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier, err error) {
+func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dossier.Dossier, err error) {
 	head, err := one[struct {
 		Title, Description, Status, Owner string
 		CampaignIDs                       []string
@@ -42,6 +42,10 @@ func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier
 	d = dossier.Dossier{
 		ID: id, Tenant: tenant, Title: head.Title, Description: head.Description, Status: head.Status, Owner: head.Owner,
 		CampaignIDs: head.CampaignIDs, CreatedAt: head.CreatedAt.UTC(), UpdatedAt: head.UpdatedAt.UTC(), Sequence: v.sequence,
+		Workspace: q.Workspace(tenant, id),
+	}
+	if d.Allowlist, err = q.allowlist(ctx, v, tenant); err != nil {
+		return dossier.Dossier{}, err
 	}
 	// Each part may rest on those before it.
 	for _, part := range []func(context.Context, *dossier.Dossier) error{
@@ -57,9 +61,9 @@ func (v view) dossier(ctx context.Context, tenant, id string) (d dossier.Dossier
 // dossierItems sorts before it joins the bodies, and the LIMITs keep each join a look-up, whatever the statistics.
 func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) {
 	d.Items, err = all[dossier.Item](ctx, v, `
-		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at
+		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, o.revoked, o.derived
 		FROM (SELECT * FROM evidence WHERE investigation = $1 ORDER BY sequence, key) e
-		CROSS JOIN LATERAL (SELECT version, level, markings FROM object WHERE key = e.key LIMIT 1) o
+		CROSS JOIN LATERAL (SELECT version, level, markings, revoked, derived FROM object WHERE key = e.key LIMIT 1) o
 		CROSS JOIN LATERAL (SELECT label, body FROM arrival WHERE sequence = o.version LIMIT 1) a
 		ORDER BY e.sequence, e.key`, d.ID)
 	for i := range d.Items {

@@ -19,6 +19,7 @@ type Evidence struct {
 	FiledAt    time.Time
 	// CampaignIDs are the investigation's.
 	CampaignIDs []string
+	TLP         stix.TLP
 }
 
 // Credibility is the link's confidence on the admiralty scale: 1 is confirmed, 5 improbable, and 6 cannot be judged.
@@ -33,7 +34,8 @@ const evidenceColumns = "origin, link_type, confidence, filed_at"
 
 // evidenceView selects an [Evidence] from the alias e, for the investigation $1.
 const evidenceView = `SELECT (SELECT ` + bodyColumn + ` FROM arrival WHERE sequence = (SELECT version FROM object WHERE key = e.key)), ` +
-	evidenceColumns + `, (SELECT campaign_ids FROM investigation WHERE id = $1) FROM `
+	evidenceColumns + `, (SELECT campaign_ids FROM investigation WHERE id = $1),
+	(SELECT ` + levelColumn + ` FROM object o WHERE key = e.key) FROM `
 
 // inInvestigation goes with a look-up of evidence by key. Unlike an equality it cannot be
 // answered from an index, so stale statistics cannot turn the look-up into a scan of the investigation.

@@ -23,7 +23,7 @@ func (q *Queries) NewSources(ctx context.Context) ([]exercise.Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := v.addTechniques(ctx, sources, keys); err != nil {
+		if _, err := v.addTechniques(ctx, sources, keys); err != nil {
 			return nil, err
 		}
 		feeds, err := all[exercise.Source](ctx, v, `SELECT source_type, source_id, name, technique_ids FROM feed`)
@@ -68,7 +68,9 @@ func (v view) sources(ctx context.Context) (sources []exercise.Source, keys []ro
 }
 
 // addTechniques follows each source's current uses relationships. A target that is not in the workspace counts if it has ATT&CK's own id.
-func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys []rowkey.Key) error {
+// It returns the name of each technique.
+func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys []rowkey.Key) (map[string]string, error) {
+	names := map[string]string{}
 	var (
 		n            int
 		uses, target []byte
@@ -77,7 +79,7 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 		SELECT s.n, a.body, (SELECT t.body FROM object o JOIN arrival t ON t.sequence = o.version WHERE o.key = a.target AND o.type = 'attack-pattern')
 		FROM unnest($1::uuid[]) WITH ORDINALITY AS s (key, n)
 		JOIN reference r ON r.target = s.key AND r.property = 'source_ref'
-		JOIN object current ON current.key = r.source AND current.version = r.version
+		JOIN object current ON current.key = r.source AND current.version = r.version AND NOT current.revoked
 		JOIN arrival a ON a.sequence = r.version AND a.relation = 'uses'`, keys)
 	_, err := pgx.ForEachRow(rows, []any{&n, &uses, &target}, func() error {
 		var id string
@@ -85,13 +87,17 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 			id = attack.OfSTIXID(relationship.Text("target_ref"))
 		} else if pattern := parseUnrevoked(target); relationship != nil && pattern != nil {
 			id = pattern.Technique()
+			names[id] = pattern.Label()
+		}
+		if known, ok := attack.Find(id); ok {
+			names[id] = known.Name
 		}
 		if id != "" {
 			sources[n-1].TechniqueIDs = append(sources[n-1].TechniqueIDs, id)
 		}
 		return nil
 	})
-	return err
+	return names, err
 }
 
 // parseUnrevoked parses an object that has not been revoked.

@@ -5,9 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
-	"github.com/custody/custody/internal/platform/input"
 )
 
 // listedIDs is where an investigation's lists of ids are cut.
@@ -44,8 +45,7 @@ func (q *Queries) Investigations(ctx context.Context, by auth.Principal, only In
 	}
 	if typed := strings.ToLower(strings.TrimSpace(only.Text)); typed != "" {
 		// A title may hold a value in either form.
-		f.and(`EXISTS (SELECT FROM unnest(?::text[]) AS form
-			WHERE strpos(i.lower_title, form) > 0 OR strpos(i.lower_description, form) > 0)`, []string{typed, input.Refang(typed)})
+		f.and(holds("i.lower_title || E'\\n' || i.lower_description", "?"), []string{typed, value.Refang(typed)})
 	}
 	return read(ctx, q, by.Tenant, func(v view) (Page[InvestigationSummary], error) {
 		return list[InvestigationSummary](ctx, v, investigationColumns, "investigation i", f, "i.sequence DESC", p)

@@ -52,19 +52,33 @@ func (q *Queries) RuleVersion(ctx context.Context, tenant, id string, version in
 func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.Source {
 	return func(w io.Writer) error {
 		_, err := read(ctx, q, tenant, func(v view) (any, error) {
+			allowed, err := q.allowlist(ctx, v, tenant)
+			if err != nil {
+				return nil, err
+			}
 			var (
-				body    []byte
-				level   stix.TLP
-				current bool
+				kind     string
+				standing stix.Standing
+				body     []byte
+				level    stix.TLP
+				current  bool
 			)
-			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`, a.version = o.version
+			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`, a.version = o.version,
+					o.type, o.revoked, o.derived
 				FROM (SELECT key, version, body FROM arrival WHERE ingest = $1 AND version IS NOT NULL ORDER BY index) a
-				CROSS JOIN LATERAL (SELECT version, level, markings FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
-			return pgx.ForEachRow(rows, []any{&body, &level, &current}, func() error {
+				CROSS JOIN LATERAL (SELECT * FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
+			return pgx.ForEachRow(rows, []any{&body, &level, &current, &kind, &standing.Revoked, &standing.Derived}, func() error {
 				if !current {
 					level = earlierLevel(body, level)
 				}
-				return facts.Write(w, body, level)
+				if kind != "indicator" {
+					return facts.Write(w, body, level)
+				}
+				indicator, err := stix.Parse(body)
+				if err != nil {
+					return err
+				}
+				return facts.Write(w, body, level, facts.LiveValues(indicator, standing, allowed, Now(ctx))...)
 			})
 		})
 		return err

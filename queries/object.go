@@ -15,63 +15,12 @@ import (
 type Object struct {
 	Body Body
 	TLP  stix.TLP
+	Tags []string
 }
 
-// ObjectFilter narrows the workspace. Each part that is set must hold.
-type ObjectFilter struct {
-	Type string
-	// Words must all be among the whole words of the name and description.
-	Words string
-	// Value is an address, domain, URL, mail address or hash, as a person would type it.
-	Value string
-	Filed *bool
-}
-
-// Objects lists a tenant's workspace, newest first by first arrival.
-func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p Paging) (Page[Object], error) {
-	var f filter
-	f.and("o.tenant = ?", tenant)
-	if by.Type != "" {
-		if lower := strings.ToLower(by.Type); lower == by.Type {
-			f.and("o.type = ?", lower)
-		} else { // a custom type may really have capitals
-			f.and("o.type IN (?, ?)", lower, by.Type)
-		}
-	}
-	counted := len(f.conditions)
-	if by.Words != "" {
-		words := stix.Words(by.Words)
-		if len(words) == 0 {
-			return Page[Object]{}, fault.Invalid("q must hold a word of letters or digits")
-		}
-		f.and("(o.key, o.version) IN (SELECT key, sequence FROM arrival WHERE words @> ?)", words)
-	}
-	if by.Value != "" {
-		f.and("(o.key, o.version) IN (SELECT key, version FROM observable WHERE value = ?)", rowkey.Of(tenant, stix.ParseValue(by.Value).Text))
-	}
-	if by.Filed != nil {
-		filed := "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)"
-		if !*by.Filed {
-			filed = "NOT " + filed
-		}
-		f.and(filed)
-	}
-
-	total := "SELECT count(*) FROM object o"
-	if len(f.conditions) == counted {
-		total = "SELECT coalesce(sum(n), 0) FROM object_count o"
-	}
-	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
-		if page.Total, err = count(ctx, v, total+f.where(), f.args...); err != nil {
-			return page, err
-		}
-		limit, args := f.paged(p)
-		page.Items, err = all[Object](ctx, v, `
-			SELECT (SELECT `+bodyColumn+` FROM arrival WHERE sequence = o.version), tlp_of(o.level, o.markings)
-			FROM (SELECT o.* FROM object o`+f.where()+`ORDER BY o.first DESC`+limit+`) o ORDER BY o.first DESC`, args...)
-		return page, err
-	})
-}
+// objectView selects an [Object] from the alias o.
+const objectView = `(SELECT ` + bodyColumn + ` FROM arrival WHERE sequence = o.version), ` + levelColumn + `,
+	(SELECT tags FROM tagged WHERE key = o.key)`
 
 // LinkedObject is an object with the investigations that it is filed in.
 type LinkedObject struct {
@@ -92,7 +41,7 @@ func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (Lin
 	key := rowkey.Of(by.Tenant, id)
 	return read(ctx, q, by.Tenant, func(v view) (o LinkedObject, err error) {
 		o.Object, err = one[Object](ctx, v, "object",
-			`SELECT `+bodyColumn+`, tlp_of(o.level, o.markings) FROM object o JOIN arrival a ON a.sequence = o.version WHERE o.key = $1`, key)
+			`SELECT `+objectView+` FROM object o WHERE o.key = $1`, key)
 		if err != nil {
 			return o, err
 		}
@@ -119,6 +68,18 @@ func (q *Queries) ObjectID(ctx context.Context, tenant, typed string) (string, e
 			}
 		}
 		return plain, nil
+	})
+}
+
+// Missing returns those of the ids that no object of the tenant has.
+func (q *Queries) Missing(ctx context.Context, tenant string, ids []string) ([]string, error) {
+	return read(ctx, q, tenant, func(v view) (missing []string, err error) {
+		places, err := column[int](ctx, v, `SELECT n FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (key, n)
+			WHERE NOT EXISTS (SELECT FROM object WHERE key = asked.key OFFSET 0) ORDER BY n`, rowkey.All(tenant, ids))
+		for _, n := range places {
+			missing = append(missing, ids[n-1])
+		}
+		return missing, err
 	})
 }
 

@@ -47,6 +47,7 @@ type Queries struct {
 	past       Past
 	fence      fence
 	principals *principals
+	allowlists *allowlists
 	analyses   *sharedRead[tenantAnalysis]
 	// followers counts the streams of the history.
 	followers atomic.Int64
@@ -58,7 +59,8 @@ type Queries struct {
 func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress Progress, past Past) *Queries {
 	return &Queries{
 		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
-		principals: newPrincipals(), analyses: newAnalysisRead(), fence: fence{head: log.Head},
+		principals: newPrincipals(), allowlists: newAllowlists(),
+		analyses: newAnalysisRead(), fence: fence{head: log.Head},
 		following: semaphore.NewWeighted(readingFollowers), largeReads: semaphore.NewWeighted(largeAtOnce),
 	}
 }

@@ -7,8 +7,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/casework/report"
@@ -45,6 +46,7 @@ type Report struct {
 	ReportSummary
 	SectionsBlob, ObjectsBlob string
 	Edits                     map[string]string
+	Tenant                    string
 }
 
 // Reports lists those that the caller may read, newest first: of one investigation, or without an id, of all.
@@ -68,7 +70,7 @@ func (q *Queries) Reports(ctx context.Context, by auth.Principal, investigationI
 func (q *Queries) Report(ctx context.Context, by auth.Principal, id string) (Report, error) {
 	return read(ctx, q, by.Tenant, func(v view) (Report, error) {
 		r, err := one[Report](ctx, v, "report",
-			"SELECT "+reportColumns+", r.sections_blob, r.objects_blob, r.edits FROM "+reportsWithInvestigation+" WHERE r.id = $1 AND i.tenant = $2", id, by.Tenant)
+			"SELECT "+reportColumns+", r.sections_blob, r.objects_blob, r.edits, i.tenant FROM "+reportsWithInvestigation+" WHERE r.id = $1 AND i.tenant = $2", id, by.Tenant)
 		if err != nil {
 			return r, err
 		}
@@ -100,10 +102,36 @@ func (q *Queries) ReportDocument(ctx context.Context, r Report) (d report.Report
 	return d, nil
 }
 
+// DisclosureWarnings says what a report shows that is now above its TLP.
+func (q *Queries) DisclosureWarnings(ctx context.Context, r Report, d report.Report) ([]string, error) {
+	if d.TLP == stix.Red {
+		return nil, nil
+	}
+	objects, err := q.blobs.Open(ctx, r.ObjectsBlob)
+	if err != nil {
+		return nil, fmt.Errorf("read the objects of report %s: %w", r.ID, err)
+	}
+	defer objects.Close()
+	return d.DisclosureWarnings(ctx, q.Workspace(r.Tenant, r.InvestigationID), objects)
+}
+
+// reportToHandOut is the document for a file. What an analyst has typed into a draft has not been checked yet, so it is here.
+func (q *Queries) reportToHandOut(ctx context.Context, r Report) (report.Report, error) {
+	d, err := q.ReportDocument(ctx, r)
+	if err != nil || r.PublishedAt != nil || r.UpdatedAt.Equal(r.CreatedAt) {
+		return d, err
+	}
+	check, err := disclosure.New(ctx, q.Workspace(r.Tenant, r.InvestigationID), d.TLP)
+	if err == nil {
+		err = check.RedactAll(ctx, d.Writing()...)
+	}
+	return d, err
+}
+
 // WriteReportMarkdown writes a draft as it now reads, and a published report as the bytes that its hash names.
 func (q *Queries) WriteReportMarkdown(ctx context.Context, w io.Writer, r Report) error {
 	if r.SHA256 == "" {
-		d, err := q.ReportDocument(ctx, r)
+		d, err := q.reportToHandOut(ctx, r)
 		if err != nil {
 			return err
 		}
@@ -120,7 +148,7 @@ func (q *Queries) WriteReportMarkdown(ctx context.Context, w io.Writer, r Report
 
 // WriteReportHTML writes the report as a page that stands alone.
 func (q *Queries) WriteReportHTML(ctx context.Context, w io.Writer, r Report) error {
-	d, err := q.ReportDocument(ctx, r)
+	d, err := q.reportToHandOut(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -129,7 +157,7 @@ func (q *Queries) WriteReportHTML(ctx context.Context, w io.Writer, r Report) er
 
 // WriteReportBundle writes the report, and then its objects as they were at drafting, one at a time.
 func (q *Queries) WriteReportBundle(ctx context.Context, w io.Writer, r Report) error {
-	d, err := q.ReportDocument(ctx, r)
+	d, err := q.reportToHandOut(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -138,19 +166,15 @@ func (q *Queries) WriteReportBundle(ctx context.Context, w io.Writer, r Report) 
 		return fmt.Errorf("read the objects of report %s: %w", r.ID, err)
 	}
 	defer frozen.Close()
-	var refs []string
-	decoder := jsontext.NewDecoder(frozen, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err := json.UnmarshalDecode(decoder, &refs); err != nil {
+	refs, each, err := report.ReadFrozen(frozen)
+	if err != nil {
 		return fmt.Errorf("read the objects of report %s: %w", r.ID, err)
 	}
 	var unread error
 	err = author.WriteBundle(w, author.ID("bundle", r.ID, author.Timestamp(r.UpdatedAt)), func(yield func([]byte) bool) {
-		for object := jsontext.Value(d.Object(refs).JSON()); unread == nil && yield(object); {
-			object, unread = decoder.ReadValue()
+		if yield(d.Object(refs).JSON()) {
+			unread = each(yield)
 		}
 	})
-	if errors.Is(unread, io.EOF) {
-		return err
-	}
 	return errors.Join(unread, err)
 }

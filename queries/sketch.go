@@ -36,7 +36,8 @@ func (v view) correlationEdges(ctx context.Context, drawn graphNodes) (edges []E
 		if source, target := drawn.byKey[row.Source], drawn.byKey[row.Target]; source != nil && target != nil {
 			edges = append(edges, Edge{
 				ID: correlate.EdgeID(drawn.investigation, source.ID, target.ID), Source: source.ID, Target: target.ID, Relation: correlate.Relation,
-				Origin: string(stix.Platform), LinkType: string(stix.Inferred), Confidence: float64(row.Confidence) / 100,
+				Origin: string(stix.Platform), LinkType: string(correlate.EdgeLink(row.Confidence)),
+				Confidence: float64(row.Confidence) / 100,
 			})
 		}
 	}

@@ -70,7 +70,7 @@ func shareable(alias string, by auth.Principal, args *arguments) string {
 	if by.Kind != auth.KindKey {
 		return "true"
 	}
-	ceiling, _ := stix.ParseTLP("max_tlp", by.MaxTLP) // without a level, only what is unmarked passes
+	ceiling := ceilingOf(by)
 	condition := `NOT @.unproven AND o.level <= ? AND (coalesce(cardinality(o.markings), 0) = 0 OR tlp_of(o.level, o.markings) <= ?)
 		AND (@.sequence = o.version OR tlp_of(@.own_level, @.own_markings) <= ?)`
 	if ceiling < stix.Amber {

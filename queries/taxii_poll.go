@@ -7,6 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+	"github.com/custody/custody/internal/intel/stix"
+
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/storage/rowkey"
 )
@@ -28,12 +31,18 @@ type Added struct {
 	At                       time.Time
 	ID, Version, SpecVersion string
 	Body                     Body
+	// Redacted is set if it mentions a value that is restricted for the caller.
+	Redacted bool
 }
 
 // Polled is a page, in the order of the dates added.
 type Polled struct {
 	Items []Added
 	More  bool
+	// Withheld counts the versions that were left out for holding a value that is restricted for the caller.
+	Withheld int
+
+	check *disclosure.Check
 }
 
 // place is where a version stands in a collection; projections/taxii.sql explains it.
@@ -44,21 +53,40 @@ func (p place) compare(other place) int {
 }
 
 // Poll returns what was added to a collection after a date. Whatever is added later gets a later date than any in the page.
+// Read a body with [Queries.PolledBody].
 func (q *Queries) Poll(ctx context.Context, by auth.Principal, poll Poll) (Polled, error) {
 	return read(ctx, q, by.Tenant, func(v view) (page Polled, err error) {
-		w := pollReader{view: v, Poll: poll, by: by, until: math.MaxInt64}
-		if err := w.gather(ctx); err != nil {
+		if page.check, err = disclosure.New(ctx, workspace{q: q, tenant: by.Tenant, within: &v}, ceilingOf(by)); err != nil {
 			return page, err
 		}
-		// The versions that one filing added share its date, so a page cannot end among them.
-		end := min(poll.Limit, len(w.found))
-		for end < len(w.found) && w.found[end].compare(w.found[end-1]) == 0 {
-			end++
+		// A page of which all is withheld would give a poller no date to go on from.
+		for page.More = true; page.More && len(page.Items) == 0; {
+			items, more, err := v.pollOnce(ctx, by, poll)
+			if err != nil || len(items) == 0 {
+				return Polled{Withheld: page.Withheld}, err
+			}
+			page.More, poll.After = more, items[len(items)-1].At
+			if err := v.addDisclosed(ctx, &page, items); err != nil {
+				return page, err
+			}
 		}
-		page.More = len(w.found) > poll.Limit
-		page.Items, err = v.added(ctx, w.found[:end], poll.Bodies)
-		return page, err
+		return page, nil
 	})
+}
+
+func (v view) pollOnce(ctx context.Context, by auth.Principal, poll Poll) (items []Added, more bool, err error) {
+	w := pollReader{view: v, Poll: poll, by: by, until: math.MaxInt64}
+	if err := w.gather(ctx); err != nil {
+		return nil, false, err
+	}
+	// The versions that one filing added share its date, so a page cannot end among them.
+	end := min(poll.Limit, len(w.found))
+	for end < len(w.found) && w.found[end].compare(w.found[end-1]) == 0 {
+		end++
+	}
+	// A manifest must not list what the check would withhold.
+	items, err = v.added(ctx, w.found[:end], poll.Bodies || ceilingOf(by) < stix.Red)
+	return items, len(w.found) > poll.Limit, err
 }
 
 // pollReader gathers the first places after a date. They lie in a few runs, each of which an index holds in order.
@@ -231,7 +259,7 @@ func (v view) added(ctx context.Context, places []place, bodies bool) ([]Added, 
 		body = bodyColumn
 	}
 	return all[Added](ctx, v, `
-		SELECT timestamptz 'epoch' + (date_of(p.event) + p.rank) * interval '1 microsecond', item.*
+		SELECT timestamptz 'epoch' + (date_of(p.event) + p.rank) * interval '1 microsecond', item.*, false
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS p (event, rank, version, n),
 		LATERAL (SELECT a.id, `+versionName+`, a.spec_version, `+body+` FROM arrival a WHERE a.sequence = p.version OFFSET 0) item
 		ORDER BY p.n`, sequences, ranks, versions)

@@ -80,6 +80,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 		})
 	}
 	app.wireNotebook()
+	app.wireIntel()
 	app.wireGraph()
 	app.wireGaps()
 	app.wireReports()

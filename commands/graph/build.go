@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -15,7 +16,10 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-const maxSeeds = 1000
+const (
+	maxSeeds       = 1000
+	longestInTitle = 150
+)
 
 // TypedSeed is a seed as an analyst gave it.
 type TypedSeed struct{ Type, Value string }
@@ -48,19 +52,28 @@ func readSeeds(typed []TypedSeed) (seeds []events.Seed, err error) {
 	}
 	seen := map[string]bool{}
 	for n, t := range typed {
-		s, err := correlate.ParseSeed(fmt.Sprintf("seeds.%d.value", n), t.Type, t.Value)
+		listed, err := correlate.ParseSeeds(fmt.Sprintf("seeds.%d.value", n), t.Type, t.Value)
 		if err != nil {
 			return nil, err
 		}
-		if id := s.NodeID(); !seen[id] {
-			seen[id], seeds = true, append(seeds, events.Seed{Type: s.Kind, Value: s.Value, NodeID: id})
+		for _, s := range listed {
+			if id := s.NodeID(); !seen[id] {
+				seen[id], seeds = true, append(seeds, events.Seed{Type: s.Kind, Value: s.Value, NodeID: id})
+			}
 		}
+	}
+	if len(seeds) > maxSeeds {
+		return nil, fault.Invalid("seeds must hold at most %d values in all", maxSeeds)
 	}
 	return seeds, nil
 }
 
 func titleOf(seeds []events.Seed) string {
-	title := fmt.Sprintf("%.100s", seeds[0].Value)
+	title := seeds[0].Value
+	// A value is never cut, or the disclosure check would not know its start.
+	if utf8.RuneCountInString(title) > longestInTitle {
+		title = "A long " + seeds[0].Type
+	}
 	if len(seeds) > 1 {
 		title += fmt.Sprintf(" and %d more", len(seeds)-1)
 	}

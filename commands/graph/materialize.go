@@ -34,7 +34,7 @@ func Unwritten(investigationID string, sketch correlate.Sketch, now time.Time) (
 	for _, e := range sketch.Edges {
 		highest = max(highest, e.TLP)
 		add(author.Relationship(e.ID, e.Time, e.SourceID, correlate.Relation, e.TargetID).Marked(e.TLP).
-			With(stix.ConfidenceProperty, e.Confidence), stix.Inferred, e.Written)
+			With(stix.ConfidenceProperty, e.Confidence), correlate.EdgeLink(e.Confidence), e.Written)
 	}
 	if len(objects) == 0 {
 		return nil

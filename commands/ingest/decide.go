@@ -18,6 +18,7 @@ import (
 // The codes of the warnings about an object's content.
 const (
 	InvalidPattern = "invalid_pattern"
+	invalidMarking = "invalid_marking"
 	NestedBundle   = "nested_bundle"
 	NotUTF8        = "not_utf8"
 )
@@ -100,6 +101,12 @@ func (c *Commands) decide(
 	if err := kept.PatternError(); err != nil {
 		d.Warnings = append(d.Warnings, events.Warning{
 			Code: InvalidPattern, Message: clip("the pattern is kept, but its values cannot be searched: " + err.Error()),
+		})
+	}
+	if kept.HasInvalidMarking() {
+		d.Warnings = append(d.Warnings, events.Warning{
+			Code:    invalidMarking,
+			Message: "object_marking_refs must be a list of ids, and granular_markings a list of objects; this one counts as TLP:RED",
 		})
 	}
 	if kept.Type() == "bundle" {

@@ -32,6 +32,10 @@ type Accepted struct {
 // Submit stores the body and asks for it to be ingested. Target, if set, is the
 // investigation for objects that name none. A malformed or oversized body is refused whole.
 func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string, body io.Reader) (Accepted, error) {
+	return c.submit(ctx, by, target, body, false)
+}
+
+func (c *Commands) submit(ctx context.Context, by auth.Principal, target string, body io.Reader, typed bool) (Accepted, error) {
 	if target != "" {
 		into, err := c.investigations.Load(ctx, target)
 		if err != nil {
@@ -46,7 +50,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string,
 		return Accepted{}, c.recordRefusal(ctx, by, target, err)
 	}
 	request.IngestID, request.JobID, request.InvestigationID = uuid.NewString(), uuid.NewString(), target
-	request.Producer, request.OnlyOwnOf = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn()
+	request.Producer, request.OnlyOwnOf, request.Typed = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn(), typed
 
 	after, err := c.folds.Decide(ctx, by, streamName(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
 		if i.Request.JobID == "" {

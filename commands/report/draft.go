@@ -18,6 +18,7 @@ import (
 // Draft writes the report that was asked for and stores it. The event is for the job to append.
 //
 // What is above the report's level is taken out first, so neither a gap nor a sentence can tell of it.
+// The finished texts pass the same check, since drafting joins texts and adds its own.
 func (c *Commands) Draft(
 	ctx context.Context, asked events.ReportRequested, whole dossier.Dossier, now time.Time,
 ) (events.ReportDrafted, report.Sections, error) {
@@ -25,8 +26,15 @@ func (c *Commands) Draft(
 	if err != nil {
 		return events.ReportDrafted{}, report.Sections{}, err
 	}
-	d := whole.Within(level)
-	sections := report.Draft(d, gap.Find(d, now), report.Type(asked.ReportType), now)
+	d, check, err := whole.Disclosed(ctx, level)
+	if err != nil {
+		return events.ReportDrafted{}, report.Sections{}, err
+	}
+	written := report.Report{Sections: report.Draft(d, gap.Find(d, now), report.Type(asked.ReportType), now)}
+	if err := check.RedactAll(ctx, written.Writing()...); err != nil {
+		return events.ReportDrafted{}, report.Sections{}, err
+	}
+	sections := written.Sections
 	drafted := events.ReportDrafted{
 		ReportID: asked.ReportID, InvestigationID: asked.InvestigationID, Title: d.Title,
 		ReportType: asked.ReportType, TLP: asked.TLP, Sequence: d.Sequence,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/custody/custody/commands"
@@ -39,6 +40,9 @@ func (c *Commands) publishOnce(ctx context.Context, by auth.Principal, d Draft) 
 		return err
 	}
 	r := seen.applyTo(d)
+	if err := c.checkDisclosure(ctx, by.Tenant, r, d.objectsBlob); err != nil {
+		return err
+	}
 	r.Status, r.Publisher, r.PublishedAt = report.StatusPublished, by.Name, commands.Now()
 	r.UpdatedAt = r.PublishedAt
 	hash, err := c.storeBlob(ctx, r.WriteMarkdown)
@@ -48,6 +52,22 @@ func (c *Commands) publishOnce(ctx context.Context, by auth.Principal, d Draft) 
 	_, err = c.changes.Decide(ctx, by, stream, func(changes Changes) ([]events.Event, error) {
 		return changes.Publish(by, d, Proof{Of: seen, SHA256: hash, At: r.PublishedAt})
 	})
+	return err
+}
+
+func (c *Commands) checkDisclosure(ctx context.Context, tenant string, r report.Report, objectsBlob string) error {
+	if c.Workspace == nil {
+		return nil
+	}
+	objects, err := c.blobs.Open(ctx, objectsBlob)
+	if err != nil {
+		return fmt.Errorf("read the objects of report %s: %w", r.ID, err)
+	}
+	defer objects.Close()
+	warnings, err := r.DisclosureWarnings(ctx, c.Workspace(tenant, r.InvestigationID), objects)
+	if err == nil && len(warnings) > 0 {
+		return fault.Conflict("the draft shows what its TLP does not allow; edit it, or draft a new one. %s", strings.Join(warnings, " "))
+	}
 	return err
 }
 

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
@@ -22,6 +24,9 @@ import (
 
 // Commands are the verbs of a report.
 type Commands struct {
+	// Workspace is what publishing checks a draft against. The race is harmless: a published report warns of what changes later.
+	Workspace func(tenant, investigationID string) disclosure.Workspace
+
 	store          *commands.Store
 	blobs          *blob.Store
 	investigations *investigation.Commands

@@ -15,6 +15,8 @@ type Draft struct {
 	report.Report
 	AuthorID      string
 	Investigation investigation.Investigation
+
+	objectsBlob string
 }
 
 // draftState is the fold of the job's stream. The sections stay in their blob, as folds are cached.
@@ -27,7 +29,7 @@ type draftState struct {
 func (j draftState) Evolve(e events.Recorded) draftState {
 	if d, ok := e.Event.(events.ReportDrafted); ok {
 		level, _ := stix.ParseTLP("tlp", d.TLP) // it was written from a level
-		j.sectionsBlob, j.draft.AuthorID = d.SectionsBlob, e.Actor.ID
+		j.sectionsBlob, j.draft.objectsBlob, j.draft.AuthorID = d.SectionsBlob, d.ObjectsBlob, e.Actor.ID
 		j.draft.Report = report.Report{
 			ID: d.ReportID, InvestigationID: d.InvestigationID, Title: d.Title, Status: report.StatusDraft, Author: e.Actor.Name,
 			Type: report.Type(d.ReportType), TLP: level, Sequence: d.Sequence, CreatedAt: e.Time, UpdatedAt: e.Time,

@@ -81,6 +81,8 @@ type Route struct {
 	Scope auth.Scope
 	// PresentOnly refuses as_of on a read whose answer is not from the read models alone.
 	PresentOnly bool
+	// OnlyReads marks a POST that records nothing. It takes as_of, and a replay answers it.
+	OnlyReads bool
 	// Urgent admits without waiting for the read models.
 	Urgent bool
 	// Guard may refuse an admitted call before its input is read.
@@ -96,6 +98,8 @@ type Route struct {
 	// Load is the bound that the calls count against.
 	Load Load
 }
+
+func (r Route) reads() bool { return r.Method == http.MethodGet || r.OnlyReads }
 
 // AnyUser as a route's Need admits every user, whatever the role.
 const AnyUser auth.Permission = "any user"
@@ -137,7 +141,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 	describe[In, Out](a, route)
 	respond := func(w http.ResponseWriter, r *http.Request) {
 		ctx := r.Context()
-		if r.Method == http.MethodGet {
+		if route.reads() {
 			ctx = queries.Arrived(ctx)
 		}
 		if !route.Unhurried {
@@ -175,7 +179,7 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 	if err := c.admit(c.route); err != nil {
 		return out, err
 	}
-	if c.api.ReadOnly && !c.route.Open && c.route.Method != http.MethodGet {
+	if c.api.ReadOnly && !c.route.Open && !c.route.reads() {
 		return out, fault.Forbidden("this is a replay, which is read-only")
 	}
 	if c.route.Guard != nil {

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 
 // takesAsOf holds for every read of the read models: the same queries simply run over a past state.
 func (r Route) takesAsOf() bool {
-	return r.Method == http.MethodGet && r.Need != "" && !r.PresentOnly && !slices.Contains(r.Produces, "text/event-stream")
+	return r.reads() && r.Need != "" && !r.PresentOnly && !slices.Contains(r.Produces, "text/event-stream")
 }
 
 // applyAsOf has an admitted call read as of the moment that its as_of names, if it has one. So the caller is judged as of today.

@@ -1,6 +1,7 @@
 package taxii
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -91,6 +92,10 @@ func (t *TAXII) versions(c *api.Call, in struct {
 // page reads one page, and names its first and last date added in the headers.
 func (t *TAXII) page(c *api.Call, poll queries.Poll) (queries.Polled, error) {
 	page, err := t.Queries.Poll(c, c.By, poll)
+	// Of one object, the count would say that it exists.
+	if page.Withheld > 0 && len(poll.IDs) == 0 {
+		c.Writer.Header().Set("X-Withheld-Count", strconv.Itoa(page.Withheld))
+	}
 	if err != nil || len(page.Items) == 0 {
 		return queries.Polled{}, err
 	}
@@ -122,7 +127,7 @@ func (t *TAXII) pageOf(c *api.Call, poll queries.Poll, typed string) (queries.Po
 
 func (t *TAXII) envelope(c *api.Call, page queries.Polled) envelopeJSON {
 	return envelopeJSON{More: page.More, Next: nextOf(page), Objects: api.Map(page.Items, func(a queries.Added) api.Lazy {
-		return func() ([]byte, error) { return t.Queries.Whole(c, a.Body) }
+		return func() ([]byte, error) { return t.Queries.PolledBody(c, page, a) }
 	})}
 }
 

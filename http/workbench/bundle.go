@@ -25,7 +25,7 @@ func (b *Bundles) Mount(a *api.API) {
 
 func (b *Bundles) export(c *api.Call, in struct {
 	investigationPath
-	TLP string `query:"tlp" doc:"The highest level to include. The header X-Withheld-Count says how many objects are above it."`
+	TLP string `query:"tlp" doc:"The highest level to include. The header X-Withheld-Count says how many objects are left out, and X-Unmarked-Count how many of the rest have no TLP."`
 },
 ) (_ api.Written, err error) {
 	ceiling := stix.Red
@@ -39,7 +39,10 @@ func (b *Bundles) export(c *api.Call, in struct {
 	if err != nil {
 		return api.Written{}, err
 	}
-	d = d.Within(ceiling)
+	if d, _, err = d.Disclosed(c, ceiling); err != nil {
+		return api.Written{}, err
+	}
+	c.Writer.Header().Set("X-Unmarked-Count", strconv.Itoa(d.Unmarked()))
 	c.Writer.Header().Set("X-Withheld-Count", strconv.Itoa(d.Withheld))
 	return c.Send("application/json", func(w io.Writer) error {
 		buffered := bufio.NewWriterSize(w, 64<<10)

@@ -37,12 +37,13 @@ type evidenceJSON struct {
 	InformationCredibility int       `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
 	CampaignIDs            []string  `json:"campaign_ids" doc:"The investigation's, as they stand now."`
 	FiledAt                time.Time `json:"filed_at"`
+	TLP                    *string   `json:"tlp"`
 }
 
 func (w *Workbench) evidenceOf(c *api.Call, e queries.Evidence) evidenceJSON {
 	return evidenceJSON{
 		Object: w.body(c, e.Object), Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
-		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(),
+		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(), TLP: api.OrNull(e.TLP.String()),
 	}
 }
 

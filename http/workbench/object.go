@@ -7,7 +7,6 @@ import (
 
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
-	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/queries"
 )
 
@@ -18,12 +17,15 @@ func (w *Workbench) mountObjects(a *api.API) {
 	api.Handle(a, route("/objects", "List and search the workspace"), w.listObjects)
 	api.Handle(a, route("/objects/{id}", "Read an object and its links"), w.readObject)
 	api.Handle(a, route("/objects/{id}/versions", "List an object's versions"), w.listVersions)
+	api.Handle(a, route("/objects/{id}/neighbours", "List what relationships and references join to an object"), w.listNeighbours)
+	api.Handle(a, route("/objects/{id}/coverage", "List the techniques that an actor uses, with what covers each"), w.readCoverage)
 }
 
 // ObjectJSON is exported because the OpenAPI generator skips an embedded type that is not.
 type ObjectJSON struct {
 	Object api.Lazy `json:"object"`
 	TLP    *string  `json:"tlp" doc:"clear, green, amber, amber+strict or red"`
+	Tags   []string `json:"tags" doc:"The team's own"`
 }
 
 func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
@@ -31,21 +33,20 @@ func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
 }
 
 func (w *Workbench) objectOf(c *api.Call, o queries.Object) ObjectJSON {
-	if o.TLP == stix.NoTLP {
-		return ObjectJSON{Object: w.body(c, o.Body)}
-	}
-	return ObjectJSON{Object: w.body(c, o.Body), TLP: new(o.TLP.String())}
+	return ObjectJSON{Object: w.body(c, o.Body), TLP: api.OrNull(o.TLP.String()), Tags: o.Tags}
 }
 
 func (w *Workbench) listObjects(c *api.Call, in struct {
 	api.Paging
 	Type  string `query:"type"`
-	Q     string `query:"q" doc:"Whole words of the name and description, all of them"`
-	Value string `query:"value" doc:"An address, domain, URL, mail address or hash; it may be defanged"`
+	Q     string `query:"q" doc:"Whole words of the name, aliases, catalogue ids, labels, tags and description, all of them"`
+	Value string `query:"value" doc:"An address, domain, URL, mail address, hash or file name; it may be defanged"`
 	Filed *bool  `query:"filed"`
+	Live  *bool  `query:"live" doc:"Whether it is an indicator with a live value"`
+	Tag   string `query:"tag"`
 },
 ) (api.Page[ObjectJSON], error) {
-	filter := queries.ObjectFilter{Type: strings.TrimSpace(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed}
+	filter := queries.ObjectFilter{Type: strings.TrimSpace(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed, Live: in.Live, Tag: in.Tag}
 	page, err := w.Queries.Objects(c, c.By.Tenant, filter, in.Query())
 	return api.PageOf(in.Paging, page, func(o queries.Object) ObjectJSON { return w.objectOf(c, o) }), err
 }
@@ -97,5 +98,27 @@ func (w *Workbench) listVersions(c *api.Call, in struct {
 	page, err := w.Queries.Versions(c, c.By.Tenant, id, in.Query())
 	return api.PageOf(in.Paging, page, func(v queries.Version) versionJSON {
 		return versionJSON{Object: w.body(c, v.Body), IngestID: v.IngestID, ReceivedAt: v.ReceivedAt, Actor: v.Actor}
+	}), err
+}
+
+type neighbourJSON struct {
+	ObjectJSON
+	Relation  string `json:"relation" doc:"The relationship's type, or the reference's property"`
+	Direction string `json:"direction" enum:"out,in" doc:"out where the object that was asked about is the source"`
+}
+
+func (w *Workbench) listNeighbours(c *api.Call, in struct {
+	objectPath
+	api.Paging
+	Type string `query:"type"`
+},
+) (api.Page[neighbourJSON], error) {
+	id, err := w.Queries.ObjectID(c, c.By.Tenant, in.ID)
+	if err != nil {
+		return api.Page[neighbourJSON]{}, err
+	}
+	page, err := w.Queries.ObjectNeighbours(c, c.By.Tenant, id, strings.TrimSpace(in.Type), in.Query())
+	return api.PageOf(in.Paging, page, func(n queries.Neighbour) neighbourJSON {
+		return neighbourJSON{w.objectOf(c, n.Object), n.Relation, n.Direction}
 	}), err
 }

@@ -78,7 +78,8 @@ func reportSummaryOf(r queries.ReportSummary) ReportSummaryJSON {
 
 type reportJSON struct {
 	ReportSummaryJSON
-	Sections reportSectionsJSON `json:"sections"`
+	Sections           reportSectionsJSON `json:"sections"`
+	DisclosureWarnings []string           `json:"disclosure_warnings" doc:"What the report shows that is now above its TLP. A draft with any cannot be published."`
 }
 
 type reportSectionsJSON struct {
@@ -92,7 +93,8 @@ type reportSectionsJSON struct {
 
 type reportEvidenceJSON struct {
 	Items    []reportItemJSON `json:"items"`
-	Withheld int              `json:"withheld" doc:"The number of filed objects that are marked above the report's TLP."`
+	Withheld int              `json:"withheld" doc:"The number of filed objects that are marked above the report's TLP, or hold a value that is."`
+	Unmarked *int             `json:"unmarked,omitzero" doc:"The number of items that have no TLP. The first release's drafts lack it."`
 }
 
 // reportItemJSON keeps the form that an item has in the job's result.
@@ -104,7 +106,7 @@ func reportSectionsOf(s document.Sections) reportSectionsJSON {
 		Judgements: s.Judgements, Recommendations: s.Recommendations,
 		Evidence: reportEvidenceJSON{
 			Items:    api.Map(s.Evidence.Items, func(i document.Item) reportItemJSON { return reportItemJSON(i) }),
-			Withheld: s.Evidence.Withheld,
+			Withheld: s.Evidence.Withheld, Unmarked: s.Evidence.Unmarked,
 		},
 	}
 }
@@ -178,7 +180,11 @@ func (r *Reports) asJSON(c *api.Call, id string) (reportJSON, error) {
 		return reportJSON{}, err
 	}
 	d, err := r.Queries.ReportDocument(c, found)
-	return reportJSON{ReportSummaryJSON: reportSummaryOf(found.ReportSummary), Sections: reportSectionsOf(d.Sections)}, err
+	if err != nil {
+		return reportJSON{}, err
+	}
+	warnings, err := r.Queries.DisclosureWarnings(c, found, d)
+	return reportJSON{reportSummaryOf(found.ReportSummary), reportSectionsOf(d.Sections), warnings}, err
 }
 
 // ReportTextsJSON is the sections that can be edited, each in Markdown. The evidence cannot be.

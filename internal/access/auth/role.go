@@ -41,6 +41,7 @@ const (
 	SampleRead               Permission = "sample.read"
 	SampleSubmit             Permission = "sample.submit"
 	ObjectIngest             Permission = "object.ingest"
+	IntelManage              Permission = "intel.manage"
 	RedTeamRead              Permission = "redteam.read"
 	RedTeamRun               Permission = "redteam.run"
 	EngagementControl        Permission = "engagement.control"
@@ -64,7 +65,7 @@ var (
 		SampleSubmit: analysts, ObjectIngest: analysts,
 
 		InvestigationUpdateAny: seniors, InvestigationMaterialize: seniors, ReportPublish: seniors,
-		RuleUpdateAny: seniors, RulePublish: seniors, RedTeamRun: seniors, EngagementControl: seniors,
+		RuleUpdateAny: seniors, RulePublish: seniors, RedTeamRun: seniors, EngagementControl: seniors, IntelManage: seniors,
 
 		InvestigationDeleteAny: {Admin}, AdminUsers: {Admin},
 	}

@@ -18,8 +18,10 @@ const (
 	Named Reason = "name"
 	// SameValue holds a value of a node.
 	SameValue Reason = "value"
-	// InRange holds an address range that covers a seed.
+	// InRange holds a range, a domain or an address that covers a seed.
 	InRange Reason = "range"
+	// Hosted holds a URL on a seed's domain.
+	Hosted Reason = "hosted"
 	// Neighbour is joined to a node by a relationship or a reference, or is that relationship.
 	Neighbour Reason = "neighbour"
 )
@@ -37,7 +39,15 @@ func (r Reason) Link() (stix.LinkType, int) {
 }
 
 // Drawn reports whether the finding needs an edge of the engine's own, since the workspace has none for it.
-func (r Reason) Drawn() bool { return r == SameValue || r == InRange }
+func (r Reason) Drawn() bool { return r == SameValue || r == InRange || r == Hosted }
+
+// EdgeLink returns the link type of one of the engine's edges, which keeps only its confidence.
+func EdgeLink(confidence int) stix.LinkType {
+	if link, hosted := Hosted.Link(); confidence <= hosted {
+		return link
+	}
+	return stix.Inferred
+}
 
 // Object is a workspace object that may be linked: its origin is not unknown, and no analyst has unfiled it.
 type Object struct {

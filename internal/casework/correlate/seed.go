@@ -1,12 +1,14 @@
 package correlate
 
 import (
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/attack"
 	"github.com/custody/custody/internal/intel/stix"
@@ -15,7 +17,7 @@ import (
 	"github.com/custody/custody/internal/platform/input"
 )
 
-// The kinds of seed, besides those of [stix.Kind].
+// The kinds of seed, besides those of [value.Kind].
 const (
 	CVE       = "cve"
 	Technique = "technique"
@@ -29,6 +31,30 @@ var stixIDForm = regexp.MustCompile(`(?i)^[a-z][a-z0-9-]*--[0-9a-f]{8}(-[0-9a-f]
 
 // Seed is a value in the form in which it is looked for.
 type Seed struct{ Kind, Value string }
+
+// ParseSeeds is [ParseSeed] for a field into which a list of values may have been pasted.
+func ParseSeeds(field, kind, typed string) (seeds []Seed, err error) {
+	parts := strings.FieldsFunc(value.Refang(typed), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	values := len(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return seedByForm(part).Kind == Name }))
+	oneURL := seedByForm(typed).Kind == string(value.URL) && values < len(parts)
+	switch {
+	case values == 0 || len(parts) == 1 || oneURL || strings.EqualFold(strings.TrimSpace(kind), Name):
+		parts = []string{typed}
+	case values < len(parts):
+		return nil, fault.Invalid("%s mixes values with other text; give each as a seed of its own, or this one the type name", field)
+	}
+	for _, part := range parts {
+		seed, err := ParseSeed(field, kind, part)
+		if err != nil {
+			return nil, err
+		}
+		seeds = append(seeds, seed)
+	}
+	return seeds, nil
+}
+
+// mistypedForm is what was meant as an address, a range, a URL, a mail address or a hash.
+var mistypedForm = regexp.MustCompile(`^(\d+(\.\d+){3,}([/:]\d*)?|[[:xdigit:]]*(:[[:xdigit:]]*){2,}(/\d*)?|\w+://.*|\S+@\S*|[[:xdigit:]]{28,})$`)
 
 // ParseSeed reads a seed as it was typed. With any kind but a known one, the value's form decides.
 func ParseSeed(field, kind, typed string) (Seed, error) {
@@ -49,16 +75,20 @@ func ParseSeed(field, kind, typed string) (Seed, error) {
 			return Seed{}, fault.Invalid("%s is not a STIX id, such as malware--…", field)
 		}
 		return Seed{STIXID, typed}, nil
-	case string(stix.Domain), string(stix.URL):
+	case string(value.Domain), string(value.URL):
 		// A host may have one label, and a URL no more than its host.
-		if value := stix.ParseValue(typed); found.Kind != string(stix.IP) && !strings.Contains(value.Text, " ") &&
-			(kind == string(stix.URL) || !strings.ContainsAny(value.Text, "/@:")) {
-			return Seed{kind, value.Text}, nil
+		if v := value.Parse(typed); found.Kind != string(value.IP) && !strings.Contains(v.Text, " ") &&
+			(kind == string(value.URL) || !strings.ContainsAny(v.Text, "/@:")) {
+			return Seed{kind, v.Text}, nil
 		}
 		fallthrough
-	case string(stix.IP), string(stix.Email), string(stix.Hash), CVE, Technique:
+	case string(value.IP), string(value.Email), string(value.Hash), CVE, Technique:
 		return Seed{}, fault.Invalid("%s does not have the form of the type %s; with the type auto it is read as %s",
 			field, kind, found.Kind)
+	}
+	if kind != Name && found.Kind == Name && mistypedForm.MatchString(value.Refang(typed)) {
+		return Seed{}, fault.Invalid("%s looks like an address, a URL or a hash, and is not a valid one; "+
+			"correct it, or give it the type name", field)
 	}
 	return found, nil
 }
@@ -73,8 +103,8 @@ func seedByForm(typed string) Seed {
 	if stixIDForm.MatchString(typed) {
 		return Seed{STIXID, typed}
 	}
-	if value := stix.ParseValue(typed); value.Kind != "" && !strings.Contains(input.Refang(typed), " ") {
-		return Seed{string(value.Kind), value.Text}
+	if v := value.Parse(typed); v.Kind != "" && !strings.Contains(value.Refang(typed), " ") {
+		return Seed{string(v.Kind), v.Text}
 	}
 	return Seed{Name, typed}
 }
@@ -82,11 +112,8 @@ func seedByForm(typed string) Seed {
 // Named reports whether the seed names an object, which is then its node, rather than a value that many may hold.
 func (s Seed) Named() bool { return slices.Contains([]string{CVE, Technique, Name, STIXID}, s.Kind) }
 
-// Address returns the one address of a seed that is one, which a range may also hold.
-func (s Seed) Address() (netip.Addr, bool) {
-	address, err := netip.ParseAddr(s.Value)
-	return address.WithZone(""), err == nil && s.Kind == string(stix.IP)
-}
+// Held returns the seed as objects hold it. What an earlier release stored is brought into today's canonical form.
+func (s Seed) Held() value.Value { return value.Parse(s.Value) }
 
 // NodeID returns the STIX id of the seed's node.
 func (s Seed) NodeID() string {
@@ -98,21 +125,21 @@ func (s Seed) NodeID() string {
 
 // Object writes the seed's node as STIX. A STIX id says nothing that could be written.
 func (s Seed) Object(created time.Time) (author.Object, bool) {
-	value := author.Object{"value": s.Value}
+	observed := author.Object{"value": s.Value}
 	switch s.Kind {
-	case string(stix.IP):
+	case string(value.IP):
 		if strings.Contains(s.Value, ":") {
-			return author.Observable("ipv6-addr", value), true
+			return author.Observable("ipv6-addr", observed), true
 		}
-		return author.Observable("ipv4-addr", value), true
-	case string(stix.Domain):
-		return author.Observable("domain-name", value), true
-	case string(stix.URL):
-		return author.Observable("url", value), true
-	case string(stix.Email):
-		return author.Observable("email-addr", value), true
-	case string(stix.Hash):
-		algorithm := stix.ParseValue(s.Value).Algorithm
+		return author.Observable("ipv4-addr", observed), true
+	case string(value.Domain):
+		return author.Observable("domain-name", observed), true
+	case string(value.URL):
+		return author.Observable("url", observed), true
+	case string(value.Email):
+		return author.Observable("email-addr", observed), true
+	case string(value.Hash):
+		algorithm := value.Parse(s.Value).Algorithm
 		if !slices.Contains([]string{"MD5", "SHA-1", "SHA-256", "SHA-512", "SSDEEP", "TLSH"}, algorithm) {
 			algorithm = "x_unknown"
 		}

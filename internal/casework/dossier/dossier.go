@@ -5,6 +5,9 @@ package dossier
 import (
 	"time"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -36,7 +39,11 @@ type Dossier struct {
 	// Undetected are the techniques whose latest conclusive emulation nothing detected.
 	Undetected []string
 
-	// Withheld counts the filed objects that [Dossier.Within] left out for their marking.
+	// Allowlist is the tenant's, and Workspace is what the disclosure check asks.
+	Allowlist *value.Allowlist
+	Workspace disclosure.Workspace
+
+	// Withheld counts the filed objects that [Dossier.Disclosed] left out.
 	Withheld int
 }
 
@@ -44,7 +51,7 @@ type Dossier struct {
 type Item struct {
 	ID, Type, Label string
 	// Body is the object's JSON. It is parsed where it is needed, as a dossier can hold 100,000.
-	// It is nil where [Dossier.Within] found that the object cannot stand without one that is withheld.
+	// It is nil where [Dossier.Disclosed] found that the object cannot stand without one that is withheld.
 	Body     []byte
 	TLP      stix.TLP
 	Origin   stix.Origin
@@ -52,6 +59,7 @@ type Item struct {
 	// Confidence is the link's.
 	Confidence *int
 	FiledAt    time.Time
+	stix.Standing
 }
 
 // Referent is a workspace object that is named but not filed.
@@ -81,3 +89,13 @@ type Seed struct{ ID, Type, Value string }
 
 // Match says that Target holds a value of Source. Each is the id of an item or a seed.
 type Match struct{ Source, Target string }
+
+// Unmarked counts the items that have no TLP, and so pass every ceiling.
+func (d Dossier) Unmarked() (n int) {
+	for _, item := range d.Items {
+		if item.TLP == stix.NoTLP && item.Body != nil {
+			n++
+		}
+	}
+	return n
+}

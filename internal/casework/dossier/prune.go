@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+
 	"github.com/custody/custody/internal/intel/stix"
 )
-
-// redacted stands where a text named a withheld object.
-const redacted = "[withheld]"
 
 // requiredProperties returns what STIX requires of a type, or of the value of a nested property,
 // where a reference can be what meets the need: one property out of each group.
@@ -174,7 +173,7 @@ func (s idSet) redact(text []byte) []byte {
 	done := 0
 	for start, end := range idsIn(text) {
 		if s[string(text[start:end])] {
-			out, done = append(append(out, text[done:start]...), redacted...), end
+			out, done = append(append(out, text[done:start]...), disclosure.Withheld...), end
 		}
 	}
 	if done == 0 {

@@ -8,8 +8,9 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/casework/dossier"
-	"github.com/custody/custody/internal/intel/stix"
 )
 
 // claim is something that a hypothesis can assert, and the evidence without which it is only a guess.
@@ -21,12 +22,12 @@ type claim struct {
 	phrases []string
 	// An object is such evidence by its type, by a type that it describes, or by the kind of a value that it holds.
 	types  []string
-	values []stix.Kind
+	values []value.Kind
 }
 
 func claims() []claim {
 	network := []string{"ipv4-addr", "ipv6-addr", "domain-name", "url", "network-traffic", "autonomous-system", "infrastructure"}
-	addresses := []stix.Kind{stix.IP, stix.Domain, stix.URL}
+	addresses := []value.Kind{value.IP, value.Domain, value.URL}
 	return []claim{{
 		id: "c2-without-network", kind: Coverage, severity: High,
 		name: "command and control", lacks: "address, domain, URL or network traffic",
@@ -46,20 +47,20 @@ func claims() []claim {
 		phrases: []string{
 			"phishing", "phish", "phished", "spearphishing", "spearphish", "malspam", "bec", "business email compromise", "t1566",
 		},
-		types: []string{"email-message", "email-addr", "url"}, values: []stix.Kind{stix.Email, stix.URL},
+		types: []string{"email-message", "email-addr", "url"}, values: []value.Kind{value.Email, value.URL},
 	}, {
 		id: "ransomware-without-file", kind: Coverage, severity: Medium,
 		name: "ransomware", lacks: "file or file hash",
 		action:  "Recover the encryptor or the ransom note from an affected host, and file its hash.",
 		phrases: []string{"ransomware", "ransom", "raas", "t1486"},
-		types:   []string{"file", "artifact"}, values: []stix.Kind{stix.Hash},
+		types:   []string{"file", "artifact"}, values: []value.Kind{value.Hash},
 	}, {
 		id: "lateral-movement-without-host", kind: Coverage, severity: Medium,
 		name: "lateral movement", lacks: "host",
 		action:  "Search logon and remote execution logs, and file the addresses of the hosts at both ends.",
 		phrases: []string{"lateral movement", "laterally", "pass the hash", "pass the ticket", "psexec", "ta0008"},
 		types:   []string{"ipv4-addr", "ipv6-addr", "mac-addr", "infrastructure", "hostname", "x-opencti-hostname", "x-oca-asset"},
-		values:  []stix.Kind{stix.IP},
+		values:  []value.Kind{value.IP},
 	}, {
 		id: "attribution-without-actor", kind: Attribution, severity: High,
 		name: "an attribution", lacks: "technique, threat actor or intrusion set",
@@ -120,7 +121,7 @@ func words(text string) string {
 }
 
 func isValue(field string) bool {
-	return !strings.HasPrefix(field, "attack.") && !strings.HasPrefix(field, "t1") && stix.ParseValue(field).Kind != ""
+	return !strings.HasPrefix(field, "attack.") && !strings.HasPrefix(field, "t1") && value.Parse(field).Kind != ""
 }
 
 func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -149,5 +150,5 @@ func (c claim) metBy(e *parsedItem) bool {
 	}
 	// A certificate's fingerprint is a hash, but not a file's.
 	return len(c.values) > 0 && !slices.Contains(types, "x509-certificate") &&
-		slices.ContainsFunc(e.object.Values(), func(v stix.Observable) bool { return slices.Contains(c.values, v.Kind) })
+		slices.ContainsFunc(e.object.Values(), func(v value.Value) bool { return slices.Contains(c.values, v.Kind) })
 }

@@ -65,7 +65,9 @@ func undetectedTechniques(r *review) []Gap {
 		"Do not take the lack of an alert as a lack of activity. Write or fix a detection rule for each, then probe it again.")
 }
 
-func isRevoked(e *parsedItem) bool { return e.Type == "indicator" && e.object.Get("revoked").Bool() }
+func isRevoked(e *parsedItem) bool {
+	return e.Type == "indicator" && (e.Revoked || e.object.Get("revoked").Bool())
+}
 
 func revokedIndicators(r *review) []Gap {
 	return r.where(isRevoked).gap("indicator has been revoked by its author", "indicators have been revoked by their authors",

@@ -30,7 +30,8 @@ func (w writer) withheld() string {
 	if w.Withheld == 0 {
 		return ""
 	}
-	return count(w.Withheld, "further object") + agree(w.Withheld, " is", " are") + " withheld, being marked above this report's TLP."
+	return count(w.Withheld, "further object") + agree(w.Withheld, " is", " are") +
+		" withheld, being marked above this report's TLP or holding a value that is."
 }
 
 func (w writer) origins() string {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/casework/report"
 	"github.com/custody/custody/internal/intel/stix"
@@ -35,7 +37,7 @@ func around(objects []*stix.Object, seed string) dossier.Dossier {
 	links := map[string]stix.LinkType{}
 	for _, o := range objects {
 		if slices.Contains(o.Names(), stix.FoldName(seed)) ||
-			slices.ContainsFunc(o.Values(), func(v stix.Observable) bool { return v.Text == seed }) {
+			slices.ContainsFunc(o.Values(), func(v value.Value) bool { return v.Text == seed }) {
 			links[o.ID()] = stix.Inferred
 			d.Matches = append(d.Matches, dossier.Match{Source: "seed", Target: o.ID()})
 		}

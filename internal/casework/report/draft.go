@@ -20,7 +20,7 @@ func Draft(d dossier.Dossier, gaps []gap.Gap, t Type, now time.Time) Sections {
 	return Sections{
 		ExecutiveSummary: w.summary(),
 		KeyFindings:      w.findings(),
-		Evidence:         Evidence{Items: items, Withheld: d.Withheld},
+		Evidence:         Evidence{Items: items, Withheld: d.Withheld, Unmarked: new(d.Unmarked())},
 		GapsAndCaveats:   w.caveats(),
 		Judgements:       w.judgements(),
 		Recommendations:  w.recommendations(),

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/intel/attack"
 	"github.com/custody/custody/internal/intel/stix"
@@ -17,7 +19,9 @@ type entry struct {
 	dossier.Item
 	// object is nil if the item may be listed and no more.
 	object *stix.Object
-	values []stix.Observable
+	values []value.Value
+	// actionable are those of an indicator's values that satisfy its pattern alone.
+	actionable []value.Indicated
 	// lapsed is revoked, expired or "".
 	lapsed  string
 	out, in []relation
@@ -41,9 +45,17 @@ func newEntry(item dossier.Item, now time.Time) *entry {
 	if err != nil {
 		return e
 	}
-	e.object, e.values = object, object.Values()
-	switch until := e.time("valid_until"); {
-	case object.Get("revoked").Bool():
+	e.object = object
+	for _, held := range object.Held() {
+		if held.Kind != value.Name {
+			e.values = append(e.values, held.Value)
+		}
+		if held.Actionable {
+			e.actionable = append(e.actionable, object.Indicates(held.Value, item.Standing))
+		}
+	}
+	switch until := e.object.Time("valid_until"); {
+	case item.Revoked || object.Get("revoked").Bool():
 		e.lapsed = "revoked"
 	case !until.IsZero() && !until.After(now):
 		e.lapsed = "expired"
@@ -53,60 +65,39 @@ func newEntry(item dossier.Item, now time.Time) *entry {
 			e.Label = known.Name
 		}
 	}
-	if e.Type == "indicator" && object.Text("name") == "" && len(e.values) == 1 && !e.conditional() {
-		e.Label = e.values[0].Text
+	if e.Type == "indicator" && object.Text("name") == "" && len(e.actionable) == 1 {
+		e.Label = e.actionable[0].Text
 	}
 	return e
 }
 
 func (e *entry) item() Item {
 	item := Item{ID: stix.Printable(e.ID), Type: e.Type, Label: e.Label, Origin: e.Origin, LinkType: e.LinkType, Lapsed: e.lapsed}
-	for _, value := range e.values {
-		item.Values = append(item.Values, value.Text)
+	for _, v := range e.values {
+		item.Values = append(item.Values, v.Text)
 	}
 	return item
-}
-
-// time returns a timestamp, or zero. Feeds write the epoch or a far future for a time that they do not know.
-func (e *entry) time(property string) time.Time {
-	t, err := time.Parse(time.RFC3339, e.object.Text(property))
-	if err != nil || t.UTC().Year() <= 1970 || t.Year() > 2999 {
-		return time.Time{}
-	}
-	return t
 }
 
 // words returns the distinct texts of properties that hold one or a list.
 func (e *entry) words(properties ...string) (words []string) {
 	for _, property := range properties {
 		words = append(words, e.object.Text(property))
-		for value := range e.object.Get(property).Items() {
-			word, _ := value.Text()
+		for item := range e.object.Get(property).Items() {
+			word, _ := item.Text()
 			words = append(words, word)
 		}
 	}
 	return distinct(filter(words, func(word string) bool { return line(word) != "" }))
 }
 
-var (
-	quotedForm    = regexp.MustCompile(`'(?:[^'\\]|\\.)*'`)
-	conditionForm = regexp.MustCompile(`\b(?:AND|FOLLOWEDBY|REPEATS|START)\b`)
-	attackIDForm  = regexp.MustCompile(`^[GSCM]\d{4}$`)
-)
-
-// conditional reports whether an indicator's pattern asks for more than one of its values alone.
-func (e *entry) conditional() bool {
-	pattern := e.object.Text("pattern")
-	return conditionForm.MatchString(pattern) && conditionForm.MatchString(quotedForm.ReplaceAllString(pattern, ""))
-}
+var attackIDForm = regexp.MustCompile(`^[GSCM]\d{4}$`)
 
 func (e *entry) aliases() []string {
 	return filter(e.words("aliases", "x_mitre_aliases", "x_opencti_aliases"), func(alias string) bool {
 		return stix.FoldName(alias) != stix.FoldName(e.Label)
 	})
 }
-
-func (e *entry) benign() bool { return slices.Contains(e.words("indicator_types", "labels"), "benign") }
 
 // catalogueID returns the entry's id in ATT&CK or CVE, or "".
 func (e *entry) catalogueID() string {
@@ -127,9 +118,9 @@ func (e *entry) catalogueID() string {
 
 // name is the label as Markdown.
 func (e *entry) name() string {
-	for _, value := range e.values {
-		if value.Text == e.Label {
-			return valueCode(value)
+	for _, v := range e.values {
+		if v.Text == e.Label {
+			return valueCode(v)
 		}
 	}
 	return plain(e.Label)
@@ -143,7 +134,7 @@ func (e *entry) cited() string {
 	return e.name()
 }
 
-func valueCode(value stix.Observable) string { return code(defangValue(line(value.Text))) }
+func valueCode(v value.Value) string { return code(defangValue(line(v.Text))) }
 
 // relatedBy returns the far ends of the relations that have a verb.
 func relatedBy(relations []relation, verb string) (ends []*entry) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -13,17 +15,19 @@ import (
 type criterion struct {
 	indicator *entry
 	// value is zero for a pattern.
-	value stix.Observable
+	value value.Value
+	// dormant is why it is not live, if it is not.
+	dormant value.Reason
 }
 
 func (r *parsedDossier) readCriteria() (criteria []criterion) {
 	for _, e := range r.readable["indicator"] {
-		if len(e.values) == 0 || e.conditional() {
-			criteria = append(criteria, criterion{indicator: e})
-			continue
+		if len(e.actionable) == 0 {
+			whole := e.object.Indicates(value.Value{}, e.Standing)
+			criteria = append(criteria, criterion{indicator: e, dormant: whole.Reason(whole.Value, nil, r.now)})
 		}
-		for _, value := range e.values {
-			criteria = append(criteria, criterion{e, value})
+		for _, indicated := range e.actionable {
+			criteria = append(criteria, criterion{e, indicated.Value, indicated.Reason(indicated.Value, r.Allowlist, r.now)})
 		}
 	}
 	return criteria
@@ -39,20 +43,20 @@ func (c criterion) text() string {
 	return valueCode(c.value)
 }
 
-func valueNoun(value stix.Observable) string {
-	switch value.Kind {
-	case stix.IP:
-		if _, isRange := value.Prefix(); isRange {
+func valueNoun(v value.Value) string {
+	switch v.Kind {
+	case value.IP:
+		if _, isRange := v.Prefix(); isRange {
 			return "address range"
 		}
 		return "IP address"
-	case stix.Domain:
+	case value.Domain:
 		return "domain"
-	case stix.URL:
+	case value.URL:
 		return "URL"
-	case stix.Email:
+	case value.Email:
 		return "email address"
-	case stix.Hash:
+	case value.Hash:
 		return "hash"
 	}
 	return "detection pattern"
@@ -140,7 +144,7 @@ func (w writer) criteriaTable(g group[criterion]) string {
 			text += " (" + plain(c.value.Algorithm) + ")"
 		}
 		indicated := listAtMost(relatedBy(c.indicator.out, "indicates"), 3, (*entry).name)
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", text, cmp.Or(indicated, "Not stated"), w.status(c.indicator)))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s |", text, cmp.Or(indicated, "Not stated"), w.status(c)))
 	}
 	if rest > 0 {
 		rows = append(rows, "| And "+number(rest)+" more, under Evidence | | |")
@@ -148,9 +152,10 @@ func (w writer) criteriaTable(g group[criterion]) string {
 	return strings.Join(rows, "\n")
 }
 
-func (w writer) status(e *entry) string {
+func (w writer) status(c criterion) string {
+	e := c.indicator
 	var parts []string
-	switch from, until := e.time("valid_from"), e.time("valid_until"); {
+	switch from, until := e.object.Time("valid_from"), e.object.Time("valid_until"); {
 	case e.lapsed == "revoked":
 		parts = []string{strong("Revoked")}
 	case e.lapsed == "expired":
@@ -164,8 +169,10 @@ func (w writer) status(e *entry) string {
 	default:
 		parts = []string{"No dates given"}
 	}
-	if e.benign() {
-		parts = append(parts, "marked benign")
+	if why := map[value.Reason]string{
+		value.Benign: "marked benign", value.Allowed: "on the allowlist", value.Reserved: "reserved", value.Unproven: "unproven",
+	}[c.dormant]; why != "" {
+		parts = append(parts, why)
 	}
 	if e.sightings > 0 {
 		parts = append(parts, count(e.sightings, "sighting"))
@@ -177,16 +184,16 @@ func (w writer) status(e *entry) string {
 }
 
 // bareValues returns the values that objects hold and no indicator looks for.
-func (w writer) bareValues() (values []stix.Observable) {
+func (w writer) bareValues() (values []value.Value) {
 	seen := map[string]bool{}
 	for _, c := range w.criteria {
 		seen[c.value.Text] = true
 	}
 	for _, e := range w.entries {
-		for _, value := range e.values {
-			if e.Type != "indicator" && e.lapsed == "" && !seen[value.Text] {
-				seen[value.Text] = true
-				values = append(values, value)
+		for _, v := range e.values {
+			if e.Type != "indicator" && e.lapsed == "" && !seen[v.Text] {
+				seen[v.Text] = true
+				values = append(values, v)
 			}
 		}
 	}

@@ -46,6 +46,9 @@ func (r Report) headerFacts() []fact {
 	}
 	evidence := r.Sections.Evidence
 	facts = append(facts, fact{"Evidence", count(len(evidence.Items), "object") + " shown, " + number(evidence.Withheld) + " withheld"})
+	if n := evidence.Unmarked; n != nil && *n > 0 {
+		facts = append(facts, fact{"Unmarked", count(*n, "object") + " of those shown " + agree(*n, "has", "have") + " no TLP"})
+	}
 	if r.TLP != stix.NoTLP {
 		facts = append(facts, fact{"Sharing", sharing(r.TLP)})
 	}
@@ -81,8 +84,12 @@ func (r Report) withholding() string {
 	if n == 0 {
 		return "0 objects withheld: nothing filed is marked above this report's TLP."
 	}
-	return fmt.Sprintf("%s withheld: %s marked above %s.", count(n, "object"), agree(n, "it is", "they are"),
-		cmp.Or(r.marking(), "this report's TLP"))
+	cause := agree(n, "it is", "they are") + " marked above " + cmp.Or(r.marking(), "this report's TLP")
+	// The first release withheld only for a marking, and its reports read as they did.
+	if r.Sections.Evidence.Unmarked != nil {
+		cause += agree(n, ", or holds", ", or hold") + " a value that is"
+	}
+	return count(n, "object") + " withheld: " + cause + "."
 }
 
 // table is the evidence of one type.

@@ -140,7 +140,7 @@ func (r *parsedDossier) span() (first, last time.Time) {
 			continue
 		}
 		for _, property := range []string{"first_seen", "last_seen", "first_observed", "last_observed"} {
-			t := e.time(property)
+			t := e.object.Time(property)
 			if !t.IsZero() && (first.IsZero() || t.Before(first)) {
 				first = t
 			}

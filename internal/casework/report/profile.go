@@ -52,7 +52,7 @@ func (w writer) traits(e *entry) string {
 		return withFullStop(prefixed(name+": ", listAtMost(e.words(properties...), w.detailLimits.names, word)))
 	}
 	seen := func(name, property string) string {
-		if t := e.time(property); !t.IsZero() {
+		if t := e.object.Time(property); !t.IsZero() {
 			return name + " " + month(t) + "."
 		}
 		return ""
@@ -133,7 +133,7 @@ func (w writer) reporting() string {
 	var points []string
 	for _, e := range shown {
 		title := strong(e.name())
-		if t := e.time("published"); !t.IsZero() {
+		if t := e.object.Time("published"); !t.IsZero() {
 			title += " (" + date(t) + ")"
 		}
 		points = append(points, sentences(title+".", firstSentences(e.object.Text("description"), 2)))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -38,18 +40,18 @@ func (w writer) recommendations() string {
 	return "The evidence in this report supports no specific action. Collect indicators, samples or logs before acting on it."
 }
 
-// onIndicators advises blocking only for a value that is current, malicious on its own, and more than suggested.
+// onIndicators advises blocking only for a value that is live, and more than suggested.
 func (w writer) onIndicators() []advice {
 	var block, ranges, patterns, review, unjudged, expired, revoked []criterion
 	for _, c := range w.criteria {
 		_, isRange := c.value.Prefix()
 		switch e := c.indicator; {
-		case e.benign(), e.time("valid_from").After(w.now):
-		case e.lapsed == "revoked":
+		case c.dormant == value.Revoked:
 			revoked = append(revoked, c)
-		case e.lapsed == "expired":
+		case c.dormant == value.Expired:
 			expired = append(expired, c)
-		case slices.Equal(e.words("indicator_types"), []string{"unknown"}):
+		case c.dormant != "" && c.dormant != value.Unproven:
+		case c.dormant == value.Unproven, slices.Equal(e.words("indicator_types"), []string{"unknown"}):
 			unjudged = append(unjudged, c)
 		case e.LinkType == stix.Suggested:
 			review = append(review, c)
@@ -74,7 +76,7 @@ func (w writer) onIndicators() []advice {
 		w.onCriteria("Monitor", ranges, "A range can hold unrelated hosts, so review the traffic before blocking it."),
 		w.onCriteria("Deploy", patterns, "The STIX form of this report has each pattern in full."),
 		w.onCriteria("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
-		w.onCriteria("Find out more about", unjudged, "Its producer found no evidence of malice, which is no ground for a block."),
+		w.onCriteria("Find out more about", unjudged, "Nothing shows it to be malicious, so there is no ground for a block."),
 		w.onCriteria("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
 		w.onCriteria("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
 	)
@@ -92,16 +94,16 @@ func (w writer) onCriteria(action string, criteria []criterion, how string) advi
 	return a
 }
 
-func control(kind stix.Kind) string {
+func control(kind value.Kind) string {
 	const age = " Check first for a change of owner."
 	switch kind {
-	case stix.Domain:
+	case value.Domain:
 		return "Block at the resolver and the web proxy, and search their logs for earlier contact." + age
-	case stix.IP:
+	case value.IP:
 		return "Block at the firewall, and search flow logs for earlier contact." + age
-	case stix.URL:
+	case value.URL:
 		return "Block at the web proxy, and search its logs for earlier requests."
-	case stix.Email:
+	case value.Email:
 		return "Block at the mail gateway, and search mailboxes for earlier messages."
 	default:
 		return "Add to endpoint block lists, and sweep hosts for a match."

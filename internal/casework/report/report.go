@@ -53,6 +53,8 @@ type Sections struct {
 type Evidence struct {
 	Items    []Item `json:"items"`
 	Withheld int    `json:"withheld"`
+	// Unmarked counts the items that have no TLP. The first release did not.
+	Unmarked *int `json:"unmarked,omitzero"`
 }
 
 // Item is a filed object. It is data for programs: nothing in it is escaped or defanged.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/intel/stix"
 )
@@ -50,8 +52,8 @@ func (w writer) startingPoint() string {
 }
 
 func seedText(seed dossier.Seed) string {
-	if value := stix.ParseValue(seed.Value); value.Kind != "" && seed.Type != "name" {
-		return valueCode(value)
+	if v := value.Parse(seed.Value); v.Kind != "" && seed.Type != "name" {
+		return valueCode(v)
 	}
 	return "“" + plain(seed.Value) + "”"
 }

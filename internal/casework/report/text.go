@@ -6,7 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/net/publicsuffix"
+	"github.com/custody/custody/internal/casework/disclosure"
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/stix"
 )
@@ -61,24 +62,19 @@ func isHost(word string) bool {
 			return true
 		}
 	}
-	top, _, _ := strings.Cut(word[strings.LastIndexByte(word, '.')+1:], "-")
-	switch top {
-	case "example", "test", "invalid", "local", "internal", "onion", "xn":
-		return true
-	}
-	// Some countries delegate only at the second level, as in co.za.
-	suffix, delegated := publicsuffix.PublicSuffix(word[:strings.LastIndexByte(word, '.')+1] + top)
-	return delegated || strings.Contains(suffix, ".") || strings.HasPrefix(word, "www.")
+	dot := strings.LastIndexByte(word, '.')
+	top, _, _ := strings.Cut(word[dot+1:], "-")
+	return top == "xn" || strings.HasPrefix(word, "www.") || value.HasKnownSuffix(word[:dot+1]+top)
 }
 
 // defangValue defangs what is known to be a network value, whatever its form. A URL's path keeps its dots.
-func defangValue(value string) string {
-	scheme, rest, isURL := strings.Cut(value, "://")
+func defangValue(text string) string {
+	scheme, rest, isURL := strings.Cut(text, "://")
 	if !isURL {
-		if address, _, _ := strings.Cut(value, "/"); strings.Count(address, ":") > 1 {
-			value = strings.Replace(value, ":", "[:]", 1)
+		if address, _, _ := strings.Cut(text, "/"); strings.Count(address, ":") > 1 {
+			text = strings.Replace(text, ":", "[:]", 1)
 		}
-		return strings.ReplaceAll(value, ".", "[.]")
+		return strings.ReplaceAll(text, ".", "[.]")
 	}
 	host, _, _ := strings.Cut(rest, "/")
 	return defang(scheme + "://" + strings.ReplaceAll(host, ".", "[.]") + rest[len(host):])
@@ -96,6 +92,11 @@ func escape(s string) string {
 		if rest, ok := strings.CutPrefix(s[i:], "[.]"); ok && rest != "" && !strings.ContainsAny(rest[:1], "([:") {
 			b.WriteString("[.]")
 			i += 2
+			continue
+		}
+		if rest, ok := strings.CutPrefix(s[i:], disclosure.Withheld); ok && !strings.ContainsAny(rest[:min(1, len(rest))], "([:") {
+			b.WriteString(disclosure.Withheld)
+			i += len(disclosure.Withheld) - 1
 			continue
 		}
 		if i == marker || strings.IndexByte("\\`*_[]<>#|~", s[i]) >= 0 || (s[i] == '&' && beginsEntity(s[i+1:])) {

@@ -48,7 +48,7 @@ func ReadFixture(fixture []byte) (objects []*stix.Object, err error) {
 func Standalone(objects []*stix.Object) Source {
 	return func(w io.Writer) error {
 		for _, o := range facts.Marked(objects) {
-			if err := facts.Write(w, o.Raw(), o.TLP); err != nil {
+			if err := facts.Write(w, o.Raw(), o.TLP, o.Live...); err != nil {
 				return err
 			}
 		}

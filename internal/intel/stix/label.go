@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/custody/custody/internal/intel/value"
 )
 
 const maxLabel = 200
@@ -80,9 +82,9 @@ func (o *Object) numberedLabel(prefix, name string) string {
 
 // bestHash returns the SHA-256, or else the first hash.
 func (o *Object) bestHash() (best string) {
-	for name, value := range o.Get("hashes").Members() {
-		if best == "" || HashName(name) == "SHA-256" {
-			best = cmp.Or(text(value), best)
+	for name, hash := range o.Get("hashes").Members() {
+		if best == "" || value.HashName(name) == "SHA-256" {
+			best = cmp.Or(text(hash), best)
 		}
 	}
 	return best

@@ -22,7 +22,36 @@ func (o *Object) Marking() (level TLP, unresolved []string) {
 	for label := range texts(o.Get("labels")) {
 		level = max(level, levelOfLabel(label))
 	}
+	if o.HasInvalidMarking() {
+		level = Red
+	}
 	return level, distinct(unresolved)
+}
+
+// HasInvalidMarking reports whether a marking property has a shape in which a marking could be overlooked. That counts as red.
+func (o *Object) HasInvalidMarking() bool {
+	granular := o.Get("granular_markings")
+	if !isTextOrTexts(o.Get("object_marking_refs")) || (!isAbsent(granular) && granular.Raw()[0] != '[') {
+		return true
+	}
+	for marking := range granular.Items() {
+		ref := marking.Get("marking_ref")
+		if !isTextOrTexts(ref) || (isAbsent(ref) && !marking.Get("lang").Exists()) {
+			return true
+		}
+	}
+	return false
+}
+
+func isAbsent(v Value) bool { return !v.Exists() || string(v.Raw()) == "null" }
+
+func isTextOrTexts(v Value) bool {
+	for item := range v.Items() {
+		if item.Raw()[0] != '"' {
+			return false
+		}
+	}
+	return isAbsent(v) || v.Raw()[0] == '"' || v.Raw()[0] == '['
 }
 
 // Defines returns the level that a marking definition names; the highest, if it names several.

@@ -2,7 +2,10 @@ package stix
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/attack"
 )
@@ -81,10 +84,27 @@ func (o *Object) FileHashes() (hashes []string) {
 	if o.kind != "file" && o.kind != "observed-data" && !strings.Contains(o.Text("pattern"), "file:hashes") {
 		return nil
 	}
-	for _, value := range o.Values() {
-		if value.Algorithm == "MD5" || value.Algorithm == "SHA-1" || value.Algorithm == "SHA-256" {
-			hashes = append(hashes, value.Text)
+	for _, held := range o.Values() {
+		if held.Algorithm == "MD5" || held.Algorithm == "SHA-1" || held.Algorithm == "SHA-256" {
+			hashes = append(hashes, held.Text)
 		}
 	}
 	return hashes
+}
+
+// AllNames adds to [Object.Names] the name of an indicator, and the names of files and the like that the object holds.
+// A name that is a value is left out: it counts as that.
+func (o *Object) AllNames() []string {
+	names := o.Names()
+	if o.kind == "indicator" {
+		names = append(names, FoldName(o.Text("name")))
+	}
+	for _, held := range o.Held() {
+		if held.Kind == value.Name {
+			names = append(names, FoldName(held.Text))
+		} else {
+			names = slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(value.Refang(name), held.Text) })
+		}
+	}
+	return names
 }

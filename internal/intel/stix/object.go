@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/jsonscan"
@@ -47,6 +48,15 @@ func Parse(raw []byte) (*Object, error) {
 	return entry.Object, nil
 }
 
+// ParseWithoutID is [Parse] for an object that has yet to be given its id.
+func ParseWithoutID(raw []byte) (*Object, error) {
+	root, err := jsonscan.Parse(raw)
+	if err != nil || !root.IsObject() {
+		return nil, fault.Invalid("the body must be one JSON object")
+	}
+	return Parse(newObject(root).With("id", []byte(`"-"`)).Raw())
+}
+
 func newObject(root Value) *Object {
 	var usual [32]jsonscan.Field
 	fields := usual[:0]
@@ -54,14 +64,14 @@ func newObject(root Value) *Object {
 		fields = append(fields, field)
 	}
 	o := &Object{root: root, fields: slices.Clone(fields)}
-	o.id, o.kind = o.Text("id"), o.Text("type")
+	o.id, o.kind = o.Text("id"), standardType(o.Text("type"))
 	return o
 }
 
 // ID returns the id, which may be any text, NUL included.
 func (o *Object) ID() string { return o.id }
 
-// Type returns the type, which may be any text, NUL included.
+// Type returns the type, which may be any text, NUL included. One of the standard's is in lower case, however it was sent.
 func (o *Object) Type() string { return o.kind }
 
 // Raw returns the object as sent, less the white space between tokens. The caller must not change it.
@@ -159,4 +169,31 @@ func distinct[T comparable](list []T) []T {
 		}
 	}
 	return kept
+}
+
+func standardType(sent string) string {
+	lower := strings.ToLower(strings.TrimSpace(sent))
+	if lower == sent {
+		return sent
+	}
+	switch lower {
+	case "attack-pattern", "campaign", "course-of-action", "grouping", "identity", "incident", "indicator", "infrastructure",
+		"intrusion-set", "location", "malware", "malware-analysis", "note", "observed-data", "opinion", "report", "threat-actor",
+		"tool", "vulnerability", "relationship", "sighting", "bundle", "marking-definition", "language-content", "extension-definition":
+		return lower
+	}
+	if IsObservable(lower) {
+		return lower
+	}
+	return sent
+}
+
+// IsObservable reports whether a type is one of the standard's observables, which have no times of their own.
+func IsObservable(kind string) bool {
+	switch kind {
+	case "artifact", "autonomous-system", "directory", "domain-name", "email-addr", "email-message", "file", "ipv4-addr", "ipv6-addr",
+		"mac-addr", "mutex", "network-traffic", "process", "software", "url", "user-account", "windows-registry-key", "x509-certificate":
+		return true
+	}
+	return false
 }

@@ -105,7 +105,7 @@ func (sv *survey) readType(s *jsonscan.Scanner) error {
 	// Room for "bundle" with each letter escaped.
 	value, _, err := s.Capture(64)
 	switch kind, whole := value.Text(); {
-	case kind == "bundle":
+	case standardType(kind) == "bundle":
 		sv.isBundle = true
 	case kind != "" || !whole:
 		sv.isTyped = true

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/value"
 )
 
 const md5 = "0123456789abcdef0123456789abcdef"
 
-func describe(values ...stix.Observable) string {
+func describe(values ...value.Value) string {
 	var parts []string
 	for _, v := range values {
 		parts = append(parts, strings.TrimSpace(fmt.Sprint(v.Kind, " ", v.Text, " ", v.Algorithm)))
@@ -36,15 +36,15 @@ func TestParseValue(t *testing.T) {
 		"T1059.001":                      "t1059.001",
 		"Toy Loader":                     "toy loader",
 	} {
-		value := stix.ParseValue(typed)
+		v := value.Parse(typed)
 		if got := describe(value); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
-		if _, isRange := value.Prefix(); isRange != strings.HasSuffix(want, "/24") {
+		if _, isRange := v.Prefix(); isRange != strings.HasSuffix(want, "/24") {
 			t.Errorf("%q: is a range: %v", typed, isRange)
 		}
 		stored := object(t, "url", fmt.Sprintf(`"value":%q`, typed)).Values()
-		if len(stored) != 1 || stored[0].Text != value.Text {
+		if len(stored) != 1 || stored[0].Text != v.Text {
 			t.Errorf("%q is stored as %v", typed, stored)
 		}
 	}

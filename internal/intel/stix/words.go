@@ -1,45 +1,83 @@
 package stix
 
 import (
+	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
-// Words returns the [Words] of the name and the description.
-func (o *Object) Words() []int64 { return words(o.Text("name"), o.Text("description")) }
+// mostWords is how many distinct words of one object can be searched for.
+const mostWords = 10_000
 
-// Words returns the distinct hashes of the words of a text, in order of appearance.
-// A word is a run of letters, digits and accents. Neither its case nor its Unicode composition counts.
-func Words(query string) []int64 { return words(query, "") }
-
-func words(first, second string) []int64 {
-	hashes := make([]int64, 0, min((len(first)+len(second))/5, 1024))
-	return distinctHashes(appendWords(appendWords(hashes, first), second))
+// Words returns what the object is found by: the first distinct words of its name, aliases, ids in catalogues, labels and description.
+func (o *Object) Words() []int64 {
+	parts := append(make([]string, 0, 8), o.Text("name"))
+	for _, property := range []string{"aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id", "labels"} {
+		parts = slices.AppendSeq(parts, texts(o.Get(property)))
+	}
+	return WordsOf(append(append(parts, o.catalogueIDs()...), o.Text("description"))...)
 }
 
-func appendWords(hashes []int64, text string) []int64 {
+// WordsOf returns the distinct hashes of the first words of some texts, for an index.
+func WordsOf(texts ...string) []int64 {
+	hashes := make([]int64, 0, min(len(texts[len(texts)-1])/5+8, 1024))
+	for _, text := range texts {
+		hashes = appendWords(hashes, text, true)
+	}
+	hashes = distinctHashes(hashes)
+	return hashes[:min(len(hashes), mostWords)]
+}
+
+// Words returns the hashes that an index must hold for a query to match.
+//
+// A word is a run of letters, digits and accents. Neither its case nor its Unicode composition counts.
+// In a script without spaces, each two letters in a row are a word.
+func Words(query string) []int64 { return distinctHashes(appendWords(nil, query, false)) }
+
+// appendWords gives an index each letter of a script without spaces too, since a query may have only one.
+func appendWords(hashes []int64, text string, forIndex bool) []int64 {
 	word := make([]byte, 0, 64)
 	ascii := true
-	for _, r := range text {
+	var unspaced []rune
+	endWord := func() {
+		if len(word) > 0 {
+			hashes = append(hashes, hashWord(word, ascii))
+			word, ascii = word[:0], true
+		}
+		for i, r := range unspaced {
+			if forIndex || len(unspaced) == 1 {
+				hashes = append(hashes, hashWord([]byte(string(r)), false))
+			}
+			if i > 0 {
+				hashes = append(hashes, hashWord([]byte(string(unspaced[i-1:i+1])), false))
+			}
+		}
+		unspaced = unspaced[:0]
+	}
+	for _, r := range norm.NFC.String(text) {
+		if isUnspaced := value.IsUnspaced(r); isUnspaced != (len(unspaced) > 0) {
+			endWord()
+		}
 		switch {
 		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
 			word = append(word, byte(r))
 		case 'A' <= r && r <= 'Z':
 			word = append(word, byte(r-'A'+'a'))
-		case r >= utf8.RuneSelf && unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark):
+		case r < utf8.RuneSelf || !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark):
+			endWord()
+		case value.IsUnspaced(r):
+			unspaced = append(unspaced, r)
+		default:
 			word, ascii = utf8.AppendRune(word, r), false
-		case len(word) > 0:
-			hashes = append(hashes, hashWord(word, ascii))
-			word, ascii = word[:0], true
 		}
 	}
-	if len(word) > 0 {
-		hashes = append(hashes, hashWord(word, ascii))
-	}
+	endWord()
 	return hashes
 }
 

@@ -147,3 +147,16 @@ func (c *canonical) object(start int) (end int) {
 	c.out, c.members = append(c.out[:tail], '}'), c.members[:outer]
 	return end
 }
+
+// EachString visits every string of a text that a [Scanner] has passed, in order, with its content and its bounds.
+func EachString(text []byte, visit func(content []byte, isName bool, start, end int)) {
+	for end := 0; ; {
+		start := bytes.IndexByte(text[end:], '"')
+		if start < 0 {
+			return
+		}
+		start += end
+		end = stringEnd(text, start)
+		visit(unquote(text[start:end], escapeSurrogate), end < len(text) && text[end] == ':', start, end)
+	}
+}

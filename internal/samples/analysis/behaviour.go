@@ -5,7 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/value"
+
 	"github.com/custody/custody/internal/intel/stix/author"
 	"github.com/custody/custody/internal/intel/stix/pattern"
 	"github.com/custody/custody/internal/samples/detonate"
@@ -63,17 +64,17 @@ func (b *builder) file(path, sha256 string) author.Object {
 
 // addContactedHost adds a host with its indicator, and returns its id. What is neither an address nor a domain gives "".
 func (b *builder) addContactedHost(host string) (id string) {
-	value, kind := stix.ParseValue(host), "domain-name"
+	v, kind := value.Parse(host), "domain-name"
 	switch {
-	case value.Kind == stix.IP && strings.Contains(value.Text, ":"):
+	case v.Kind == value.IP && strings.Contains(v.Text, ":"):
 		kind = "ipv6-addr"
-	case value.Kind == stix.IP:
+	case v.Kind == value.IP:
 		kind = "ipv4-addr"
-	case value.Kind != stix.Domain:
+	case v.Kind != value.Domain:
 		return ""
 	}
-	id = b.add(author.Observable(kind, author.Object{"value": value.Text}))
+	id = b.add(author.Observable(kind, author.Object{"value": v.Text}))
 	b.addRelationship(b.malware, "communicates-with", id)
-	b.addIndicator(value.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(value.Text)+"]")
+	b.addIndicator(v.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(v.Text)+"]")
 	return id
 }

@@ -9,14 +9,14 @@ import "crypto/sha256"
 // Key is held in uuid columns.
 type Key = [16]byte
 
-// Of returns the key of an object's id, or of an observable's value, in a tenant's workspace.
+// Of returns the key of an id in a tenant's workspace.
 func Of(tenant, text string) Key {
 	var buffer [128]byte
 	sum := sha256.Sum256(append(append(append(buffer[:0], tenant...), 0), text...))
 	return Key(sum[:16])
 }
 
-// OfName returns the key of a folded name. No value has it, since none holds a NUL.
+// OfName returns the key of a folded name. No id that can be typed has it, since none holds a NUL.
 func OfName(tenant, name string) Key { return Of(tenant, "\x00"+name) }
 
 // All returns the key of each text.
@@ -26,4 +26,10 @@ func All(tenant string, texts []string) []Key {
 		keys[i] = Of(tenant, text)
 	}
 	return keys
+}
+
+// OfValues returns what the keys of a tenant's values start with. Package value writes the rest, in an order of its own.
+func OfValues(tenant string) []byte {
+	key := Of(tenant, "")
+	return key[:8:8]
 }

@@ -2,9 +2,10 @@ package facts
 
 import (
 	"errors"
-	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/attack"
 	"github.com/custody/custody/internal/intel/stix"
@@ -12,23 +13,23 @@ import (
 
 // valueTest finds values as the workspace's search does.
 // An address also matches a range that holds it, and a range all that it overlaps.
-func valueTest(kind stix.Kind, typed string, also func(objectValue) bool) (test, error) {
-	wanted := stix.ParseValue(typed)
-	network, isNetwork := prefixOf(wanted)
-	if kind == stix.IP && typed != Any && !isNetwork {
+func valueTest(kind value.Kind, typed string, also func(objectValue) bool) (test, error) {
+	wanted := value.Parse(typed)
+	network, isNetwork := wanted.Network()
+	if kind == value.IP && typed != Any && !isNetwork {
 		return nil, errors.New("the value is neither an address nor a CIDR range")
 	}
-	matches := func(held stix.Observable) bool {
+	matches := func(held value.Value) bool {
 		if !isNetwork {
 			return typed == Any || held.Text == wanted.Text
 		}
-		other, ok := prefixOf(held)
+		other, ok := held.Network()
 		return ok && network.Overlaps(other)
 	}
 	return func(s *Set) finding {
 		var ids []string
 		for _, held := range s.values() {
-			if argumentMatches(string(kind), string(held.Kind)) && matches(held.Observable) && also(held) {
+			if argumentMatches(string(kind), string(held.Kind)) && matches(held.Value) && also(held) {
 				ids = append(ids, held.object.ID())
 			}
 		}
@@ -36,17 +37,7 @@ func valueTest(kind stix.Kind, typed string, also func(objectValue) bool) (test,
 	}, nil
 }
 
-func prefixOf(value stix.Observable) (netip.Prefix, bool) {
-	if value.Kind != stix.IP {
-		return netip.Prefix{}, false
-	}
-	if address, err := netip.ParseAddr(value.Text); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()), true
-	}
-	return value.Prefix()
-}
-
-func hasValue(kind stix.Kind) func([]string) (test, error) {
+func hasValue(kind value.Kind) func([]string) (test, error) {
 	return func(args []string) (test, error) {
 		return valueTest(kind, args[0], func(objectValue) bool { return true })
 	}
@@ -55,31 +46,39 @@ func hasValue(kind stix.Kind) func([]string) (test, error) {
 func hasHash(args []string) (test, error) {
 	algorithm := args[0]
 	if algorithm != Any {
-		algorithm = stix.HashName(algorithm)
+		algorithm = value.HashName(algorithm)
 	}
-	return valueTest(stix.Hash, args[1], func(held objectValue) bool { return argumentMatches(algorithm, held.Algorithm) })
+	return valueTest(value.Hash, args[1], func(held objectValue) bool { return argumentMatches(algorithm, held.Algorithm) })
 }
 
 // hasIndicator takes a kind of value, the STIX type that holds one, or the name of a hash.
 func hasIndicator(args []string) (test, error) {
-	kind, algorithm := stix.Kind(strings.ToLower(args[0])), Any
+	return indicatorTest(args, func(objectValue) bool { return true })
+}
+
+func hasLiveIndicator(args []string) (test, error) {
+	return indicatorTest(args, func(held objectValue) bool { return held.live })
+}
+
+func indicatorTest(args []string, also func(objectValue) bool) (test, error) {
+	kind, algorithm := value.Kind(strings.ToLower(args[0])), Any
 	switch kind {
-	case Any, stix.IP, stix.Domain, stix.URL, stix.Email, stix.Hash:
+	case Any, value.IP, value.Domain, value.URL, value.Email, value.Hash:
 	case "ipv4-addr", "ipv6-addr", "ipv4", "ipv6":
-		kind = stix.IP
+		kind = value.IP
 	case "domain-name":
-		kind = stix.Domain
+		kind = value.Domain
 	case "email-addr":
-		kind = stix.Email
+		kind = value.Email
 	case "file":
-		kind = stix.Hash
+		kind = value.Hash
 	case "md5", "sha1", "sha-1", "sha256", "sha-256", "sha512", "sha-512":
-		kind, algorithm = stix.Hash, stix.HashName(args[0])
+		kind, algorithm = value.Hash, value.HashName(args[0])
 	default:
 		return nil, errors.New("the type must be one of ip, domain, url, email, hash, a hash's name, or *")
 	}
 	return valueTest(kind, args[1], func(held objectValue) bool {
-		return held.object.Type() == "indicator" && argumentMatches(algorithm, held.Algorithm)
+		return held.object.Type() == "indicator" && argumentMatches(algorithm, held.Algorithm) && also(held)
 	})
 }
 

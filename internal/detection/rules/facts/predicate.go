@@ -32,6 +32,7 @@ type predicate struct {
 
 var predicates = []predicate{
 	{Signature{"has_indicator", 2, 2}, hasIndicator},
+	{Signature{"has_live_indicator", 2, 2}, hasLiveIndicator},
 	{Signature{"has_ip", 1, 1}, hasValue("ip")},
 	{Signature{"has_domain", 1, 1}, hasValue("domain")},
 	{Signature{"has_url", 1, 1}, hasValue("url")},

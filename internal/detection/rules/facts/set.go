@@ -8,7 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"sync"
+	"time"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/stix"
 )
@@ -17,6 +21,8 @@ import (
 type Object struct {
 	*stix.Object
 	TLP stix.TLP
+	// Live are the texts of an indicator's live values.
+	Live []string
 }
 
 // Edge is a relationship, or a reference, whose relation is then its property. Its ends need not be in the set.
@@ -38,8 +44,9 @@ type Set struct {
 
 // objectValue is one value in one object.
 type objectValue struct {
-	stix.Observable
+	value.Value
 	object *stix.Object
+	live   bool
 }
 
 // New returns the set of the objects, in their order. The same content twice is one member.
@@ -58,8 +65,12 @@ func New(objects []Object) *Set {
 	s.edges = sync.OnceValue(s.findEdges)
 	s.values = sync.OnceValue(func() (all []objectValue) {
 		for _, o := range s.objects {
-			for _, value := range o.Values() {
-				all = append(all, objectValue{value, o.Object})
+			live := map[string]bool{}
+			for _, text := range o.Live {
+				live[text] = true
+			}
+			for _, v := range o.Values() {
+				all = append(all, objectValue{v, o.Object, live[v.Text]})
 			}
 		}
 		return all
@@ -99,14 +110,29 @@ func Marked(objects []*stix.Object) []Object {
 	}
 	marked := make([]Object, len(objects))
 	for i, o := range objects {
-		marked[i] = Object{o, o.Restriction().Resolve(defined)}
+		marked[i] = Object{o, o.Restriction().Resolve(defined), LiveValues(o, stix.Standing{}, nil, time.Now())}
 	}
 	return marked
 }
 
-// Write adds one object to a set on its way to another process: a line of its TLP's digit and its compact JSON.
-func Write(w io.Writer, body []byte, level stix.TLP) error {
-	_, err := fmt.Fprintf(w, "%d%s\n", level, body)
+// LiveValues returns [Object.Live].
+func LiveValues(o *stix.Object, s stix.Standing, allowed *value.Allowlist, now time.Time) (texts []string) {
+	for _, indicated := range o.Indicated(s) {
+		if indicated.Reason(indicated.Value, allowed, now) == "" {
+			texts = append(texts, indicated.Text)
+		}
+	}
+	return texts
+}
+
+// Write adds one object to a set on its way to another process: a line of its TLP's digit and its compact JSON,
+// then each live value in quotes after a tab, which compact JSON has none of.
+func Write(w io.Writer, body []byte, level stix.TLP, live ...string) error {
+	line := fmt.Appendf(nil, "%d%s", level, body)
+	for _, text := range live {
+		line = strconv.AppendQuote(append(line, '\t'), text)
+	}
+	_, err := w.Write(append(line, '\n'))
 	return err
 }
 
@@ -120,10 +146,15 @@ func Read(r io.Reader) (*Set, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		object, err := stix.Parse(bytes.TrimSpace(line[1:]))
-		if err != nil {
+		fields := bytes.Split(bytes.TrimSpace(line[1:]), []byte("\t"))
+		object := Object{TLP: stix.TLP(line[0] - '0')}
+		if object.Object, err = stix.Parse(fields[0]); err != nil {
 			return nil, err
 		}
-		objects = append(objects, Object{object, stix.TLP(line[0] - '0')})
+		for _, quoted := range fields[1:] {
+			text, _ := strconv.Unquote(string(quoted)) // Write quoted it
+			object.Live = append(object.Live, text)
+		}
+		objects = append(objects, object)
 	}
 }

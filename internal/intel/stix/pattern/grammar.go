@@ -38,10 +38,11 @@ var grammar = sync.OnceValue(func() *participle.Parser[observations] {
 	return participle.MustBuild[observations](participle.Lexer(tokens), participle.UseLookahead(0))
 })
 
-// Precedence changes neither what is valid nor what is looked for, so operators
-// form flat lists, and only parentheses make the parser recurse.
+// Precedence does not change what is valid, so operators form flat lists, and only parentheses make the parser recurse.
 type observations struct {
-	List []observation `parser:"@@ (('AND' | 'OR' | 'FOLLOWEDBY') @@)*"`
+	First     observation   `parser:"@@"`
+	Operators []string      `parser:"( @('AND' | 'OR' | 'FOLLOWEDBY')"`
+	Rest      []observation `parser:"  @@ )*"`
 }
 
 type observation struct {
@@ -57,8 +58,12 @@ type qualifier struct {
 }
 
 type comparisons struct {
-	List []comparison `parser:"@@ (('AND' | 'OR') @@)*"`
+	First     comparison   `parser:"@@"`
+	Operators []string     `parser:"( @('AND' | 'OR')"`
+	Rest      []comparison `parser:"  @@ )*"`
 }
+
+func (c *comparisons) list() []comparison { return append([]comparison{c.First}, c.Rest...) }
 
 type comparison struct {
 	Group  *comparisons `parser:"  '(' @@ ')'"`
@@ -69,9 +74,9 @@ type comparison struct {
 type test struct {
 	Path    path      `parser:"@@"`
 	Not     bool      `parser:"@'NOT'?"`
-	Equal   []literal `parser:"( Equal @@ | 'IN' '(' (@@ (',' @@)*)? ')'"`
+	Equal   []literal `parser:"( Equal @@ | 'ISSUBSET' (?= String) @@ | 'IN' '(' (@@ (',' @@)*)? ')'"`
 	Unequal []literal `parser:"| Unequal @@"`
-	Other   bool      `parser:"| @Order (String | Int | Float | NegativeInt | NegativeFloat | Time | Hex | Binary) | @('LIKE' | 'MATCHES' | 'ISSUBSET' | 'ISSUPERSET') String )"`
+	Other   bool      `parser:"| @Order (String | Int | Float | NegativeInt | NegativeFloat | Time | Hex | Binary) | @('LIKE' | 'MATCHES' | 'ISSUPERSET') String )"`
 }
 
 type path struct {

@@ -21,7 +21,7 @@ const (
 	maxDepth  = 64
 )
 
-// Equality is a string that a property is to equal, by = or as a member of an IN list.
+// Equality is a string that a property is to equal, by = or as a member of an IN list, or a range that it is to lie in.
 type Equality struct {
 	// Type is the observable's type, such as network-traffic.
 	Type string
@@ -30,6 +30,8 @@ type Equality struct {
 	Value string
 	// Offset is that of the value's opening quote, in bytes.
 	Offset int
+	// Alone is set if the value by itself satisfies the pattern, but for a type or a port that it may state too.
+	Alone bool
 }
 
 // Parse checks a pattern and returns its equalities in order. Negated comparisons yield none.
@@ -77,7 +79,7 @@ func parseFully(source string) ([]Equality, error) {
 	if err != nil {
 		return nil, explain(err)
 	}
-	return tree.equalities(nil)
+	return tree.equalities(nil, true)
 }
 
 // explain rewords the parser's errors, which quote the input at any length.

@@ -23,7 +23,7 @@ func parseSingle(source string) (Equality, bool) {
 		}
 	}
 	offset := len("[") + len(left) + len("=") + strings.IndexByte(right, '\'')
-	return Equality{Type: stixType, Path: steps, Value: value, Offset: offset}, true
+	return Equality{Type: stixType, Path: steps, Value: value, Offset: offset, Alone: true}, true
 }
 
 // plainString returns the content of a string literal without escapes.

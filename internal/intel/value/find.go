@@ -1,0 +1,142 @@
+package value
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Found is a value in a text, between two of its bytes.
+type Found struct {
+	Value
+	Start, End int
+}
+
+// Find yields the values that prose names, in order. What is inside one, such as a URL's host, is not yielded again.
+//
+// A bare word is a domain only if it ends in a known suffix and does not read as a file name, unless it was defanged.
+// What the text calls a version is no address.
+func Find(text string) iter.Seq[Found] {
+	return func(yield func(Found) bool) {
+		plain := rewrite(text, "[({\\", undoMark)
+		for start, end := range words(plain.text, isWordRune) {
+			for from, to := range pieces(plain.text, start, end) {
+				found := Found{Parse(plain.text[from:to]), plain.origin(from), plain.origin(to)}
+				defanged := found.End-found.Start != to-from
+				if found.Kind != "" && (defanged || isPlausible(found.Value, plain.text[:from], plain.text[from:to])) && !yield(found) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isPlausible(v Value, before, spelling string) bool {
+	switch {
+	case v.Kind == IP && strings.Contains(spelling, "::"):
+		return strings.ContainsAny(spelling, "0123456789") // not a name in C++
+	case v.Kind == IP:
+		before = strings.ToLower(strings.TrimRight(before[max(0, len(before)-16):], " \t:=\"'."))
+		return !strings.HasSuffix(before, "version") && !strings.HasSuffix(before, " ver") && !strings.HasSuffix(before, "build")
+	case v.Kind == Domain:
+		return HasKnownSuffix(v.Text) && (!isFileExtension(lastLabel(v.Text)) || strings.HasPrefix(v.Text, "www."))
+	case v.Kind == Email, v.Kind == URL && !strings.Contains(spelling, "://"):
+		return v.Host().Kind == IP || HasKnownSuffix(v.Host().Text)
+	}
+	return true
+}
+
+// words yields the bounds of the runs of some runes that have a dot, a colon, or the length of a hash.
+func words(text string, within func(rune) bool) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start, marked := 0, false
+		for at, r := range text {
+			if within(r) {
+				marked = marked || r == '.' || r == ':'
+				continue
+			}
+			if (marked || at-start >= HexLength("MD5")) && !yield(start, at) {
+				return
+			}
+			_, size := utf8.DecodeRuneInString(text[at:])
+			start, marked = at+size, false
+		}
+		if marked || len(text)-start >= HexLength("MD5") {
+			yield(start, len(text))
+		}
+	}
+}
+
+// isWordRune holds for all that a URL can have. A script without spaces ends a word, or a sentence would be one.
+func isWordRune(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r > ' ' && r != '"' && r != '<' && r != '>' && r != '`' && r != '|' && r != '\\'
+	}
+	return isLetterRune(r) && !IsUnspaced(r)
+}
+
+func isLetterRune(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) }
+
+// IsUnspaced reports whether a letter is of a script that sets no spaces between its words.
+func IsUnspaced(r rune) bool {
+	return r >= 0x0e00 && (r == 'ー' || unicode.In(r,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// pieces yields the parts of a word that may each be a value: what lies between its punctuation, and a URL to its end.
+func pieces(text string, start, end int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		for from := start; from < end; {
+			to := pieceEnd(text[:end], from)
+			piece := strings.TrimLeft(text[from:to], "*_-.")
+			if label, rest, ok := strings.Cut(piece, ":"); ok && Parse(trimEnd(piece)).Kind == "" && !strings.Contains(label, ".") {
+				piece = rest // as in "sha256:…"
+			}
+			first := to - len(piece)
+			if piece = trimEnd(piece); piece != "" && !yield(first, first+len(piece)) {
+				return
+			}
+			from = to + 1
+		}
+	}
+}
+
+func pieceEnd(text string, from int) int {
+	length := strings.IndexAny(text[from:], ",;()[]{}'=!")
+	if length < 0 {
+		return len(text)
+	}
+	if strings.HasSuffix(text[from:from+length], "://") && text[from+length] == '[' {
+		length += max(0, strings.IndexByte(text[from+length:], ']')) + 1 // an IPv6 host
+	}
+	if slash := strings.IndexByte(text[from:from+length], '/'); slash < 0 || Parse(text[from:from+length]).Kind != URL {
+		return from + length
+	}
+	// A URL may hold punctuation, up to a bracket that it did not open or the next URL of a list.
+	for at, depth := from+length, 0; at < len(text); at++ {
+		switch text[at] {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth--
+		case ',', ';', '\'':
+			if next := text[at+1:]; text[at] == '\'' || splitURL(next[:min(len(next), len("https://"))]).scheme != "" {
+				return at
+			}
+		}
+		if depth < 0 {
+			return at
+		}
+	}
+	return len(text)
+}
+
+// trimEnd takes off what ends a sentence or an emphasis. An IPv6 address may end in two colons.
+func trimEnd(piece string) string {
+	trimmed := strings.TrimRight(piece, ".,;:!?*_")
+	if strings.HasPrefix(piece[len(trimmed):], "::") {
+		return trimmed + "::"
+	}
+	return trimmed
+}

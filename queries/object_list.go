@@ -1,0 +1,164 @@
+package queries
+
+import (
+	"context"
+	"strings"
+
+	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/rowkey"
+)
+
+// ObjectFilter narrows the workspace. Each part that is set must hold.
+type ObjectFilter struct {
+	Type string
+	// Words must all be among the whole words that the object is found by, or those of its tags.
+	Words string
+	// Value is one as a person would type it.
+	Value string
+	Filed *bool
+	// Live is whether the object is an indicator with a live value.
+	Live *bool
+	Tag  string
+}
+
+// Objects lists a tenant's workspace, newest first by first arrival. With words, an object of exactly that name or id comes first.
+func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p Paging) (Page[Object], error) {
+	if by.Words != "" && len(stix.Words(by.Words)) == 0 {
+		return Page[Object]{}, fault.Invalid("q must hold a word of letters or digits")
+	}
+	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
+		s, err := q.selectObjects(ctx, v, tenant, by)
+		if err != nil {
+			return page, err
+		}
+		total := "SELECT count(*) FROM object o"
+		if by == (ObjectFilter{Type: by.Type}) {
+			total = "SELECT coalesce(sum(n), 0) FROM object_count o"
+		}
+		if page.Total, err = count(ctx, v, total+s.where(), s.args...); err != nil {
+			return page, err
+		}
+		sql, args := s.page(objectView, p)
+		page.Items, err = all[Object](ctx, v, sql, args...)
+		return page, err
+	})
+}
+
+// objectSelection is some objects o, and those of them that come first.
+type objectSelection struct {
+	filter
+	exact []rowkey.Key
+}
+
+// page cuts the page before it selects the columns, so the rows that it skips cost no look-up.
+func (s objectSelection) page(columns string, p Paging) (string, []any) {
+	limit, all := s.paged(p)
+	args, order := arguments(all), "o.first DESC"
+	if len(s.exact) > 0 {
+		order = "o.key = ANY (" + args.add(s.exact) + ") DESC, " + order
+	}
+	return "SELECT " + columns + " FROM (SELECT o.* FROM object o" + s.where() + "ORDER BY " + order + limit + ") o ORDER BY " + order, args
+}
+
+func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
+	s.and("o.tenant = ?", tenant)
+	if lower := strings.ToLower(by.Type); lower != by.Type { // a custom type may really have capitals
+		s.and("o.type IN (?, ?)", lower, by.Type)
+	} else if lower != "" {
+		s.and("o.type = ?", lower)
+	}
+	if by.Value != "" {
+		asked := value.Parse(by.Value)
+		holders, args := "SELECT key, version FROM observable WHERE value = ?", []any{asked.AppendKey(rowkey.OfValues(tenant))}
+		if asked.HasScheme() { // one key stands for a URL under every scheme
+			holders, args = holders+" AND text IN (?, ?)", append(args, asked.Text, asked.WithoutScheme())
+		}
+		s.and("(o.key, o.version) IN ("+holders+")", args...)
+	}
+	if by.Tag != "" {
+		s.and("o.key IN (SELECT key FROM tagged WHERE folded @> ?)", []string{stix.FoldName(by.Tag)})
+	}
+	if by.Filed != nil {
+		s.and(notUnless(*by.Filed) + "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)")
+	}
+	if by.Live != nil {
+		err = q.selectLive(ctx, v, &s, tenant, *by.Live)
+	}
+	if by.Words != "" && err == nil {
+		err = v.selectWords(ctx, &s, tenant, by.Words)
+	}
+	return s, err
+}
+
+func notUnless(holds bool) string {
+	if holds {
+		return ""
+	}
+	return "NOT "
+}
+
+// bearersOfName selects the key and the version of what has a name, or holds it as that of a file. An indicator's name is
+// not in observable, which it would double, so it is found by its words. The arguments are [nameArguments].
+const bearersOfName = `SELECT key, version FROM observable WHERE value = ANY ($1) AND coalesce(kind, 'name') = 'name'
+	UNION ALL SELECT key, sequence FROM arrival WHERE words @> $2 AND lower(label) = lower($3)`
+
+func nameArguments(tenant, name string) []any {
+	own := rowkey.OfName(tenant, stix.FoldName(name))
+	keys := [][]byte{own[:], value.Parse(name).AppendKey(rowkey.OfValues(tenant))}
+	return []any{keys, stix.Words(name), strings.Join(strings.Fields(name), " ")}
+}
+
+func (v view) selectWords(ctx context.Context, s *objectSelection, tenant, typed string) (err error) {
+	const mostExact = 1000
+	id := rowkey.Of(tenant, strings.ToLower(strings.TrimSpace(typed)))
+	s.exact, err = column[rowkey.Key](ctx, v, `SELECT named.key FROM (`+bearersOfName+`) named, `+objectOf("named.key")+`
+		WHERE o.version = named.version AND o.tenant = $4 ORDER BY o.first DESC LIMIT $5`,
+		append(nameArguments(tenant, typed), tenant, mostExact)...)
+	if err != nil {
+		return err
+	}
+	words := stix.Words(typed)
+	others, err := column[rowkey.Key](ctx, v, `
+		SELECT key FROM object WHERE key = $2 UNION ALL
+		SELECT t.key FROM tagged t, `+objectOf("t.key")+`
+		WHERE t.words && $1 AND t.words || (SELECT words FROM arrival WHERE sequence = o.version) @> $1`, words, id)
+	if len(others) == 0 {
+		s.and("(o.key, o.version) IN (SELECT key, sequence FROM arrival WHERE words @> ?)", words)
+		return err
+	}
+	s.exact = append(s.exact, id)
+	s.and(`(o.key, o.version) IN (SELECT key, sequence FROM arrival WHERE words @> ?
+		UNION ALL SELECT key, version FROM object WHERE key = ANY (?))`, words, others)
+	return err
+}
+
+// selectLive is [value.Indicated.Reason] in SQL, but for the allowlist: what that excuses is found first, and judged in Go.
+func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, tenant string, live bool) error {
+	allowed, err := q.allowlist(ctx, v, tenant)
+	if err != nil {
+		return err
+	}
+	var lows, highs [][]byte
+	for _, entry := range allowed.Values() {
+		low, high := entry.Span(rowkey.OfValues(tenant))
+		if entry.Kind == value.URL { // it covers itself with any query, which only its host's span holds
+			low, high = entry.Host().Span(rowkey.OfValues(tenant))
+		}
+		lows, highs = append(lows, low), append(highs, high)
+	}
+	under, err := all[value.Value](ctx, v, `SELECT DISTINCT h.kind, h.text, '' FROM unnest($1::bytea[], $2::bytea[]) AS span (low, high),
+		LATERAL (SELECT kind, text FROM observable WHERE value >= low AND value < high AND actionable OFFSET 0) h`, lows, highs)
+	excused := []string{}
+	for _, held := range under {
+		if allowed.Excuses(held, held) {
+			excused = append(excused, held.Text)
+		}
+	}
+	now := Now(ctx)
+	s.and(notUnless(live)+`EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
+		AND actionable AND NOT (o.revoked OR benign OR reserved OR (unproven AND o.derived))
+		AND coalesce(valid_from <= ?, true) AND coalesce(valid_until > ?, true) AND text <> ALL (?))`, now, now, excused)
+	return err
+}
