@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -110,7 +111,8 @@ func goName(object types.Object) string {
 	}
 	path := strings.TrimPrefix(object.Pkg().Path(), module)
 	if inModule(object) && (!object.Exported() || strings.HasPrefix(path, "cmd/") || strings.Contains("/"+path+"/", "/internal/")) {
-		return "~" + object.Name()
+		// No program can name such a type, so it may be renamed. The lists keep the name that it had.
+		return "~" + cmp.Or(map[string]string{"internal/intel/value.Value": "Observable"}[path+"."+object.Name()], object.Name())
 	}
 	return path + "." + object.Name()
 }

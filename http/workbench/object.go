@@ -101,7 +101,7 @@ func (w *Workbench) listVersions(c *api.Call, in struct {
 	}), err
 }
 
-type neighbourJSON struct {
+type adjacentJSON struct {
 	ObjectJSON
 	Relation  string `json:"relation" doc:"The relationship's type, or the reference's property"`
 	Direction string `json:"direction" enum:"out,in" doc:"out where the object that was asked about is the source"`
@@ -112,13 +112,13 @@ func (w *Workbench) listNeighbours(c *api.Call, in struct {
 	api.Paging
 	Type string `query:"type"`
 },
-) (api.Page[neighbourJSON], error) {
+) (api.Page[adjacentJSON], error) {
 	id, err := w.Queries.ObjectID(c, c.By.Tenant, in.ID)
 	if err != nil {
-		return api.Page[neighbourJSON]{}, err
+		return api.Page[adjacentJSON]{}, err
 	}
 	page, err := w.Queries.ObjectNeighbours(c, c.By.Tenant, id, strings.TrimSpace(in.Type), in.Query())
-	return api.PageOf(in.Paging, page, func(n queries.Neighbour) neighbourJSON {
-		return neighbourJSON{w.objectOf(c, n.Object), n.Relation, n.Direction}
+	return api.PageOf(in.Paging, page, func(n queries.Neighbour) adjacentJSON {
+		return adjacentJSON{w.objectOf(c, n.Object), n.Relation, n.Direction}
 	}), err
 }

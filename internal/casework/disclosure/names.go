@@ -9,8 +9,8 @@ import (
 	"github.com/custody/custody/internal/intel/value"
 )
 
-// shortestName keeps an object called "a" from blacking out an ordinary word.
-const shortestName = 2
+// shortestName keeps an object called "at" from blacking out an ordinary word. It is in bytes: one Han character is a word.
+const shortestName = 3
 
 // names finds names as whole words, whatever their letter case and whatever stands between them.
 // It holds each name under its words, and the empty text under each start of one.
@@ -19,7 +19,7 @@ type names map[string]string
 func newNames(all []string) names {
 	n := names{}
 	for _, name := range all {
-		if utf8.RuneCountInString(name) < shortestName || strings.EqualFold(name, strings.Trim(Withheld, "[]")) {
+		if len(name) < shortestName || strings.EqualFold(name, strings.Trim(Withheld, "[]")) {
 			continue
 		}
 		var key []byte

@@ -1,6 +1,7 @@
 package dossier
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -26,11 +27,11 @@ func (d Dossier) Within(ceiling stix.TLP) Dossier {
 // of one of them or of a referent above the ceiling, or mentions a restricted value. An item that STIX does not allow without
 // such a reference stays, with no body and a neutral label. An unmarked object passes every ceiling.
 func (d Dossier) Disclosed(ctx context.Context, ceiling stix.TLP) (Dossier, *disclosure.Check, error) {
-	check, err := disclosure.New(ctx, d.Workspace, ceiling)
+	check, err := disclosure.New(ctx, cmp.Or(d.Workspace, disclosure.Workspace(new(standalone(d.Items)))), ceiling)
 	if err != nil {
 		return Dossier{}, nil, err
 	}
-	d.Items, d.Referents, d.Seeds = slices.Clone(d.Items), slices.Clone(d.Referents), slices.Clone(d.Seeds)
+	d.Items, d.Referents = slices.Clone(d.Items), slices.Clone(d.Referents)
 	withheld := idSet{}
 	// Each of these takes out what one part shows, once the check is settled.
 	var redactions []func()
@@ -109,8 +110,7 @@ func (d Dossier) without(withheld idSet) Dossier {
 		referents[i].Body, _ = gone.prune(referents[i].Body, referents[i].TLP)
 	}
 	d.Items, d.Referents, d.CampaignIDs = items, referents, withheld.removeFrom(d.CampaignIDs)
-	d.Seeds = slices.DeleteFunc(d.Seeds, func(seed Seed) bool { return withheld[seed.ID] })
-	d.Matches = slices.DeleteFunc(slices.Clone(d.Matches), func(m Match) bool { return withheld[m.Source] || withheld[m.Target] })
+	d.Seeds, d.Matches = withheld.pruneGraph(d.Seeds, d.Matches)
 	for _, text := range d.writing() {
 		*text = string(withheld.redact([]byte(*text)))
 	}
@@ -140,3 +140,20 @@ func (s idSet) has(id string) bool {
 }
 
 func (s idSet) removeFrom(ids []string) []string { return slices.DeleteFunc(slices.Clone(ids), s.has) }
+
+// pruneGraph also drops a seed that matched only withheld objects, or the report would say that it matched nothing.
+func (s idSet) pruneGraph(seeds []Seed, matches []Match) ([]Seed, []Match) {
+	matchesWithheld, matchesShown := idSet{}, idSet{}
+	var kept []Match
+	for _, match := range matches {
+		if s[match.Source] || s[match.Target] {
+			matchesWithheld[match.Source] = true
+		} else {
+			matchesShown[match.Source] = true
+			kept = append(kept, match)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(seeds), func(seed Seed) bool {
+		return s[seed.ID] || (matchesWithheld[seed.ID] && !matchesShown[seed.ID])
+	}), kept
+}

@@ -57,6 +57,8 @@ func TestOnlyWhatIsCurrentAndSureIsBlocked(t *testing.T) {
 		domain("later.example").With("valid_from", "2027-01-02T00:00:00Z"),
 		indicator("[ipv4-addr:value = '192.0.2.0/24']"),
 		indicator("[network-traffic:dst_ref.value = '198.51.100.7' AND network-traffic:dst_port = 4444]"),
+		indicator("[ipv4-addr:value = '198.51.100.8' AND ipv4-addr:belongs_to_refs[*].number = 64496]"),
+		indicator("[ipv4-addr:value = '10.0.0.1']"),
 		author.Observable("domain-name", author.Object{"value": "seen.example"}),
 		object("vulnerability", "CVE-2024-0001"),
 	)
@@ -66,8 +68,8 @@ func TestOnlyWhatIsCurrentAndSureIsBlocked(t *testing.T) {
 		"Block and hunt for 1 domain:** `live[.]example`.", "Review and hunt for 1 domain:** `lead[.]example`.",
 		"Search past logs for 1 domain:** `old[.]example`.", "Stop relying on 1 domain:** `wrong[.]example`.",
 		"Monitor 1 address range", "Deploy 1 detection pattern", "no indicator covers:** `seen[.]example`.",
-		"Patch or mitigate CVE-2024-0001")
-	omits(t, s.Recommendations, "good", "later", "IP address")
+		"Block and hunt for 1 IP address:** `198[.]51[.]100[.]7`.", "Patch or mitigate CVE-2024-0001")
+	omits(t, s.Recommendations, "good", "later", "10[.]0")
 	says(t, s.KeyFindings, "1 is expired and 1 is revoked.", "**Expired** 2 January 2025")
 }
 

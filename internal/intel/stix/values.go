@@ -148,6 +148,8 @@ func valueAt(stixType string, path []string, text string) (v value.Value, wellFo
 		if algorithm != "" && (v.Kind == value.Hash || v.Kind == "") {
 			v.Algorithm = algorithm
 		}
+	} else if property == "value" && slices.Contains([]string{"from_ref", "sender_ref", "to_refs", "cc_refs", "bcc_refs"}, parent) {
+		declared = value.Email
 	} else if len(path) > 1 || property != "value" {
 		declared = ""
 	}

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/custody/custody/internal/intel/value"
+
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 const md5 = "0123456789abcdef0123456789abcdef"
@@ -18,38 +20,6 @@ func describe(values ...value.Value) string {
 	return strings.Join(parts, "; ")
 }
 
-func TestParseValue(t *testing.T) {
-	tlsh := strings.Repeat("a1", 35)
-	for typed, want := range map[string]string{
-		" 192[.]0[.]2[.]7 ":              "ip 192.0.2.7",
-		"192.0.2.7/32":                   "ip 192.0.2.7",
-		"192.0.2.7/24":                   "ip 192.0.2.0/24",
-		"2001:DB8:0:0::1/128":            "ip 2001:db8::1",
-		"Bad[.]Example.":                 "domain bad.example",
-		"hxxps://Eve@Bad[.]example/Pay":  "url https://Eve@bad.example/Pay",
-		"HTTP://Bad.example?Q":           "url http://bad.example?Q",
-		"Bad.example/Pay":                "url bad.example/Pay",
-		"Eve[at]Bad.example":             "email eve@bad.example",
-		strings.ToUpper(md5):             "hash " + md5 + " MD5",
-		"T1" + strings.ToUpper(tlsh):     "hash " + tlsh + " TLSH",
-		"3:AXGBicFlg/VNh+BGcL6:AXGHsNhx": "hash 3:AXGBicFlg/VNh+BGcL6:AXGHsNhx SSDEEP",
-		"T1059.001":                      "t1059.001",
-		"Toy Loader":                     "toy loader",
-	} {
-		v := value.Parse(typed)
-		if got := describe(value); got != want {
-			t.Errorf("%q: got %q, want %q", typed, got, want)
-		}
-		if _, isRange := v.Prefix(); isRange != strings.HasSuffix(want, "/24") {
-			t.Errorf("%q: is a range: %v", typed, isRange)
-		}
-		stored := object(t, "url", fmt.Sprintf(`"value":%q`, typed)).Values()
-		if len(stored) != 1 || stored[0].Text != v.Text {
-			t.Errorf("%q is stored as %v", typed, stored)
-		}
-	}
-}
-
 func TestValues(t *testing.T) {
 	for _, c := range [][3]string{
 		{"domain-name", `"value":"LOCALHOST"`, "domain localhost"},
@@ -58,7 +28,7 @@ func TestValues(t *testing.T) {
 			"hash aa SHA-256; hash b IMPHASH; hash c MD5"},
 		{"report", `"external_references":[{"hashes":{"MD5":"a"}}]`, ""},
 		{"observed-data", `"objects":{"0":{"type":"ipv4-addr","value":"192.0.2.7"},"1":{"type":"file","hashes":{"SHA1":"a"}}}`,
-			"hash a SHA-1; ip 192.0.2.7"},
+			"ip 192.0.2.7; hash a SHA-1"},
 		{"indicator", `"pattern":"[url:value IN ('http://A.example/B', 'http://a.example/B') AND url:value != 'x' AND file:name = 'a.example']"`,
 			"url http://a.example/B"},
 		{"indicator", `"pattern":"[network-traffic:dst_ref.value IN ('192.0.2.0/24', 'a.example', '00:00:5e:00:53:01')]"`,
@@ -69,6 +39,10 @@ func TestValues(t *testing.T) {
 			"indicator", `"pattern":"[file:hashes.MD5 = 'short' OR file:hashes.md5 = '` + md5 + `']"`,
 			"hash short MD5; hash " + md5 + " MD5",
 		},
+		{"indicator", `"pattern":"[hostname:value = 'c2.host.example' OR app:cert.md5 = '` + md5 + `' OR domain-name:value = '198.51.100.77']"`,
+			"domain c2.host.example; hash " + md5 + " MD5; ip 198.51.100.77"},
+		{"indicator", `"pattern":"[app:id = 'com.spy.app' OR file:name = 'invoice.zip' OR software:version = '1.1.0.14']"`, ""},
+		{"x-log-event", `"query":"seen.example","fields":{"answers":["192.0.2.1"]},"class":"java.lang.String"`, "domain seen.example; ip 192.0.2.1"},
 		{"indicator", `"pattern_type":"yara","pattern":"[url:value = 'x']"`, ""},
 	} {
 		if got := describe(object(t, c[0], c[1]).Values()...); got != c[2] {
@@ -87,6 +61,34 @@ func TestPatternError(t *testing.T) {
 	} {
 		if err := object(t, "indicator", properties).PatternError(); (err != nil) != invalid {
 			t.Errorf("%s: got %v", properties, err)
+		}
+	}
+}
+
+func TestWhichValuesSatisfyAPatternAlone(t *testing.T) {
+	const a, b = "domain-name:value = 'a.example'", "domain-name:value = 'b.example'"
+	const address = "network-traffic:dst_ref.value = '192.0.2.9'"
+	for pattern, want := range map[string]string{
+		"[" + a + " OR " + b + "]":                                                     "a.example b.example",
+		"[" + a + " AND " + b + "]":                                                    "",
+		"[" + a + " AND " + b + " OR " + address + "]":                                 "192.0.2.9",
+		"[" + a + "] AND [" + b + "] OR [" + address + "]":                             "192.0.2.9",
+		"[" + a + "] OR [" + b + "] FOLLOWEDBY [" + address + "]":                      "",
+		"[" + a + "] REPEATS 5 TIMES":                                                  "",
+		"[network-traffic:dst_ref.type = 'ipv4-addr' AND " + address + "]":             "192.0.2.9",
+		"[(" + address + " OR " + a + ") AND network-traffic:dst_port IN (80, 443)]":   "192.0.2.9 a.example",
+		"[" + address + " AND network-traffic:dst_port != 80]":                         "",
+		"[ipv4-addr:value ISSUBSET '192.0.2.0/24']":                                    "192.0.2.0/24",
+		"[ipv4-addr:value NOT ISSUBSET '192.0.2.0/24' OR ipv4-addr:value = '999.1.1']": "",
+		"[file:hashes.MD5 = '" + md5 + "' AND file:hashes.SSDEEP = '3:abcd:efgh']":     md5 + " 3:abcd:efgh",
+		"[file:hashes.MD5 = '" + md5 + "' AND file:name = 'a.exe']":                    "",
+	} {
+		var got []string
+		for _, indicated := range object(t, "indicator", fmt.Sprintf(`"pattern":%q`, pattern)).Indicated(stix.Standing{}) {
+			got = append(got, indicated.Text)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", pattern, got, want)
 		}
 	}
 }

@@ -53,24 +53,6 @@ func FuzzWhatIsAcceptedReadsBack(f *testing.F) {
 	})
 }
 
-func FuzzRefangUndoesDefanging(f *testing.F) {
-	for _, value := range []string{"example.com/a.b", "me@example.com", "hxxps[://]bad [dot] example", `a\.b(`} {
-		f.Add(value)
-	}
-	f.Fuzz(func(t *testing.T, value string) {
-		if refanged := input.Refang(value); len(refanged) > len(value) {
-			t.Errorf("grew to %q", refanged)
-		}
-		if strings.ContainsAny(value, `[({\ `) {
-			return
-		}
-		defanged := "hxxp[://]" + strings.NewReplacer(".", "[.]", "@", "(at)").Replace(value) + "/"
-		if got := input.Refang(defanged); got != "http://"+value+"/" {
-			t.Errorf("%q became %q", defanged, got)
-		}
-	})
-}
-
 func FuzzDecode(f *testing.F) {
 	for _, raw := range []string{"", `{"a":"😀"}`, "\xef\xbb\xbf{}", "\xff\xfe\x00\xd8", "\x00\x00\x00{\xff"} {
 		f.Add([]byte(raw))

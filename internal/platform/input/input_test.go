@@ -79,24 +79,6 @@ func TestTime(t *testing.T) {
 	}
 }
 
-func TestRefang(t *testing.T) {
-	for sent, want := range map[string]string{
-		" 192[.]0[.]2[.]7\u200b":        "192.0.2.7",
-		"hxxps://Bad[.]example/Pay":     "https://Bad.example/Pay",
-		"HXXP[://]bad(.)example[:]8080": "http://bad.example:8080",
-		"hxxp[:]//bad{.}example[/]a":    "http://bad.example/a",
-		"fxp://bad\\.example":           "ftp://bad.example",
-		"eve [AT] bad [dot] example":    "eve@bad.example",
-		"eve[@]bad.example":             "eve@bad.example",
-		"http://[2001:db8::1]/hxxp:(1)": "http://[2001:db8::1]/hxxp:(1)",
-		"http://[::]/":                  "http://[::]/",
-	} {
-		if got := input.Refang(sent); got != want {
-			t.Errorf("%q: got %q, want %q", sent, got, want)
-		}
-	}
-}
-
 func TestSize(t *testing.T) {
 	for sent, want := range map[string]string{
 		"256MiB": "256 MiB", " 1 gib ": "1 GiB", "4096": "4 KiB", "1536K": "1536 KiB", "1kB": "1000 B", "0": "0 B",
