@@ -75,6 +75,15 @@ Feature: Three languages ask one question: does this set of objects match?
         | tlp_at_most(TLP:AMBER)             | (tlp-at-most "TLP:AMBER")             | tlp_at_most('TLP:AMBER')             | a match           |
         | tlp_at_most(green)                 | (tlp-at-most "green")                 | tlp_at_most(green)                   | nothing           |
 
+    Scenario: A bundle in a list is judged as the bundle is
+      Given a fixture of these objects:
+        """
+        [{"type": "bundle", "id": "bundle--1", "objects": [{"type": "malware", "id": "malware--1", "name": "Toy"}]}]
+        """
+      And "ana" writes a yaml rule whose body is 'conditions: [has_malware(Toy)]'
+      When "ana" tests the rule on it
+      Then the test finds "malware--1"
+
     @corpus
     Scenario: Every public Sigma rule loads
       Then "ana" saves each public Sigma rule without diagnostics
@@ -143,6 +152,18 @@ Feature: Three languages ask one question: does this set of objects match?
 
     Background:
       Given a senior analyst "sam"
+
+    Scenario Outline: A rule pasted from a page says what the page did: <what> in <engine>
+      When "sam" writes a <engine> rule whose body is '<body>'
+      Then the rule has a diagnostic on line 2 that names "<what>"
+
+      Examples:
+        | engine | what        | body                                                                      |
+        | yaml   | curly quote | title: x ⏎ detection: {s: {Image: ‘/bin/nc’}, condition: s}               |
+        | yaml   | logsource   | detection: {s: {Image: nc}, condition: s} ⏎ Logsource: {product: linux}   |
+        | yaml   | curly quote | name: x ⏎ conditions: [has_malware(“Toy”)]                                |
+        | hy     | no-break    | (defn match [inv] ⏎ (has-malware "Toy Loader"))                           |
+        | prolog | no-break    | match(M) :- ⏎ property(M, name, "Toy Loader").                            |
 
     Scenario Outline: <fault>
       When "sam" writes a <engine> rule whose body is '<body>'

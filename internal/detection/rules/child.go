@@ -13,6 +13,7 @@ import (
 
 	"github.com/custody/custody/internal/detection/rules/facts"
 	"github.com/custody/custody/internal/detection/rules/hy"
+	"github.com/custody/custody/internal/detection/rules/pasted"
 	"github.com/custody/custody/internal/detection/rules/sigma"
 	"github.com/custody/custody/internal/detection/rules/tree"
 	"github.com/custody/custody/internal/platform/isolate"
@@ -81,7 +82,7 @@ func (c *child) serve(message isolate.Request) (_ []byte, err error) {
 		return nil, err
 	}
 	if r.Check != nil {
-		return encode(compile(*r.Check).Checked)
+		return encode(check(*r.Check))
 	}
 	if r.Token != c.token {
 		c.token, c.set, c.events = "", nil, nil // two sets at once might not fit
@@ -108,6 +109,17 @@ func (c *child) serve(message isolate.Request) (_ []byte, err error) {
 		}
 	}
 	return encode(verdicts)
+}
+
+// check is stricter than compile, so that a stored rule which works in part is not switched off.
+func check(rule Rule) Checked {
+	findPasted := pasted.YAML
+	if rule.Engine == Hy {
+		findPasted = pasted.Hy
+	}
+	checked := compile(rule).Checked
+	checked.Diagnostics = withCauses(checked.Diagnostics, findPasted(rule.text()))
+	return checked
 }
 
 func compile(rule Rule) program {

@@ -29,11 +29,28 @@ func TestABadFixtureIsRefusedByItsPlace(t *testing.T) {
 		`"text"`:                         "fixture must be a bundle",
 		`{"type":"bundle",`:              "fixture must be a bundle",
 		`{"type":"bundle","objects":{}}`: "fixture.objects must be a list",
-		`[{"type":"malware"},7]`:         "fixture.objects.1: ",
+		`{"type":"bundle","Objects":[{"type":"malware"}]}`: "fixture.objects must be a list",
+		`[{"type":"bundle","objects":7}]`:                  "fixture.objects must be a list",
+		`[[[[[[[[[]]]]]]]]]`:                               "fixture has lists or bundles more than 8 deep",
+		`[{"type":"malware"},7]`:                           "fixture.objects.1: ",
 	} {
 		_, err := rules.ReadFixture([]byte(fixture))
 		if fault.KindOf(err) != fault.KindInvalid || !strings.HasPrefix(fault.Message(err), want) {
 			t.Errorf("%s: got %v, want %q", fixture, err, want)
+		}
+	}
+}
+
+func TestAWrappedFixtureIsReadAsTheCleanOne(t *testing.T) {
+	const toy = `{"type":"malware","name":"Toy"}`
+	const bundle = `{"type":"bundle","id":"bundle--1","objects":[` + toy + `]}`
+	for _, fixture := range []string{
+		`[` + bundle + `]`, `[[` + toy + `]]`, `[{"type":"bundle"},` + bundle + `]`, `[{"objects":[` + toy + `]}]`,
+		`{"type":"bundle","objects":[` + bundle + `]}`, `{"type":"Bundle","objects":[` + toy + `]}`,
+	} {
+		objects, err := rules.ReadFixture([]byte(fixture))
+		if err != nil || len(objects) != 1 || objects[0].ID() != "malware--0" {
+			t.Errorf("%s: %v, %v", fixture, objects, err)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/detection/rules/facts"
+	"github.com/custody/custody/internal/detection/rules/pasted"
 	"github.com/custody/custody/internal/detection/rules/prolog"
 	"github.com/custody/custody/internal/intel/attack"
 	"github.com/custody/custody/internal/platform/fault"
@@ -113,6 +114,7 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 		return checked, fault.Invalid("engine: %v", prolog.ErrMissing)
 	default:
 		checked.Diagnostics, err = e.prolog.Check(ctx, rule.text())
+		checked.Diagnostics = withCauses(checked.Diagnostics, pasted.Prolog(rule.text()))
 	}
 	if isolate.IsFault(err) {
 		return Checked{Diagnostics: []facts.Diagnostic{{
@@ -125,6 +127,13 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 	}
 	checked.Author = printable(checked.Author)
 	return checked, err
+}
+
+// withCauses puts what was pasted before what the compiler made of the same line.
+func withCauses(diagnostics, causes []facts.Diagnostic) []facts.Diagnostic {
+	all := append(causes, diagnostics...)
+	slices.SortStableFunc(all, func(a, b facts.Diagnostic) int { return a.Line - b.Line })
+	return all
 }
 
 // describeFault says why a child ended. What it printed is a stack trace, which is no use to a rule's author.
