@@ -100,6 +100,24 @@ func TestStrings(t *testing.T) {
 	})
 }
 
+func TestAVersionIsNoAddress(t *testing.T) {
+	resource := "\x01\x00" + wide("FileVersion") + "\x00\x00\x00\x00" + wide("1.1.0.14") + "\x00\x00"
+	for text, want := range map[string][]string{
+		resource:                                            {},
+		resource + "\x081.1.0.14\x00":                       {},
+		resource + wide("192.0.2.7"):                        {"192.0.2.7"},
+		resource + "\xffhttp://1.1.0.14/gate":               {"1.1.0.14"},
+		`<assemblyIdentity name="Toy" version="1.1.0.14"/>`: {},
+		`<bindingRedirect oldVersion='1.0.0.0-1.1.0.13' newVersion='1.1.0.14'`: {},
+		wide("Toy, Version=1.1.0.14, Culture=neutral"):                         {},
+		`{"version": "1.1.0.14", "server": "192.0.2.7"}`:                       {"192.0.2.7"},
+		"Toy v1.1.0.14 Chrome/120.0.0.0 srv192.0.2.7":                          {"192.0.2.7"},
+		"1.1.0.14": {"1.1.0.14"},
+	} {
+		same(t, text, findStrings([]byte(text)).summary().IPs, want)
+	}
+}
+
 func TestAListKeepsItsFirstInOrder(t *testing.T) {
 	var data []byte
 	for i := 9999; i >= 0; i-- {

@@ -24,12 +24,14 @@ var (
 // extractedValues are the addresses and keys found in strings. Finding them takes time in proportion to the text.
 type extractedValues struct {
 	urls, ips, registryKeys boundedSet
+	versions                versions
 }
 
 func (m *extractedValues) collect(s []byte) {
 	m.collectURLs(s)
 	m.collectIPs(s)
 	m.collectRegistryKeys(s)
+	m.versions.passed(s)
 }
 
 func (m *extractedValues) collectURLs(s []byte) {
@@ -55,24 +57,25 @@ func (m *extractedValues) collectURLs(s []byte) {
 // collectIPs takes whole runs of digits and dots, so that no part of an object identifier passes for an address.
 func (m *extractedValues) collectIPs(s []byte) {
 	isPart := func(b byte) bool { return b-'0' <= 9 || b == '.' }
-	for {
-		start := bytes.IndexByte(s, '.')
-		if start < 0 {
+	for end := 0; ; {
+		dot := bytes.IndexByte(s[end:], '.')
+		if dot < 0 {
 			return
 		}
-		end := start
+		start := end + dot
 		for start > 0 && isPart(s[start-1]) {
 			start--
 		}
-		for end < len(s) && isPart(s[end]) {
+		for end += dot; end < len(s) && isPart(s[end]); {
 			end++
 		}
-		if run := bytes.Trim(s[start:end], "."); len(run) <= len("255.255.255.255") && bytes.Count(run, []byte(".")) == 3 {
-			if _, err := netip.ParseAddr(string(run)); err == nil {
-				m.ips.add(run)
-			}
+		run := bytes.Trim(s[start:end], ".")
+		if len(run) > len("255.255.255.255") || bytes.Count(run, []byte(".")) != 3 {
+			continue
 		}
-		s = s[end:]
+		if _, err := netip.ParseAddr(string(run)); err == nil && !m.versions.isVersion(s, start, end) {
+			m.ips.add(run)
+		}
 	}
 }
 
