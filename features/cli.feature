@@ -45,6 +45,44 @@ Feature: The command line client
     And its JSON lines have the decision "rejected, duplicate, duplicate"
     And its JSON lines have the status "rejected, completed, completed"
 
+  Scenario: Values are looked up in any spelling, and none is printed as a link
+    Given a server of its own
+    And these further files:
+      | file      | holding                     |
+      | feed.json | an indicator of bad.example |
+    And I run `custody ingest feed.json`
+    When I run `custody lookup hxxps://www.Bad[.]example/a ??? boss@calm.example`
+    Then the command exits with 0, printing "live      url     https[://]www[.]bad[.]example/a"
+    And the command exits with 0, printing "covers  bad[.]example"
+    And the command exits with 0, printing "no value          ???"
+    And the command exits with 0, printing "unknown   email   boss[@]calm[.]example"
+    When I run `custody lookup ??? BAD.example 192.0.2.7 --json`
+    Then its JSON lines have the input "???, BAD.example, 192.0.2.7"
+    And its JSON lines have the live "false, true, false"
+
+  Scenario Outline: Standard input is searched for values: <holding>
+    Given these further files:
+      | file     | holding   |
+      | mail.txt | <holding> |
+    When I run `custody lookup --json < mail.txt`
+    Then the command exits with 0
+    And its JSON lines have the input "bad[.]example, 192.0.2.7, 999.1.1.1"
+
+    Examples:
+      | holding          |
+      | a mail           |
+      | a mail in UTF-16 |
+
+  Scenario: A text without values is said to have none, and a long list is answered whole
+    Given these further files:
+      | file     | holding       |
+      | list.txt | 25000 domains |
+    When I run `custody lookup < empty.bin`
+    Then the command exits with 0, complaining "the text holds no value"
+    When I run `custody lookup - --json < list.txt`
+    Then the command exits with 0
+    And it has printed 25000 JSON lines
+
   Scenario Outline: An error names its cause: <cause>
     When I run `<command>`
     Then the command exits with <status>, complaining "<cause>"
@@ -71,6 +109,7 @@ Feature: The command line client
       | ingest good.json |
       | submit samples   |
       | history          |
+      | lookup a.example |
       | audit export     |
       | kill             |
 

@@ -20,6 +20,8 @@ import (
 // historyPage is the most events that the server gives at once.
 const historyPage = 1000
 
+const mailWithValues = "Please check bad[.]example, which\r\nsetup.py calls at 192.0.2.7.\r\n\r\nBAD.example\r\n999.1.1.1\r\n"
+
 type cliSteps struct {
 	*world
 	folder string
@@ -41,7 +43,7 @@ func (i *invocation) String() string {
 
 func (w *world) StepsCommandLine(sc *godog.ScenarioContext) {
 	s := &cliSteps{world: w, files: map[string]string{}}
-	sc.Step(`^a folder to work in, with these files:$`, s.makeFiles)
+	sc.Step(`^(?:a folder to work in, with these files|these further files):$`, s.makeFiles)
 	sc.Step(`^the folder that I work in is unchanged$`, s.unchanged)
 	sc.Step("^I run `(.+)`$", func(line string) {
 		s.ran = s.start(line)
@@ -60,6 +62,10 @@ func (w *world) StepsCommandLine(sc *godog.ScenarioContext) {
 		w.require(s.started.Wait() == nil, "%s", s.started)
 	})
 	sc.Step(`^its JSON lines have the (\w+) `+quoted+`$`, func(field, want string) { w.expectList(field, column(s.lines(), field), split(want)) })
+	sc.Step(`^it has printed (\d+) JSON lines$`, func(count int) {
+		printed := len(s.lines())
+		w.require(printed == count, "it printed %d", printed)
+	})
 	s.historySteps(sc)
 	s.serverSteps(sc)
 }
@@ -114,7 +120,9 @@ func (s *cliSteps) serveOther(handle http.HandlerFunc) {
 }
 
 func (s *cliSteps) makeFiles(table *godog.Table) {
-	s.folder = s.tempDir()
+	if s.folder == "" {
+		s.folder = s.tempDir()
+	}
 	for _, row := range rows(table) {
 		path := filepath.Join(s.folder, row["file"])
 		s.must(os.MkdirAll(filepath.Dir(path), 0o700))
@@ -127,11 +135,27 @@ func (s *cliSteps) makeFiles(table *godog.Table) {
 			"one bad entry":  string(encode([]object{indicator(), {"type": "indicator"}})),
 			"text":           unique("harmless"),
 			"nothing":        "",
+
+			"an indicator of bad.example": string(encode(indicator("pattern", "[domain-name:value = 'bad.example']"))),
+			"a mail":                      mailWithValues,
+			"a mail in UTF-16":            "\xff\xfe" + strings.Join(strings.Split(mailWithValues, ""), "\x00") + "\x00",
+			"25000 domains":               domainList(row["holding"]),
 		}[row["holding"]]
 		s.require(ok, "no file holds %q", row["holding"])
 		s.must(os.WriteFile(path, []byte(content), 0o600))
 		s.files[path] = content
 	}
+}
+
+// domainList has as many lines as the number with which its description starts.
+func domainList(description string) string {
+	var count int
+	_, _ = fmt.Sscan(description, &count)
+	var list strings.Builder
+	for n := range count {
+		fmt.Fprintf(&list, "h%d.example\n", n)
+	}
+	return list.String()
 }
 
 func (s *cliSteps) unchanged() {

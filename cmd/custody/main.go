@@ -24,6 +24,7 @@ type commandLine struct {
 	Demo    demoCommand    `cmd:"" help:"Serve a throwaway installation with a worked example."`
 	Ingest  ingestCommand  `cmd:"" help:"Send STIX to the server."`
 	Submit  submitCommand  `cmd:"" help:"Send samples to the server for analysis."`
+	Lookup  lookupCommand  `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
 	History historyCommand `cmd:"" help:"Print the history, oldest first."`
 	Kill    killCommand    `cmd:"" help:"Stop all red team emulation, or lift the kill switch."`
 	Rebuild rebuildCommand `cmd:"" help:"Drop the read models and build them again from the log."`
