@@ -3,6 +3,7 @@ package features
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,6 +60,22 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 	sc.Step(`^the demo's run has gaps and detections, and needed no gate$`, func() {
 		results := s.read("senior", "/api/v1/runs/"+s.linked("runs")+"/results").list()
 		w.expectSet("the results", column(results, "status"), []string{"detected", "detected", "success", "success", "success"})
+	})
+	sc.Step(`^of the (\d+) values that the demo offers to look up, only the first is live$`, func(count int) {
+		offered, err := url.QueryUnescape(s.printed(`/lookup\?value=(\S+)`))
+		w.must(err)
+		values := strings.Fields(offered)
+		w.require(len(values) == count, "the tour offers %q", values)
+		for i, value := range values {
+			item := s.read("analyst", "/api/lookup?value="+url.QueryEscape(value)).at("items.0")
+			w.expect(item, "live", i == 0, "indicators.0.live", i == 0)
+		}
+	})
+	sc.Step(`^the demo has an allowlist entry, tagged objects, and a group whose techniques have rules$`, func() {
+		w.expect(s.read("analyst", "/api/allowlist"), "total", 1)
+		w.expect(s.read("analyst", "/api/objects?tag=supply-chain"), "total", 3)
+		coverage := s.read("analyst", "/api/objects/"+s.printed(`(intrusion-set--[0-9a-f-]{36})`)+"/coverage")
+		w.require(strings.Contains(coverage.String(), s.linked("rules")), "the coverage is %s", coverage)
 	})
 	sc.Step(`^the demo's auditor finds (\d+) investigations, and (\d+) at the printed moment$`, func(now, then int) {
 		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)

@@ -22,6 +22,7 @@ func newExampleData(now time.Time) *exampleData {
 	c := &exampleData{now: now}
 	c.writeAdversary()
 	c.writeInfrastructure()
+	c.writeStale()
 	c.writeSensed()
 	c.writeGuessed()
 	c.writePhishing()
@@ -49,6 +50,7 @@ func (c *exampleData) writeAdversary() {
 		b.add("identity", object{"name": "Software makers", "identity_class": "class", "sectors": []string{"technology"}}))
 	// The red team's scenario is made of the campaign's techniques, so none of them may be gated.
 	b.uses(c.campaign, "T1195.001", "T1082", "T1033", "T1057", "T1083", "T1087.001")
+	b.uses(c.group, "T1195.001", "T1082", "T1087.001")
 	b.uses(c.implant, "T1071.001")
 }
 
@@ -78,6 +80,16 @@ func (c *exampleData) writeInfrastructure() {
 		"abstract": "Another victim", "object_refs": ids(c.campaign),
 		"content": "A member lost a signing key four days after its first beacon, and has not yet said so in public.",
 	})
+}
+
+// writeStale adds what a feed gathers over time: indicators on which nobody should act.
+func (c *exampleData) writeStale() {
+	b := c.intelligence
+	b.marking = tlpGreen
+	b.indicator("Mirror address", "[ipv4-addr:value = '198.51.100.23']", 30, c.group)
+	b.indicator("Neighbour of the mirror", "[domain-name:value = 'recipes.example']", 15, c.group)["revoked"] = true
+	old := b.indicator("Last year's mirror", "[domain-name:value = 'old-mirror.example']", 80, c.group)
+	old["valid_from"], old["valid_until"] = b.hoursAgo(400*24), b.hoursAgo(200*24)
 }
 
 func (c *exampleData) writeSensed() {

@@ -34,6 +34,7 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"weigh the hypotheses", s.weighHypotheses},
 		{"emulate the campaign", s.emulate},
 		{"close two gaps", s.closeGaps},
+		{"look up and label the values", s.curate},
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
 	} {

@@ -3,6 +3,7 @@ package demo
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -76,6 +77,10 @@ func (b *batch) uses(user object, ids ...string) {
 		var phases []object
 		for _, tactic := range t.Tactics {
 			phases = append(phases, object{"kill_chain_name": "mitre-attack", "phase_name": tactic})
+		}
+		if i := slices.IndexFunc(b.objects, func(o object) bool { return o.id() == t.STIXID }); i >= 0 {
+			b.relate(user, "uses", b.objects[i])
+			continue
 		}
 		b.relate(user, "uses", b.add("attack-pattern", object{
 			"id": t.STIXID, "name": t.Name, "kill_chain_phases": phases, "object_marking_refs": []string{tlpClear},

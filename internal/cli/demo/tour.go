@@ -1,17 +1,26 @@
 package demo
 
-import "fmt"
+import (
+	"fmt"
+	"net/url"
+	"strings"
+)
 
 // Tour says how to log in to a demo, and what to look at.
 type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
+	group                                    string
 	// beforeDeletion is the last event at which the deleted investigation exists.
 	beforeDeletion int64
 }
 
 // String is the tour, for a terminal.
 func (t Tour) String() string {
+	var values []string
+	for _, lookup := range lookups {
+		values = append(values, lookup.input)
+	}
 	return fmt.Sprintf(`
 The demo is ready at %[1]s
 Users:    senior (start here), analyst, auditor, admin
@@ -29,9 +38,14 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
     %[1]s/rules/%[6]s/hits
   The campaign, emulated, with three gaps; a new rule and a probe have since closed one
     %[1]s/redteam/runs/%[7]s
+  A look-up: of four values one is live, one allowed, one expired and one revoked
+    %[1]s/lookup?value=%[9]s
+  The group, and which of its techniques a rule covers
+    %[1]s/workspace?object=%[10]s
   As auditor, the past, with an investigation that has since been deleted
     %[1]s/investigations?as_of=%[8]d
 
 Ctrl-C stops the demo and removes all its data.
-`, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion)
+`, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
+		url.QueryEscape(strings.Join(values, "\n")), t.group)
 }
