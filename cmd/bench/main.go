@@ -35,6 +35,8 @@ var benchmarks = []benchmark{
 	{"streams", benchStreams},
 	{"idle", benchIdle},
 	{"workbench", benchWorkbench},
+	{"lookup", benchLookup},
+	{"disclosure", benchDisclosure},
 	{"static", benchStatic},
 	{"upload", benchUpload},
 	{"similar", benchSimilar},

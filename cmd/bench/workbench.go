@@ -23,11 +23,11 @@ const (
 // same installation. The two take turns, so whatever else the machine does weighs on both.
 func benchWorkbench(ctx context.Context, binary string) (lines []line, err error) {
 	err = withInstallation(ctx, binary, nil, func(r installation) error {
-		small, err := fillInvestigation(ctx, r, smallInvestigation)
+		small, err := fillInvestigation(ctx, r, smallInvestigation, indicatorList)
 		if err != nil {
 			return err
 		}
-		large, err := fillInvestigation(ctx, r, largeInvestigation)
+		large, err := fillInvestigation(ctx, r, largeInvestigation, indicatorList)
 		if err != nil {
 			return err
 		}
@@ -50,11 +50,15 @@ func benchWorkbench(ctx context.Context, binary string) (lines []line, err error
 			lines = append(lines, timeRatio(request.work+size, medians[1], baseline, medians[0], 2))
 		}
 
-		base, err := timed(func() error { return draftReport(ctx, r, small, smallInvestigation) })
+		draft := func(path string, objects int) error {
+			_, err := draftReport(ctx, r, path, nil, objects)
+			return err
+		}
+		base, err := timed(func() error { return draft(small, smallInvestigation) })
 		if err != nil {
 			return err
 		}
-		drafted, err := timed(func() error { return draftReport(ctx, r, large, largeInvestigation) })
+		drafted, err := timed(func() error { return draft(large, largeInvestigation) })
 		lines = append(lines, timeRatio("Draft a report"+size, drafted, baseline, base, noTarget))
 		return err
 	})
@@ -80,14 +84,16 @@ func interleavedMedians(paths []string, request func(path string) error) (median
 }
 
 // fillInvestigation opens an investigation, files indicators in it, and returns its path.
-func fillInvestigation(ctx context.Context, r installation, count int) (string, error) {
+func fillInvestigation(
+	ctx context.Context, r installation, count int, list func(zone string, from, to int) []byte,
+) (string, error) {
 	const atOnce = 20_000 // few enough that an ingest answers with its receipt
 	id, err := openInvestigation(ctx, r)
 	if err != nil {
 		return "", err
 	}
 	for from := 0; from < count; from += atOnce {
-		body := indicatorList(id, from, min(from+atOnce, count))
+		body := list(id, from, min(from+atOnce, count))
 		if err := r.admin.Call(ctx, http.MethodPost, "/ingest?investigation_id="+id, body, http.StatusOK, nil); err != nil {
 			return "", err
 		}
@@ -115,26 +121,27 @@ func indicatorList(zone string, from, to int) []byte {
 	return fmt.Appendf(nil, "[%s]", bytes.Join(objects, []byte(",")))
 }
 
-// draftReport returns once the client has the job's result, which must list every object.
-func draftReport(ctx context.Context, r installation, path string, objects int) error {
+// draftReport returns its id once the client has the job's result, which must list so many objects.
+func draftReport(ctx context.Context, r installation, path string, request any, objects int) (string, error) {
 	var job struct {
 		ID            string `json:"job_id"`
 		Status, Error string
 		Result        struct {
+			ID       string `json:"report_id"`
 			Sections struct{ Evidence struct{ Items []struct{} } }
 		}
 	}
-	if err := r.admin.Call(ctx, http.MethodPost, path+"/report-draft", nil, http.StatusAccepted, &job); err != nil {
-		return err
+	if err := r.admin.Call(ctx, http.MethodPost, path+"/report-draft", request, http.StatusAccepted, &job); err != nil {
+		return "", err
 	}
 	for job.Status == "" || job.Status == "pending" || job.Status == "running" {
 		time.Sleep(10 * time.Millisecond)
 		if err := r.admin.Call(ctx, http.MethodGet, "/api/jobs/"+job.ID, nil, http.StatusOK, &job); err != nil {
-			return err
+			return "", err
 		}
 	}
 	if listed := len(job.Result.Sections.Evidence.Items); listed != objects {
-		return fmt.Errorf("the draft lists %d of %d objects: %s %s", listed, objects, job.Status, job.Error)
+		return "", fmt.Errorf("the draft lists %d of %d objects: %s %s", listed, objects, job.Status, job.Error)
 	}
-	return nil
+	return job.Result.ID, nil
 }
