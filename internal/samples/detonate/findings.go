@@ -2,9 +2,10 @@ package detonate
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/platform/truncate"
 )
@@ -56,16 +57,17 @@ func (f *findings) file(file File) {
 }
 
 func (f *findings) connection(protocol, address string, port int) {
-	ip, err := netip.ParseAddr(address)
-	if err == nil && port >= 0 && port <= 65535 {
-		add(f, &f.Connections, Connection{protocol, ip.WithZone("").Unmap().String(), port}, "connections")
+	address, _, _ = strings.Cut(address, "%") // a zone names an interface of the sandbox
+	if ip := value.Parse(address); ip.Kind == value.IP && port >= 0 && port <= 65535 {
+		add(f, &f.Connections, Connection{protocol, ip.Text, port}, "connections")
 	}
 }
 
+// domain also keeps a name that is no domain, such as wpad: the sample did ask for it.
 func (f *findings) domain(name string) {
-	name = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(name), "."))
-	if _, err := netip.ParseAddr(name); err != nil && name != "" {
-		add(f, &f.Domains, storable(name), "domains")
+	host := value.Parse(strings.TrimSuffix(strings.TrimSpace(name), "."))
+	if host.Kind != value.IP && host.Text != "" {
+		add(f, &f.Domains, storable(host.Text), "domains")
 	}
 }
 

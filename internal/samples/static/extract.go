@@ -2,9 +2,10 @@ package static
 
 import (
 	"bytes"
-	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/intel/value"
 )
 
 const (
@@ -73,7 +74,7 @@ func (m *extractedValues) collectIPs(s []byte) {
 		if len(run) > len("255.255.255.255") || bytes.Count(run, []byte(".")) != 3 {
 			continue
 		}
-		if _, err := netip.ParseAddr(string(run)); err == nil && !m.versions.isVersion(s, start, end) {
+		if value.Parse(string(run)).Kind == value.IP && !m.versions.isVersion(s, start, end) {
 			m.ips.add(run)
 		}
 	}
