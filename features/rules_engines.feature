@@ -75,6 +75,25 @@ Feature: Three languages ask one question: does this set of objects match?
         | tlp_at_most(TLP:AMBER)             | (tlp-at-most "TLP:AMBER")             | tlp_at_most('TLP:AMBER')             | a match           |
         | tlp_at_most(green)                 | (tlp-at-most "green")                 | tlp_at_most(green)                   | nothing           |
 
+    Scenario: Only an indicator on which one may act is live
+      Given a fixture of these objects:
+        """
+        [{"type": "indicator", "id": "indicator--1", "pattern": "[domain-name:value = 'bad.example']"},
+         {"type": "indicator", "id": "indicator--2", "pattern": "[domain-name:value = 'revoked.example']", "revoked": true},
+         {"type": "indicator", "id": "indicator--3", "pattern": "[domain-name:value = 'old.example']", "valid_until": "2020-01-01T00:00:00Z"},
+         {"type": "indicator", "id": "indicator--4", "pattern": "[domain-name:value = 'good.example']", "indicator_types": ["benign"]},
+         {"type": "indicator", "id": "indicator--5", "pattern": "[ipv4-addr:value = '10.0.0.7']"},
+         {"type": "domain-name", "id": "domain-name--1", "value": "seen.example"}]
+        """
+      Then "ana" gets the same verdict and the same objects in each language:
+        | yaml                                        | hy                                              | prolog                                        | finds        |
+        | has_live_indicator(domain, Bad[.]example)   | (has-live-indicator "domain" "Bad[.]example")   | has_live_indicator(domain, 'Bad[.]example')   | indicator--1 |
+        | has_live_indicator(*, *)                    | (has-live-indicator "*" "*")                    | has_live_indicator('*', '*')                  | indicator--1 |
+        | has_live_indicator(url, bad.example)        | (has-live-indicator "url" "bad.example")        | has_live_indicator(url, 'bad.example')        | nothing      |
+        | has_live_indicator(domain, revoked.example) | (has-live-indicator "domain" "revoked.example") | has_live_indicator(domain, 'revoked.example') | nothing      |
+        | has_indicator(domain, revoked.example)      | (has-indicator "domain" "revoked.example")      | has_indicator(domain, 'revoked.example')      | indicator--2 |
+        | has_live_indicator(ip, 10.0.0.7)            | (has-live-indicator "ip" "10.0.0.7")            | has_live_indicator(ip, '10.0.0.7')            | nothing      |
+
     Scenario: A bundle in a list is judged as the bundle is
       Given a fixture of these objects:
         """
