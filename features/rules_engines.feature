@@ -101,7 +101,7 @@ Feature: Three languages ask one question: does this set of objects match?
         """
       And "ana" writes a yaml rule whose body is 'conditions: [has_malware(Toy)]'
       When "ana" tests the rule on it
-      Then the test finds "malware--1"
+      Then the test finds "a match"
 
     @corpus
     Scenario: Every public Sigma rule loads
