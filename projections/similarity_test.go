@@ -30,8 +30,8 @@ func (s *site) sketched(tenant string, all ...similarity.Sketches) (ids []string
 			ids, sequence = append(ids, id), sequence+1
 			must(tx.Exec(s.Context(), `
 				INSERT INTO analysis (id, tenant, sequence, sha256, state, submitted_at, size, priority, timeout,
-					sha1, md5, name, mime, decision, submitter, stages, verdict, alarming)
-				VALUES ($1, $2, $3, $4, 'completed', now(), 1, 5, 60, '', '', '', '', 'accepted', '', '{}', 'unknown', false)`, id, tenant, sequence, "hash of "+id))
+					sha1, md5, name, lower_name, mime, decision, submitter, stages, verdict, alarming)
+				VALUES ($1, $2, $3, $4, 'completed', now(), 1, 5, 60, '', '', '', '', '', 'accepted', '', '{}', 'unknown', false)`, id, tenant, sequence, "hash of "+id))
 			if err := projections.IndexSketches(s.Context(), tx, tenant, sequence, id, sketches); err != nil {
 				return err
 			}

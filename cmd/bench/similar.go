@@ -128,9 +128,9 @@ func (l *sketchSet) load(ctx context.Context) error {
 	}
 	_, err = conn.Exec(ctx, `
 		INSERT INTO analysis (_born, _since, id, tenant, sequence, sha256, state, submitted_at, size, priority, timeout,
-			sha1, md5, name, mime, decision, submitter, stages, verdict, alarming)
+			sha1, md5, name, lower_name, mime, decision, submitter, stages, verdict, alarming)
 		SELECT 0, 0, analysis, tenant, sequence, encode(sha256(byte), 'hex'),
-			'completed', now(), 1, 5, 60, '', '', '', '', 'accepted', '', '{}', 'unknown', false
+			'completed', now(), 1, 5, 60, '', '', '', '', '', 'accepted', '', '{}', 'unknown', false
 		FROM similarity_sketch`)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package correlate
 
 import (
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -111,6 +112,12 @@ func seedByForm(typed string) Seed {
 
 // Named reports whether the seed names an object, which is then its node, rather than a value that many may hold.
 func (s Seed) Named() bool { return slices.Contains([]string{CVE, Technique, Name, STIXID}, s.Kind) }
+
+// Address returns the one address of a seed that is one.
+func (s Seed) Address() (netip.Addr, bool) {
+	network, ok := s.Held().Network()
+	return network.Addr(), ok && network.IsSingleIP() && s.Kind == string(value.IP)
+}
 
 // Held returns the seed as objects hold it. What an earlier release stored is brought into today's canonical form.
 func (s Seed) Held() value.Value { return value.Parse(s.Value) }
