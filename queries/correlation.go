@@ -62,7 +62,7 @@ func (v view) matches(ctx context.Context, seeds, objects string, args ...any) (
 				UNION ALL SELECT key, version, 2 FROM observable WHERE network >> s.address
 				UNION ALL SELECT key, version, 3 FROM observable o WHERE value > s.lookups[1] AND value < s.span_end AND o.kind = 'url'
 				UNION ALL SELECT key, version, 1 FROM object WHERE key IN (s.key, s.object)
-			) held WHERE version = (SELECT version FROM object WHERE key = held.key) GROUP BY key) m
+			) held WHERE version = (SELECT version FROM object WHERE key = held.key AND tenant = s.tenant) GROUP BY key) m
 		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
 		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
 		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = s.investigation AND key = s.key)

@@ -79,8 +79,9 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 	var batch pgx.Batch
 	byKey := queueHolders(&batch, len(plan.keys), `unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n)`,
 		`value = asked.value OFFSET 0`, plan.keys)
+	// The index of ranges is shared by all tenants, and only a value's key says whose it is.
 	byRange := queueHolders(&batch, len(plan.networks), `unnest($1::cidr[]) WITH ORDINALITY AS asked (network, n)`,
-		`network >> asked.network AND actionable OFFSET 0`, plan.networks)
+		`network >> asked.network AND actionable AND position($2::bytea IN value) = 1 OFFSET 0`, plan.networks, rowkey.OfValues(tenant))
 	byHost := queueHolders(&batch, len(plan.lows), `unnest($1::bytea[], $2::bytea[]) WITH ORDINALITY AS asked (low, high, n)`,
 		`value > asked.low AND value < asked.high AND actionable ORDER BY value FETCH FIRST `+strconv.Itoa(relatedConsidered)+` ROWS WITH TIES`,
 		plan.lows, plan.highs)
