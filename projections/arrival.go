@@ -29,8 +29,8 @@ type arrival struct {
 	restriction stix.Restriction[rowkey.Key]
 	// moment is that of its append.
 	moment int64
-	// derived is set if Custody or a user wrote the object.
-	derived bool
+	// derived is set if Custody or a user wrote the object, and typed if a user did.
+	derived, typed bool
 }
 
 func (b *batch) gatherArrival(ctx context.Context, e event, decision events.IngestDecided) (err error) {
@@ -100,7 +100,8 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 		var digest [16]byte
 		var before, version int64
 		if a.object != nil {
-			a.derived, digest, before = objects.derivedIngests[a.decision.IngestID], a.object.Digest(), objects.current(a.key)
+			a.typed, a.derived = objects.derivedIngests[a.decision.IngestID]
+			digest, before = a.object.Digest(), objects.current(a.key)
 			version = objects.addVersion(&a, digest)
 		}
 		row, err := a.receiptRow()

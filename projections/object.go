@@ -27,6 +27,7 @@ type object struct {
 	undated           bool
 	origin            *string
 	stix.Standing
+	typed bool
 
 	// storedKind is its type in the table, and empty until it has a row.
 	storedKind string
@@ -44,7 +45,7 @@ type objects struct {
 	touched  []*object
 	byKey    map[rowkey.Key]*object
 	versions map[versionKey]int64
-	// derivedIngests are those of the batch that Custody or a user wrote.
+	// derivedIngests are those of the batch that Custody or a user wrote, and true for the latter.
 	derivedIngests map[string]bool
 	// defined holds the level of each marking that is known so far, among those that a revised object may name.
 	defined map[rowkey.Key]stix.TLP
@@ -60,10 +61,10 @@ func (b *batch) loadObjects(ctx context.Context) (*objects, error) {
 	var row object
 	var existing []rowkey.Key
 	rows, _ := b.tx.Query(ctx, `SELECT key, first, version, level, markings, level_ever, markings_ever,
-		tenant, type, modified, undated, origin, revoked, derived FROM object WHERE key = ANY ($1)`, keys)
+		tenant, type, modified, undated, origin, revoked, derived, typed FROM object WHERE key = ANY ($1)`, keys)
 	_, err := pgx.ForEachRow(rows, []any{
 		&row.key, &row.first, &row.version, &row.restriction.Level, &row.restriction.Markings, &row.ever.Level, &row.ever.Markings,
-		&row.tenant, &row.kind, &row.modified, &row.undated, &row.origin, &row.Revoked, &row.Derived,
+		&row.tenant, &row.kind, &row.modified, &row.undated, &row.origin, &row.Revoked, &row.Derived, &row.typed,
 	}, func() error {
 		o := row
 		o.storedKind = o.kind
@@ -108,10 +109,11 @@ func (b *batch) loadProvenance(ctx context.Context, all *objects) error {
 		name(o.ever.Markings)
 	}
 	var batch pgx.Batch
-	batch.Queue(`SELECT ingest::text FROM provenance WHERE ingest = ANY ($1::text[]::uuid[]) AND derived`, ingests).
+	batch.Queue(`SELECT ingest::text, typed FROM provenance WHERE ingest = ANY ($1::text[]::uuid[]) AND (by_custody OR typed)`, ingests).
 		Query(func(rows pgx.Rows) error {
 			var id string
-			_, err := pgx.ForEachRow(rows, []any{&id}, func() error { all.derivedIngests[id] = true; return nil })
+			var typed bool
+			_, err := pgx.ForEachRow(rows, []any{&id, &typed}, func() error { all.derivedIngests[id] = typed; return nil })
 			return err
 		})
 	batch.Queue(`SELECT key, level FROM marking WHERE key = ANY ($1)`, slices.Collect(maps.Keys(named))).
@@ -147,7 +149,7 @@ func (all *objects) addVersion(a *arrival, digest [16]byte) (version int64) {
 	}
 	o := all.byKey[a.key]
 	if o == nil {
-		o = &object{key: a.key, first: a.Sequence, tenant: a.Tenant}
+		o = &object{key: a.key, first: a.Sequence, tenant: a.Tenant, typed: a.typed}
 		all.byKey[a.key] = o
 	}
 	if !o.touched {
@@ -204,7 +206,7 @@ func (a *arrival) warn(code, message string) {
 
 var objectColumns = []string{
 	"key", "first", "version", "level", "markings", "level_ever", "markings_ever", "tenant", "type", "modified", "undated", "origin",
-	"revoked", "derived",
+	"revoked", "derived", "typed",
 	"_born", "_since", // a COPY holds the rows of several appends, so each says its own moment
 }
 
@@ -216,7 +218,7 @@ func (all *objects) write(b *batch, added *table) {
 		switch {
 		case o.storedKind == "":
 			added.add(o.key, o.first, o.version, int16(o.restriction.Level), o.restriction.Markings, int16(o.ever.Level), o.ever.Markings,
-				o.tenant, o.kind, o.modified, o.undated, o.origin, o.Revoked, o.Derived, b.moment, b.moment)
+				o.tenant, o.kind, o.modified, o.undated, o.origin, o.Revoked, o.Derived, o.typed, b.moment, b.moment)
 		case o.changed:
 			changed.add(o.key, o.version, int16(o.restriction.Level), keyArray(o.restriction.Markings), int16(o.ever.Level), keyArray(o.ever.Markings),
 				o.kind, o.modified, o.undated, o.origin, o.Revoked, o.Derived)

@@ -70,7 +70,9 @@ CREATE TABLE object (
     origin   text,
     -- As in stix.Standing.
     revoked  boolean NOT NULL,
-    derived  boolean NOT NULL
+    derived  boolean NOT NULL,
+    -- A user wrote it by hand, whoever has sent it since.
+    typed    boolean NOT NULL
 );
 CREATE INDEX read_objects ON object (tenant, first);
 CREATE INDEX read_objects_of_type ON object (tenant, type, first);

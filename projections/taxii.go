@@ -20,7 +20,7 @@ func (b *batch) taxii(e event) {
 	if d, ok := e.Event.(events.IngestRequested); ok {
 		// A body that was sent has a stream of its own. Custody asks for its own on the stream of their cause.
 		sent := strings.HasPrefix(e.Stream, events.IngestStream(""))
-		b.exec(`INSERT INTO provenance VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, d.IngestID, d.Entries, !sent, !sent || d.Typed)
+		b.exec(`INSERT INTO provenance VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, d.IngestID, d.Entries, !sent, d.Typed)
 	}
 }
 

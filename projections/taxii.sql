@@ -43,6 +43,5 @@ CREATE TABLE provenance (
     ingest     uuid PRIMARY KEY,
     entries    integer NOT NULL,
     by_custody boolean NOT NULL,
-    -- Custody wrote it, or a user did by hand.
-    derived    boolean NOT NULL
+    typed      boolean NOT NULL
 );

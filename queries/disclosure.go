@@ -24,15 +24,22 @@ type workspace struct {
 	within *view
 }
 
+// askWorkspace keeps to the indexes: just after an ingest, the statistics would have each look-up scan a table.
 func askWorkspace[T any](ctx context.Context, w workspace, query func(view) (T, error)) (T, error) {
-	if w.within != nil {
-		return query(*w.within)
+	byIndex := func(v view) (none T, _ error) {
+		if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
+			return none, err
+		}
+		return query(v)
 	}
-	return read(ctx, w.q, w.tenant, query)
+	if w.within != nil {
+		return byIndex(*w.within)
+	}
+	return read(ctx, w.q, w.tenant, byIndex)
 }
 
 // fromOutside holds for an object o that can lift a restriction. An export that is sent back still says that Custody wrote it.
-const fromOutside = `NOT o.derived AND coalesce(o.origin, '') NOT IN ('sandbox', 'redteam', 'platform')`
+const fromOutside = `NOT o.derived AND NOT o.typed AND coalesce(o.origin, '') NOT IN ('sandbox', 'redteam', 'platform')`
 
 // FiledNames implements [disclosure.Workspace]. What an analyst took out of an investigation is barred from it, and so is known.
 func (w workspace) FiledNames(ctx context.Context, ceiling stix.TLP) ([]string, error) {
@@ -57,50 +64,76 @@ func (w workspace) FiledNames(ctx context.Context, ceiling stix.TLP) ([]string, 
 	})
 }
 
-// Restricted implements [disclosure.Workspace].
-func (w workspace) Restricted(ctx context.Context, ceiling stix.TLP, values []value.Value) ([]bool, error) {
-	return askWorkspace(ctx, w, func(v view) ([]bool, error) {
+// Standings implements [disclosure.Workspace].
+func (w workspace) Standings(ctx context.Context, ceiling stix.TLP, values []value.Value) ([]disclosure.Standing, error) {
+	return askWorkspace(ctx, w, func(v view) ([]disclosure.Standing, error) {
 		allowed, err := w.q.allowlist(ctx, v, w.tenant)
 		if err != nil {
 			return nil, err
 		}
-		restricted := make([]bool, len(values))
-		keys, prefix := make([][]byte, len(values)), rowkey.OfValues(w.tenant)
+		standings := make([]disclosure.Standing, len(values))
+		var names []string
+		var keys [][]byte
+		var askedBy []int
+		prefix := rowkey.OfValues(w.tenant)
 		for i, asked := range values {
-			if asked.Kind != value.Name {
-				keys[i] = asked.AppendKey(prefix)
-			} else if restricted[i], err = v.nameIsRestricted(ctx, w.tenant, ceiling, asked.Text); err != nil {
-				return nil, err
+			if asked.Kind == value.Name {
+				standings[i], names = disclosure.Restricted, append(names, asked.Text)
+				keys, askedBy = append(keys, nameKeys(w.tenant, asked.Text)...), append(askedBy, i, i)
+			} else {
+				keys, askedBy = append(keys, asked.AppendKey(prefix)), append(askedBy, i)
 			}
 		}
-		// Few values are held above the ceiling, so only those are asked about a second time.
-		held, err := all[struct {
-			N int
-			value.Value
-		}](ctx, v, `
-			SELECT DISTINCT asked.n - 1, h.kind, h.text, ''
-			FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n), `+holdersOf("value = asked.value OFFSET 0")+`
-			WHERE `+levelColumn+` > $2 AND h.kind <> 'name' AND NOT EXISTS (
-				SELECT FROM observable same, `+objectOf("same.key")+`
-				WHERE same.value = asked.value AND (same.kind, same.text) IS NOT DISTINCT FROM (h.kind, h.text)
-				  AND o.version = same.version AND `+levelColumn+` <= $2 AND `+fromOutside+` OFFSET 0)`, keys, int16(ceiling))
-		for _, h := range held {
-			asked := values[h.N]
-			// An indicator may call a text a domain or a hash that does not have the form of one.
-			if (asked.Same(h.Value) || asked.Text == h.Text) && !allowed.Has(asked) {
-				restricted[h.N] = true
+		holdings, err := v.holdings(ctx, keys, ceiling)
+		for _, h := range holdings {
+			switch i := askedBy[h.N]; {
+			case values[i].Kind != value.Name && h.Kind == value.Name:
+			case h.Public && (values[i].Kind == value.Name || h.Text == values[i].Text):
+				standings[i] = disclosure.Public
+			case h.Above && !h.Public && standings[i] != disclosure.Public && !allowed.Has(values[i]):
+				standings[i] = disclosure.Restricted // a URL under any scheme gives it away
 			}
 		}
-		return restricted, err
+		if err != nil || names == nil {
+			return standings, err
+		}
+		public, err := v.publicIndicatorNames(ctx, w.investigation, ceiling, names)
+		for i, asked := range values {
+			if asked.Kind == value.Name && public[asked.Text] {
+				standings[i] = disclosure.Public
+			}
+		}
+		return standings, err
 	})
 }
 
-// nameIsRestricted looks for an object from outside, at or below the ceiling, that has the name or holds it.
-func (v view) nameIsRestricted(ctx context.Context, tenant string, ceiling stix.TLP, name string) (restricted bool, err error) {
-	err = v.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM (`+bearersOfName+`) named, `+objectOf("named.key")+`
-		WHERE o.version = named.version AND o.tenant = $4 AND `+levelColumn+` <= $5 AND `+fromOutside+`)`,
-		append(nameArguments(tenant, name), tenant, int16(ceiling))...).Scan(&restricted)
-	return restricted, err
+// holding says who holds one value under the key that was asked for in the place N.
+type holding struct {
+	N             int
+	Kind          value.Kind
+	Text          string
+	Above, Public bool
+}
+
+func (v view) holdings(ctx context.Context, keys [][]byte, ceiling stix.TLP) ([]holding, error) {
+	return all[holding](ctx, v, `
+		SELECT asked.n - 1, coalesce(kind, 'name'), coalesce(text, ''), above, public
+		FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n), LATERAL (
+			SELECT h.kind, h.text, bool_or(`+levelColumn+` > $2) AS above, bool_or(`+levelColumn+` <= $2 AND `+fromOutside+`) AS public
+			FROM `+holdersOf("value = asked.value OFFSET 0")+` GROUP BY 1, 2) held`, keys, int16(ceiling))
+}
+
+// publicIndicatorNames looks only among what is filed, since no index holds the names of indicators.
+func (v view) publicIndicatorNames(ctx context.Context, investigation string, ceiling stix.TLP, names []string) (map[string]bool, error) {
+	found, err := column[string](ctx, v, `
+		SELECT lower(a.label) FROM evidence e, `+objectOf("e.key")+`, LATERAL (SELECT label FROM arrival WHERE sequence = o.version OFFSET 0) a
+		WHERE e.investigation = $1 AND e.type = 'indicator' AND `+levelColumn+` <= $2 AND `+fromOutside+` AND lower(a.label) = ANY ($3)`,
+		investigation, int16(ceiling), names)
+	public := map[string]bool{}
+	for _, name := range found {
+		public[name] = true
+	}
+	return public, err
 }
 
 // Above implements [disclosure.Workspace].

@@ -49,6 +49,8 @@ type Indication struct {
 	KnownSince          time.Time
 }
 
+const onlyIndexScans = `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`
+
 // holdersOf selects the rows h of observable that meet a condition and are current, each with its object o.
 func holdersOf(condition string) string {
 	return `LATERAL (SELECT * FROM observable WHERE ` + condition + `) h
@@ -85,7 +87,7 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 	byHost := queueHolders(&batch, len(plan.lows), `unnest($1::bytea[], $2::bytea[]) WITH ORDINALITY AS asked (low, high, n)`,
 		`value > asked.low AND value < asked.high AND actionable ORDER BY value FETCH FIRST `+strconv.Itoa(relatedConsidered)+` ROWS WITH TIES`,
 		plan.lows, plan.highs)
-	if _, err := v.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`); err != nil {
+	if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
 		return nil, err
 	}
 	if err := v.SendBatch(ctx, &batch).Close(); err != nil {
@@ -93,6 +95,10 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 	}
 
 	answers, now := make([]LookedUp, len(values)), Now(ctx)
+	foremost := make([][]holder, len(byKey))
+	for key, holders := range byKey {
+		foremost[key] = foremostIndicators(holders, now)
+	}
 	for i, asked := range plan.asked {
 		if asked.first != i {
 			answers[i] = answers[asked.first]
@@ -105,7 +111,7 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 			}
 		}
 		for _, key := range asked.keys {
-			add(byKey[key])
+			add(foremost[key])
 		}
 		if asked.network >= 0 {
 			add(byRange[asked.network])
@@ -189,6 +195,23 @@ func queueHolders(batch *pgx.Batch, questions int, asked, condition string, args
 		return err
 	})
 	return found
+}
+
+// foremostIndicators keeps those that can be listed, so that one domain with many costs little for each URL under it.
+func foremostIndicators(holders []holder, now time.Time) []holder {
+	if len(holders) <= listedIndicators {
+		return holders
+	}
+	dormant := func(h holder) int { return min(1, len(h.Reason(h.Value, nil, now))) }
+	indicators := slices.DeleteFunc(slices.Clone(holders), func(h holder) bool { return !h.actionable })
+	slices.SortFunc(indicators, func(a, b holder) int {
+		return cmp.Or(dormant(a)-dormant(b), a.knownSince.Compare(b.knownSince), cmp.Compare(a.id, b.id))
+	})
+	kept := map[string]int{}
+	return slices.DeleteFunc(indicators, func(h holder) bool {
+		kept[h.Text]++
+		return kept[h.Text] > listedIndicators
+	})
 }
 
 // judgeHolders counts the objects that hold a value. Text that they hold only as something else than its form says is that.

@@ -72,8 +72,8 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 	if by.Value != "" {
 		asked := value.Parse(by.Value)
 		holders, args := "SELECT key, version FROM observable WHERE value = ?", []any{asked.AppendKey(rowkey.OfValues(tenant))}
-		if asked.HasScheme() { // one key stands for a URL under every scheme
-			holders, args = holders+" AND text IN (?, ?)", append(args, asked.Text, asked.WithoutScheme())
+		if scheme := asked.Scheme(); scheme != "" { // one key stands for a URL under every scheme
+			holders, args = holders+" AND (starts_with(text, ?) OR text !~ '^[^/]*://')", append(args, scheme)
 		}
 		s.and("(o.key, o.version) IN ("+holders+")", args...)
 	}
@@ -99,27 +99,25 @@ func notUnless(holds bool) string {
 	return "NOT "
 }
 
-// bearersOfName selects the key and the version of what has a name, or holds it as that of a file. An indicator's name is
-// not in observable, which it would double, so it is found by its words. The arguments are [nameArguments].
-const bearersOfName = `SELECT key, version FROM observable WHERE value = ANY ($1) AND coalesce(kind, 'name') = 'name'
-	UNION ALL SELECT key, sequence FROM arrival WHERE words @> $2 AND lower(label) = lower($3)`
-
-func nameArguments(tenant, name string) []any {
+// nameKeys are those of an object's own name, and of one that it holds.
+func nameKeys(tenant, name string) [][]byte {
 	own := rowkey.OfName(tenant, stix.FoldName(name))
-	keys := [][]byte{own[:], value.Parse(name).AppendKey(rowkey.OfValues(tenant))}
-	return []any{keys, stix.Words(name), strings.Join(strings.Fields(name), " ")}
+	return [][]byte{own[:], value.Parse(name).AppendKey(rowkey.OfValues(tenant))}
 }
 
 func (v view) selectWords(ctx context.Context, s *objectSelection, tenant, typed string) (err error) {
 	const mostExact = 1000
 	id := rowkey.Of(tenant, strings.ToLower(strings.TrimSpace(typed)))
-	s.exact, err = column[rowkey.Key](ctx, v, `SELECT named.key FROM (`+bearersOfName+`) named, `+objectOf("named.key")+`
-		WHERE o.version = named.version AND o.tenant = $4 ORDER BY o.first DESC LIMIT $5`,
-		append(nameArguments(tenant, typed), tenant, mostExact)...)
+	words := stix.Words(typed)
+	// An indicator's name is not in observable, which it would double, so it is found by its words.
+	s.exact, err = column[rowkey.Key](ctx, v, `SELECT named.key FROM (
+			SELECT key, version FROM observable WHERE value = ANY ($1)
+			UNION ALL SELECT key, sequence FROM arrival WHERE words @> $2 AND lower(label) = lower($3)
+		) named, `+objectOf("named.key")+` WHERE o.version = named.version AND o.tenant = $4 ORDER BY o.first DESC LIMIT $5`,
+		nameKeys(tenant, typed), words, strings.Join(strings.Fields(typed), " "), tenant, mostExact)
 	if err != nil {
 		return err
 	}
-	words := stix.Words(typed)
 	others, err := column[rowkey.Key](ctx, v, `
 		SELECT key FROM object WHERE key = $2 UNION ALL
 		SELECT t.key FROM tagged t, `+objectOf("t.key")+`

@@ -21,11 +21,21 @@ const Withheld = "[withheld]"
 type Workspace interface {
 	// FiledNames returns the names that the objects above a ceiling have or hold, if they are or were filed in the investigation.
 	FiledNames(ctx context.Context, ceiling stix.TLP) ([]string, error)
-	// Restricted reports for each value whether it is restricted at a ceiling. A name is taken to be held above it.
-	Restricted(ctx context.Context, ceiling stix.TLP, values []value.Value) ([]bool, error)
+	// Standings says how each value stands at a ceiling. A name is taken to be held above it.
+	Standings(ctx context.Context, ceiling stix.TLP, values []value.Value) ([]Standing, error)
 	// Above returns those of the ids whose objects are marked above a ceiling.
 	Above(ctx context.Context, ceiling stix.TLP, ids []string) ([]string, error)
 }
+
+// Standing is how a value stands at a ceiling. The zero one is that of a value which nothing restricts or lifts.
+type Standing int8
+
+// The other standings.
+const (
+	Restricted Standing = iota + 1
+	// Public is held by an object from outside, at or below the ceiling.
+	Public
+)
 
 // Check is for one output. Read every part of it, then call [Check.Settle], and then redact the parts that need it.
 type Check struct {
@@ -33,14 +43,17 @@ type Check struct {
 	ceiling   stix.TLP
 	names     names
 
-	// mentioned are the distinct values that were read, and restricted says of each whether it is, once that is settled.
-	mentioned  []value.Value
-	numbers    map[value.Value]int32
-	restricted []bool
+	// mentioned are the distinct values that were read, and standings theirs, as far as they are settled.
+	mentioned []value.Value
+	numbers   map[value.Value]int32
+	standings []Standing
 }
 
 // Reading is what one part of the output mentions.
-type Reading []int32
+type Reading []mention
+
+// mention is a value, by its number, between two bytes of a part.
+type mention struct{ number, start, end int32 }
 
 // New starts a check at a ceiling.
 func New(ctx context.Context, workspace Workspace, ceiling stix.TLP) (*Check, error) {
@@ -56,22 +69,22 @@ func New(ctx context.Context, workspace Workspace, ceiling stix.TLP) (*Check, er
 // PassesAll reports whether nothing can be above the ceiling, so that nothing needs to be read.
 func (c *Check) PassesAll() bool { return c.ceiling >= stix.Red }
 
-// Read takes in some texts.
-func (c *Check) Read(texts ...string) (r Reading) {
-	for _, text := range texts {
-		c.mentions(text, true, func(found value.Found) { r = append(r, c.number(found.Value)) })
+// Read takes in a text.
+func (c *Check) Read(text string) Reading { return c.read(nil, text, 0, true) }
+
+// read adds the mentions of a text that begins at an offset in its part.
+func (c *Check) read(r Reading, text string, offset int, withNames bool) Reading {
+	if c.PassesAll() {
+		return nil
+	}
+	add := func(found value.Found) {
+		r = append(r, mention{c.number(found.Value), int32(offset + found.Start), int32(offset + found.End)})
+	}
+	value.Mentions(text, add)
+	if withNames {
+		c.names.find(text, add)
 	}
 	return r
-}
-
-func (c *Check) mentions(text string, withNames bool, visit func(value.Found)) {
-	if c.PassesAll() {
-		return
-	}
-	value.Mentions(text, visit)
-	if withNames {
-		c.names.find(text, visit)
-	}
 }
 
 func (c *Check) number(v value.Value) int32 {
@@ -86,57 +99,81 @@ func (c *Check) number(v value.Value) int32 {
 
 // Settle asks the workspace about all that has been read since it last did.
 func (c *Check) Settle(ctx context.Context) error {
-	unsettled := c.mentioned[len(c.restricted):]
+	unsettled := c.mentioned[len(c.standings):]
 	if len(unsettled) == 0 {
 		return nil
 	}
-	restricted, err := c.workspace.Restricted(ctx, c.ceiling, unsettled)
-	c.restricted = append(c.restricted, restricted...)
+	standings, err := c.workspace.Standings(ctx, c.ceiling, unsettled)
+	c.standings = append(c.standings, standings...)
 	return err
 }
 
-// Shows reports whether a part that was read mentions anything restricted.
-func (c *Check) Shows(r Reading) bool {
-	return slices.ContainsFunc(r, func(n int32) bool { return c.restricted[n] })
+// restricted returns the mentions that must go. It fails closed: what has not been settled counts as restricted.
+//
+// A public URL, mail address or range is not cut short to make a restricted one, as john.smith@ could be to smith@.
+// A subdomain does give its domain away.
+func (c *Check) restricted(r Reading) (shown Reading) {
+	standing := func(m mention) Standing {
+		if int(m.number) >= len(c.standings) {
+			return Restricted
+		}
+		return c.standings[m.number]
+	}
+	// A mail address is cut at its start, and the others at their end.
+	type anchor struct {
+		kind value.Kind
+		at   int32
+	}
+	anchorOf := func(m mention) anchor {
+		if kind := c.mentioned[m.number].Kind; kind != value.Email {
+			return anchor{kind, m.start}
+		}
+		return anchor{value.Email, m.end}
+	}
+	for _, m := range r {
+		if standing(m) == Restricted {
+			shown = append(shown, m)
+		}
+	}
+	if shown == nil {
+		return nil
+	}
+	longestPublic := map[anchor]int32{}
+	for _, m := range r {
+		if at := anchorOf(m); standing(m) == Public && at.kind != value.Domain {
+			longestPublic[at] = max(longestPublic[at], m.end-m.start)
+		}
+	}
+	return slices.DeleteFunc(shown, func(m mention) bool { return longestPublic[anchorOf(m)] > m.end-m.start })
 }
 
-// Shown returns the restricted values among all that was read, in the order of their first mention.
-func (c *Check) Shown() (texts []string) {
-	for n, restricted := range c.restricted {
-		if restricted {
-			texts = append(texts, c.mentioned[n].Text)
+// Shows reports whether a part that was read mentions anything restricted.
+func (c *Check) Shows(r Reading) bool { return len(c.restricted(r)) > 0 }
+
+// Shown returns the distinct restricted values that some parts mention, in order.
+func (c *Check) Shown(parts []Reading) (texts []string) {
+	seen := map[int32]bool{}
+	for _, r := range parts {
+		for _, m := range c.restricted(r) {
+			if !seen[m.number] {
+				seen[m.number], texts = true, append(texts, c.mentioned[m.number].Text)
+			}
 		}
 	}
 	return texts
 }
 
-// isRestricted fails closed: what was not read and settled counts as restricted.
-func (c *Check) isRestricted(v value.Value) bool {
-	n, known := c.numbers[v]
-	return !known || int(n) >= len(c.restricted) || c.restricted[n]
-}
-
-// Redact returns a text that was read, with [Withheld] in the place of each restricted value.
-func (c *Check) Redact(text string) string { return c.redact(text, true) }
-
+// redact returns a text that was read, with [Withheld] in the place of each restricted value.
 func (c *Check) redact(text string, withNames bool) string {
-	var all []value.Found
-	c.mentions(text, withNames, func(found value.Found) {
-		if c.isRestricted(found.Value) {
-			all = append(all, found)
-		}
-	})
-	if all == nil {
-		return text
-	}
-	slices.SortFunc(all, func(a, b value.Found) int { return cmp.Compare(a.Start, b.Start) })
+	all := c.restricted(c.read(nil, text, 0, withNames))
+	slices.SortFunc(all, func(a, b mention) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
-	done := 0
-	for i, found := range all {
-		if i == 0 || found.Start > done {
-			out.WriteString(text[done:found.Start] + Withheld)
+	var done int32
+	for i, m := range all {
+		if i == 0 || m.start > done {
+			out.WriteString(text[done:m.start] + Withheld)
 		}
-		done = max(done, found.End)
+		done = max(done, m.end)
 	}
 	return out.String() + text[done:]
 }
@@ -152,7 +189,7 @@ func (c *Check) RedactAll(ctx context.Context, texts ...*string) error {
 	}
 	for i, text := range texts {
 		if c.Shows(readings[i]) {
-			*text = c.Redact(*text)
+			*text = c.redact(*text, true)
 		}
 	}
 	return nil

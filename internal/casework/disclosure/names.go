@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/custody/custody/internal/intel/value"
 )
 
@@ -58,7 +60,7 @@ func (n names) find(text string, visit func(value.Found)) {
 }
 
 func appendWord(key []byte, word string) []byte {
-	for _, r := range word {
+	for _, r := range norm.NFC.String(word) {
 		key = utf8.AppendRune(key, unicode.ToLower(r))
 	}
 	return append(key, ' ')

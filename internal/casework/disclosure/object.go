@@ -16,9 +16,7 @@ func (c *Check) ReadObject(body []byte) (r Reading) {
 	if c.PassesAll() {
 		return nil
 	}
-	eachText(body, func(text string, prose bool, _, _ int) {
-		c.mentions(text, prose, func(found value.Found) { r = append(r, c.number(found.Value)) })
-	})
+	eachText(body, func(text string, prose bool, start, _ int) { r = c.read(r, text, start, prose) })
 	return r
 }
 
@@ -45,13 +43,15 @@ func (c *Check) RedactObject(body []byte) []byte {
 	return out
 }
 
-// reveals does not fail closed: the spelling that was read may hide some reading of the canonical form that is not in the output.
-func (c *Check) reveals(held value.Value) (restricted bool) {
+// reveals passes over the readings of a canonical form that the output's own spelling does not have.
+func (c *Check) reveals(held value.Value) bool {
+	var r Reading
 	value.Mentions(held.Text, func(found value.Found) {
-		n, known := c.numbers[found.Value]
-		restricted = restricted || (known && c.restricted[n])
+		if n, known := c.numbers[found.Value]; known {
+			r = append(r, mention{n, int32(found.Start), int32(found.End)})
+		}
 	})
-	return restricted
+	return c.Shows(r)
 }
 
 // eachText visits the strings of compact JSON, with their bounds. Prose is what a name may stand in.
@@ -62,17 +62,29 @@ func eachText(body []byte, visit func(text string, prose bool, start, end int)) 
 		if isName {
 			property = content
 		}
-		if prose || bytes.ContainsAny(content, ".:") || len(content) >= value.HexLength("MD5") {
+		if prose || mayNameValue(content) {
 			visit(string(content), prose, start, end)
 		}
 	})
+}
+
+// mayNameValue passes over the bulk of STIX's own words: the names of properties, times, and ids that end in a UUID.
+func mayNameValue(text []byte) bool {
+	const uuidLength = 36
+	isTime := len(text) <= len("2006-01-02T15:04:05.000000000Z") && bytes.HasSuffix(text, []byte("Z")) && bytes.Count(text, []byte(":")) == 2
+	isID := bytes.HasSuffix(text[:max(0, len(text)-uuidLength)], []byte("--")) && len(text) < uuidLength+value.HexLength("MD5") &&
+		bytes.Count(text[len(text)-uuidLength:], []byte("-")) == 4
+	if isTime && bytes.IndexByte(text, 'T') == len("2006-01-02") && bytes.Count(text, []byte(".")) <= 1 {
+		return false
+	}
+	return bytes.ContainsAny(text, ".:") || (!isID && len(text) >= value.HexLength("MD5"))
 }
 
 // isVocabulary knows the properties whose words are STIX's own. A name that happens to be one of them must not unmake an object.
 func isVocabulary(property []byte) bool {
 	switch string(property) {
 	case "type", "id", "spec_version", "created", "modified", "valid_from", "valid_until", "first_seen", "last_seen",
-		"relationship_type", "pattern_type", "context", "definition_type", "tlp", "tlp_2_0", "extension_type",
+		"relationship_type", "pattern_type", "definition_type", "tlp", "tlp_2_0", "extension_type",
 		stix.OriginProperty, stix.LinkTypeProperty, stix.InvestigationProperty:
 		return true
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/custody/custody/internal/casework/disclosure"
+
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
 )
@@ -28,7 +30,7 @@ func (s standalone) FiledNames(_ context.Context, ceiling stix.TLP) (names []str
 	return names, nil
 }
 
-func (s standalone) Restricted(_ context.Context, ceiling stix.TLP, values []value.Value) (restricted []bool, _ error) {
+func (s standalone) Standings(_ context.Context, ceiling stix.TLP, values []value.Value) ([]disclosure.Standing, error) {
 	above, lifted := map[string]bool{}, map[string]bool{}
 	s.each(func(item Item, object *stix.Object) {
 		texts := object.AllNames()
@@ -40,10 +42,15 @@ func (s standalone) Restricted(_ context.Context, ceiling stix.TLP, values []val
 			lifted[text] = lifted[text] || (item.TLP <= ceiling && !item.Derived)
 		}
 	})
-	for _, v := range values {
-		restricted = append(restricted, above[v.Text] && !lifted[v.Text])
+	standings := make([]disclosure.Standing, len(values))
+	for i, v := range values {
+		if lifted[v.Text] {
+			standings[i] = disclosure.Public
+		} else if above[v.Text] {
+			standings[i] = disclosure.Restricted
+		}
 	}
-	return restricted, nil
+	return standings, nil
 }
 
 func (s standalone) Above(_ context.Context, ceiling stix.TLP, ids []string) ([]string, error) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/custody/custody/internal/casework/dossier"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,12 +46,23 @@ func (r Report) DisclosureWarnings(ctx context.Context, workspace disclosure.Wor
 	if err != nil {
 		return nil, err
 	}
+	var parts []disclosure.Reading
+	var ids []string
+	for _, item := range r.Sections.Evidence.Items {
+		ids = append(ids, item.ID)
+	}
 	for _, text := range r.Writing() {
-		check.Read(*text)
+		parts = append(parts, check.Read(*text))
 	}
 	_, each, err := ReadFrozen(stored)
 	if err == nil {
-		err = each(func(body []byte) bool { check.ReadObject(body); return true })
+		err = each(func(body []byte) bool {
+			parts = append(parts, check.ReadObject(body))
+			for _, named := range dossier.Mentions(body) {
+				ids = append(ids, named.ID)
+			}
+			return true
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read the objects of report %s: %w", r.ID, err)
@@ -57,11 +70,7 @@ func (r Report) DisclosureWarnings(ctx context.Context, workspace disclosure.Wor
 	if err := check.Settle(ctx); err != nil {
 		return nil, err
 	}
-	ids := make([]string, len(r.Sections.Evidence.Items))
-	for i, item := range r.Sections.Evidence.Items {
-		ids[i] = item.ID
-	}
-	above, err := workspace.Above(ctx, r.TLP, ids)
+	above, err := workspace.Above(ctx, r.TLP, distinct(ids))
 	warn := func(things []string, sentence string) {
 		shown, rest := cut(things, mostWarnings)
 		for _, thing := range shown {
@@ -72,6 +81,6 @@ func (r Report) DisclosureWarnings(ctx context.Context, workspace disclosure.Wor
 		}
 	}
 	warn(above, "%.300s is now marked above %s.")
-	warn(check.Shown(), "%.300s is restricted at %s.")
+	warn(check.Shown(parts), "%.300s is restricted at %s.")
 	return warnings, err
 }

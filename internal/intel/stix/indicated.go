@@ -1,6 +1,7 @@
 package stix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -32,8 +33,11 @@ func (o *Object) Indicated(s Standing) (all []value.Indicated) {
 
 // Indicates is [Object.Indicated] for one of those values.
 func (o *Object) Indicates(v value.Value, s Standing) value.Indicated {
-	// STIX 2.0 has the types among the labels.
-	types := slices.AppendSeq(slices.Collect(texts(o.Get("indicator_types"))), texts(o.Get("labels")))
+	types := slices.Collect(texts(o.Get("indicator_types")))
+	if types == nil {
+		types = slices.Collect(texts(o.Get("labels"))) // as in STIX 2.0
+	}
+	from, _ := input.Time("valid_from", cmp.Or(o.Text("valid_from"), "0001-01-01T00:00:00Z")) // what cannot be read is no bound
 	says := func(word string) bool {
 		return slices.ContainsFunc(types, func(t string) bool { return strings.EqualFold(t, word) })
 	}
@@ -43,7 +47,7 @@ func (o *Object) Indicates(v value.Value, s Standing) value.Indicated {
 	return value.Indicated{
 		Value: v, Revoked: s.Revoked || o.Get("revoked").Bool(), Benign: says("benign"),
 		Unproven: s.Derived && (origin == Sandbox || origin == RedTeam) && !proven,
-		From:     o.Time("valid_from"), Until: o.Time("valid_until"),
+		From:     from, Until: o.Time("valid_until"),
 	}
 }
 

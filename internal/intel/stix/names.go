@@ -92,7 +92,7 @@ func (o *Object) FileHashes() (hashes []string) {
 	return hashes
 }
 
-// AllNames adds to [Object.Names] the name of an indicator, and the names of files and the like that the object holds.
+// AllNames adds to [Object.Names] the name of an indicator, and what the object holds that no form gives away, such as a file's name.
 // A name that is a value is left out: it counts as that.
 func (o *Object) AllNames() []string {
 	names := o.Names()
@@ -100,7 +100,7 @@ func (o *Object) AllNames() []string {
 		names = append(names, FoldName(o.Text("name")))
 	}
 	for _, held := range o.Held() {
-		if held.Kind == value.Name {
+		if held.formless || !strings.ContainsAny(held.Text, ".:") && held.Kind != value.Hash {
 			names = append(names, FoldName(held.Text))
 		} else {
 			names = slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(value.Refang(name), held.Text) })

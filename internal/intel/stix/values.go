@@ -166,7 +166,7 @@ func valueAt(stixType string, path []string, text string) (v value.Value, wellFo
 
 func isNameProperty(stixType, parent, property string) bool {
 	switch property {
-	case "path", "file_name", "filename", "file_path", "process_name", "command_line", "cwd":
+	case "path", "file_name", "filename", "file_path", "process_name", "command_line", "cwd", "account_login", "subject":
 		return true
 	case "name":
 		return strings.HasSuffix(parent, "_ref") || strings.HasSuffix(parent, "_refs") ||

@@ -6,12 +6,10 @@ import (
 	"strings"
 )
 
-// Same reports whether two values are one. A URL without a scheme stands for itself under any.
+// Same reports whether two values are one. A URL without a scheme stands for itself under any, and its user makes no difference.
 func (v Value) Same(other Value) bool {
-	if v.Kind != URL || other.Kind != URL {
-		return v.Kind == other.Kind && v.Text == other.Text
-	}
-	return v.Text == other.Text || v.Text == other.WithoutScheme() || v.WithoutScheme() == other.Text
+	scheme, otherScheme := v.Scheme(), other.Scheme()
+	return v.Kind == other.Kind && (scheme == otherScheme || scheme == "" || otherScheme == "") && v.identity() == other.identity()
 }
 
 // Covers reports whether what is said of v holds for the other value too.
@@ -45,7 +43,7 @@ func (v Value) Coverers() []Value {
 
 // Allowlist is values that are known to be harmless. The nil one is empty.
 type Allowlist struct {
-	// byText holds a URL under its text without the scheme.
+	// byText holds a URL under its identity.
 	byText map[string][]Value
 	ranges map[netip.Prefix]bool
 	all    []Value
@@ -58,7 +56,7 @@ func NewAllowlist(values []Value) *Allowlist {
 		if network, ok := v.Prefix(); ok {
 			a.ranges[network] = true
 		}
-		a.byText[v.WithoutScheme()] = append(a.byText[v.WithoutScheme()], v)
+		a.byText[v.identity()] = append(a.byText[v.identity()], v)
 	}
 	return a
 }
@@ -73,7 +71,7 @@ func (a *Allowlist) Values() []Value {
 
 // Has reports whether the value is itself an entry.
 func (a *Allowlist) Has(v Value) bool {
-	return a != nil && slices.ContainsFunc(a.byText[v.WithoutScheme()], v.Same)
+	return a != nil && slices.ContainsFunc(a.byText[v.identity()], v.Same)
 }
 
 // Covers reports whether an entry covers the value.

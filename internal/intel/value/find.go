@@ -2,6 +2,7 @@ package value
 
 import (
 	"iter"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,7 +20,7 @@ type Found struct {
 // What the text calls a version is no address.
 func Find(text string) iter.Seq[Found] {
 	return func(yield func(Found) bool) {
-		plain := rewrite(text, "[({\\", undoMark)
+		plain := rewrite(text, beginsMark, undoMark)
 		for start, end := range words(plain.text, isWordRune) {
 			for from, to := range pieces(plain.text, start, end) {
 				found := Found{Parse(plain.text[from:to]), plain.origin(from), plain.origin(to)}
@@ -32,13 +33,14 @@ func Find(text string) iter.Seq[Found] {
 	}
 }
 
+var versionLead = regexp.MustCompile(`(?:\b(?i:version|ver|build)|[a-z]Version)[ \t:="'.]*$`)
+
 func isPlausible(v Value, before, spelling string) bool {
 	switch {
 	case v.Kind == IP && strings.Contains(spelling, "::"):
 		return strings.ContainsAny(spelling, "0123456789") // not a name in C++
 	case v.Kind == IP:
-		before = strings.ToLower(strings.TrimRight(before[max(0, len(before)-16):], " \t:=\"'."))
-		return !strings.HasSuffix(before, "version") && !strings.HasSuffix(before, " ver") && !strings.HasSuffix(before, "build")
+		return !versionLead.MatchString(before[max(0, len(before)-24):])
 	case v.Kind == Domain:
 		return HasKnownSuffix(v.Text) && (!isFileExtension(lastLabel(v.Text)) || strings.HasPrefix(v.Text, "www."))
 	case v.Kind == Email, v.Kind == URL && !strings.Contains(spelling, "://"):
@@ -94,12 +96,39 @@ func pieces(text string, start, end int) iter.Seq2[int, int] {
 				piece = rest // as in "sha256:…"
 			}
 			first := to - len(piece)
-			if piece = trimEnd(piece); piece != "" && !yield(first, first+len(piece)) {
+			if !yieldValues(text, first, first+len(trimEnd(piece)), []string{"/&?:", "-"}, yield) {
 				return
 			}
 			from = to + 1
 		}
 	}
+}
+
+// yieldValues cuts a piece that is no value at further punctuation, as a log joins its fields. A file's name may be a hash.
+func yieldValues(text string, from, to int, cuts []string, yield func(from, to int) bool) bool {
+	piece := text[from:to]
+	if Parse(piece).Kind != "" {
+		return yield(from, to)
+	}
+	if stem, _, _ := strings.Cut(piece, "."); len(cuts) == 0 {
+		return Parse(stem).Kind != Hash || yield(from, from+len(stem))
+	}
+	for from < to {
+		length := strings.IndexAny(text[from:to], cuts[0])
+		if length < 0 {
+			length = to - from
+		}
+		if !yieldValues(text, from, from+length, cuts[1:], yield) {
+			return false
+		}
+		from += length + 1
+	}
+	return true
+}
+
+// listsNextURL reports whether a text begins with the comma or semicolon before another URL.
+func listsNextURL(s string) bool {
+	return (s[0] == ',' || s[0] == ';') && splitURL(s[1:min(len(s), len(",https://"))]).scheme != ""
 }
 
 func pieceEnd(text string, from int) int {
@@ -120,10 +149,10 @@ func pieceEnd(text string, from int) int {
 			depth++
 		case ')', ']', '}':
 			depth--
-		case ',', ';', '\'':
-			if next := text[at+1:]; text[at] == '\'' || splitURL(next[:min(len(next), len("https://"))]).scheme != "" {
-				return at
-			}
+		}
+		// One that follows a comma is a field of a table.
+		if text[at] == '\'' || listsNextURL(text[at:]) || (text[at] == ',' && from > 0 && text[from-1] == ',') {
+			return at
 		}
 		if depth < 0 {
 			return at

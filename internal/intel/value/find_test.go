@@ -9,14 +9,17 @@ import (
 
 func TestFindTakesWhatProseMeans(t *testing.T) {
 	for text, want := range map[string]string{
-		"It calls bad [dot] example, then 192.0.2[.]7:443.":           "bad.example 192.0.2.7",
-		"(see hxxps://bad[.]example/a_(b)?c=1,2). Mail eve@bad.test!": "https://bad.example/a_(b)?c=1,2 eve@bad.test",
-		"a.example,b.example;http://c.example/x,https://d.example":    "a.example b.example http://c.example/x https://d.example/",
-		"setup.py, report.zip, report[.]zip and kernel32.dll":         "report.zip",
-		"Version 1.1.0.14, v1.2.3.4, 1.2.3.4.5, e.g. T1059.001":       "",
-		"md5:" + md5 + " src=192.0.2.0/24 **2001:db8::1**":            md5 + " 192.0.2.0/24 2001:db8::1",
-		"[text](http://a.example/b) <a href='http://b.example/'>":     "http://a.example/b http://b.example/",
-		"访问bad.example获取 at 12:30:45 in std::vector":                  "bad.example",
+		"It calls bad [dot] example, then 192.0.2[.]7:443.":                    "bad.example 192.0.2.7",
+		"(see hxxps://bad[.]example/a_(b)?c=1,2). Mail eve@bad.test!":          "https://bad.example/a_(b)?c=1,2 eve@bad.test",
+		"a.example,b.example;http://c.example/x,https://d.example":             "a.example b.example http://c.example/x https://d.example/",
+		"setup.py, report.zip, report[.]zip and kernel32.dll":                  "report.zip",
+		"Version 1.1.0.14, v1.2.3.4, 1.2.3.4.5, e.g. T1059.001":                "",
+		"md5:" + md5 + " src=192.0.2.0/24 **2001:db8::1**":                     md5 + " 192.0.2.0/24 2001:db8::1",
+		"[text](http://a.example/b) <a href='http://b.example/'>":              "http://a.example/b http://b.example/",
+		"192.0.2.7->192.0.2.8:443 out:192.0.2.9/443 192.0.2.1-192.0.2.2":       "192.0.2.7 192.0.2.8 192.0.2.9 192.0.2.1 192.0.2.2",
+		"1,https://u.example/a,malware GET /x?d=e.example&y=1 " + md5 + ".exe": "https://u.example/a e.example " + md5,
+		"Conversion: 192.0.2.7, FileVersion=1.2.3.4":                           "192.0.2.7",
+		"访问bad.example获取 at 12:30:45 in std::vector":                           "bad.example",
 	} {
 		var got []string
 		for found := range value.Find(text) {
@@ -54,6 +57,10 @@ func TestMentionsMissesNoSpelling(t *testing.T) {
 			"_red.example_ and red\\[.\\]example":           "_#",
 			"https://ok.test/?u=http%3A%2F%2Fred%2Eexample": "https://ok.test/?u=http%3A%2F%2F#",
 			"访问red。example获取":                               "访问#获取",
+			"red[.example":                                  "#",
+			"red[[.]]example":                               "#",
+			"red DOT exam\u2060ple":                         "#",
+			"dns_red.example.pcap":                          "dns_#.pcap",
 			"red.example-related":                           "#-related",
 			"red&#46;exam\u200bple":                         "#",
 			"notred.example c2-red.example red.examples":    "notred.example c2-red.example red.examples",
@@ -65,9 +72,12 @@ func TestMentionsMissesNoSpelling(t *testing.T) {
 			"hxxp://192.0.2.7/a":        "hxxp://#/a",
 			"192.0.2.70 and 1192.0.2.7": "192.0.2.70 and 1192.0.2.7",
 		},
-		"192.0.2.0/24":     {"in 192.0.2.0/24.": "in #."},
-		"2001:db8::1":      {"addr:2001[:]DB8:0::1.": "addr:#.", "http://[2001:db8::1]/": "http://[#]/"},
-		"boss@red.example": {"to:Boss[@]red[.]example;": "to:#;", "big.boss@red.example": "big.#", "bigboss@red.example": "bigboss@red.example"},
+		"https://a.example/my file|x–é.doc": {"at h__ps://bob@a.example/my file|x–é.doc now": "at # now", "a.example:443/my%20file%7cx–é.doc": "#"},
+		"_dmarc.a.example":                  {"(_dmarc.a.example)": "(#)"},
+		"a~b@a.example":                     {"a~b@a.example": "#"},
+		"192.0.2.0/24":                      {"in 192.0.2.0/24.": "in #."},
+		"2001:db8::1":                       {"addr:2001[:]DB8:0::1.": "addr:#.", "http://[2001:db8::1]/": "http://[#]/"},
+		"boss@red.example":                  {"to:Boss[@]red[.]example;": "to:#;", "big.boss@red.example": "big.#", "bigboss@red.example": "bigboss@red.example"},
 		"https://a.example/gate.php": {
 			"(hxxps://A[.]example:443/gate.php).":      "(#).",
 			"a.example/gate.php?id=1":                  "#?id=1",

@@ -85,8 +85,14 @@ func (v Value) IsPublicSuffix() bool {
 	if v.Kind != Domain {
 		return false
 	}
-	suffix, _ := publicsuffix.PublicSuffix(v.Text)
-	return suffix == v.Text
+	suffix, delegated := publicsuffix.PublicSuffix(v.Text)
+	_, parent, hasParent := strings.Cut(v.Text, ".")
+	if suffix != v.Text || delegated || !hasParent {
+		return suffix == v.Text
+	}
+	// A cloud lists every one of its machines' names by a wildcard, and each is one host.
+	sibling, _ := publicsuffix.PublicSuffix("any." + parent)
+	return sibling != "any."+parent
 }
 
 // isFileExtension knows those that reports are full of. The first line's are top-level domains too.

@@ -14,7 +14,7 @@ const (
 )
 
 // AppendKey appends what an index holds the value under. Keys sort so that all that a range or a domain covers
-// lies in its [Value.Span]. Two URLs that differ only in their scheme share a key.
+// lies in its [Value.Span]. A URL has one key under every scheme.
 func (v Value) AppendKey(key []byte) []byte {
 	if v.Kind == "" && !strings.ContainsFunc(v.Text, func(r rune) bool { return r > 0x7f || !isLabelByte(byte(r)) }) {
 		v.Kind = Domain // a host may have one label, where an indicator says that it is one
@@ -33,7 +33,7 @@ func (v Value) AppendKey(key []byte) []byte {
 	}
 	switch v.Kind {
 	case URL:
-		return appendHashed(append(key, markURL), v.WithoutScheme())
+		return appendHashed(append(key, markURL), v.identity())
 	case Email:
 		return appendHashed(append(key, markEmail), v.Text)
 	}

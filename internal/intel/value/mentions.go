@@ -2,34 +2,55 @@ package value
 
 import (
 	"html"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
-// mostLabels and mostCuts bound the readings of one host and one URL.
+// These bound the readings of one host and one URL.
 const (
 	mostLabels = 16
-	mostCuts   = 32
+	mostCuts   = 48
+	longestURL = 8192
+	// spacesInURL is how many a URL is read on past, since feeds leave them unescaped.
+	spacesInURL = 2
 )
 
 // Mentions reports every value that a reader could take from a text, however it is spelt or surrounded: also a host inside
 // a URL or a mail address, each domain above it, and a URL that goes on. Most are not meant. It is for the disclosure
 // check, which must miss nothing, where [Find] must invent nothing.
 func Mentions(text string, visit func(Found)) {
-	if !strings.ContainsAny(text, ".:[({%&。．｡") && len(text) < HexLength("MD5") {
-		return
-	}
 	// A mark with a space beside it may also be mere punctuation, and an escape may be part of the value.
 	mentionsIn(text, visit)
-	unescaped := rewrite(text, "\\%&。．｡\u200b\u00ad", undoEscape)
-	mentionsOfRewritten(rewritten{text: text}, unescaped, visit)
-	for _, source := range []rewritten{{text: text}, unescaped} {
-		mentionsOfRewritten(source, rewrite(source.text, "[({\\", undoMark), visit)
-		if unescaped.origins == nil {
-			return
+	sources := []rewritten{{text: text}}
+	if unescaped := rewrite(text, beginsEscape, undoEscape); unescaped.origins != nil {
+		mentionsOfRewritten(sources[0], unescaped, visit)
+		sources = append(sources, unescaped)
+	}
+	for _, source := range sources {
+		mentionsOfRewritten(source, rewrite(source.text, beginsLooseMark, undoLooseMark), visit)
+	}
+}
+
+func beginsLooseMark(c byte) bool { return beginsMark(c) || c == ' ' || c == '.' }
+
+// undoLooseMark also reads what is too doubtful to take for a value: "a dot b", "a[.b", "a.]b" and "a[[.]]b".
+func undoLooseMark(s string, at int) (replacement, bool) {
+	const dot = " dot "
+	if s[at] == ' ' {
+		return replacement{at, at + len(dot), "."}, strings.EqualFold(s[at:min(len(s), at+len(dot))], dot)
+	}
+	if s[at] != '.' {
+		if r, ok := undoMark(s, at); ok {
+			return r, true
 		}
 	}
+	near := s[at:min(len(s), at+len("[[[.]]]"))]
+	after, dotted := strings.CutPrefix(strings.TrimLeft(near, "[({"), ".")
+	end := at + len(near) - len(strings.TrimLeft(after, "])}"))
+	return replacement{at, end, "."}, dotted && end > at+1
 }
 
 func mentionsOfRewritten(source, plain rewritten, visit func(Found)) {
@@ -38,6 +59,11 @@ func mentionsOfRewritten(source, plain rewritten, visit func(Found)) {
 			visit(Found{f.Value, source.origin(plain.origin(f.Start)), source.origin(plain.origin(f.End))})
 		})
 	}
+}
+
+// beginsEscape knows the first bytes of the characters that [undoEscape] replaces.
+func beginsEscape(c byte) bool {
+	return c == '\\' || c == '%' || c == '&' || c == 0xc2 || c == 0xe2 || c == 0xe3 || c == 0xef
 }
 
 // undoEscape reads the escapes of Markdown, URLs and HTML, the dots of other scripts, and characters that do not show.
@@ -53,17 +79,17 @@ func undoEscape(s string, at int) (replacement, bool) {
 		entity := rest[:strings.IndexByte(rest[:min(len(rest), 10)], ';')+1]
 		plain := html.UnescapeString(entity)
 		return replacement{at, at + len(entity), plain}, plain != entity
-	case '\u200b', '\u00ad':
-		return replacement{at, at + size, ""}, true
-	default:
+	case '。', '．', '｡':
 		return replacement{at, at + size, "."}, true
+	default:
+		return replacement{at, at + size, ""}, unicode.Is(unicode.Cf, r)
 	}
 }
 
 func mentionsIn(text string, visit func(Found)) {
 	inWord := func(r rune) bool { return isWordRune(r) || (r >= utf8.RuneSelf && isLetterRune(r)) }
 	for start, end := range words(text, inWord) {
-		m := mentionReader{text[:end], visit}
+		m := mentionReader{text[:end], text, visit}
 		m.hashes(start)
 		m.runs(start, func(r rune) bool { return r == '.' || r == ':' || isHexRune(r) }, m.ipv6)
 		m.runs(start, func(r rune) bool { return isHostRune(r) && !IsUnspaced(r) }, m.hosts)
@@ -82,15 +108,15 @@ func isHostRune(r rune) bool {
 	return isLetterRune(r)
 }
 
-// mentionReader reads the last word of its text.
+// mentionReader reads the last word of its text, which is a start of the whole. Only a URL may go on beyond it.
 type mentionReader struct {
-	text  string
-	visit func(Found)
+	text, whole string
+	visit       func(Found)
 }
 
 // try reports the text between two bytes if it is a value of the kind.
 func (m mentionReader) try(kind Kind, start, end int) bool {
-	v := Parse(m.text[start:end])
+	v := Parse(m.whole[start:end])
 	if v.Kind == kind {
 		m.visit(Found{v, start, end})
 	}
@@ -157,7 +183,7 @@ func (m mentionReader) hosts(start, end int) {
 			m.endingIn(starts[max(0, len(starts)-mostLabels):], at, label, next >= end)
 		}
 		if label != "" {
-			starts = append(starts, at+len(label)-len(strings.TrimLeft(label, "-_")))
+			starts = append(starts, at)
 		}
 		at = next
 	}
@@ -186,8 +212,13 @@ func (m mentionReader) endingIn(starts []int, at int, label string, last bool) {
 		return
 	}
 	for _, start := range starts {
-		if m.try(Domain, start, end) {
-			m.after(start, end)
+		// What stands before an underscore may be an emphasis, or another word.
+		first, _, _ := strings.Cut(m.text[start:end], ".")
+		skipped := max(strings.LastIndexByte(first, '_')+1, len(first)-len(strings.TrimLeft(first, "-")))
+		for _, from := range slices.Compact([]int{start, start + skipped}) {
+			if m.try(Domain, from, end) {
+				m.after(from, end)
+			}
 		}
 	}
 }
@@ -208,13 +239,22 @@ func (m mentionReader) after(start, end int) {
 		return
 	}
 	// The URL may end wherever a word of it does. Only a query may follow a site's front page: every page is under that.
-	for at, cuts := end+1, 0; at <= len(m.text); at++ {
-		ends := at == len(m.text) || !isAlphanumeric(m.text[at])
-		if ends && (cuts < mostCuts || at >= len(m.text)-3) {
-			cuts++
-			if !m.try(URL, from, at) || cuts == 1 {
-				m.try(IP, start, at)
-			}
+	for at, cuts, spaces := end+1, 0, 0; at <= min(len(m.whole), from+longestURL) && spaces <= spacesInURL; at++ {
+		if at < len(m.whole) && (isAlphanumeric(m.whole[at]) || !utf8.RuneStart(m.whole[at])) {
+			continue
+		}
+		last := at == len(m.whole) || m.whole[at] < ' ' || listsNextURL(m.whole[at:])
+		if cuts++; cuts <= mostCuts || last || (at >= len(m.text)-3 && at <= len(m.text)) {
+			m.try(URL, from, at)
+		}
+		if cuts == 1 {
+			m.try(IP, start, at)
+		}
+		if last {
+			return
+		}
+		if m.whole[at] == ' ' {
+			spaces++
 		}
 	}
 }
@@ -231,7 +271,7 @@ func (m mentionReader) schemeStart(host int) int {
 		return host
 	}
 	start := from + mark
-	for start > from && (isLetter(m.text[start-1]) || (m.text[start-1] == '*' && from+mark-start < len("**ps"))) {
+	for start > from && (isLetter(m.text[start-1]) || (strings.IndexByte("*_", m.text[start-1]) >= 0 && from+mark-start < len("**ps"))) {
 		start--
 	}
 	return start
@@ -241,7 +281,7 @@ func (m mentionReader) schemeStart(host int) int {
 func (m mentionReader) mailAddresses(at, end int) {
 	const longestLocal = 64
 	for start := at - 1; start >= max(0, at-longestLocal); start-- {
-		if c := m.text[start]; c < utf8.RuneSelf && !isLabelByte(c) && strings.IndexByte(".+'=%&", c) < 0 {
+		if strings.IndexByte(notInLocalPart+"@", m.text[start]) >= 0 {
 			return
 		}
 		if start == 0 || !isAlphanumeric(m.text[start-1]) {

@@ -9,7 +9,7 @@ import (
 // [.] (.) {.} [dot] \. [@] [at] [:] [://] [/] and schemes such as hxxp, h**ps and fxp.
 func Refang(s string) string {
 	s = strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
-	s = rewrite(s, "[({\\", undoMark).text
+	s = rewrite(s, beginsMark, undoMark).text
 	scheme, rest, found := strings.Cut(s, ":")
 	if !found || len(scheme) > len("hxxps") {
 		return s
@@ -32,6 +32,8 @@ type replacement struct {
 	start, end int
 	plain      string
 }
+
+func beginsMark(c byte) bool { return c == '[' || c == '(' || c == '{' || c == '\\' }
 
 // undoMark reads the defanging that begins at a bracket or a backslash. A mark takes the spaces around it along: "bad [dot] example".
 func undoMark(s string, at int) (replacement, bool) {
@@ -79,8 +81,8 @@ func (r rewritten) origin(at int) int {
 	return int(r.origins[at])
 }
 
-// rewrite asks undo about each of the trigger bytes in a text.
-func rewrite(source, triggers string, undo func(s string, at int) (replacement, bool)) rewritten {
+// rewrite asks undo about each byte of a text that may begin something to replace.
+func rewrite(source string, begins func(byte) bool, undo func(s string, at int) (replacement, bool)) rewritten {
 	var text []byte
 	var origins []int32
 	done := 0
@@ -89,12 +91,10 @@ func rewrite(source, triggers string, undo func(s string, at int) (replacement, 
 			text, origins = append(text, source[done]), append(origins, int32(done))
 		}
 	}
-	for at := 0; ; at++ {
-		next := strings.IndexAny(source[at:], triggers)
-		if next < 0 {
-			break
+	for at := 0; at < len(source); at++ {
+		if !begins(source[at]) {
+			continue
 		}
-		at += next
 		if r, ok := undo(source, at); ok {
 			keepUntil(r.start)
 			for i := range len(r.plain) {

@@ -1,6 +1,9 @@
 package value
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+)
 
 // urlParts are the pieces of a URL as they stand. Package net/url refuses much that feeds hold, and escapes the rest anew.
 type urlParts struct {
@@ -50,7 +53,7 @@ func parseURL(s string) (Value, bool) {
 	case !isAddress && (!isDomain(host) || strings.ContainsAny(u.rest, " \t\r\n")):
 		return Value{}, false
 	}
-	if port != "" && port != defaultPort(u.scheme) {
+	if port != "" && port != defaultPort(u.scheme) && (u.scheme != "" || (port != "80" && port != "443")) {
 		host += ":" + port
 	}
 	if !strings.HasPrefix(u.rest, "/") {
@@ -71,16 +74,25 @@ func defaultPort(scheme string) string {
 	return ""
 }
 
-// WithoutScheme returns the text of a URL from its host on, and that of any other value as it is.
-func (v Value) WithoutScheme() string {
+// identity is what two spellings of a value share. For a URL that is its host and its path, with the escapes undone.
+func (v Value) identity() string {
 	if v.Kind != URL {
 		return v.Text
 	}
-	return v.Text[len(splitURL(v.Text).scheme):]
+	u := splitURL(v.Text)
+	if plain, err := url.PathUnescape(u.rest); err == nil {
+		u.rest = plain
+	}
+	return u.host + u.rest
 }
 
 // HasPath reports whether the value is a URL of more than a site's front page.
 func (v Value) HasPath() bool { return v.Kind == URL && splitURL(v.Text).rest != "/" }
 
-// HasScheme reports whether the value is a URL that names its scheme.
-func (v Value) HasScheme() bool { return v.WithoutScheme() != v.Text }
+// Scheme returns that of a URL that names one, with its "://".
+func (v Value) Scheme() string {
+	if v.Kind != URL {
+		return ""
+	}
+	return splitURL(v.Text).scheme
+}

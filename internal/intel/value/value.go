@@ -139,7 +139,12 @@ func cutPort(s string) (host, port string) {
 	return s[:colon], s[colon+1:]
 }
 
+const notInLocalPart = " \t\r\n<>(),;:\\"
+
 func parseEmail(s string) (Value, bool) {
+	if _, address, named := strings.Cut(s, "<"); named && strings.HasSuffix(address, ">") {
+		s = strings.TrimSuffix(address, ">")
+	}
 	at := strings.LastIndexByte(s, '@')
 	if at <= 0 {
 		return Value{}, false
@@ -147,7 +152,7 @@ func parseEmail(s string) (Value, bool) {
 	// Mail servers may tell the case of the local part apart, but none in common use does.
 	local := strings.TrimPrefix(strings.ToLower(s[:at]), "mailto:")
 	host, ok := parseHost(s[at+1:])
-	if !ok || local == "" || !strings.ContainsAny(host, ".:") || strings.ContainsAny(local, " \t\r\n<>(),;:\\") {
+	if !ok || local == "" || !strings.ContainsAny(host, ".:") || strings.ContainsAny(local, notInLocalPart) {
 		return Value{}, false
 	}
 	return Value{Kind: Email, Text: local + "@" + host}, true

@@ -104,6 +104,8 @@ func TestWhyAValueIsNotLive(t *testing.T) {
 	}{
 		{text: "192.0.2.7"},
 		{text: "11.0.0.0/8"},
+		{text: "ec2-192-0-2-9.compute-1.amazonaws.com"},
+		{text: "github.io", want: value.Reserved},
 		{value.Indicated{Revoked: true, Benign: true}, "a.example", "", value.Revoked},
 		{value.Indicated{Until: now}, "a.example", "", value.Expired},
 		{value.Indicated{From: now.Add(time.Second)}, "a.example", "", value.NotYetValid},
