@@ -2,6 +2,7 @@ package features
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -31,11 +32,12 @@ var (
 	replayCountdown = regexp.MustCompile(`"token_remaining_seconds":[\d.]+`)
 )
 
-// replayKinds says what fills a route's parameter, by what comes before it.
+// replayKinds says what fills a route's parameter, by the route or else by what comes before the parameter.
 var replayKinds = map[string]string{
 	"/analyses/": "analysis", "/api/admin/users/": "user", "/api/analysis/investigations/": "investigation", "/api/analysis/reports/": "report",
 	"/api/investigations/": "investigation", "/api/jobs/": "job", "/api/objects/": "object", "/api/prefs/": "preference", "/api/rules/": "rule",
 	"/api/v1/runs/": "run", "/api/v1/scenarios/": "scenario", "/api/v1/stix/results/": "run", "/ingest/": "ingest", "/jobs/": "analysis",
+	"/api/allowlist/": "allowed", "/api/objects/{id}/coverage": "campaign",
 }
 
 // replayVariants are further queries, where a route has other forms or filters.
@@ -66,7 +68,7 @@ func (r *replayWorker) paths(route string) (paths []string) {
 	}
 	filled := []string{route}
 	if prefix, _, found := strings.Cut(route, "{"); found {
-		ids := r.made[replayKinds[prefix]]
+		ids := r.made[cmp.Or(replayKinds[route], replayKinds[prefix])]
 		r.require(ids != nil, "the random work makes nothing that %s could read", route)
 		filled = nil
 		for _, id := range []string{ids[0], r.oneOf(ids...), ids[len(ids)-1]} {
@@ -75,7 +77,7 @@ func (r *replayWorker) paths(route string) (paths []string) {
 	}
 	for _, path := range slices.Compact(filled) {
 		paths = append(paths, path)
-		for _, query := range replayVariants[route] {
+		for _, query := range slices.Concat(replayVariants[route], r.variants[route]) {
 			paths = append(paths, path+query)
 		}
 	}

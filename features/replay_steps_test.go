@@ -28,6 +28,8 @@ type replaySteps struct {
 	*world
 	seed uint64
 	dice *rand.Rand
+	// firstRelease is set while the work is done by a binary that has only the first nouns.
+	firstRelease bool
 	// workers are those of the default tenant and of the other.
 	workers             []*replayWorker
 	routes, presentOnly []string
@@ -64,13 +66,20 @@ func (w *world) StepsReplay(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *replaySteps) setting(name string, otherwise uint64) uint64 {
+func (w *world) setting(name string, otherwise uint64) uint64 {
 	if os.Getenv(name) == "" {
 		return otherwise
 	}
 	number, err := strconv.ParseUint(os.Getenv(name), 10, 64)
-	s.require(err == nil, "%s: %v", name, err)
+	w.require(err == nil, "%s: %v", name, err)
 	return number
+}
+
+// seededDice throws the same again under CUSTODY_TEST_SEED.
+func (w *world) seededDice() (uint64, *rand.Rand) {
+	seed := w.setting("CUSTODY_TEST_SEED", uint64(rand.Uint32()))
+	w.t.Logf("CUSTODY_TEST_SEED=%d", seed)
+	return seed, rand.New(rand.NewPCG(seed, 0))
 }
 
 // worker acts by a personal token, which a restored backup honours too.
@@ -84,9 +93,7 @@ func (s *replaySteps) worker(name string) *replayWorker {
 
 // work opens with every deed once, which must succeed, so that no seed leaves a kind of event out.
 func (s *replaySteps) work(server *harness.Server, rounds uint64) {
-	s.seed = s.setting("CUSTODY_TEST_SEED", uint64(rand.Uint32()))
-	s.t.Logf("CUSTODY_TEST_SEED=%d", s.seed)
-	s.dice = rand.New(rand.NewPCG(s.seed, 0))
+	s.seed, s.dice = s.seededDice()
 	s.serve(configure(server, engagementFlag+" "+engagementUnlock))
 	s.addUser("admin", "neighbour", "other")
 	s.workers = []*replayWorker{s.worker("admin"), s.worker("neighbour")}
@@ -95,6 +102,11 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	home, other := s.workers[0], s.workers[1]
 	doings := slices.Concat(home.doings(), other.doings(), []func(){home.emulate, home.probe})
 	undoings := slices.Concat(home.undoings(), other.undoings(), home.controls())
+	if !s.firstRelease {
+		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
+		undoings = append(undoings, home.disallow, other.disallow)
+		home.variants, other.variants = replayValueVariants, replayValueVariants
+	}
 	for _, deeds := range [][]func(){doings, undoings} {
 		for _, deed := range deeds {
 			deed()

@@ -23,6 +23,8 @@ type replayWorker struct {
 	made map[string][]string
 	// strict is set while no refusal is in order. Otherwise work may hit what is deleted, published or killed.
 	strict bool
+	// variants are queries to record beside those that every release answers.
+	variants map[string][]string
 }
 
 func replayPick[T any](dice *rand.Rand, among ...T) T { return among[dice.IntN(len(among))] }
@@ -166,6 +168,7 @@ func (r *replayWorker) ingest() {
 	r.require(!r.strict || (receipt.number("filed") > 0 && receipt.number("rejected") > 0), "the receipt is %s", receipt)
 	r.keep("ingest", receipt, "ingest_id")
 	r.made["object"] = append(r.made["object"], idOf(stamped), idOf(loose))
+	r.made["campaign"] = append(r.made["campaign"], idOf(campaign))
 	r.made["loose"] = append(r.made["loose"], idOf(loose))
 }
 

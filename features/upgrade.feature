@@ -37,5 +37,51 @@ Feature: Upgrading from an earlier release
       | release |
       | first   |
 
+  Scenario: What the first release stored is looked up, searched and withheld as if it had arrived today
+    Given a server of the first release
+    And a senior analyst "sam"
+    And "sam" receives:
+      | name    | type      | holds                                      | tlp | with                                 |
+      | Host    | indicator | [hostname:value = 'xn--mller-9ra.example'] |     |                                      |
+      | Page    | indicator | [url:value = 'https://drop.example:443/a'] |     |                                      |
+      | Range   | indicator | [ipv4-addr:value ISSUBSET '192.0.2.0/24']  |     |                                      |
+      | Cert    | indicator | [app:cert.sha256 = '{sha256 of a cert}']   |     |                                      |
+      | Revoked | indicator | [domain-name:value = 'gone.example']       |     | {"revoked": true}                    |
+      | Revoked | indicator | [domain-name:value = 'gone.example']       |     | {"modified": "2024-02-01T00:00:00Z"} |
+      | Secret  | indicator | [domain-name:value = 'redhost.example']    | red |                                      |
+      | Secret  | indicator | [domain-name:value = 'redhost.example']    |     |                                      |
+    And these objects have arrived:
+      | name  | type           | holds | points to |
+      | APT29 | intrusion-set  |       | Shell     |
+      | Shell | attack-pattern | T1059 |           |
+    And "sam" receives:
+      | name  | type          | with                               |
+      | Ghost | intrusion-set | {"aliases": ["Midnight Blizzard"]} |
+    And "sam" has the active rule "Shells" for "T1059"
+    And a sample "note.txt" that says "a harmless text that mentions http://dropper.example/stage"
+    And "sam" has "note.txt" analysed
+    And "sam" builds from the seeds "redhost.example"
+    And "sam" materializes the graph
+    And "sam" suspects, citing nothing, "It calls redhost[.]example and open.example"
+    And "sam" orders a report of type "tactical" at "green"
+    When today's binary opens the release's data folder
+    Then "sam" looks these up:
+      | input                    | live  | indicators            |
+      | müller[.]example         | true  | Host exact live       |
+      | hxxps://drop[.]example/a | true  | Page exact live       |
+      | 192.0.2.5                | true  | Range covers live     |
+      | {sha256 of a cert}       | true  | Cert exact live       |
+      | gone.example             | false | Revoked exact revoked |
+    And "sam" soon finds that "http://dropper.example/stage" is unproven
+    And "sam" lists these objects first:
+      | query               | objects |
+      | q=Midnight Blizzard | Ghost   |
+    And "sam" finds that "APT29" has 1 or more techniques, covered so:
+      | technique | name  | rules  |
+      | T1059     | Shell | Shells |
+    And "sam" is refused with 409 on trying to publish the report
+    And nothing that leaves at "green" shows "redhost"
+    And a report at "green" shows "open.example"
+
   Scenario: Every release's commands, flags and variables are still there
     Then today's help has every command, argument, flag and variable of each release

@@ -32,6 +32,7 @@ type upgradeSteps struct {
 func (w *world) StepsUpgrade(sc *godog.ScenarioContext) {
 	s := &upgradeSteps{replaySteps: &replaySteps{world: w}, today: w.server.Binary, kept: auditSteps{world: w}}
 	sc.Step(`^the (\S+) release has worked on every noun, with its answers recorded$`, s.workAsRelease)
+	sc.Step(`^a server of the (\S+) release$`, func(name string) { w.serve(s.serverOf(name)) })
 	sc.Step(`^it has answered every read but these:$`, func(table *godog.Table) {
 		for _, answer := range s.timeless {
 			s.presentOnly = slices.DeleteFunc(s.presentOnly, func(route string) bool { return route == answer.route })
@@ -94,8 +95,13 @@ func (s *upgradeSteps) binaryOf(name string) string {
 	return binary
 }
 
+func (s *upgradeSteps) serverOf(name string) *harness.Server {
+	return &harness.Server{Binary: s.binaryOf(name), Data: filepath.Join(s.tempDir(), "data")}
+}
+
 func (s *upgradeSteps) workAsRelease(name string) {
-	s.work(&harness.Server{Binary: s.binaryOf(name), Data: filepath.Join(s.tempDir(), "data")}, 0)
+	s.firstRelease = name == "first"
+	s.work(s.serverOf(name), 0)
 	home := s.workers[0]
 	s.samplePath = "/analyses/" + home.upload("kept.txt", []byte(unique("harmless"))).text("analysis_id")
 	s.eventually("the analysis", func() bool { return s.get(home.by, s.samplePath).text("status") == "completed" })
@@ -176,10 +182,10 @@ func (s *upgradeSteps) workOn() {
 	home := s.workers[0]
 	old := s.get(home.by, investigations).text("items.0.id")
 	home.strict, home.made = true, map[string][]string{"investigation": {old}}
-	for _, deed := range []func(){
+	for _, deed := range append([]func(){
 		home.administer, home.writeRule, home.ingest, home.annotate, home.file, home.report, home.tryRule, home.emulate,
 		home.open, home.submit, home.correlate,
-	} {
+	}, home.valueDoings()...) {
 		deed()
 	}
 }
