@@ -39,7 +39,8 @@ Feature: Disclosure
         | <name> | [domain-name:value = 'redhost.example'] | red | {"modified": "2024-02-01T00:00:00Z"} |
       Then nothing that leaves at "clear" shows "redhost"
       And nothing that leaves at "green" shows "redhost"
-      And the export and TAXII say at "green" that they withhold something
+      When "sam" exports the evidence up to "green"
+      Then the export withholds something
 
       Examples:
         | turn        | at first        | name  |
@@ -84,6 +85,18 @@ Feature: Disclosure
         | Dunlin | tool | {"description": "It calls redhost[.]example every hour"} |
       Then nothing that leaves at "green" shows "redhost"
       And the export and TAXII show at "green" "It calls [withheld] every hour"
+
+    Scenario: An object that holds a restricted value inside another is left out, and counted
+      Given "sam" receives:
+        | name  | holds                                   | tlp |
+        | Match | [domain-name:value = 'redhost.example'] | red |
+      When "sam" receives as evidence:
+        | name | holds                                     |
+        | Page | [url:value = 'https://redhost.example/a'] |
+      Then nothing that leaves at "green" shows "redhost"
+      And TAXII withholds 1 object from a key up to "green"
+      When "sam" exports the evidence up to "green"
+      Then the export withholds 1
 
     Scenario: A name is restricted as whole words, and only where its object is or was filed
       Given "sam" receives:

@@ -36,11 +36,13 @@ func (w *world) StepsDisclosure(sc *godog.ScenarioContext) {
 		}
 		s.hide(forms, split(texts)...)
 	})
-	sc.Step(`^the export and TAXII say at `+quoted+` that they withhold something$`, func(level string) {
-		for path, by := range map[string]*caller{s.exportAt(level): w.investigation.owner, taxiiWorkspace + "objects/": s.keyAt(level)} {
-			count, _ := strconv.Atoi(s.fetch(by, path).Get("X-Withheld-Count"))
-			w.require(count > 0, "%s withholds %d: %s", path, count, w.last)
-		}
+	sc.Step(`^the export withholds something$`, func() {
+		count, _ := strconv.Atoi(w.last.Header.Get("X-Withheld-Count"))
+		w.require(count > 0, "it withholds %d: %s", count, w.last)
+	})
+	sc.Step(`^TAXII withholds (\d+) objects? from a key up to `+quoted+`$`, func(count, level string) {
+		w.act(s.keyAt(level), http.MethodGet, taxiiWorkspace+"objects/", nil)
+		w.expectList("X-Withheld-Count", w.last.Header.Values("X-Withheld-Count"), []string{count})
 	})
 	sc.Step(`^the export includes (\d+) unmarked objects$`, func(count string) {
 		w.expectList("X-Unmarked-Count", w.last.Header.Values("X-Unmarked-Count"), []string{count})
@@ -68,22 +70,12 @@ func (s *disclosureSteps) reportAt(level, kind string) outputs {
 	return forms
 }
 
-func (s *disclosureSteps) exportAt(level string) string {
-	return s.investigation.path() + "/bundle?tlp=" + url.QueryEscape(level)
-}
-
 func (s *disclosureSteps) keyAt(level string) *caller {
 	name := "key up to " + level
 	if s.callers[name] == nil {
 		s.addKey(name, "", object{"scopes": []string{"taxii"}, "max_tlp": level})
 	}
 	return s.as(name)
-}
-
-func (s *disclosureSteps) fetch(by *caller, path string) http.Header {
-	s.act(by, http.MethodGet, path, nil)
-	s.succeeds()
-	return s.last.Header
 }
 
 // objectsAt are the export, and all that TAXII gives to a key: each collection, with every version, in small pages.
@@ -98,7 +90,8 @@ func (s *disclosureSteps) objectsAt(level string) outputs {
 			next, more = "&next="+url.QueryEscape(page.text("next")), page.text("more") == "true"
 		}
 	}
-	return outputs{"export": s.get(s.investigation.owner, s.exportAt(level)).String(), "TAXII": strings.Join(pages, "\n")}
+	export := s.get(s.investigation.owner, s.investigation.path()+"/bundle?tlp="+url.QueryEscape(level))
+	return outputs{"export": export.String(), "TAXII": strings.Join(pages, "\n")}
 }
 
 // disguises are the ways in which a scenario or a format writes a value otherwise.

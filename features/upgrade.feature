@@ -42,7 +42,7 @@ Feature: Upgrading from an earlier release
     And a senior analyst "sam"
     And "sam" receives:
       | name    | type      | holds                                      | tlp | with                                 |
-      | Host    | indicator | [hostname:value = 'xn--mller-9ra.example'] |     |                                      |
+      | Host    | indicator | [hostname:value = 'xn--mller-kva.example'] |     |                                      |
       | Page    | indicator | [url:value = 'https://drop.example:443/a'] |     |                                      |
       | Range   | indicator | [ipv4-addr:value ISSUBSET '192.0.2.0/24']  |     |                                      |
       | Cert    | indicator | [app:cert.sha256 = '{sha256 of a cert}']   |     |                                      |
@@ -58,7 +58,7 @@ Feature: Upgrading from an earlier release
       | name  | type          | with                               |
       | Ghost | intrusion-set | {"aliases": ["Midnight Blizzard"]} |
     And "sam" has the active rule "Shells" for "T1059"
-    And a sample "note.txt" that says "a harmless text that mentions http://dropper.example/stage"
+    And a sample "note.txt" that says "a harmless text"
     And "sam" has "note.txt" analysed
     And "sam" builds from the seeds "redhost.example"
     And "sam" materializes the graph
@@ -72,13 +72,13 @@ Feature: Upgrading from an earlier release
       | 192.0.2.5                | true  | Range covers live     |
       | {sha256 of a cert}       | true  | Cert exact live       |
       | gone.example             | false | Revoked exact revoked |
-    And "sam" soon finds that "http://dropper.example/stage" is unproven
+    And "sam" soon finds that "{sha256 of a harmless text}" is unproven
     And "sam" lists these objects first:
       | query               | objects |
       | q=Midnight Blizzard | Ghost   |
     And "sam" finds that "APT29" has 1 or more techniques, covered so:
-      | technique | name  | rules  |
-      | T1059     | Shell | Shells |
+      | technique | name                              | rules  |
+      | T1059     | Command and Scripting Interpreter | Shells |
     And "sam" is refused with 409 on trying to publish the report
     And nothing that leaves at "green" shows "redhost"
     And a report at "green" shows "open.example"

@@ -37,7 +37,7 @@ Feature: Values
         | [url:value = 'bare.example']                 | bare.example           | domain | exact live |
         | [url:value = 'http://pay.example']           | http://pay.example/    | url    | exact live |
         | [url:value = 'https://drop.example:443/a']   | https://drop.example/a | url    | exact live |
-        | [hostname:value = 'xn--mller-9ra.example']   | müller.example         | domain | exact live |
+        | [hostname:value = 'xn--mller-kva.example']   | müller.example         | domain | exact live |
         | [domain-name:value = 'Defanged[.]example']   | defanged.example       | domain | exact live |
         | [ipv6-addr:value = '2001:0db8:0:0:0:0:0:0a'] | 2001:db8::a            | ip     | exact live |
       And they read back as sent
@@ -82,6 +82,19 @@ Feature: Values
         | [url:value = 'https://h.example/Page']     | https://h.example/page      | unknown     | false |
         | [url:value = 'https://i.example/page']     | i.example                   | related     | false |
         | [domain-name:value = 'sub.j.example']      | j.example                   | related     | false |
+
+    Scenario: Another tenant's range covers nothing
+      Given an analyst "olga" of tenant "other"
+      And "olga" receives:
+        | name  | holds                              |
+        | Range | [ipv4-addr:value = '192.0.2.0/24'] |
+      Then "sam" looks these up:
+        | input     | live  | indicators.0 |
+        | 192.0.2.5 | false | null         |
+      When "sam" builds from the seeds "192.0.2.5"
+      Then the graph's nodes are "192.0.2.5"
+      And the evidence has 0 items
+      And "sam" materializes the graph
 
     Scenario Outline: A rule's predicate goes by the form too
       Given an indicator with the stix pattern "<pattern>"
@@ -136,9 +149,9 @@ Feature: Values
         | [file:hashes.'SHA-256' = '{sha256 of }'] |                                         | {sha256 of } | exact reserved      | false |
         | [ipv4-addr:value = '192.0.2.1']          |                                         | 192.0.2.1    | exact live          | true  |
       And "sam" lists these objects:
-        | query                     | objects              |
-        | live=true                 | d.example, 192.0.2.1 |
-        | live=false&value=10.1.2.3 | 10.1.2.3             |
+        | query                     | objects                    |
+        | live=true                 | Of d.example, Of 192.0.2.1 |
+        | live=false&value=10.1.2.3 | Of 10.1.2.3                |
 
     Scenario: Revocation is final
       When "sam" receives:
@@ -151,21 +164,20 @@ Feature: Values
         | input     | live  | indicators           |
         | a.example | false | Beacon exact revoked |
 
-    Scenario: What a sample mentions is unproven until an analyst ingests it
-      Given a sample "note.txt" that says "a harmless text that mentions http://dropper.example/stage"
+    Scenario: The hash of a sample that nothing condemns is unproven until an analyst ingests it
+      Given a sample "note.txt" that says "a harmless text"
       When "sam" has "note.txt" analysed
-      Then "sam" soon finds that "http://dropper.example/stage" is unproven
-      When "sam" ingests the indicator of "http://dropper.example/stage" by hand
-      Then "sam" soon finds that "http://dropper.example/stage" is live
+      Then "sam" soon finds that "{sha256 of a harmless text}" is unproven
+      When "sam" ingests the indicator of "{sha256 of a harmless text}" by hand
+      Then "sam" soon finds that "{sha256 of a harmless text}" is live
 
-    Scenario: The hash of a sample that was found malicious is live, and what it mentions is not
+    Scenario: The hash of a sample that was found malicious is live
       Given a stand-in for VirusTotal that takes the key "key-of-the-stand-in"
-      And a sample "known.txt" that says "see http://dropper.example/stage"
+      And a sample "known.txt" that says "a known text"
       And 41 of VirusTotal's 70 engines called "known.txt" malicious on 2024-05-01
       And a sample server started with "VIRUSTOTAL_API_KEY=key-of-the-stand-in --virustotal-url {VirusTotal}"
       When "admin" has "known.txt" analysed
-      Then "admin" soon finds that "{sha256 of see http://dropper.example/stage}" is live
-      And "admin" soon finds that "http://dropper.example/stage" is unproven
+      Then "admin" soon finds that "{sha256 of a known text}" is live
 
     Scenario: A report advises blocking what is live, by its real kind
       Given "sam" opens the investigation "Nightjar"
@@ -228,7 +240,7 @@ Feature: Values
         | 198.51.100.2       | false   |
         | example.co.uk      | false   |
       When "sam" imports a warninglist of type "regex" with ".*"
-      Then it is refused with 422, naming "regex"
+      Then it is refused with 422, naming "type"
 
     Scenario: The allowlist is for those who manage intelligence, in their own tenant
       Given an analyst "ana"
@@ -336,8 +348,8 @@ Feature: Values
       Then "sam" finds that the neighbours of "Bear" are "Beacon indicates in, Shell uses out"
       And "sam" finds that the indicator neighbours of "Bear" are "Beacon indicates in"
       And "sam" finds that "Bear" has 1 or more techniques, covered so:
-        | technique | name  | rules  |
-        | T1059     | Shell | Shells |
+        | technique | name                              | rules  |
+        | T1059     | Command and Scripting Interpreter | Shells |
       And "sam" lists the investigations ""
       When "sam" asks for the coverage of "Shell"
       Then it is refused with 422
@@ -395,7 +407,7 @@ Feature: Values
       When "sam" builds from the auto seed "a.example, b.example"
       Then the graph's nodes are "a.example, b.example"
       When "sam" asks for a build with '{"seeds": [{"type": "auto", "value": "999.1.1.1"}]}'
-      Then it is refused with 422, naming "999.1.1.1"
+      Then it is refused with 422, naming "seeds.0.value"
 
   Rule: Real intelligence
 

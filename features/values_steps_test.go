@@ -93,7 +93,7 @@ func (s *valueSteps) lookupSteps(sc *godog.ScenarioContext) {
 		all := rows(table)
 		var objects []object
 		for _, row := range all {
-			objects = append(objects, s.described(map[string]string{"name": row["input"], "holds": row["holds"], "with": row["with"]}))
+			objects = append(objects, s.described(map[string]string{"name": "Of " + row["input"], "holds": row["holds"], "with": row["with"]}))
 			delete(row, "holds")
 			delete(row, "with")
 		}
@@ -233,7 +233,7 @@ func (s *valueSteps) looksUp(by string, all []map[string]string) {
 			case "indicators":
 				got = s.listed(item)
 			case "standing":
-				got = standingOf(item, s.ids[all[i]["input"]])
+				got = standingOf(item, s.ids["Of "+all[i]["input"]])
 			}
 			if got != withHashes(want) {
 				faults = append(faults, fmt.Sprintf("%s is %q, want %q, in %.500s", field, got, want, item))
