@@ -11,10 +11,20 @@ import (
 
 // upgradeCorrection is a value that a release got wrong, and that is answered otherwise on purpose.
 // The path is as a failure prints it, such as "items.*.score". The field itself must stay.
-type upgradeCorrection struct{ route, path, reason string }
+type upgradeCorrection struct {
+	route, path, reason string
+	// gains, for a list, are the words or the warnings' codes that may be new in it. The rest must then be as it was.
+	gains []string
+}
 
 func upgradeCorrections() []upgradeCorrection {
-	return []upgradeCorrection{}
+	return []upgradeCorrection{{
+		route: "/ingest/{id}", path: "objects.*.warnings", gains: []string{"after_revocation", "marking_lowered"},
+		reason: "these follow from the versions before an object, so a rebuild finds them in old ingests too",
+	}, {
+		route: me, path: "permissions", gains: []string{"intel.manage"},
+		reason: "the allowlist has a permission of its own",
+	}}
 }
 
 // These answers are built in, not stored, so their lists may gain entries.
@@ -69,10 +79,16 @@ func (a replayAnswer) lostIn(today replayAnswer) []string {
 
 // upgradeLosses names each value of a recorded answer that today's lacks or has changed.
 func upgradeLosses(route, path string, then, now value) (lost []string) {
-	if slices.ContainsFunc(upgradeCorrections(), func(c upgradeCorrection) bool {
-		return c.route == route && c.path == path && c.reason != ""
-	}) {
-		return nil
+	for _, c := range upgradeCorrections() {
+		switch {
+		case c.route != route || c.path != path || c.reason == "":
+		case c.gains == nil:
+			return nil
+		case now.list() != nil:
+			now = value{slices.DeleteFunc(slices.Clone(now.raw.([]any)), func(item any) bool {
+				return slices.Contains(c.gains, value{item}.String()) || slices.Contains(c.gains, value{item}.text("code"))
+			})}
+		}
 	}
 	below := func(name string) string { return strings.TrimPrefix(path+"."+name, ".") }
 	items, itemsNow := then.list(), now.list()

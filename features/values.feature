@@ -387,6 +387,8 @@ Feature: Values
       And "vic" finds "Dunlin" tagged "ours, watchlist"
       When "vic" gives "Dunlin" the tags "mine"
       Then it is refused with 403
+      When "sam" gives "Dunlin" 51 tags
+      Then it is refused with 422, naming "tags"
       When "sam" gives "Dunlin" the tags ""
       Then "vic" finds "Dunlin" tagged ""
 

@@ -80,6 +80,9 @@ func (s *valueSteps) receiveSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` gives `+quoted+` the tags `+quoted+`$`, func(by, name, tags string) {
 		s.act(s.as(by), http.MethodPut, objectPath(s.ids[name])+"/tags", object{"tags": append([]string{}, split(tags)...)})
 	})
+	sc.Step(`^`+quoted+` gives `+quoted+` (\d+) tags$`, func(by, name string, count int) {
+		s.act(s.as(by), http.MethodPut, objectPath(s.ids[name])+"/tags", object{"tags": numbered("tag-%d", count)})
+	})
 	sc.Step(`^`+quoted+` finds `+quoted+` tagged `+quoted+`$`, func(by, name, tags string) {
 		want := append([]string{}, split(tags)...)
 		s.expect(s.get(s.as(by), objectPath(s.ids[name])), "tags", want)
