@@ -354,6 +354,17 @@ Feature: Values
       When "sam" asks for the coverage of "Shell"
       Then it is refused with 422
 
+    Scenario: In the tenant that emulates, coverage says how the last emulation went
+      Given a server of its own
+      And a senior analyst "sue" of tenant "default"
+      And "sue" learns that the intrusion-set "Bear" uses "T1033, T1082"
+      When "sue" composes the scenario "Who am I" of "T1033"
+      And "sue" emulates the scenario with '{"async": false}'
+      Then "sue" finds that "Bear" has 2 or more techniques, covered so:
+        | technique | name                         | rules | emulation |
+        | T1033     | System Owner/User Discovery  |       | success   |
+        | T1082     | System Information Discovery |       |           |
+
   Rule: An analyst writes and tags objects
 
     Scenario: An object written by hand gets its id and times, and is checked

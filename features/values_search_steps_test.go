@@ -1,6 +1,7 @@
 package features
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -73,7 +74,7 @@ func (s *valueSteps) covered(by, actor string, least int, table *godog.Table) {
 	for _, row := range rows(table) {
 		found := where(items, "technique_id", row["technique"])
 		s.require(len(found) == 1, "%s is listed %d times", row["technique"], len(found))
-		s.expect(found[0], "name", row["name"], "last_emulation", nil)
+		s.expect(found[0], "name", row["name"], "last_emulation.status", cmp.Or(row["emulation"], "null"))
 		s.expectFields(found[0], "last_alert_at", "last_emulation")
 		s.expectSet("rules", column(found[0].at("active_rules").list(), "name"), split(row["rules"]))
 	}
