@@ -34,6 +34,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 
 	s.mouseSteps(sc)
 	s.keyboardSteps(sc)
+	s.valueSteps(sc)
 	s.sightSteps(sc)
 	s.fileSteps(sc)
 	s.tourSteps(sc)

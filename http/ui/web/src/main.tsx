@@ -8,6 +8,9 @@ import { caller, holds, runsInstallation, type Caller } from "./core/api";
 import { words } from "./core/format";
 import { Notices } from "./core/notices";
 import { asOf, Link, usePath } from "./core/router";
+import { Allowlist } from "./intel/allowlist";
+import { LookUp } from "./intel/lookup";
+import { SearchBox } from "./intel/search";
 import { InvestigationPage } from "./investigations/investigation";
 import { Investigations } from "./investigations/list";
 import { ReportPage } from "./investigations/reports";
@@ -28,6 +31,7 @@ import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/parts.css";
 import "./styles/pages.css";
+import "./styles/intel.css";
 
 function pageAt([area = "investigations", id, part]: string[]): VNode {
   switch (area) {
@@ -37,6 +41,10 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
       return id ? <ReportPage key={id} id={id} /> : <NoSuchPage />;
     case "workspace":
       return <Workspace />;
+    case "lookup":
+      return <LookUp />;
+    case "allowlist":
+      return <Allowlist />;
     case "samples":
       return id ? <SamplePage key={id} id={id} /> : <Samples />;
     case "rules":
@@ -56,10 +64,11 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
 
 function Shell({ me }: { me: Caller }): VNode {
   const path = usePath();
-  const here = path[0] === "reports" ? "investigations" : (path[0] ?? "investigations");
+  const here = { reports: "investigations", allowlist: "lookup" }[path[0] ?? ""] ?? path[0] ?? "investigations";
   const areas: [IconName, string, boolean][] = [
     ["investigations", "Investigations", true],
     ["workspace", "Workspace", true],
+    ["lookup", "Look up", true],
     ["samples", "Samples", true],
     ["rules", "Rules", true],
     ["redteam", "Red team", runsInstallation()],
@@ -100,6 +109,7 @@ function Shell({ me }: { me: Caller }): VNode {
         </footer>
       </aside>
       <header class="bar">
+        <SearchBox />
         <PastBanner />
         {holds("audit.read") && <TimeControl />}
         {runsInstallation() && <KillSwitch />}
@@ -127,7 +137,7 @@ function App(): VNode | null {
 }
 
 addEventListener("keydown", (event) => {
-  const search = document.querySelector<HTMLElement>("main input[type=search]");
+  const search = document.querySelector<HTMLElement>("main input[type=search]") ?? document.querySelector<HTMLElement>(".finder input");
   if (event.key !== "/" || !search || (event.target as HTMLElement).matches("input, textarea, select")) return;
   event.preventDefault();
   search.focus();

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { may, runsInstallation, useRead, write, type Paged } from "../core/api";
 import { words } from "../core/format";
-import { markings } from "../investigations/reports";
+import { markings } from "../intel/disclosure";
 import { Action, Ask, Checks, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tabs, Tags, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";

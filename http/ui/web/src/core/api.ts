@@ -68,7 +68,7 @@ async function renewed(known: Caller): Promise<boolean> {
   return now.user_id === known.user_id && now.csrf_token !== known.csrf_token;
 }
 
-async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
+export async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
   const raw = body === undefined || body instanceof Blob || body instanceof FormData;
   const response = await fetch(path, {
     method,
@@ -111,7 +111,11 @@ export async function write<T = unknown>(method: string, path: string, body?: un
 
 /** Saves an answer as a file. A plain link would lack the CSRF header, and would save an error as if it were the file. */
 export async function download(path: string, name: string): Promise<void> {
-  const url = URL.createObjectURL(await (await send("GET", path)).blob());
+  save(await (await send("GET", path)).blob(), name);
+}
+
+export function save(content: Blob, name: string): void {
+  const url = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href: url, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }

@@ -3,7 +3,7 @@ import { write } from "../core/api";
 import { words } from "../core/format";
 import { useParam, withParams } from "../core/router";
 import { Action, Ask } from "../parts/forms";
-import { Badge, Empty, Time } from "../parts/layout";
+import { Badge, Empty, Marking, Time } from "../parts/layout";
 import { Filter, PagedTable, Search } from "../parts/table";
 import { Import } from "./import";
 import { Label, ObjectLink, Origin } from "./object";
@@ -31,11 +31,12 @@ export function Evidence({ record, path, editable }: Case): VNode {
         <Search name="type" label="Type, such as indicator" />
         <Filter name="link_type" any="Any link" of={linkTypes} />
       </div>
-      <PagedTable<{ object: StixObject; origin: string; link_type: string; filed_at: string }>
+      <PagedTable<{ object: StixObject; tlp: string | null; origin: string; link_type: string; filed_at: string }>
         path={withParams(`${path}/evidence`, filters)}
         columns={{
           Object: ({ object }) => <ObjectLink id={object.id} label={<Label of={object} />} />,
           Type: ({ object }) => words(object.type),
+          Marking: ({ tlp }) => (tlp ? <Marking tlp={tlp} /> : <span class="about">unmarked</span>),
           Origin: ({ origin }) => <Origin of={origin} />,
           Link: (item) => <Badge of={item.link_type} />,
           Filed: (item) => <Time at={item.filed_at} />,

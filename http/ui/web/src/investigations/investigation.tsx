@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { ChangeLink } from "../audit/change";
-import { caller, dated, download, holds, may, useNames, useRead, write, type Actor } from "../core/api";
+import { caller, holds, may, useNames, useRead, write, type Actor } from "../core/api";
 import { count } from "../core/format";
 import { job, tell } from "../core/notices";
 import { go, Link, withParams } from "../core/router";
+import { Export } from "../intel/disclosure";
 import { Action, Ask, Checks, Field } from "../parts/forms";
 import { Badge, Empty, Loaded, Page, Tabs, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
@@ -69,7 +70,7 @@ function Actions({ record, path, editable, names }: Case & { names: Map<string, 
           History
         </Link>
       )}
-      <Action run={() => download(dated(`${path}/bundle`), `investigation-${record.id}.json`)}>Export STIX</Action>
+      <Export path={`${path}/bundle`} name={`investigation-${record.id}.json`} />
       {may("investigation.materialize") && (
         <Action run={materialize} title="Write the seeds and the engine's links to the workspace as STIX">
           Materialize

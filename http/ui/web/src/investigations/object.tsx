@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
-import { useRead } from "../core/api";
+import { may, useRead, write } from "../core/api";
 import { when, words } from "../core/format";
 import { Link, withParams } from "../core/router";
-import { Badge, Facts, Json, Loaded, Marking } from "../parts/layout";
+import { lines } from "../intel/value";
+import { Ask, Field } from "../parts/forms";
+import { Badge, Facts, Json, Loaded, Marking, Tags } from "../parts/layout";
 import type { StixObject } from "./types";
 
 function textOf(value: unknown): string {
@@ -11,7 +13,7 @@ function textOf(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 }
 
-function labelOf(object: StixObject): string {
+export function labelOf(object: StixObject): string {
   const names = ["name", "value", "abstract", "pattern", "command_line", "path", "key", "description", "result"];
   const telling = names.find((name) => object[name]);
   return telling ? textOf(object[telling]).slice(0, 160) : object.id;
@@ -43,7 +45,27 @@ export function Origin(props: { of: string }): VNode {
 interface Linked {
   object: StixObject;
   tlp: string | null;
+  tags: string[];
   links: { investigation_id: string; title: string; link_type: string }[];
+}
+
+function OwnTags({ id, tags }: { id: string; tags: string[] }): VNode {
+  const retag = (typed: Record<string, string>): Promise<unknown> =>
+    write("PUT", `/api/objects/${encodeURIComponent(id)}/tags`, { tags: lines(typed.tags) });
+  return (
+    <div class="row">
+      {tags.map((tag) => (
+        <Link key={tag} to={withParams("/workspace", { tag })}>
+          <Tags of={[tag]} />
+        </Link>
+      ))}
+      {may("object.ingest") && (
+        <Ask class="link" label="Edit tags" verb="Save" submit={retag}>
+          <Field name="tags" label="Tags, one a line" value={tags.join("\n")} rows={4} hint="They are the team's own, and no part of the object." />
+        </Ask>
+      )}
+    </div>
+  );
 }
 
 const plumbing = /^(type|id|spec_version|name|description|x_platform_.*|.*_refs?|external_references|granular_markings)$/;
@@ -54,7 +76,7 @@ export function ObjectDetail(props: { id: string; missing?: string; titled?: boo
   if (reading.error?.status === 404 && props.missing) return <p class="about">{props.missing}</p>;
   return (
     <Loaded from={reading}>
-      {({ object, tlp, links }) => (
+      {({ object, tlp, tags, links }) => (
         <>
           {props.titled && (
             <h2>
@@ -68,6 +90,7 @@ export function ObjectDetail(props: { id: string; missing?: string; titled?: boo
               ...Object.fromEntries(
                 Object.entries(object).flatMap(([name, value]) => (plumbing.test(name) ? [] : [[name, textOf(value).slice(0, 400)]])),
               ),
+              "team tags": (tags.length > 0 || may("object.ingest")) && <OwnTags id={object.id} tags={tags} />,
               id: <code>{object.id}</code>,
               "filed in":
                 links.length > 0 &&

@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { dated, download, may, useRead, write } from "../core/api";
+import { changed, dated, download, may, useRead, write } from "../core/api";
 import { words } from "../core/format";
 import { job } from "../core/notices";
 import { go, Link } from "../core/router";
+import { markings, Unmarked, Warnings } from "../intel/disclosure";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Empty, Loaded, Marking, Page, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
@@ -10,7 +11,6 @@ import type { Case } from "./types";
 
 const reports = "/api/analysis/reports";
 const sections = ["executive_summary", "key_findings", "judgements", "gaps_and_caveats", "recommendations"] as const;
-export const markings = ["clear", "green", "amber", "amber+strict", "red"];
 
 interface Report {
   id: string;
@@ -21,7 +21,19 @@ interface Report {
   status: string;
   sha256: string | null;
   updated_at: string;
-  sections: Record<(typeof sections)[number], string>;
+  sections: Record<(typeof sections)[number], string> & { evidence?: { unmarked?: number } };
+  disclosure_warnings?: string[];
+}
+
+/** A report of the first release did not count its unmarked objects. */
+function Disclosure({ of }: { of: Report }): VNode {
+  const unmarked = of.sections.evidence?.unmarked;
+  return (
+    <>
+      <Warnings of={of.disclosure_warnings ?? []} />
+      {unmarked !== undefined && <Unmarked n={unmarked} />}
+    </>
+  );
 }
 
 export function Reports({ record, path }: Case): VNode {
@@ -77,6 +89,9 @@ export function ReportPage({ id }: { id: string }): VNode {
           }
           actions={<ReportActions report={report} path={path} />}
         >
+          <div class="form disclosure">
+            <Disclosure of={report} />
+          </div>
           <iframe
             key={report.updated_at + report.status}
             class="preview"
@@ -92,6 +107,8 @@ export function ReportPage({ id }: { id: string }): VNode {
 
 function ReportActions({ report, path }: { report: Report; path: string }): VNode {
   const formats = { Markdown: "md", HTML: "html", STIX: "json" };
+  // A refusal means that the warnings on the page are out of date.
+  const publish = (): Promise<unknown> => write("POST", `${path}/publish`).finally(changed);
   return (
     <>
       {Object.entries(formats).map(([name, extension]) => (
@@ -108,7 +125,8 @@ function ReportActions({ report, path }: { report: Report; path: string }): VNod
         </Ask>
       )}
       {report.status === "draft" && may("report.publish") && (
-        <Ask class="primary" label="Publish" title="Publish the report?" submit={() => write("POST", `${path}/publish`)}>
+        <Ask class="primary" label="Publish" title="Publish the report?" submit={publish}>
+          <Disclosure of={report} />
           <p>It can never be edited again, and its hash goes into the history.</p>
         </Ask>
       )}

@@ -1,0 +1,126 @@
+// What stands around an object in the workspace.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { dated, download, useRead, type Paged } from "../core/api";
+import { count, words } from "../core/format";
+import { Link, withParams } from "../core/router";
+import { Label, ObjectLink } from "../investigations/object";
+import type { StixObject } from "../investigations/types";
+import { Action } from "../parts/forms";
+import { Badge, Card, Loaded, Marking, Time } from "../parts/layout";
+import { Table } from "../parts/table";
+import { Sliced, Turner } from "./paging";
+
+const size = 10;
+const usesTechniques = /^(threat-actor|intrusion-set|campaign|malware|tool)--/;
+
+interface Neighbour {
+  object: StixObject;
+  tlp: string | null;
+  relation: string;
+  direction: "out" | "in";
+}
+
+interface Technique {
+  technique_id: string;
+  name: string;
+  active_rules: { id: string; name: string }[];
+  last_emulation: { run_id: string; status: string; executed_at: string | null } | null;
+}
+
+export function Related({ id }: { id: string }): VNode | null {
+  const path = `/api/objects/${encodeURIComponent(id)}`;
+  if (!useRead(path).data) return null;
+  return (
+    <>
+      {usesTechniques.test(id) && <Coverage id={id} path={`${path}/coverage`} />}
+      <Neighbours path={`${path}/neighbours`} />
+    </>
+  );
+}
+
+function Neighbours({ path }: { path: string }): VNode {
+  const [page, turn] = useState(1);
+  return (
+    <Card title="Neighbours">
+      <Loaded from={useRead<Paged<Neighbour>>(withParams(path, { page, page_size: size }))}>
+        {({ items, total }) => (
+          <div>
+            <Table
+              rows={items}
+              columns={{
+                Link: ({ relation, direction }) => (direction === "out" ? `${words(relation)} →` : `← ${words(relation)}`),
+                Object: ({ object, tlp }) => (
+                  <>
+                    <ObjectLink id={object.id} label={<Label of={object} />} /> <Marking tlp={tlp} />
+                    <small>{words(object.type)}</small>
+                  </>
+                ),
+              }}
+              empty={<p class="about">Nothing in the workspace is linked to it.</p>}
+            />
+            <Turner page={page} size={size} total={total} turn={turn} />
+          </div>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Coverage({ id, path }: { id: string; path: string }): VNode {
+  const reading = useRead<{ items: Technique[] }>(path);
+  const save = !!reading.data?.items.length && (
+    <Action run={() => download(dated(`${path}?format=navigator`), `layer-${id}.json`)}>ATT&CK Navigator layer</Action>
+  );
+  return (
+    <Card title="Coverage" actions={save}>
+      <Loaded from={reading}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <p class="about">The workspace knows of no technique that it uses.</p>
+          ) : (
+            <>
+              <p>
+                Active rules cover {items.filter(({ active_rules }) => active_rules.length > 0).length} of {count(items.length, "technique")}.
+              </p>
+              <Sliced rows={items} size={size}>
+                {(rows) => <Techniques rows={rows} />}
+              </Sliced>
+            </>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+function Techniques({ rows }: { rows: Technique[] }): VNode {
+  return (
+    <Table
+      rows={rows}
+      columns={{
+        Technique: ({ technique_id, name }) => (
+          <>
+            {technique_id}
+            <small>{name}</small>
+          </>
+        ),
+        "Rules and emulation": ({ active_rules, last_emulation: run }) => (
+          <>
+            {active_rules.length === 0 && <Badge of="undetected" label="no rule" />}
+            {active_rules.map(({ id, name }) => (
+              <div key={id}>
+                <Link to={`/rules/${id}`}>{name}</Link>
+              </div>
+            ))}
+            {run && (
+              <small>
+                <Link to={`/redteam/runs/${run.run_id}`}>emulation {words(run.status)}</Link> <Time at={run.executed_at} />
+              </small>
+            )}
+          </>
+        ),
+      }}
+    />
+  );
+}

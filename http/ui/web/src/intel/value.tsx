@@ -1,0 +1,39 @@
+import type { VNode } from "preact";
+
+export interface Sign {
+  id: string;
+  value: string;
+  relation: "exact" | "covers" | "related";
+  live: boolean;
+  reason: string | null;
+  tlp: string | null;
+  known_since: string;
+}
+
+/** What a look-up says of one input. */
+export interface Finding {
+  input: string;
+  kind: string | null;
+  value: string | null;
+  live: boolean;
+  allowed: boolean;
+  indicators: Sign[];
+  objects: number;
+}
+
+/** A spelling that no mail or chat program makes a link of when it is copied there. The server reads it back. */
+export function defang(value: string): string {
+  const [, scheme = "", host = "", rest = ""] = /^([a-z][a-z0-9+.-]*:\/\/)?([^/?]*)(.*)$/is.exec(value) ?? [];
+  return scheme.replace(/^http/i, "hxxp") + host.replace(/[.@]/g, "[$&]") + rest;
+}
+
+export function Defanged(props: { value: string }): VNode {
+  return <code class="value">{defang(props.value)}</code>;
+}
+
+export function lines(text: string | undefined): string[] {
+  return (text ?? "")
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
