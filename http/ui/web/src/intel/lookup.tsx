@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { caller, changed, dated, get, may, Refusal, send, useAnswer, write } from "../core/api";
+import { changed, dated, get, may, send, useAnswer, write } from "../core/api";
 import { count, words } from "../core/format";
 import { tell } from "../core/notices";
-import { asOf, Link, setParams, useParam, withParams } from "../core/router";
+import { Link, setParams, useParam, withParams } from "../core/router";
 import { ObjectLink } from "../investigations/object";
 import type { StixObject } from "../investigations/types";
 import { Action } from "../parts/forms";
@@ -13,9 +13,7 @@ import { Allow } from "./allowlist";
 import { Sliced } from "./paging";
 import { Defanged, lines, type Finding, type Sign } from "./value";
 
-const lookup = "/api/lookup";
 const longestInAddress = 500;
-const mostInThePast = 100;
 
 const kinds: Record<string, string> = { ip: "IP address", url: "URL", email: "mail address" };
 const relations = { exact: "this value", covers: "covers it", related: "under it" };
@@ -31,17 +29,9 @@ const reasons: Record<string, string> = {
   unproven: "only an analysis or an emulation saw it",
 };
 
-async function askAtOnce(body: { values: string[] } | { text: string }): Promise<Finding[]> {
-  const answer: { items: Finding[] } = await (await send("POST", lookup, body)).json();
+async function ask(body: { values: string[] } | { text: string }): Promise<Finding[]> {
+  const answer: { items: Finding[] } = await (await send("POST", dated("/api/lookup"), body)).json();
   return answer.items;
-}
-
-/** The past and a replay answer only GET, which takes one value. */
-async function askEach(values: string[]): Promise<Finding[]> {
-  if (values.length > mostInThePast) throw new Refusal(422, `a read-only view looks up at most ${mostInThePast} values or words at once`);
-  const findings: Finding[] = [];
-  for (const value of values) findings.push(...(await get<{ items: Finding[] }>(dated(withParams(lookup, { value })))).items);
-  return findings;
 }
 
 /** A line of one word is meant as a value, and is said to be none if it is not. The other lines are searched for values. */
@@ -49,13 +39,10 @@ async function lookUp(text: string): Promise<Finding[]> {
   const isProse = (line: string): boolean => /\s/.test(line) || (/[,;]/.test(line) && !line.includes("/"));
   const values = [...new Set(lines(text))].filter((line) => !isProse(line));
   const prose = lines(text).filter(isProse).join("\n");
-  const readOnly = asOf() || caller.value?.read_only;
-  const named = values.length === 0 ? [] : await (readOnly ? askEach(values) : askAtOnce({ values }));
+  const named = values.length === 0 ? [] : await ask({ values });
   if (!prose) return named;
 
-  const tokens = prose.split(/[\s,;"<>]+/).map((word) => word.replace(/^\(|[.:!?)]+$/g, ""));
-  const found = await (readOnly ? askEach([...new Set(tokens)].filter((word) => /[.:]|\w{32}/.test(word))) : askAtOnce({ text: prose }));
-  const held = new Map(found.filter(({ kind }) => kind).map((finding) => [finding.value, finding]));
+  const held = new Map((await ask({ text: prose })).map((finding) => [finding.value, finding]));
   if (held.size === 0) return [...named, { input: prose, kind: null, value: null, live: false, allowed: false, indicators: [], objects: 0 }];
   for (const { value } of named) held.delete(value);
   return [...named, ...held.values()];
