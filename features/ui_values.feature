@@ -48,6 +48,7 @@ Feature: An analyst works with values in the browser
     And the workspace of "admin" holds these indicators:
       | name | pattern                              |
       | Ours | [domain-name:value = 'ours.example'] |
+    And an analyst "ana" of tenant "default"
     And the history stands at {then}
     And "admin" is logged in at a browser
     When they go to "Look up"

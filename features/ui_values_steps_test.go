@@ -96,7 +96,7 @@ func (s *uiSteps) knowActor(name, actorName, alias string, techniques int, ruleN
 		objects = append(objects, technique, uses)
 	}
 	s.uiIngest(by, objects...)
-	rule := object{"name": ruleName, "engine": "prolog", "body": "match :- has_ttp('T1001').\n", "tags": []string{"T1001"}}
+	rule := object{"name": ruleName, "engine": "prolog", "body": "match(true) :- has_ttp('T1001').\n", "tags": []string{"T1001"}}
 	id := s.call(by, http.MethodPost, "/api/rules", rule, http.StatusCreated).text("id")
 	s.call(by, http.MethodPost, "/api/rules/"+id+"/promote", nil, http.StatusOK)
 }
