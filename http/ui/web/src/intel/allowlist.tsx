@@ -34,7 +34,11 @@ function announce(entry: Entry): void {
 }
 
 async function allow(values: string[], { reason, expires_at }: Record<string, string>): Promise<void> {
-  announce(await write<Entry>("POST", allowlist, { values, reason, expires_at: instant(expires_at) }));
+  // The server names a bad value by its place in the list, which the person at the form cannot see.
+  const explain = (error: Error): never => {
+    throw new Error(error.message.replace(/^values\.(\d+)/i, (_, place: string) => `“${values[Number(place)]}”`));
+  };
+  announce(await write<Entry>("POST", allowlist, { values, reason, expires_at: instant(expires_at) }).catch(explain));
 }
 
 async function importList({ reason, expires_at }: Record<string, string>, form: FormData): Promise<void> {

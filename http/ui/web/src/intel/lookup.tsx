@@ -76,7 +76,7 @@ export function LookUp(): VNode {
             <textarea
               ref={field}
               class="code"
-              rows={4}
+              rows={6}
               spellcheck={false}
               onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
             />
