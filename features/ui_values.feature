@@ -106,7 +106,7 @@ Feature: An analyst works with values in the browser
       | Tags | watched |
     And they search "Tag" for "watched"
     Then they do not see "APT29 uses Technique"
-    And they see "intrusion set watched" beside "APT29"
+    And they see "APT29 watched intrusion set"
     When they set "Search everything" to "Shells"
     And they press "Shells rule"
     Then they are on the page "Shells"
@@ -187,3 +187,4 @@ Feature: An analyst works with values in the browser
     Then they are alerted to "shared.example"
     When they press "Cancel"
     Then they see "shared.example" and "draft"
+    And the preview shows "[withheld]"

@@ -18,15 +18,17 @@ export function Unmarked({ n }: { n: number }): VNode {
   );
 }
 
-export function Warnings({ of }: { of: string[] }): VNode {
+export function Warnings({ of }: { of: string[] }): VNode | null {
+  if (of.length === 0) return null;
   return (
-    <>
-      {of.map((warning) => (
-        <p key={warning} class="caution bad">
-          {warning}
-        </p>
-      ))}
-    </>
+    <div class="caution bad excerpt">
+      <strong>It holds what its TLP does not allow.</strong>
+      <ul>
+        {of.map((warning) => (
+          <li key={warning}>{warning}</li>
+        ))}
+      </ul>
+    </div>
   );
 }
 

@@ -93,7 +93,7 @@ export function ReportPage({ id }: { id: string }): VNode {
             <Disclosure of={report} />
           </div>
           <iframe
-            key={report.updated_at + report.status}
+            key={report.updated_at + report.status + report.disclosure_warnings?.join()}
             class="preview"
             title="The report"
             sandbox=""

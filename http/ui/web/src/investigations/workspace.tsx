@@ -36,14 +36,16 @@ export function Workspace(): VNode {
           <PagedTable<{ object: StixObject; tlp: string | null; tags: string[] }>
             path={withParams("/api/objects", filters)}
             columns={{
-              Object: ({ object }) => (
-                <button class="link" onClick={() => setParams({ object: object.id, page })}>
-                  <Label of={object} />
-                </button>
+              Object: ({ object, tags }) => (
+                <>
+                  <button class="link" onClick={() => setParams({ object: object.id, page })}>
+                    <Label of={object} />
+                  </button>{" "}
+                  <Tags of={tags} />
+                </>
               ),
               Type: ({ object }) => words(object.type),
               Marking: ({ tlp }) => <Marking tlp={tlp} />,
-              Tags: ({ tags }) => <Tags of={tags} />,
             }}
             empty={<Empty title="No objects">Import a bundle, send one to /ingest, or loosen the search.</Empty>}
           />

@@ -55,7 +55,7 @@ export function Form(props: FormProps): VNode {
       {props.children}
       {state.error && (
         <p class="problem" role="alert">
-          {state.error}.
+          {state.error.replace(/\.$/, "")}.
         </p>
       )}
       <div class="row end">
