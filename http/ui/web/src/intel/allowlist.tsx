@@ -120,7 +120,7 @@ function Values({ of }: { of: Entry }): VNode {
   const [open, setOpen] = useState(false);
   const whole = useRead<Entry>(open ? `${allowlist}/${of.id}` : null);
   return (
-    <>
+    <div class="allowed">
       <Tags of={of.values.slice(0, shown)} />{" "}
       {of.count > shown && (
         <button class="link" onClick={() => setOpen(true)}>
@@ -135,6 +135,6 @@ function Values({ of }: { of: Entry }): VNode {
           </form>
         </Modal>
       )}
-    </>
+    </div>
   );
 }
