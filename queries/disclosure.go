@@ -3,8 +3,9 @@ package queries
 import (
 	"context"
 	"slices"
+	"strings"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/custody/custody/internal/casework/dossier"
 
 	"github.com/custody/custody/internal/casework/disclosure"
 	"github.com/custody/custody/internal/intel/stix"
@@ -22,6 +23,8 @@ type workspace struct {
 	tenant, investigation string
 	// within, if set, is a snapshot that is open already.
 	within *view
+	// filed, if set, is the investigation's evidence, which need not be read again.
+	filed []dossier.Item
 }
 
 // askWorkspace keeps to the indexes: just after an ingest, the statistics would have each look-up scan a table.
@@ -47,18 +50,22 @@ func (w workspace) FiledNames(ctx context.Context, ceiling stix.TLP) ([]string, 
 		return nil, nil
 	}
 	return askWorkspace(ctx, w, func(v view) (names []string, err error) {
-		var body []byte
-		rows, _ := v.Query(ctx, `
+		bodies, err := column[[]byte](ctx, v, `
 			SELECT (SELECT body FROM arrival WHERE sequence = o.version)
-			FROM (SELECT key FROM evidence WHERE investigation = $1 UNION ALL SELECT key FROM evidence_barred WHERE investigation = $1) e,
-			`+objectOf("e.key")+` WHERE `+levelColumn+` > $2`, w.investigation, int16(ceiling))
-		_, err = pgx.ForEachRow(rows, []any{&body}, func() error {
+			FROM (SELECT key FROM evidence WHERE investigation = $1 AND $3
+			      UNION ALL SELECT key FROM evidence_barred WHERE investigation = $1) e,
+			`+objectOf("e.key")+` WHERE `+levelColumn+` > $2`, w.investigation, int16(ceiling), w.filed == nil)
+		for _, item := range w.filed {
+			if item.TLP > ceiling {
+				bodies = append(bodies, item.Body)
+			}
+		}
+		for _, body := range bodies {
 			object, err := stix.Parse(body)
 			if err == nil && object.Type() != "marking-definition" {
 				names = append(names, object.AllNames()...)
 			}
-			return err
-		})
+		}
 		slices.Sort(names)
 		return names, err
 	})
@@ -72,13 +79,13 @@ func (w workspace) Standings(ctx context.Context, ceiling stix.TLP, values []val
 			return nil, err
 		}
 		standings := make([]disclosure.Standing, len(values))
-		var names []string
+		var hasName bool
 		var keys [][]byte
 		var askedBy []int
 		prefix := rowkey.OfValues(w.tenant)
 		for i, asked := range values {
 			if asked.Kind == value.Name {
-				standings[i], names = disclosure.Restricted, append(names, asked.Text)
+				standings[i], hasName = disclosure.Restricted, true
 				keys, askedBy = append(keys, nameKeys(w.tenant, asked.Text)...), append(askedBy, i, i)
 			} else {
 				keys, askedBy = append(keys, asked.AppendKey(prefix)), append(askedBy, i)
@@ -94,10 +101,10 @@ func (w workspace) Standings(ctx context.Context, ceiling stix.TLP, values []val
 				standings[i] = disclosure.Restricted // a URL under any scheme gives it away
 			}
 		}
-		if err != nil || names == nil {
+		if err != nil || !hasName {
 			return standings, err
 		}
-		public, err := v.publicIndicatorNames(ctx, w.investigation, ceiling, names)
+		public, err := w.publicIndicatorNames(ctx, v, ceiling)
 		for i, asked := range values {
 			if asked.Kind == value.Name && public[asked.Text] {
 				standings[i] = disclosure.Public
@@ -124,14 +131,19 @@ func (v view) holdings(ctx context.Context, keys [][]byte, ceiling stix.TLP) ([]
 }
 
 // publicIndicatorNames looks only among what is filed, since no index holds the names of indicators.
-func (v view) publicIndicatorNames(ctx context.Context, investigation string, ceiling stix.TLP, names []string) (map[string]bool, error) {
+func (w workspace) publicIndicatorNames(ctx context.Context, v view, ceiling stix.TLP) (map[string]bool, error) {
 	found, err := column[string](ctx, v, `
-		SELECT lower(a.label) FROM evidence e, `+objectOf("e.key")+`, LATERAL (SELECT label FROM arrival WHERE sequence = o.version OFFSET 0) a
-		WHERE e.investigation = $1 AND e.type = 'indicator' AND `+levelColumn+` <= $2 AND `+fromOutside+` AND lower(a.label) = ANY ($3)`,
-		investigation, int16(ceiling), names)
+		SELECT (SELECT label FROM arrival WHERE sequence = o.version) FROM evidence e, `+objectOf("e.key")+`
+		WHERE e.investigation = $1 AND $3 AND e.type = 'indicator' AND `+levelColumn+` <= $2 AND `+fromOutside,
+		w.investigation, int16(ceiling), w.filed == nil)
+	for _, item := range w.filed {
+		if item.Type == "indicator" && item.TLP <= ceiling && item.FromOutside {
+			found = append(found, item.Label)
+		}
+	}
 	public := map[string]bool{}
 	for _, name := range found {
-		public[name] = true
+		public[strings.ToLower(name)] = true
 	}
 	return public, err
 }

@@ -42,7 +42,6 @@ func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dos
 	d = dossier.Dossier{
 		ID: id, Tenant: tenant, Title: head.Title, Description: head.Description, Status: head.Status, Owner: head.Owner,
 		CampaignIDs: head.CampaignIDs, CreatedAt: head.CreatedAt.UTC(), UpdatedAt: head.UpdatedAt.UTC(), Sequence: v.sequence,
-		Workspace: q.Workspace(tenant, id),
 	}
 	if d.Allowlist, err = q.allowlist(ctx, v, tenant); err != nil {
 		return dossier.Dossier{}, err
@@ -55,15 +54,17 @@ func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dos
 			return dossier.Dossier{}, err
 		}
 	}
+	d.Workspace = workspace{q: q, tenant: tenant, investigation: id, filed: d.Items}
 	return d, nil
 }
 
 // dossierItems sorts before it joins the bodies, and the LIMITs keep each join a look-up, whatever the statistics.
 func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) {
 	d.Items, err = all[dossier.Item](ctx, v, `
-		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, o.revoked, o.derived
+		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, o.revoked, o.derived,
+		       `+fromOutside+`
 		FROM (SELECT * FROM evidence WHERE investigation = $1 ORDER BY sequence, key) e
-		CROSS JOIN LATERAL (SELECT version, level, markings, revoked, derived FROM object WHERE key = e.key LIMIT 1) o
+		CROSS JOIN LATERAL (SELECT * FROM object WHERE key = e.key LIMIT 1) o
 		CROSS JOIN LATERAL (SELECT label, body FROM arrival WHERE sequence = o.version LIMIT 1) a
 		ORDER BY e.sequence, e.key`, d.ID)
 	for i := range d.Items {

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/casework/disclosure"
+	"github.com/custody/custody/internal/platform/fault"
 
 	"github.com/go-json-experiment/json"
 
@@ -115,17 +116,13 @@ func (q *Queries) DisclosureWarnings(ctx context.Context, r Report, d report.Rep
 	return d.DisclosureWarnings(ctx, q.Workspace(r.Tenant, r.InvestigationID), objects)
 }
 
-// reportToHandOut is the document for a file. What an analyst has typed into a draft has not been checked yet, so it is here.
+// reportToHandOut is the document for a file. A draft is checked anew: it may have been edited, and markings may have risen.
 func (q *Queries) reportToHandOut(ctx context.Context, r Report) (report.Report, error) {
 	d, err := q.ReportDocument(ctx, r)
-	if err != nil || r.PublishedAt != nil || r.UpdatedAt.Equal(r.CreatedAt) {
+	if err != nil || r.PublishedAt != nil {
 		return d, err
 	}
-	check, err := disclosure.New(ctx, q.Workspace(r.Tenant, r.InvestigationID), d.TLP)
-	if err == nil {
-		err = check.RedactAll(ctx, d.Writing()...)
-	}
-	return d, err
+	return d.Disclosed(ctx, q.Workspace(r.Tenant, r.InvestigationID))
 }
 
 // WriteReportMarkdown writes a draft as it now reads, and a published report as the bytes that its hash names.
@@ -160,6 +157,15 @@ func (q *Queries) WriteReportBundle(ctx context.Context, w io.Writer, r Report) 
 	d, err := q.reportToHandOut(ctx, r)
 	if err != nil {
 		return err
+	}
+	if r.PublishedAt == nil {
+		warnings, err := q.DisclosureWarnings(ctx, r, d)
+		if len(warnings) > 0 {
+			err = fault.Conflict("the draft's objects show what its TLP no longer allows; draft a new one. %s", strings.Join(warnings, " "))
+		}
+		if err != nil {
+			return err
+		}
 	}
 	frozen, err := q.blobs.Open(ctx, r.ObjectsBlob)
 	if err != nil {

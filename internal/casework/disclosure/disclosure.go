@@ -47,6 +47,8 @@ type Check struct {
 	mentioned []value.Value
 	numbers   map[value.Value]int32
 	standings []Standing
+	// public are the values that need no asking about.
+	public map[value.Value]bool
 }
 
 // Reading is what one part of the output mentions.
@@ -57,7 +59,7 @@ type mention struct{ number, start, end int32 }
 
 // New starts a check at a ceiling.
 func New(ctx context.Context, workspace Workspace, ceiling stix.TLP) (*Check, error) {
-	c := &Check{workspace: workspace, ceiling: ceiling, numbers: map[value.Value]int32{}}
+	c := &Check{workspace: workspace, ceiling: ceiling, numbers: map[value.Value]int32{}, public: map[value.Value]bool{}}
 	if c.PassesAll() {
 		return c, nil
 	}
@@ -97,15 +99,35 @@ func (c *Check) number(v value.Value) int32 {
 	return n
 }
 
-// Settle asks the workspace about all that has been read since it last did.
-func (c *Check) Settle(ctx context.Context) error {
-	unsettled := c.mentioned[len(c.standings):]
-	if len(unsettled) == 0 {
-		return nil
+// Vouch spares the workspace the question about the values of an object from outside that is at or below the ceiling.
+func (c *Check) Vouch(body []byte) {
+	if c.PassesAll() {
+		return
 	}
-	standings, err := c.workspace.Standings(ctx, c.ceiling, unsettled)
-	c.standings = append(c.standings, standings...)
-	return err
+	if object, err := stix.Parse(body); err == nil {
+		for _, held := range object.Values() {
+			c.public[held] = true
+		}
+	}
+}
+
+// Settle asks the workspace about all that has been read since it last did.
+func (c *Check) Settle(ctx context.Context) (err error) {
+	unsettled := c.mentioned[len(c.standings):]
+	var answers []Standing
+	if asked := slices.DeleteFunc(slices.Clone(unsettled), func(v value.Value) bool { return c.public[v] }); len(asked) > 0 {
+		if answers, err = c.workspace.Standings(ctx, c.ceiling, asked); err != nil {
+			return err
+		}
+	}
+	for _, v := range unsettled {
+		if c.public[v] {
+			c.standings = append(c.standings, Public)
+		} else {
+			c.standings, answers = append(c.standings, answers[0]), answers[1:]
+		}
+	}
+	return nil
 }
 
 // restricted returns the mentions that must go. It fails closed: what has not been settled counts as restricted.

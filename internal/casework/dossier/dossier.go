@@ -60,6 +60,8 @@ type Item struct {
 	Confidence *int
 	FiledAt    time.Time
 	stix.Standing
+	// FromOutside is set unless Custody or one of its users wrote it.
+	FromOutside bool
 }
 
 // Referent is a workspace object that is named but not filed.

@@ -50,6 +50,9 @@ func (d Dossier) Disclosed(ctx context.Context, ceiling stix.TLP) (Dossier, *dis
 	}
 	for i, item := range d.Items {
 		readObject(item.ID, item.TLP, &d.Items[i].Body, &d.Items[i].Label)
+		if item.FromOutside && item.TLP <= ceiling {
+			check.Vouch(item.Body)
+		}
 	}
 	for i, referent := range d.Referents {
 		readObject(referent.ID, referent.TLP, &d.Referents[i].Body, new(string))

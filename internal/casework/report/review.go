@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/custody/custody/internal/casework/dossier"
 
@@ -21,6 +22,42 @@ const mostWarnings = 20
 func (r *Report) Writing() []*string {
 	s := &r.Sections
 	return []*string{&r.Title, &s.ExecutiveSummary, &s.KeyFindings, &s.GapsAndCaveats, &s.Judgements, &s.Recommendations}
+}
+
+// Disclosed returns the report without the items that are now above its TLP, and with each restricted value withheld.
+func (r Report) Disclosed(ctx context.Context, workspace disclosure.Workspace) (Report, error) {
+	check, err := disclosure.New(ctx, workspace, r.TLP)
+	if err != nil || check.PassesAll() {
+		return r, err
+	}
+	evidence := &r.Sections.Evidence
+	ids, err := workspace.Above(ctx, r.TLP, evidence.ids())
+	if err != nil {
+		return r, err
+	}
+	above := map[string]bool{}
+	for _, id := range ids {
+		above[id] = true
+	}
+	evidence.Items = filter(evidence.Items, func(item Item) bool { return !above[item.ID] })
+	evidence.Withheld += len(above)
+	texts := r.Writing()
+	for i := range evidence.Items {
+		item := &evidence.Items[i]
+		item.Values, texts = slices.Clone(item.Values), append(texts, &item.Label)
+		for n := range item.Values {
+			texts = append(texts, &item.Values[n])
+		}
+	}
+	err = check.RedactAll(ctx, texts...)
+	return r, err
+}
+
+func (e Evidence) ids() (ids []string) {
+	for _, item := range e.Items {
+		ids = append(ids, item.ID)
+	}
+	return ids
 }
 
 // ReadFrozen reads the objects that were stored with a draft. It returns the ids that the report refers to, and then visits each body.
@@ -47,10 +84,7 @@ func (r Report) DisclosureWarnings(ctx context.Context, workspace disclosure.Wor
 		return nil, err
 	}
 	var parts []disclosure.Reading
-	var ids []string
-	for _, item := range r.Sections.Evidence.Items {
-		ids = append(ids, item.ID)
-	}
+	ids := r.Sections.Evidence.ids()
 	for _, text := range r.Writing() {
 		parts = append(parts, check.Read(*text))
 	}
