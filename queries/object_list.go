@@ -33,7 +33,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		if err != nil {
 			return page, err
 		}
-		total := "SELECT count(*) FROM object o"
+		total := "SELECT count(*) FROM " + s.from
 		if by == (ObjectFilter{Type: by.Type}) {
 			total = "SELECT coalesce(sum(n), 0) FROM object_count o"
 		}
@@ -49,6 +49,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 // objectSelection is some objects o, and those of them that come first.
 type objectSelection struct {
 	filter
+	from  string
 	exact []rowkey.Key
 }
 
@@ -59,10 +60,11 @@ func (s objectSelection) page(columns string, p Paging) (string, []any) {
 	if len(s.exact) > 0 {
 		order = "o.key = ANY (" + args.add(s.exact) + ") DESC, " + order
 	}
-	return "SELECT " + columns + " FROM (SELECT o.* FROM object o" + s.where() + "ORDER BY " + order + limit + ") o ORDER BY " + order, args
+	return "SELECT " + columns + " FROM (SELECT o.* FROM " + s.from + s.where() + "ORDER BY " + order + limit + ") o ORDER BY " + order, args
 }
 
 func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
+	s.from = "object o"
 	s.and("o.tenant = ?", tenant)
 	if lower := strings.ToLower(by.Type); lower != by.Type { // a custom type may really have capitals
 		s.and("o.type IN (?, ?)", lower, by.Type)
@@ -70,12 +72,13 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 		s.and("o.type = ?", lower)
 	}
 	if by.Value != "" {
-		asked := value.Parse(by.Value)
-		holders, args := "SELECT key, version FROM observable WHERE value = ?", []any{asked.AppendKey(rowkey.OfValues(tenant))}
+		asked, args := value.Parse(by.Value), (*arguments)(&s.args)
+		holders := "SELECT DISTINCT key, version FROM observable WHERE value = " + args.add(asked.AppendKey(rowkey.OfValues(tenant)))
 		if scheme := asked.Scheme(); scheme != "" { // one key stands for a URL under every scheme
-			holders, args = holders+" AND (starts_with(text, ?) OR text !~ '^[^/]*://')", append(args, scheme)
+			holders += " AND (starts_with(text, " + args.add(scheme) + ") OR text !~ '^[^/]*://')"
 		}
-		s.and("(o.key, o.version) IN ("+holders+")", args...)
+		// The holders lead, whatever the statistics: they lag far behind an ingest.
+		s.from = "(" + holders + ") holder JOIN " + objectOf("holder.key") + " ON o.version = holder.version"
 	}
 	if by.Tag != "" {
 		s.and("o.key IN (SELECT key FROM tagged WHERE folded @> ?)", []string{stix.FoldName(by.Tag)})
