@@ -86,6 +86,14 @@ Feature: Disclosure
       Then nothing that leaves at "green" shows "redhost"
       And the export and TAXII show at "green" "It calls [withheld] every hour"
 
+    Scenario: An object written by hand lifts nothing when it is sent back
+      Given "sam" writes by hand into the investigation '{"type": "indicator", "pattern": "[domain-name:value = \u0027redhost.example\u0027]"}'
+      And "sam" ingests the indicator of "redhost.example" by hand
+      When "sam" receives:
+        | name  | holds                                   | tlp |
+        | Match | [domain-name:value = 'redhost.example'] | red |
+      Then nothing that leaves at "green" shows "redhost"
+
     Scenario: An object that holds a restricted value inside another is left out, and counted
       Given "sam" receives:
         | name  | holds                                   | tlp |
@@ -123,6 +131,16 @@ Feature: Disclosure
       Then a report at "green" shows "shared.example"
       And nothing that leaves at "clear" shows "shared.example"
 
+    Scenario: A public value stays, though a part of it would be a restricted one
+      Given "sam" receives:
+        | name   | holds                                                                                | tlp |
+        | Secret | [email-addr:value = 'smith@firm.example' OR url:value = 'https://firm.example/gate'] | red |
+      When "sam" receives as evidence:
+        | name | holds                                                                                         | tlp   |
+        | Open | [email-addr:value = 'john.smith@firm.example' OR url:value = 'https://firm.example/gate.php'] | green |
+      Then a report at "green" shows "john.smith@firm.example, firm.example/gate.php"
+      And the export and TAXII show at "green" "john.smith@firm.example"
+
     Scenario: An entry of the allowlist is never restricted, but what it only covers can be
       Given "sam" allows "cdn.example"
       And "sam" receives:
@@ -155,6 +173,20 @@ Feature: Disclosure
         | Beacon | [domain-name:value = 'later.example'] | red | {"modified": "2024-02-01T00:00:00Z"} |
       And "sam" tries to publish the report
       Then it is refused with 409, naming "later.example"
+
+    Scenario: Nor is one whose author, who is not filed, has turned red
+      Given "sam" receives:
+        | name | type     | tlp   | with                                                     |
+        | Mole | identity | green | {"id": "identity--5b1f0e5e-6c1d-4c57-9d6a-2f4f1f0c7a11"} |
+      And "sam" receives as evidence:
+        | name   | type | with                                                                 |
+        | Dunlin | tool | {"created_by_ref": "identity--5b1f0e5e-6c1d-4c57-9d6a-2f4f1f0c7a11"} |
+      And "sam" orders a report of type "tactical" at "green"
+      When "sam" receives:
+        | name | type     | tlp | with                                                                                         |
+        | Mole | identity | red | {"id": "identity--5b1f0e5e-6c1d-4c57-9d6a-2f4f1f0c7a11", "modified": "2024-02-01T00:00:00Z"} |
+      And "sam" tries to publish the report
+      Then it is refused with 409, naming "identity--5b1f0e5e"
 
     Scenario: An edit that types a restricted value is not published until it is mended
       Given "sam" receives:
