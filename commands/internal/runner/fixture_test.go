@@ -136,7 +136,8 @@ func (s *site) requestAs(kind string, priority int) (jobID string) {
 	s.Helper()
 	jobID = s.request()
 	s.poll(jobID)
-	_, err := s.pool.Exec(s.ctx, `UPDATE job SET kind = $2, priority = $3 WHERE id = $1`, jobID, kind, priority)
+	_, err := s.pool.Exec(s.ctx, `UPDATE job SET kind = $2, priority = $3
+		WHERE id = $1 AND set_config('custody.moment', _since::text, true) <> ''`, jobID, kind, priority)
 	s.must(err)
 	return jobID
 }
