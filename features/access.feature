@@ -13,6 +13,7 @@ Feature: Who is calling
       | sample.submit, object.ingest                                             |        |         | x       | x              | x     |
       | investigation.update.any, investigation.materialize, report.publish      |        |         |         | x              | x     |
       | rule.update.any, rule.publish, redteam.run, engagement.control           |        |         |         | x              | x     |
+      | intel.manage                                                             |        |         |         | x              | x     |
       | investigation.delete.any, admin.users                                    |        |         |         |                | x     |
 
   @auditor
