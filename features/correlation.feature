@@ -24,18 +24,18 @@ Feature: The correlation engine
       When "ana" builds from the <type> seed "<seed>"
       Then the graph's nodes are "<nodes>"
 
-      Examples:
-        | type      | seed                             | nodes                                     |
-        | Domain    | BAD[.]example                    | bad.example, Beacon, Twin, Loader         |
-        | ip        | 192[.]0[.]2[.]7                  | 192.0.2.7, Range                          |
-        | url       | hxxps://Bad[.]example/Pay        | https://bad.example/Pay, Link             |
-        | url       | https://bad.example/pay          | https://bad.example/pay                   |
-        | auto      | Eve@bad.example                  | eve@bad.example, Mail                     |
-        | checksum  | 0123456789ABCDEF0123456789ABCDEF | 0123456789abcdef0123456789abcdef, Dropper |
-        | cve       | cve-2024-0001                    | Hole                                      |
-        | technique | t1059                            | Shell, Loader                             |
-        | name      | LOADER                           | Loader, Beacon, Shell                     |
-        | name      | Nobody                           | Nobody                                    |
+      Examples: A domain covers the URLs and mail addresses at it, and a URL only itself
+        | type      | seed                             | nodes                                               |
+        | Domain    | BAD[.]example                    | bad.example, Beacon, Twin, Loader, Link             |
+        | ip        | 192[.]0[.]2[.]7                  | 192.0.2.7, Range                                    |
+        | url       | hxxps://Bad[.]example/Pay        | https://bad.example/Pay, Link, Beacon, Twin, Loader |
+        | url       | https://bad.example/pay          | https://bad.example/pay, Beacon, Twin, Loader       |
+        | auto      | Eve@bad.example                  | eve@bad.example, Mail, Beacon, Twin, Loader         |
+        | checksum  | 0123456789ABCDEF0123456789ABCDEF | 0123456789abcdef0123456789abcdef, Dropper           |
+        | cve       | cve-2024-0001                    | Hole                                                |
+        | technique | t1059                            | Shell, Loader                                       |
+        | name      | LOADER                           | Loader, Beacon, Shell                               |
+        | name      | Nobody                           | Nobody                                              |
 
     Scenario: A match is inferred and a neighbour suggested, both by the platform and with a confidence
       When "ana" builds from the seeds "bad.example, BAD.example"
@@ -68,7 +68,7 @@ Feature: The correlation engine
       Given a senior analyst "sam"
       And "ana" builds from the seeds "bad.example, Nobody, CVE-2020-9999, T1082, 2001:db8::1, 0123456789abcdef0123456789abcdef"
       When "sam" materializes the graph
-      Then the workspace has gained 10 objects, one of them the grouping, and the graph only that grouping
+      Then the workspace has gained 11 objects, one of them the grouping, and the graph only that grouping
       And what was written is standard STIX
       When "sam" materializes the graph
       Then the workspace has gained nothing, and the grouping is the same
