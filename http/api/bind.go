@@ -49,6 +49,9 @@ func bind(c *Call, route Route, in any) error {
 			return err
 		}
 	}
+	if precondition, ok := in.(interface{ applyTo(*Call) }); ok {
+		precondition.applyTo(c)
+	}
 	if body := value.FieldByName("Body"); body.IsValid() {
 		return c.readJSON(route, body.Addr().Interface())
 	}
