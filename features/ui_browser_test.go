@@ -76,6 +76,14 @@ func (b *uiBrowser) visit(path string) {
 	b.settle()
 }
 
+// deafen opens the page again without the change stream, so that it goes stale as it does behind a proxy that drops streams.
+func (b *uiBrowser) deafen() {
+	_, err := chromedp.Call(b.tab, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: `navigator.locks.request = () => new Promise(() => {})`})
+	b.must(err)
+	b.visit(b.ask("address").String())
+}
+
 // ask calls a function of uiEyes in the page.
 func (b *uiBrowser) ask(function string, args ...any) value { return b.askIn(0, function, args...) }
 
@@ -177,7 +185,7 @@ func (u *uiWatch) request(e *network.EventRequestWillBeSent) {
 	if !slices.ContainsFunc(own, func(prefix string) bool { return strings.HasPrefix(e.Request.URL, prefix) }) {
 		u.faults = append(u.faults, "request to another origin: "+e.Request.URL)
 	}
-	if e.Type == network.ResourceTypeFetch {
+	if e.Type == network.ResourceTypeFetch || e.Type == network.ResourceTypeXHR {
 		u.sent++
 		u.awaited[e.RequestID] = true
 	}

@@ -16,15 +16,26 @@ import (
 type uiSteps struct {
 	*world
 	browser *uiBrowser
+	// browsers are by who logged in at them. Steps use the one that was last turned to.
+	browsers map[string]*uiBrowser
 	// words are what a name in braces stands for in a step.
 	words    map[string]string
 	bookmark string
 }
 
 func (w *world) StepsUI(sc *godog.ScenarioContext) {
-	s := &uiSteps{world: w, words: map[string]string{}}
+	s := &uiSteps{world: w, browsers: map[string]*uiBrowser{}, words: map[string]string{}}
 	sc.Step(`^a browser at `+quoted+`$`, s.open)
-	sc.Step(`^`+quoted+` is logged in at a browser$`, func(name string) { s.open("/"); s.logIn(name) })
+	sc.Step(`^`+quoted+` is logged in at a browser$`, func(name string) {
+		s.open("/")
+		s.logIn(name)
+		s.browsers[name] = s.browser
+	})
+	sc.Step(`^at the browser of `+quoted+`$`, func(name string) {
+		s.require(s.browsers[name] != nil, "%q is not logged in at a browser", name)
+		s.browser = s.browsers[name]
+	})
+	sc.Step(`^their browser hears of no changes$`, func() { s.browser.deafen() })
 	sc.Step(`^an admin ends the logins of `+quoted+`$`, func(name string) {
 		w.call(w.as("admin"), http.MethodPatch, "/api/admin/users/"+w.as(name).id, object{"password": w.as(name).secret}, http.StatusOK)
 	})

@@ -11,6 +11,7 @@ export async function identify(): Promise<void> {
 
 export async function logOut(): Promise<void> {
   await write("POST", "/api/auth/logout");
+  sessionStorage.clear();
   caller.set(null);
 }
 

@@ -1,10 +1,12 @@
 import { render, type VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { Account } from "./admin/account";
 import { Admin } from "./admin/admin";
 import { Audit } from "./audit/audit";
 import { ChangePage } from "./audit/change";
 import { Absence, PastBanner, PastSteps, TimeControl } from "./audit/time";
 import { caller, holds, runsInstallation, type Caller } from "./core/api";
+import { followChanges } from "./core/changes";
 import { words } from "./core/format";
 import { Notices } from "./core/notices";
 import { asOf, Link, usePath } from "./core/router";
@@ -64,6 +66,7 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
 
 function Shell({ me }: { me: Caller }): VNode {
   const path = usePath();
+  useEffect(() => (me.read_only ? undefined : followChanges(me.user_id)), []);
   const here = { reports: "investigations", allowlist: "lookup" }[path[0] ?? ""] ?? path[0] ?? "investigations";
   const areas: [IconName, string, boolean][] = [
     ["investigations", "Investigations", true],

@@ -1,8 +1,14 @@
 // The UI's only door to the server: the public API, with the login's cookie.
-import { useEffect, useState } from "preact/hooks";
-import { capital } from "./format";
+import { useState } from "preact/hooks";
+import { changed, useQuestion, type Reading } from "./cache";
+import { followedBy } from "./changes";
+import { Refusal } from "./errors";
 import { address, asOf, withParams } from "./router";
 import { Store } from "./store";
+import { keyFor, upload } from "./transport";
+
+export { changed, type Reading } from "./cache";
+export { messageOf, Refusal } from "./errors";
 
 export interface Caller {
   user_id: string;
@@ -33,31 +39,6 @@ export const caller = new Store<Caller | null | undefined>(undefined);
 /** Set when the login has ended under an open page, which stays so that nothing typed is lost. */
 export const lapsed = new Store(false);
 
-/** Counts changes. Whatever is on the screen is read again after each. */
-const changes = new Store(0);
-
-export function changed(): void {
-  changes.set(changes.value + 1);
-}
-
-export class Refusal extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-  ) {
-    super(capital(message));
-  }
-
-  /** Whether the same request may succeed later. */
-  get passing(): boolean {
-    return [0, 401, 429, 502, 503, 504].includes(this.status);
-  }
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** Tells a refusal from a login that has ended, or that another tab has replaced. It reports whether to try again. */
 async function renewed(known: Caller): Promise<boolean> {
   const response = await fetch("/api/auth/me").catch(() => undefined);
@@ -69,17 +50,19 @@ async function renewed(known: Caller): Promise<boolean> {
 }
 
 export async function send(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Response> {
-  const raw = body === undefined || body instanceof Blob || body instanceof FormData;
-  const response = await fetch(path, {
-    method,
-    headers: { "X-CSRF-Token": caller.value?.csrf_token ?? "", ...headers },
-    body: raw ? body : JSON.stringify(body),
-  }).catch(() => {
+  const signed = { "X-CSRF-Token": caller.value?.csrf_token ?? "", ...headers };
+  const isFile = body instanceof Blob || body instanceof FormData;
+  const answer = isFile ? upload(method, path, body, signed) : fetch(path, { method, headers: signed, body: JSON.stringify(body) });
+  const response = await answer.catch(() => {
     throw new Refusal(0, "the server cannot be reached; check that it is running, and try again");
   });
   if (response.ok) return response;
   if ([401, 403].includes(response.status) && caller.value && (await renewed(caller.value))) return send(method, path, body, headers);
   if (lapsed.value && !path.endsWith("/login")) throw new Refusal(401, "your login has ended; log in, and try again");
+  if (response.status === 412) {
+    await changed();
+    throw new Refusal(412, "someone else changed this in the meantime, so nothing was done; check it as it is now, and try again");
+  }
   const problem: Record<string, string | undefined> = await response.json().catch(() => ({}));
   throw new Refusal(
     response.status,
@@ -92,9 +75,14 @@ export function dated(path: string): string {
   return withParams(path, { as_of: asOf() });
 }
 
-export async function get<T>(path: string): Promise<T> {
+async function read<T>(path: string): Promise<{ data: T; etag?: string }> {
   const response = await send("GET", path);
-  return (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text()) as Promise<T>;
+  const data = await (response.headers.get("Content-Type")?.includes("json") ? response.json() : response.text());
+  return { data, etag: response.headers.get("ETag") ?? undefined };
+}
+
+export async function get<T>(path: string): Promise<T> {
+  return (await read<T>(path)).data;
 }
 
 /** The sequence of the moment that an as_of stands for. Any read tells, so this makes a small one. */
@@ -103,10 +91,24 @@ export async function momentServed(as_of: string | number): Promise<number> {
   return Number(response.headers.get("X-As-Of-Sequence"));
 }
 
+/** The header with which a write is refused if the thing is no longer as it was read. */
+export function ifMatch(etag: string | undefined): Record<string, string> {
+  return etag ? { "If-Match": etag } : {};
+}
+
+/** Changes something, and reads the screen again. A POST that is repeated after a lost answer is done only once. */
 export async function write<T = unknown>(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<T> {
-  const response = await send(method, path, body, headers);
-  changed();
-  return (response.status === 204 ? undefined : response.json()) as T;
+  const once = method === "POST" && !path.endsWith("/login") ? keyFor([path, body]) : undefined;
+  try {
+    const response = await send(method, path, body, once ? { "Idempotency-Key": once.key, ...headers } : headers);
+    const answer = response.status === 204 ? undefined : await response.json();
+    once?.answered();
+    void changed();
+    return answer;
+  } catch (error) {
+    if (error instanceof Refusal && !error.passing && error.status < 500) once?.answered();
+    throw error;
+  }
 }
 
 /** Saves an answer as a file. A plain link would lack the CSRF header, and would save an error as if it were the file. */
@@ -120,11 +122,6 @@ export function save(content: Blob, name: string): void {
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
 
-export interface Reading<T> {
-  data?: T;
-  error?: Refusal;
-}
-
 interface ReadOptions<T> {
   /** How many milliseconds to wait before reading again, or false. */
   again?: (data: T) => number | false;
@@ -132,39 +129,20 @@ interface ReadOptions<T> {
   present?: boolean;
 }
 
-/** Reads a path, or with null nothing. */
+/** Reads a path, or with null nothing, and again whenever anybody changes what it shows. */
 export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): Reading<T> {
   address.use();
   const url = path === null || options.present ? path : dated(path);
-  return useAnswer(url, get<T>, options.present || !asOf() ? options.again : undefined);
+  const live = options.present || !asOf();
+  return useQuestion(
+    url === null ? null : { key: url, ask: () => read<T>(url), ...(live && { again: options.again, follows: followedBy(url) }) },
+  );
 }
 
-/** Asks whenever the key changes, or with null not at all. An answer stays on the screen while it is asked for again. */
+/** Asks whenever the key changes, or with null not at all, and again after one's own changes. */
 export function useAnswer<T>(key: string | null, ask: (key: string) => Promise<T>, again?: ReadOptions<T>["again"]): Reading<T> {
-  const [last, setLast] = useState<Reading<T> & { key: string | null }>({ key });
-  useEffect(() => {
-    let wanted = true;
-    let timer: number | undefined;
-    const show = (reading: Reading<T>, wait: number | false | undefined): void => {
-      if (!wanted) return;
-      // What was read outlasts a passing fault, and with it any form that is open.
-      setLast((before) => (reading.error?.passing && before.key === key ? { ...before, ...reading } : { key, ...reading }));
-      if (wait) timer = setTimeout(read, wait);
-    };
-    const read = (): void => {
-      if (key === null) return;
-      ask(key).then(
-        (data) => show({ data }, again?.(data)),
-        (error: Refusal) => show({ error }, error.passing && 2000),
-      );
-    };
-    read();
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [key, changes.use()]);
-  return last.key === key ? last : {};
+  const [asker] = useState(Math.random);
+  return useQuestion(key === null ? null : { key: `${asker} ${key}`, ask: async () => ({ data: await ask(key) }), again });
 }
 
 /** Whether the caller may read with a permission. */

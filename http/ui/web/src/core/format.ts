@@ -7,6 +7,11 @@ export function words(name: string): string {
   return name.replace(/[_-]/g, " ");
 }
 
+/** Choices with their labels. A bare value is its own label. */
+export function labelled(choices: string[] | Map<string, string>): [value: string, label: string][] {
+  return Array.isArray(choices) ? choices.map((choice) => [choice, words(choice)]) : [...choices];
+}
+
 export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -57,7 +57,7 @@ export function LookUp(): VNode {
   const reading = useAnswer(text ? `${moment} ${text}` : null, () => lookUp(text));
   const submit = (): void => {
     const typed = field.current!.value.trim();
-    if (typed === text) return changed();
+    if (typed === text) return void changed();
     const fits = typed.length <= longestInAddress;
     setPasted(fits ? "" : typed);
     setParams({ value: fits ? typed : "" });

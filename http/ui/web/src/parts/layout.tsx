@@ -1,6 +1,6 @@
 import { Fragment, type ComponentChildren, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Reading } from "../core/api";
+import { messageOf, type Reading } from "../core/api";
 import { when, words } from "../core/format";
 import { Link } from "../core/router";
 
@@ -81,16 +81,16 @@ export function NoSuchPage(): VNode {
 }
 
 /** Shows what was read, or why it was not. */
-export function Loaded<T>(props: { from: Reading<T>; children: (data: T) => ComponentChildren }): VNode {
-  const { data, error } = props.from;
+export function Loaded<T>(props: { from: Reading<T>; children: (data: T, etag?: string) => ComponentChildren }): VNode {
+  const { data, error, etag } = props.from;
   return (
     <>
       {error && (
         <p class="problem" role="alert">
-          {error.message}. {error.passing && "Trying again…"}
+          {messageOf(error)}. {error.passing && "Trying again…"}
         </p>
       )}
-      {data !== undefined ? <>{props.children(data)}</> : !error && <p class="loading">Loading…</p>}
+      {data !== undefined ? <>{props.children(data, etag)}</> : !error && <p class="loading">Loading…</p>}
     </>
   );
 }

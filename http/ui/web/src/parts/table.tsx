@@ -1,15 +1,25 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useRead, type Paged } from "../core/api";
-import { words } from "../core/format";
+import { labelled, words } from "../core/format";
 import { setParams, useParam, withParams } from "../core/router";
+import { DraftScope } from "./drafts";
 import { Loaded } from "./layout";
 
 /** Cells by their heading. A column of buttons has the heading "". */
 export type Columns<T> = Record<string, (row: T) => ComponentChildren>;
 
+/** Rows move as the list refreshes, and a dialog that is open in one must move with it. */
+function keysOf(rows: unknown[]): string[] {
+  type Row = { id?: unknown; key_id?: unknown; user_id?: unknown; object?: { id?: unknown } } | null;
+  const ids = (rows as Row[]).map((row) => row?.id ?? row?.object?.id ?? row?.key_id ?? row?.user_id);
+  const telling = !ids.includes(undefined) && new Set(ids).size === ids.length;
+  return ids.map((id, i) => String(telling ? id : i));
+}
+
 export function Table<T>(props: { rows: T[]; columns: Columns<T>; empty?: ComponentChildren }): VNode {
   const columns = Object.entries(props.columns);
+  const keys = keysOf(props.rows);
   if (props.rows.length === 0) return <>{props.empty}</>;
   return (
     <div class="table">
@@ -25,10 +35,10 @@ export function Table<T>(props: { rows: T[]; columns: Columns<T>; empty?: Compon
         </thead>
         <tbody>
           {props.rows.map((row, i) => (
-            <tr key={i}>
+            <tr key={keys[i]}>
               {columns.map(([heading, cell]) => (
                 <td key={heading} class={heading ? undefined : "actions"}>
-                  {cell(row)}
+                  <DraftScope.Provider value={keys[i]!}>{cell(row)}</DraftScope.Provider>
                 </td>
               ))}
             </tr>
@@ -117,17 +127,17 @@ export function Search(props: { name: string; label: string }): VNode {
 }
 
 /** A parameter of the address that is chosen. */
-export function Filter(props: { name: string; any: string; of: string[] }): VNode {
+export function Filter(props: { name: string; any: string; of: string[] | Map<string, string>; label?: string }): VNode {
   return (
     <select
-      aria-label={words(props.name)}
+      aria-label={props.label ?? words(props.name)}
       value={useParam(props.name)}
       onChange={(event) => setParams({ [props.name]: event.currentTarget.value })}
     >
       <option value="">{props.any}</option>
-      {props.of.map((value) => (
+      {labelled(props.of).map(([value, label]) => (
         <option key={value} value={value}>
-          {words(value)}
+          {label}
         </option>
       ))}
     </select>
