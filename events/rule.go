@@ -13,7 +13,7 @@ const (
 )
 
 var ruleEvents = []Event{
-	RuleCreated{}, RuleUpdated{}, RulePromoted{}, RuleDeleted{},
+	RuleCreated{}, RuleUpdated{}, RulePromoted{}, RuleDisabled{}, RuleDeleted{},
 	RuleTestRequested{}, HuntRequested{}, MatchRequested{}, RuleHit{}, RuleFailed{},
 }
 
@@ -75,6 +75,18 @@ func (RulePromoted) Type() string { return "rule.promoted.v1" }
 // Subjects implements [Event].
 func (e RulePromoted) Subjects() []string { return []string{e.RuleID} }
 
+// RuleDisabled takes the active version off every later ingest. The rule and its hits stay.
+type RuleDisabled struct {
+	RuleID  string `json:"rule_id"`
+	Version int    `json:"version"`
+}
+
+// Type implements [Event].
+func (RuleDisabled) Type() string { return "rule.disabled.v1" }
+
+// Subjects implements [Event].
+func (e RuleDisabled) Subjects() []string { return []string{e.RuleID} }
+
 // RuleDeleted is a tombstone.
 type RuleDeleted struct {
 	RuleID string `json:"rule_id"`
@@ -93,6 +105,9 @@ type RuleTestRequested struct {
 	Version int    `json:"version"`
 	// Fixture is the blob of the fixture as it was sent.
 	Fixture string `json:"fixture"`
+	// Engine, if it is set, has the unsaved Body run in place of a version.
+	Engine string `json:"engine,omitzero"`
+	Body   string `json:"body,omitzero"`
 }
 
 // Type implements [Event].

@@ -16,6 +16,8 @@ CREATE TABLE report (
     objects_blob   text   NOT NULL,
     -- The texts that replace the draft's, by the name of their section.
     edits          jsonb  NOT NULL DEFAULT '{}',
+    -- Counts its edits and its publishing.
+    revision       integer NOT NULL DEFAULT 0,
 
     -- Unset while it is a draft.
     published_at   timestamptz,

@@ -19,6 +19,12 @@ func (b *batch) rule(e event) {
 	retire := func(id string) {
 		b.exec(`UPDATE rule_activation SET until = $2 WHERE rule = $1 AND until IS NULL`, id, e.Sequence)
 	}
+	// Without a version, the rule is disabled.
+	activate := func(id string, version *int) {
+		b.exec(`UPDATE rule SET active_version = $2, disabled = $3, updated_at = $4, revision = $5,
+			failed_at = NULL, failed_ingest = NULL, failure = NULL WHERE id = $1`, id, version, version == nil, e.Time, e.Revision)
+		retire(id)
+	}
 	switch d := e.Event.(type) {
 	case events.RuleCreated:
 		b.exec(`INSERT INTO rule (id, sequence, created_at, updated_at, version, tenant, owner) VALUES ($1, $2, $3, $3, $4, $5, $6)`,
@@ -26,15 +32,17 @@ func (b *batch) rule(e event) {
 		save(d.RuleID, d.RuleVersion)
 		audit(d.RuleID, "created", d.Version, nil)
 	case events.RuleUpdated:
-		b.exec(`UPDATE rule SET version = $2, updated_at = $3 WHERE id = $1`, d.RuleID, d.Version, e.Time)
+		b.exec(`UPDATE rule SET version = $2, updated_at = $3, revision = $4 WHERE id = $1`,
+			d.RuleID, d.Version, e.Time, e.Revision)
 		save(d.RuleID, d.RuleVersion)
 		audit(d.RuleID, "updated", d.Version, d.Changes)
 	case events.RulePromoted:
-		b.exec(`UPDATE rule SET active_version = $2, updated_at = $3, failed_at = NULL, failed_ingest = NULL, failure = NULL WHERE id = $1`,
-			d.RuleID, d.Version, e.Time)
-		retire(d.RuleID)
+		activate(d.RuleID, &d.Version)
 		b.exec(`INSERT INTO rule_activation VALUES ($1, $2, NULL, $3, $4)`, d.RuleID, e.Sequence, d.Version, e.Tenant)
 		audit(d.RuleID, "promoted", d.Version, []string{"active_version"})
+	case events.RuleDisabled:
+		activate(d.RuleID, nil)
+		audit(d.RuleID, "disabled", d.Version, []string{"active_version"})
 	case events.RuleDeleted:
 		b.exec(`DELETE FROM rule WHERE id = $1`, d.RuleID)
 		retire(d.RuleID)

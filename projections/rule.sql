@@ -6,6 +6,9 @@ CREATE TABLE rule (
     updated_at     timestamptz NOT NULL,
     version        integer NOT NULL,
     active_version integer,
+    disabled       boolean NOT NULL DEFAULT false,
+    -- That of its stream.
+    revision       bigint  NOT NULL DEFAULT 0,
     tenant         text NOT NULL,
     owner          text NOT NULL,
     -- The latest ingest on which it gave no verdict, since its promotion.

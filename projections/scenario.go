@@ -10,7 +10,8 @@ func (b *batch) scenario(e event) {
 		b.exec(`INSERT INTO scenario VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
 			d.ScenarioID, e.Sequence, e.Time, d.FeedID, d.Name, d.Description, d.TechniqueIDs, d.Unsupported)
 	case events.ScenarioUpdated:
-		b.exec(`UPDATE scenario SET name = $2, description = $3, technique_ids = $4, status = $5 WHERE id = $1`,
+		b.exec(`UPDATE scenario SET name = $2, description = $3, technique_ids = $4, status = $5, revision = revision + 1
+			WHERE id = $1`,
 			d.ScenarioID, d.Name, d.Description, d.TechniqueIDs, d.Status)
 	}
 }

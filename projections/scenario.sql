@@ -18,6 +18,8 @@ CREATE TABLE scenario (
     description   text NOT NULL,
     technique_ids text[],
     unsupported   text[],
-    status        text NOT NULL DEFAULT 'active'
+    status        text NOT NULL DEFAULT 'active',
+    -- Counts its updates.
+    revision      integer NOT NULL DEFAULT 0
 );
 CREATE INDEX ON scenario (feed);

@@ -7,6 +7,8 @@ func (b *batch) user(e event) {
 	case events.UserCreated:
 		b.exec(`INSERT INTO account VALUES ($1, $2, $3, $4, true, $5, $6)`,
 			data.UserID, e.Tenant, data.Username, data.Role, e.Sequence, e.Time)
+	case events.PasswordChanged:
+		b.exec(`UPDATE account SET password_changes = password_changes + 1 WHERE id = $1`, data.UserID)
 	case events.AccessChanged:
 		b.exec(`UPDATE account SET role = $2, is_active = $3 WHERE id = $1`, data.UserID, data.Role, data.IsActive)
 	}

@@ -26,11 +26,12 @@ type ReportSummary struct {
 	Sequence                              int64
 	CreatedAt, UpdatedAt                  time.Time
 	PublishedAt                           *time.Time
+	Revision                              int
 }
 
 const (
 	reportColumns = `r.id, r.investigation, r.title, r.type, r.tlp, r.author_id, r.author_name,
-		r.publisher_id, r.publisher_name, r.sha256, r.rests_on, r.created_at, r.updated_at, r.published_at`
+		r.publisher_id, r.publisher_name, r.sha256, r.rests_on, r.created_at, r.updated_at, r.published_at, r.revision`
 	reportsWithInvestigation = `report r JOIN investigation i ON i.id = r.investigation`
 )
 

@@ -2,6 +2,7 @@ package queries
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/custody/custody/internal/casework/dossier"
@@ -21,11 +22,18 @@ type Rule struct {
 	// These are set if the active version has failed to give a verdict on an ingest.
 	FailedAt              *time.Time
 	FailedIngest, Failure *string
+
+	// Status is draft, active or disabled.
+	Status   string
+	Revision int64
+	HitCount int
 }
 
 const (
+	ruleStatus  = `CASE WHEN disabled THEN 'disabled' WHEN active_version IS NULL THEN 'draft' ELSE 'active' END`
 	ruleColumns = `r.id::text, name, description, body, engine, severity, author, owner, tags, techniques, diagnostics,
-		r.version, active_version, created_at, updated_at, failed_at, failed_ingest::text, failure`
+		r.version, active_version, created_at, updated_at, failed_at, failed_ingest::text, failure,
+		` + ruleStatus + `, r.revision, (SELECT count(*) FROM rule_hit h WHERE h.rule = r.id)`
 	newestVersions = `rule r JOIN rule_version v ON (v.rule, v.version) = (r.id, r.version)`
 )
 
@@ -39,15 +47,28 @@ type RuleChange struct {
 
 const ruleChangeColumns = `time, action, user_id, version, changes`
 
-// RuleFilter narrows the list by status (draft or active) and by engine.
-type RuleFilter struct{ Status, Engine string }
+// RuleFilter narrows the list, by the newest version of each rule.
+type RuleFilter struct {
+	Status, Engine, Severity string
+	// Text is part of the name, the description, a tag or a technique. Technique takes in its sub-techniques.
+	Text, Technique string
+}
 
 // Rules lists a tenant's rules, newest first.
 func (q *Queries) Rules(ctx context.Context, tenant string, by RuleFilter, p Paging) (Page[Rule], error) {
 	var f filter
 	f.and("tenant = ?", tenant)
 	if by.Status != "" {
-		f.and("(active_version IS NOT NULL) = ?", by.Status == "active")
+		f.and(ruleStatus+" = ?", by.Status)
+	}
+	if by.Severity != "" {
+		f.and("severity = ?", by.Severity)
+	}
+	if text := strings.ToLower(strings.TrimSpace(by.Text)); text != "" {
+		f.and("strpos(lower_text, ?) > 0", text)
+	}
+	if by.Technique != "" {
+		f.and("EXISTS (SELECT FROM unnest(techniques) t WHERE ? IN (t, split_part(t, '.', 1)))", by.Technique)
 	}
 	if by.Engine != "" {
 		f.and("engine = ?", by.Engine)
@@ -72,6 +93,23 @@ func (q *Queries) Rule(ctx context.Context, tenant, id string) (rule Rule, trail
 // RuleAudit pages a rule's audit trail, newest first.
 func (q *Queries) RuleAudit(ctx context.Context, tenant, id string, p Paging) (Page[RuleChange], error) {
 	return ofRule[RuleChange](ctx, q, tenant, id, ruleChangeColumns, "rule_audit", p)
+}
+
+// SavedRule is one version of a rule, and who saved it.
+type SavedRule struct {
+	Version                                   int
+	Name, Description, Engine, Body, Severity string
+	Tags                                      []string
+	Diagnostics                               []facts.Diagnostic
+	UserID                                    string
+	CreatedAt                                 time.Time
+}
+
+// RuleVersions pages a rule's versions, newest first.
+func (q *Queries) RuleVersions(ctx context.Context, tenant, id string, p Paging) (Page[SavedRule], error) {
+	return ofRule[SavedRule](ctx, q, tenant, id,
+		"version, name, description, engine, body, severity, tags, diagnostics, user_id, time",
+		`rule_version JOIN (SELECT * FROM rule_audit WHERE action IN ('created', 'updated')) saved USING (rule, version)`, p)
 }
 
 // RuleHit is one ingest that a rule matched. Author is that of the Sigma body that did.

@@ -18,9 +18,10 @@ type Scenario struct {
 	ID, FeedID, Name, Description, Status string
 	TechniqueIDs, Unsupported             []string
 	CreatedAt                             time.Time
+	Revision                              int
 }
 
-const scenarioColumns = `id::text, feed::text, name, description, status, technique_ids, unsupported, created_at`
+const scenarioColumns = `id::text, feed::text, name, description, status, technique_ids, unsupported, created_at, revision`
 
 // Scenarios lists scenarios, newest first.
 func (q *Queries) Scenarios(ctx context.Context, w Window) ([]Scenario, error) {

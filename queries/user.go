@@ -14,10 +14,11 @@ type User struct {
 	Role                 auth.Role
 	IsActive             bool
 	CreatedAt            time.Time
+	PasswordChanges      int
 }
 
 const (
-	userColumns = "account.id, tenant, username, role, is_active, account.created_at"
+	userColumns = "account.id, tenant, username, role, is_active, account.created_at, password_changes"
 	selectUser  = "SELECT " + userColumns + " FROM account WHERE id = $1"
 )
 

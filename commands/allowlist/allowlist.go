@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/commands"
@@ -119,13 +121,13 @@ func (c *Commands) add(ctx context.Context, by auth.Principal, added events.Allo
 	return added.EntryID, err
 }
 
-// Remove ends an entry.
+// Remove ends an entry. As an entry never changes, its id is all that its tag stands for.
 func (c *Commands) Remove(ctx context.Context, by auth.Principal, id string) error {
 	_, err := c.folds.Decide(ctx, by, events.AllowlistStream(id), func(e entry) ([]events.Event, error) {
 		if e.tenant != by.Tenant {
 			return nil, fault.NotFound("no such entry of the allowlist")
 		}
-		return []events.Event{events.AllowlistRemoved{EntryID: id}}, nil
+		return []events.Event{events.AllowlistRemoved{EntryID: id}}, etag.Check(ctx, "entry", etag.Digest(id))
 	})
 	return err
 }

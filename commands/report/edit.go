@@ -34,7 +34,8 @@ func (c *Commands) Edit(ctx context.Context, by auth.Principal, id string, edit 
 		return err
 	}
 	_, err = c.changes.Decide(ctx, by, events.ReportStream(id), func(changes Changes) ([]events.Event, error) {
-		return changes.Edit(by, d, edit)
+		batch, err := changes.Edit(by, d, edit)
+		return batch, cmp.Or(err, changes.check(ctx))
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (c *Commands) publishOnce(ctx context.Context, by auth.Principal, d Draft) 
 	if err != nil {
 		return err
 	}
-	if err := seen.mayPublish(by); err != nil {
+	if err := cmp.Or(seen.mayPublish(by), seen.check(ctx)); err != nil {
 		return err
 	}
 	r := seen.applyTo(d)

@@ -2,7 +2,10 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"maps"
+
+	"github.com/custody/custody/internal/platform/etag"
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
@@ -62,6 +65,9 @@ func (c Changes) Evolve(e events.Recorded) Changes {
 	}
 	return c
 }
+
+// check judges a write to a draft, whose tag counts its edits.
+func (c Changes) check(ctx context.Context) error { return etag.Check(ctx, "report", etag.Of(c.edits)) }
 
 // applyTo returns the report as it now reads.
 func (c Changes) applyTo(d Draft) report.Report {

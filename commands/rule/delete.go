@@ -10,6 +10,6 @@ import (
 // Delete ends a rule, and with it any detection that it was. Its history stays.
 func (c *Commands) Delete(ctx context.Context, by auth.Principal, id string) error {
 	return c.change(ctx, by, id, func(r Rule) ([]events.Event, error) {
-		return []events.Event{events.RuleDeleted{RuleID: id}}, r.mayUpdate(by)
+		return []events.Event{events.RuleDeleted{RuleID: id}}, r.check(ctx, r.mayUpdate(by))
 	})
 }

@@ -1,6 +1,6 @@
 // Package rule decides the life of a detection rule.
 //
-// Every edit is a new version, and only a promotion changes what runs. So an edit neither goes
+// Every edit is a new version, and only promoting or disabling changes what runs. So an edit neither goes
 // live nor switches a detection off.
 package rule
 

@@ -55,7 +55,7 @@ func (c *Commands) create(ctx context.Context, by auth.Principal, id string, edi
 // Update saves a new version, unless nothing differs.
 func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, edit Edit) error {
 	return c.change(ctx, by, id, func(r Rule) ([]events.Event, error) {
-		if err := r.mayUpdate(by); err != nil {
+		if err := r.check(ctx, r.mayUpdate(by)); err != nil {
 			return nil, err
 		}
 		next, err := c.next(ctx, r.RuleVersion, edit)
@@ -71,8 +71,8 @@ func (c *Commands) next(ctx context.Context, v events.RuleVersion, edit Edit) (_
 	if v, err = edit.applyTo(v); err != nil {
 		return v, err
 	}
-	if len(v.Body) > int(c.bodyBytes) {
-		return v, fault.Invalid("body is larger than the limit of %s (--max-rule-size)", c.bodyBytes)
+	if err := c.checkSize(v.Body); err != nil {
+		return v, err
 	}
 	checked, err := c.checker.Check(ctx, v.Engine, v.Body)
 	v.Version, v.Author, v.Techniques, v.Diagnostics = v.Version+1, checked.Author, rules.Techniques(slices.Concat(v.Tags, checked.Tags)), nil
@@ -106,7 +106,7 @@ func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
 	if utf8.RuneCountInString(v.Description) > maxDescription {
 		return v, fault.Invalid("description must be at most %d characters long", maxDescription)
 	}
-	if v.Engine, err = input.Enum("engine", v.Engine, rules.YAML, rules.Hy, rules.Prolog); err != nil {
+	if v.Engine, err = readEngine(v.Engine); err != nil {
 		return v, err
 	}
 	v.Severity, err = input.Enum("severity", v.Severity, "informational", "low", "medium", "high", "critical")

@@ -1,6 +1,12 @@
 package rule
 
 import (
+	"cmp"
+	"context"
+	"maps"
+
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -10,10 +16,13 @@ import (
 type Rule struct {
 	ID, Tenant, OwnerID string
 	events.RuleVersion
-	// ActiveVersion is 0 for a draft.
+	// ActiveVersion is 0 for a draft, and for a rule that is disabled.
 	ActiveVersion int
 
-	deleted bool
+	deleted  bool
+	revision int64
+	// flaws has the first diagnostic of each version that cannot run.
+	flaws map[int]events.Diagnostic
 }
 
 // Evolve implements [commands.State].
@@ -21,14 +30,33 @@ func (r Rule) Evolve(e events.Recorded) Rule {
 	switch d := e.Event.(type) {
 	case events.RuleCreated:
 		r.ID, r.Tenant, r.OwnerID, r.RuleVersion = d.RuleID, e.Tenant, e.Actor.ID, d.RuleVersion
+		r.flaws = r.withFlaw(d.RuleVersion)
 	case events.RuleUpdated:
 		r.RuleVersion = d.RuleVersion
+		r.flaws = r.withFlaw(d.RuleVersion)
 	case events.RulePromoted:
 		r.ActiveVersion = d.Version
+	case events.RuleDisabled:
+		r.ActiveVersion = 0
 	case events.RuleDeleted:
 		r.deleted = true
 	}
+	r.revision = e.Revision
 	return r
+}
+
+func (r Rule) withFlaw(v events.RuleVersion) map[int]events.Diagnostic {
+	if len(v.Diagnostics) == 0 {
+		return r.flaws
+	}
+	flaws := map[int]events.Diagnostic{v.Version: v.Diagnostics[0]}
+	maps.Copy(flaws, r.flaws)
+	return flaws
+}
+
+// check puts the refusal of a caller's rights before that of a stale tag.
+func (r Rule) check(ctx context.Context, rights error) error {
+	return cmp.Or(rights, etag.Check(ctx, "rule", etag.Of(r.revision)))
 }
 
 // may refuses a caller for whom the rule does not exist, or who lacks the permission.

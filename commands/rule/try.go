@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -15,14 +16,29 @@ import (
 
 // Test asks for the newest version to judge a fixture, and returns the job's id.
 func (c *Commands) Test(ctx context.Context, by auth.Principal, id string, fixture []byte) (string, error) {
-	version, err := c.newest(ctx, by, id)
+	return c.TestUnsaved(ctx, by, id, nil, nil, fixture)
+}
+
+// TestUnsaved is Test with an engine or a body in place of the newest version's. It saves no version.
+func (c *Commands) TestUnsaved(
+	ctx context.Context, by auth.Principal, id string, engine, body *string, fixture []byte,
+) (string, error) {
+	r, err := c.testable(ctx, by, id)
 	if err != nil {
 		return "", err
 	}
 	if _, err := rules.ReadFixture(fixture); err != nil {
 		return "", err
 	}
-	request := events.RuleTestRequested{RuleID: id, JobID: uuid.NewString(), Version: version}
+	request := events.RuleTestRequested{RuleID: id, JobID: uuid.NewString(), Version: r.Version}
+	if engine != nil || body != nil {
+		request.Version = 0
+		request.Body = *cmp.Or(body, &r.Body)
+		request.Engine, err = readEngine(*cmp.Or(engine, &r.Engine))
+		if err := cmp.Or(err, c.checkSize(request.Body)); err != nil {
+			return "", err
+		}
+	}
 	if request.Fixture, err = c.blobs.Put(ctx, fixture); err != nil {
 		return "", err
 	}
@@ -47,19 +63,19 @@ func (c *Commands) Fixture(ctx context.Context, request events.RuleTestRequested
 
 // Hunt asks for the newest version to judge the ingests since a time, and returns the job's id.
 func (c *Commands) Hunt(ctx context.Context, by auth.Principal, id string, since time.Time) (string, error) {
-	version, err := c.newest(ctx, by, id)
+	r, err := c.testable(ctx, by, id)
 	if err != nil {
 		return "", err
 	}
-	request := events.HuntRequested{RuleID: id, JobID: uuid.NewString(), Version: version, Since: since}
+	request := events.HuntRequested{RuleID: id, JobID: uuid.NewString(), Version: r.Version, Since: since}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
 }
 
-func (c *Commands) newest(ctx context.Context, by auth.Principal, id string) (version int, err error) {
+func (c *Commands) testable(ctx context.Context, by auth.Principal, id string) (Rule, error) {
 	r, err := c.folds.Load(ctx, events.RuleStream(id))
 	if err != nil {
-		return 0, err
+		return r, err
 	}
-	return r.Version, r.may(by, auth.RuleTest)
+	return r, r.may(by, auth.RuleTest)
 }

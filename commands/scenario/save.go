@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
@@ -44,7 +46,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, edit Edit) (id
 // Update changes a scenario. Runs that were queued before keep what it was.
 func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, edit Edit) error {
 	_, err := c.folds.Decide(ctx, by, events.ScenarioStream(id), func(s Scenario) ([]events.Event, error) {
-		if err := s.exists(); err != nil {
+		if err := cmp.Or(s.exists(), etag.Check(ctx, "scenario", etag.Of(s.updates))); err != nil {
 			return nil, err
 		}
 		changed, err := edit.apply(s.ScenarioUpdated)

@@ -21,6 +21,7 @@ type Scenario struct {
 	events.ScenarioUpdated
 	// hasFeed is set once the stream has a feed, which may have given no scenario.
 	hasFeed bool
+	updates int
 }
 
 // Evolve implements [commands.State].
@@ -34,6 +35,7 @@ func (s Scenario) Evolve(e events.Recorded) Scenario {
 		}
 	case events.ScenarioUpdated:
 		s.ScenarioUpdated = d
+		s.updates++
 	}
 	return s
 }

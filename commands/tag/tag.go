@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/events"
@@ -60,6 +62,9 @@ func (c *Commands) Set(ctx context.Context, by auth.Principal, objectID string, 
 	}
 	key := rowkey.Of(by.Tenant, objectID)
 	return c.folds.Decide(ctx, by, events.ObjectStream(hex.EncodeToString(key[:])), func(present tags) ([]events.Event, error) {
+		if err := etag.Check(ctx, "list of tags", etag.Digest(present...)); err != nil {
+			return nil, err
+		}
 		if slices.Equal(present, wanted) {
 			return nil, nil
 		}

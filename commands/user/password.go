@@ -72,16 +72,16 @@ func (c *Commands) ResetPassword(ctx context.Context, name, password string) (st
 	if user.ID == "" {
 		return "", fault.NotFound("no such user")
 	}
-	return user.ID, c.reset(ctx, auth.System(user.Tenant), user.ID, password)
+	return user.ID, c.reset(ctx, auth.System(user.Tenant), user.ID, password, func(User) error { return nil })
 }
 
-func (c *Commands) reset(ctx context.Context, by auth.Principal, id, password string) error {
+func (c *Commands) reset(ctx context.Context, by auth.Principal, id, password string, check func(User) error) error {
 	credential, err := c.storePassword(ctx, password)
 	if err != nil {
 		return err
 	}
-	_, err = c.users.Decide(ctx, by, events.UserStream(id), func(User) ([]events.Event, error) {
-		return []events.Event{events.PasswordChanged{UserID: id, Credential: credential}}, nil
+	_, err = c.users.Decide(ctx, by, events.UserStream(id), func(u User) ([]events.Event, error) {
+		return []events.Event{events.PasswordChanged{UserID: id, Credential: credential}}, check(u)
 	})
 	return err
 }

@@ -16,6 +16,8 @@ type User struct {
 	Credential string
 	// Tokens are the ids of those that have not been revoked.
 	Tokens []string
+
+	passwordChanges int
 }
 
 // Evolve implements [commands.State].
@@ -25,6 +27,7 @@ func (u User) Evolve(e events.Recorded) User {
 		u = User{ID: data.UserID, Tenant: e.Tenant, Credential: data.Credential}
 	case events.PasswordChanged:
 		u.Credential = data.Credential
+		u.passwordChanges++
 	case events.TokenCreated:
 		u.Tokens = append(slices.Clip(u.Tokens), data.TokenID)
 	case events.TokenRevoked:

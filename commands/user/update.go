@@ -1,7 +1,10 @@
 package user
 
 import (
+	"cmp"
 	"context"
+
+	"github.com/custody/custody/internal/platform/etag"
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
@@ -31,18 +34,29 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 		}
 	}
 	by = by.In(user.Tenant)
+	var before accessState
+	var batch []events.Event
 	// The directory is asked after the revision is known, so an append at that revision proves its answer current.
-	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(accessOrder) ([]events.Event, error) {
-		present, err := c.accessState(ctx, id)
-		if err != nil {
+	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(accessOrder) (_ []events.Event, err error) {
+		if before, err = c.accessState(ctx, id); err != nil {
 			return nil, err
 		}
-		return present.change(change)
+		batch, err = before.change(change)
+		return batch, cmp.Or(err, before.check(ctx, user))
 	})
 	if err != nil || change.Password == nil {
 		return err
 	}
-	return c.reset(ctx, by, id, *change.Password)
+	return c.reset(ctx, by, id, *change.Password, func(present User) error {
+		if len(batch) > 0 {
+			return nil // half of the change is made, so it is too late to refuse
+		}
+		return before.check(ctx, present)
+	})
+}
+
+func (s accessState) check(ctx context.Context, u User) error {
+	return etag.Check(ctx, "user", auth.UserETag(s.role, s.active, u.passwordChanges))
 }
 
 // accessState is a user's access, and how many active admins the tenant has.

@@ -24,11 +24,19 @@ type Library interface {
 // RuleTest judges a fixture, and says why.
 func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kind {
 	return runner.NewKind(events.KindRuleTest, func(ctx context.Context, j *Job, request events.RuleTestRequested) (Done, error) {
-		r, err := loadValidRule(ctx, library, j, request.RuleID, request.Version)
+		var r rules.Rule
+		var err error
+		running := fmt.Sprintf("running version %d", request.Version)
+		if request.Engine == "" {
+			r, err = loadValidRule(ctx, library, j, request.RuleID, request.Version)
+		} else {
+			running = "running the unsaved text"
+			r, err = validUnsavedRule(ctx, engines, request)
+		}
 		if err != nil {
 			return Done{}, err
 		}
-		if err := j.Step(ctx, Step{Progress: 0.1, Message: fmt.Sprintf("running version %d", r.Version)}); err != nil {
+		if err := j.Step(ctx, Step{Progress: 0.1, Message: running}); err != nil {
 			return Done{}, err
 		}
 		verdict, err := judgeOne(ctx, engines, r, tests.Fixture(ctx, request), true)
@@ -43,6 +51,15 @@ func loadValidRule(ctx context.Context, library Library, j *Job, id string, vers
 		err = fault.Invalid("%s", rules.Explain(r.Diagnostics))
 	}
 	return r, err
+}
+
+// validUnsavedRule goes by its job's id, so that no engine can take it for a version that it has compiled.
+func validUnsavedRule(ctx context.Context, engines *rules.Engines, request events.RuleTestRequested) (rules.Rule, error) {
+	checked, err := engines.Check(ctx, request.Engine, request.Body)
+	if err == nil && len(checked.Diagnostics) > 0 {
+		err = fault.Invalid("%s", rules.Explain(checked.Diagnostics))
+	}
+	return rules.Rule{ID: request.JobID, Engine: request.Engine, Body: request.Body}, err
 }
 
 // judgeOne makes the rule's own failure the job's.

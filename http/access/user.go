@@ -42,11 +42,13 @@ type userJSON struct {
 	IsActive  bool      `json:"is_active"`
 	TenantID  string    `json:"tenant_id"`
 	CreatedAt time.Time `json:"created_at"`
+	ETag      string    `json:"etag"`
 }
 
 func wireUser(u queries.User) userJSON {
 	return userJSON{
 		UserID: u.ID, Username: u.Username, Role: u.Role, IsActive: u.IsActive, TenantID: u.Tenant, CreatedAt: u.CreatedAt.UTC(),
+		ETag: auth.UserETag(u.Role, u.IsActive, u.PasswordChanges),
 	}
 }
 
@@ -74,7 +76,9 @@ func (x *Access) listUsers(c *api.Call, in managedInput) (api.Page[userJSON], er
 
 func (x *Access) getUser(c *api.Call, in idInput) (userJSON, error) {
 	found, err := x.Queries.ManagedUser(c, c.By, in.ID)
-	return wireUser(found), err
+	shown := wireUser(found)
+	c.SetETag(shown.ETag)
+	return shown, err
 }
 
 type createUserInput struct {
@@ -95,6 +99,7 @@ func (x *Access) createUser(c *api.Call, in createUserInput) (userJSON, error) {
 }
 
 type updateUserInput struct {
+	api.Precondition
 	ID   string `path:"id" format:"uuid"`
 	Body struct {
 		Role     *string `json:"role,omitempty" enum:"viewer,auditor,analyst,senior_analyst,admin" byHandler:"enum"`

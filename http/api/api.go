@@ -158,6 +158,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		defer c.recoverPanic()
 
 		if out, err := serve(c, handler); err != nil {
+			w.Header().Del("ETag") // a refusal shows no state
 			c.fail(err)
 		} else {
 			c.reply(out)

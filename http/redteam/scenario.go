@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/commands/scenario"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
@@ -27,9 +29,15 @@ type scenarioJSON struct {
 	TechniqueIDs []string  `json:"technique_ids"`
 	Unsupported  []string  `json:"unsupported_technique_ids" doc:"The feed's techniques that the catalogue has no stand-in for"`
 	CreatedAt    time.Time `json:"created_at"`
+	ETag         string    `json:"etag"`
 }
 
-func scenarioOf(s queries.Scenario) scenarioJSON { return scenarioJSON(s) }
+func scenarioOf(s queries.Scenario) scenarioJSON {
+	return scenarioJSON{
+		ID: s.ID, FeedID: s.FeedID, Name: s.Name, Description: s.Description, Status: s.Status,
+		TechniqueIDs: s.TechniqueIDs, Unsupported: s.Unsupported, CreatedAt: s.CreatedAt, ETag: etag.Of(s.Revision),
+	}
+}
 
 type scenarioEditJSON struct {
 	Name         *string   `json:"name,omitempty" doc:"Required at first"`
@@ -45,6 +53,7 @@ func (x *RedTeam) listScenarios(c *api.Call, in Window) ([]scenarioJSON, error) 
 
 func (x *RedTeam) readScenario(c *api.Call, in idPath) (scenarioJSON, error) {
 	found, err := x.Queries.Scenario(c, in.id())
+	c.SetETag(etag.Of(found.Revision))
 	return scenarioOf(found), err
 }
 
@@ -58,6 +67,7 @@ func (x *RedTeam) createScenario(c *api.Call, in struct{ Body scenarioEditJSON }
 
 func (x *RedTeam) updateScenario(c *api.Call, in struct {
 	idPath
+	api.Precondition
 	Body scenarioEditJSON
 },
 ) (scenarioJSON, error) {

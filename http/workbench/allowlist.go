@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/input"
@@ -37,11 +39,13 @@ type allowlistEntryJSON struct {
 	Expired   bool       `json:"expired"`
 	CreatedAt time.Time  `json:"created_at"`
 	CreatedBy auth.Actor `json:"created_by"`
+	ETag      string     `json:"etag"`
 }
 
 func allowlistEntryOf(c *api.Call, e queries.AllowlistEntry) allowlistEntryJSON {
 	out := allowlistEntryJSON{
 		ID: e.ID, Values: e.Values, Count: e.Count, Skipped: e.Skipped, Reason: e.Reason, CreatedAt: e.CreatedAt.UTC(), CreatedBy: e.CreatedBy,
+		ETag: etag.Digest(e.ID),
 	}
 	if e.ExpiresAt != nil {
 		out.ExpiresAt, out.Expired = new(e.ExpiresAt.UTC()), !e.ExpiresAt.After(queries.Now(c))
@@ -60,6 +64,7 @@ func (i *Intel) listAllowed(c *api.Call, in struct{ api.Paging }) (api.Page[allo
 
 func (i *Intel) readAllowed(c *api.Call, in allowlistPath) (allowlistEntryJSON, error) {
 	entry, err := i.Queries.AllowlistEntry(c, c.By.Tenant, in.ID, true)
+	c.SetETag(etag.Digest(entry.ID))
 	return allowlistEntryOf(c, entry), err
 }
 
@@ -68,6 +73,7 @@ func (i *Intel) added(c *api.Call, id string, err error) (allowlistEntryJSON, er
 		return allowlistEntryJSON{}, err
 	}
 	entry, err := i.Queries.AllowlistEntry(c, c.By.Tenant, id, false)
+	c.SetETag(etag.Digest(entry.ID))
 	return allowlistEntryOf(c, entry), err
 }
 
@@ -106,6 +112,10 @@ func (i *Intel) importAllowed(c *api.Call, in struct {
 	return i.added(c, id, err)
 }
 
-func (i *Intel) removeAllowed(c *api.Call, in allowlistPath) (api.None, error) {
+func (i *Intel) removeAllowed(c *api.Call, in struct {
+	allowlistPath
+	api.Precondition
+},
+) (api.None, error) {
 	return api.None{}, i.Allowlist.Remove(c, c.By, in.ID)
 }

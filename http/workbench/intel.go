@@ -3,6 +3,8 @@ package workbench
 import (
 	"net/http"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/commands/allowlist"
@@ -57,6 +59,7 @@ type tagsJSON struct {
 
 func (i *Intel) setTags(c *api.Call, in struct {
 	objectPath
+	api.Precondition
 	Body tagsJSON
 },
 ) (out tagsJSON, _ error) {
@@ -64,5 +67,6 @@ func (i *Intel) setTags(c *api.Call, in struct {
 	if err == nil {
 		out.Tags, err = i.Tags.Set(c, c.By, id, in.Body.Tags)
 	}
+	c.SetETag(etag.Digest(out.Tags...))
 	return out, err
 }

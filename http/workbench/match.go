@@ -4,6 +4,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/detection/rules/facts"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/http/api"
@@ -26,6 +28,8 @@ func (r *Rules) hits(c *api.Call, in rulePage) (api.Page[hitJSON], error) {
 
 type ruleTestJSON struct {
 	Fixture jsontext.Value `json:"fixture" doc:"A bundle. Its objects need no timestamps, and any id will do."`
+	Engine  *string        `json:"engine,omitempty" enum:"yaml,hy,prolog" byHandler:"enum" doc:"In place of the newest version's"`
+	Body    *string        `json:"body,omitempty" doc:"Unsaved text, in place of the newest version's"`
 }
 
 func (r *Rules) test(c *api.Call, in struct {
@@ -33,7 +37,21 @@ func (r *Rules) test(c *api.Call, in struct {
 	Body ruleTestJSON
 },
 ) (out startedJSON, err error) {
-	out.JobID, err = r.Rules.Test(c, c.By, in.ID, in.Body.Fixture)
+	out.JobID, err = r.Rules.TestUnsaved(c, c.By, in.ID, in.Body.Engine, in.Body.Body, in.Body.Fixture)
+	return out, err
+}
+
+type ruleTextJSON struct {
+	Engine string `json:"engine" enum:"yaml,hy,prolog" byHandler:"enum"`
+	Body   string `json:"body"`
+}
+
+type checkedRuleJSON struct {
+	Diagnostics []facts.Diagnostic `json:"diagnostics"`
+}
+
+func (r *Rules) check(c *api.Call, in struct{ Body ruleTextJSON }) (out checkedRuleJSON, err error) {
+	out.Diagnostics, err = r.Rules.Check(c, in.Body.Engine, in.Body.Body)
 	return out, err
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/queries"
@@ -57,7 +59,8 @@ type objectPath struct {
 
 type linkedObjectJSON struct {
 	ObjectJSON
-	Links []objectLinkJSON `json:"links"`
+	Links    []objectLinkJSON `json:"links"`
+	TagsETag string           `json:"tags_etag" doc:"The If-Match for replacing its tags"`
 }
 
 type objectLinkJSON struct {
@@ -76,7 +79,7 @@ func (w *Workbench) readObject(c *api.Call, in objectPath) (linkedObjectJSON, er
 	}
 	o, err := w.Queries.Object(c, c.By, id)
 	links := api.Map(o.Links, func(link queries.ObjectLink) objectLinkJSON { return objectLinkJSON(link) })
-	return linkedObjectJSON{ObjectJSON: w.objectOf(c, o.Object), Links: links}, err
+	return linkedObjectJSON{ObjectJSON: w.objectOf(c, o.Object), Links: links, TagsETag: etag.Digest(o.Tags...)}, err
 }
 
 type versionJSON struct {

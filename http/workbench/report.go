@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/commands/report"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
@@ -63,12 +65,14 @@ type ReportSummaryJSON struct {
 	CreatedAt       time.Time  `json:"created_at"`
 	UpdatedAt       time.Time  `json:"updated_at"`
 	PublishedAt     *time.Time `json:"published_at"`
+	ETag            string     `json:"etag"`
 }
 
 func reportSummaryOf(r queries.ReportSummary) ReportSummaryJSON {
 	summary := ReportSummaryJSON{
 		ID: r.ID, ReportID: r.ID, InvestigationID: r.InvestigationID, Title: r.Title, ReportType: r.Type, TLP: r.TLP,
 		Status: r.Status(), AuthorID: r.AuthorID, Sequence: r.Sequence, CreatedAt: r.CreatedAt.UTC(), UpdatedAt: r.UpdatedAt.UTC(),
+		ETag: etag.Of(r.Revision),
 	}
 	if r.PublishedAt != nil {
 		summary.PublisherID, summary.SHA256, summary.PublishedAt = &r.PublisherID, &r.SHA256, new(r.PublishedAt.UTC())
@@ -183,6 +187,7 @@ func (r *Reports) asJSON(c *api.Call, id string) (reportJSON, error) {
 	if err != nil {
 		return reportJSON{}, err
 	}
+	c.SetETag(etag.Of(found.Revision))
 	warnings, err := r.Queries.DisclosureWarnings(c, found, d)
 	return reportJSON{reportSummaryOf(found.ReportSummary), reportSectionsOf(d.Sections), warnings}, err
 }
@@ -221,6 +226,7 @@ func (e reportEditJSON) edit() report.Edit {
 
 func (r *Reports) edit(c *api.Call, in struct {
 	reportPath
+	api.Precondition
 	Body reportEditJSON
 },
 ) (reportJSON, error) {
@@ -230,7 +236,11 @@ func (r *Reports) edit(c *api.Call, in struct {
 	return r.asJSON(c, in.ID)
 }
 
-func (r *Reports) publish(c *api.Call, in reportPath) (reportJSON, error) {
+func (r *Reports) publish(c *api.Call, in struct {
+	reportPath
+	api.Precondition
+},
+) (reportJSON, error) {
 	if err := r.Reports.Publish(c, c.By, in.ID); err != nil {
 		return reportJSON{}, err
 	}
