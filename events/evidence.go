@@ -41,6 +41,7 @@ func (e EvidenceRelinked) Subjects() []string { return []string{e.InvestigationI
 type EvidenceUnfiled struct {
 	InvestigationID string `json:"investigation_id"`
 	ObjectID        string `json:"object_id"`
+	Reason          string `json:"reason,omitzero"`
 }
 
 // Type implements [Event].

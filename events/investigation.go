@@ -28,6 +28,14 @@ type InvestigationUpdated struct {
 	Status          *string   `json:"status,omitzero"`
 	Members         *[]string `json:"members,omitzero"`
 	CampaignIDs     *[]string `json:"campaign_ids,omitzero"`
+	OwnerID         *string   `json:"owner_id,omitzero"`
+	Visibility      *string   `json:"visibility,omitzero"`
+	Tags            *[]string `json:"tags,omitzero"`
+	// An empty text clears each of these. DueAt is in RFC 3339.
+	AssigneeID *string `json:"assignee_id,omitzero"`
+	Severity   *string `json:"severity,omitzero"`
+	DueAt      *string `json:"due_at,omitzero"`
+	Resolution *string `json:"resolution,omitzero"`
 }
 
 // Type implements [Event].

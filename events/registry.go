@@ -12,7 +12,7 @@ import (
 var registry = index(
 	logEvents, tenantEvents, userEvents, tokenEvents, keyEvents, loginEvents,
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
-	hypothesisEvents, noteEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
+	hypothesisEvents, noteEvents, taskEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 	sampleEvents, analysisEvents, ruleEvents,
 	allowlistEvents, objectEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,

@@ -4,6 +4,8 @@ CREATE TABLE hypothesis (
     author        uuid   NOT NULL,
     -- Of the event that added it.
     sequence      bigint NOT NULL,
+    -- The investigation's, when the hypothesis last changed.
+    revision      bigint NOT NULL,
     created_at    timestamptz NOT NULL,
     updated_at    timestamptz NOT NULL,
     credibility   smallint NOT NULL,

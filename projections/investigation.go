@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/custody/custody/events"
@@ -21,9 +22,14 @@ func (b *batch) investigation(e event) {
 		b.exec(`UPDATE investigation SET revision = $2, updated_at = $3, status = coalesce($4, status),
 				members = coalesce($5, members), campaign_ids = coalesce($6, campaign_ids),
 				title = coalesce($7, title), description = coalesce($8, description),
-				lower_title = coalesce($9, lower_title), lower_description = coalesce($10, lower_description)
+				lower_title = coalesce($9, lower_title), lower_description = coalesce($10, lower_description),
+				owner = coalesce($11, owner), visibility = coalesce($12, visibility),
+				tags = coalesce($13, tags), lower_tags = coalesce($14, lower_tags),
+				severity = coalesce($15, severity), resolution = coalesce($16, resolution),
+				`+setOrClear("assignee", "$17", "uuid")+`, `+setOrClear("due_at", "$18", "timestamptz")+`
 			WHERE id = $1`,
-			id, e.Revision, e.Time, d.Status, d.Members, d.CampaignIDs, d.Title, d.Description, lowered(d.Title), lowered(d.Description))
+			id, e.Revision, e.Time, d.Status, d.Members, d.CampaignIDs, d.Title, d.Description, lowered(d.Title), lowered(d.Description),
+			d.OwnerID, d.Visibility, d.Tags, allLowered(d.Tags), d.Severity, d.Resolution, d.AssigneeID, d.DueAt)
 	case events.InvestigationDeleted:
 		b.exec(`DELETE FROM investigation WHERE id = $1`, id)
 	default:
@@ -37,4 +43,20 @@ func lowered(text *string) *string {
 		return nil
 	}
 	return new(strings.ToLower(*text))
+}
+
+func allLowered(texts *[]string) *[]string {
+	if texts == nil {
+		return nil
+	}
+	lower := make([]string, len(*texts))
+	for n, text := range *texts {
+		lower[n] = strings.ToLower(text)
+	}
+	return &lower
+}
+
+// setOrClear assigns a text parameter to a column of another type. NULL leaves the column alone, and an empty text clears it.
+func setOrClear(column, parameter, columnType string) string {
+	return fmt.Sprintf("%[1]s = CASE WHEN %[2]s::text IS NULL THEN %[1]s ELSE nullif(%[2]s, '')::%[3]s END", column, parameter, columnType)
 }

@@ -38,6 +38,7 @@ var parts = []part{
 	{"job", 1, []string{"job"}, (*batch).job},
 	{"hypothesis", 1, []string{"hypothesis"}, (*batch).hypothesis},
 	{"note", 1, []string{"note"}, (*batch).note},
+	{"task", 1, []string{"task"}, (*batch).task},
 	{"report", 1, []string{"report"}, (*batch).report},
 	{"analysis", 1, []string{"analysis", "similarity"}, (*batch).analysis},
 	{"rule", 1, []string{"rule"}, (*batch).rule},

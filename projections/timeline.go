@@ -85,7 +85,15 @@ func timelineDetail(e events.Event) string {
 		return d.Title
 	case events.InvestigationUpdated:
 		return joinChanges(fieldAndValue("title", d.Title), fieldName("description", d.Description), fieldAndValue("status", d.Status),
-			fieldName("members", d.Members), fieldName("campaigns", d.CampaignIDs))
+			fieldName("members", d.Members), fieldName("campaigns", d.CampaignIDs), fieldName("owner", d.OwnerID),
+			fieldName("assignee", d.AssigneeID), fieldOrNone("severity", d.Severity), fieldOrNone("due time", d.DueAt),
+			fieldName("tags", d.Tags), fieldOrNone("resolution", d.Resolution), fieldAndValue("visibility", d.Visibility))
+	case events.TaskAdded:
+		return d.Title
+	case events.TaskUpdated:
+		return joinChanges(d.Title, taskState(d.Done), fieldName("assignee", d.AssigneeID), fieldOrNone("due time", d.DueAt))
+	case events.EvidenceUnfiled:
+		return d.Reason
 	case events.HypothesisAdded:
 		return d.Title
 	case events.HypothesisUpdated:
@@ -116,6 +124,24 @@ func fieldAndValue[T any](field string, value *T) string {
 		return ""
 	}
 	return fmt.Sprint(field, " to ", *value)
+}
+
+// fieldOrNone is [fieldAndValue] for a field that an empty text clears.
+func fieldOrNone(field string, value *string) string {
+	if value != nil && *value == "" {
+		return field + " to none"
+	}
+	return fieldAndValue(field, value)
+}
+
+func taskState(done *bool) string {
+	switch {
+	case done == nil:
+		return ""
+	case *done:
+		return "done"
+	}
+	return "reopened"
 }
 
 func joinChanges(mentions ...string) string {

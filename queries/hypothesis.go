@@ -15,6 +15,8 @@ type Hypothesis struct {
 	Tags, Supporting, Refuting []string
 	AuthorID                   string
 	CreatedAt, UpdatedAt       time.Time
+	// Revision is the investigation's when the hypothesis last changed.
+	Revision int64
 }
 
 // Confidence is the credibility on the STIX scale: 90 for 1, down to 10 for 5. It is nil for 6, which cannot be judged.
@@ -28,7 +30,7 @@ func (h Hypothesis) Confidence() *int {
 // hypotheses returns an investigation's, oldest first.
 func (v view) hypotheses(ctx context.Context, investigationID string) ([]Hypothesis, error) {
 	return all[Hypothesis](ctx, v, `SELECT id, title, description, status, reliability, credibility,
-			tags, supporting, refuting, author, created_at, updated_at
+			tags, supporting, refuting, author, created_at, updated_at, revision
 		FROM hypothesis WHERE investigation = $1 ORDER BY sequence`, investigationID)
 }
 

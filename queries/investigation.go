@@ -20,10 +20,15 @@ type InvestigationSummary struct {
 	Members, CampaignIDs                            []string
 	EvidenceCount, Revision                         int64
 	CreatedAt, UpdatedAt                            time.Time
+	// AssigneeID, Severity and Resolution are empty while there is none.
+	AssigneeID, Severity, Resolution, Visibility string
+	DueAt                                        *time.Time
+	Tags                                         []string
 }
 
 const investigationColumns = `i.id, i.tenant, i.title, i.description, i.status, i.owner, i.members, i.campaign_ids,
-	(SELECT coalesce(sum(n), 0)::bigint FROM evidence_count WHERE investigation = i.id), i.revision, i.created_at, i.updated_at`
+	(SELECT coalesce(sum(n), 0)::bigint FROM evidence_count WHERE investigation = i.id), i.revision, i.created_at, i.updated_at,
+	coalesce(i.assignee::text, ''), i.severity, i.resolution, i.visibility, i.due_at, i.tags`
 
 // Investigation is the whole record. Its lists are oldest first, and those of ids are cut.
 type Investigation struct {
@@ -31,22 +36,55 @@ type Investigation struct {
 	Hypotheses              []Hypothesis
 	Notes                   []Note
 	Indicators, Observables []string
+	// NoteCount counts those that Notes leaves out too.
+	NoteCount int
 }
 
-// InvestigationFilter narrows the list. Text is looked for in the title and the description, in any letter case.
-type InvestigationFilter struct{ Status, Text string }
+// InvestigationFilter narrows the list. Text is looked for in the title, the description and the notes.
+// Letter case counts neither in it nor in Tag.
+type InvestigationFilter struct {
+	Status, Text                                               string
+	AssigneeID, OwnerID, Severity, Tag, Resolution, Visibility string
+	DueBefore                                                  time.Time
+}
+
+func (only InvestigationFilter) narrow(f *filter) {
+	for _, c := range []struct{ condition, wanted string }{
+		{"i.status = ?", only.Status},
+		{"i.assignee = ?", only.AssigneeID},
+		{"i.owner = ?", only.OwnerID},
+		{"i.severity = ?", only.Severity},
+		{"i.resolution = ?", only.Resolution},
+		{"i.visibility = ?", only.Visibility},
+		{"? = ANY (i.lower_tags)", strings.ToLower(strings.TrimSpace(only.Tag))},
+	} {
+		if c.wanted != "" {
+			f.and(c.condition, c.wanted)
+		}
+	}
+	if !only.DueBefore.IsZero() {
+		f.and("i.due_at < ?", only.DueBefore)
+	}
+	if forms := typedForms(only.Text); forms != nil {
+		inNote := "EXISTS (SELECT FROM note WHERE investigation = i.id AND " + holds("lower_content", "?") + ")"
+		f.and(holds("i.lower_title || E'\\n' || i.lower_description", "?")+" OR "+inNote, forms, forms)
+	}
+}
+
+// typedForms returns what to look for in lowered text, which may hold a value defanged or not. It is nil for no text.
+func typedForms(text string) []string {
+	typed := strings.ToLower(strings.TrimSpace(text))
+	if typed == "" {
+		return nil
+	}
+	return []string{typed, value.Refang(typed)}
+}
 
 // Investigations lists those that the caller may read, newest first.
 func (q *Queries) Investigations(ctx context.Context, by auth.Principal, only InvestigationFilter, p Paging) (Page[InvestigationSummary], error) {
 	var f filter
 	readableBy(&f, by)
-	if only.Status != "" {
-		f.and("i.status = ?", only.Status)
-	}
-	if typed := strings.ToLower(strings.TrimSpace(only.Text)); typed != "" {
-		// A title may hold a value in either form.
-		f.and(holds("i.lower_title || E'\\n' || i.lower_description", "?"), []string{typed, value.Refang(typed)})
-	}
+	only.narrow(&f)
 	return read(ctx, q, by.Tenant, func(v view) (Page[InvestigationSummary], error) {
 		return list[InvestigationSummary](ctx, v, investigationColumns, "investigation i", f, "i.sequence DESC", p)
 	})
@@ -54,31 +92,52 @@ func (q *Queries) Investigations(ctx context.Context, by auth.Principal, only In
 
 // Investigation returns one that the caller may read.
 func (q *Queries) Investigation(ctx context.Context, by auth.Principal, id string) (Investigation, error) {
-	return read(ctx, q, by.Tenant, func(v view) (i Investigation, err error) {
+	return q.InvestigationWithNotes(ctx, by, id, nil)
+}
+
+// InvestigationWithNotes is [Queries.Investigation] with only so many of the newest notes. Nil is all.
+func (q *Queries) InvestigationWithNotes(ctx context.Context, by auth.Principal, id string, notes *int) (Investigation, error) {
+	return read(ctx, q, by.Tenant, func(v view) (Investigation, error) {
 		if err := v.mayRead(ctx, by, id); err != nil {
-			return i, err
+			return Investigation{}, err
 		}
-		i.InvestigationSummary, err = one[InvestigationSummary](ctx, v, "investigation",
-			"SELECT "+investigationColumns+" FROM investigation i WHERE i.id = $1", id)
-		if err != nil {
-			return i, err
-		}
-		if i.Hypotheses, err = v.hypotheses(ctx, id); err != nil {
-			return i, err
-		}
-		if i.Notes, err = v.notes(ctx, id); err != nil || i.EvidenceCount == 0 {
-			return i, err
-		}
-		filed, err := v.evidencePartitions(ctx, id)
-		if err != nil {
-			return i, err
-		}
-		if i.Indicators, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type == "indicator" })); err != nil {
-			return i, err
-		}
-		i.Observables, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type != "indicator" }))
-		return i, err
+		return v.investigation(ctx, by.Tenant, id, notes)
 	})
+}
+
+// UpdatedInvestigation answers a caller whose update has just been accepted. It judges no right,
+// since an owner who has handed the investigation over may have none left.
+func (q *Queries) UpdatedInvestigation(ctx context.Context, tenant, id string, notes *int) (Investigation, error) {
+	return read(ctx, q, tenant, func(v view) (Investigation, error) { return v.investigation(ctx, tenant, id, notes) })
+}
+
+func (v view) investigation(ctx context.Context, tenant, id string, notes *int) (i Investigation, err error) {
+	i.InvestigationSummary, err = one[InvestigationSummary](ctx, v, "investigation",
+		"SELECT "+investigationColumns+" FROM investigation i WHERE i.id = $1 AND i.tenant = $2", id, tenant)
+	if err != nil {
+		return i, err
+	}
+	if i.Hypotheses, err = v.hypotheses(ctx, id); err != nil {
+		return i, err
+	}
+	if i.Notes, err = v.notes(ctx, id, notes); err != nil {
+		return i, err
+	}
+	if i.NoteCount = len(i.Notes); notes != nil {
+		i.NoteCount, err = count(ctx, v, "SELECT count(*) FROM note WHERE investigation = $1", id)
+	}
+	if err != nil || i.EvidenceCount == 0 {
+		return i, err
+	}
+	filed, err := v.evidencePartitions(ctx, id)
+	if err != nil {
+		return i, err
+	}
+	if i.Indicators, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type == "indicator" })); err != nil {
+		return i, err
+	}
+	i.Observables, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type != "indicator" }))
+	return i, err
 }
 
 func (v view) firstIDs(ctx context.Context, filed evidencePartitions) ([]string, error) {
@@ -90,13 +149,18 @@ func (v view) firstIDs(ctx context.Context, filed evidencePartitions) ([]string,
 	return column[string](ctx, v, sql, args...)
 }
 
+// isOwn holds if the user is the owner, the assignee or a member of the investigation i.
+func isOwn(user string) string {
+	return "coalesce(" + user + "::uuid = ANY (i.members || i.owner || i.assignee), false)"
+}
+
 // readableBy limits the investigations under the alias i to those that the caller may read.
 func readableBy(f *filter, by auth.Principal) {
 	f.and("i.tenant = ?", by.Tenant)
 	switch {
 	case by.Can(auth.InvestigationReadAny):
 	case by.Can(auth.InvestigationReadOwn):
-		f.and("i.owner = ? OR ? = ANY (i.members)", by.ID, by.ID)
+		f.and("i.visibility = 'team' OR "+isOwn("?"), by.ID)
 	default:
 		f.and("false")
 	}

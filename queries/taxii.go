@@ -11,7 +11,7 @@ import (
 // Collection is an investigation as TAXII shows it.
 type Collection struct {
 	ID, Title, Description string
-	// Own is set if the caller is its owner or a member.
+	// Own is set if the caller is its owner, its assignee or a member.
 	Own bool
 }
 
@@ -40,7 +40,7 @@ func (q *Queries) Collection(ctx context.Context, by auth.Principal, id string) 
 
 func (v view) collections(ctx context.Context, by auth.Principal, f filter) ([]Collection, error) {
 	args := arguments(f.args)
-	sql := "SELECT i.id::text, i.title, i.description, " + args.add(by.ID) + "::uuid = ANY (i.members || i.owner) FROM investigation i"
+	sql := "SELECT i.id::text, i.title, i.description, " + isOwn(args.add(by.ID)) + " FROM investigation i"
 	return all[Collection](ctx, v, sql+f.where()+"ORDER BY i.sequence", args...)
 }
 

@@ -62,6 +62,10 @@ func (t TimelineItem) headline() string {
 		return "Added a hypothesis"
 	case "hypothesis.updated":
 		return "Changed a hypothesis"
+	case "task.added":
+		return "Added a task"
+	case "task.updated":
+		return "Changed a task"
 	case "note.added":
 		return "Took a note"
 	case "evidence.filed":

@@ -12,9 +12,25 @@ import (
 
 // Create opens an investigation that the caller owns.
 func (c *Commands) Create(ctx context.Context, by auth.Principal, title, description string) (Investigation, error) {
+	return c.CreateWith(ctx, by, title, description, Edit{})
+}
+
+// CreateWith is [Commands.Create] with more fields, which the same append sets.
+func (c *Commands) CreateWith(ctx context.Context, by auth.Principal, title, description string, more Edit) (Investigation, error) {
+	users, err := c.usersAmong(ctx, by.Tenant, more.people())
+	if err != nil {
+		return Investigation{}, err
+	}
 	id := uuid.NewString()
 	return c.folds.Decide(ctx, by, events.InvestigationStream(id), func(i Investigation) ([]events.Event, error) {
-		return i.Create(by, id, title, description)
+		created, err := i.Create(by, id, title, description)
+		if err != nil {
+			return nil, err
+		}
+		opening := events.Recorded{Event: created[0]}
+		opening.Tenant = by.Tenant
+		updated, err := i.Evolve(opening).Update(by, more, users)
+		return append(created, updated...), err
 	})
 }
 

@@ -3,6 +3,8 @@ package investigation
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
@@ -21,6 +23,8 @@ const (
 	maxTags        = 200
 	maxTag         = 200
 	maxCited       = 1000
+	maxTasks       = 1000
+	maxReason      = 2000
 )
 
 func readTitle(text string) (string, error) { return input.Required("title", text, maxTitle) }
@@ -41,6 +45,44 @@ func readCampaigns(ids []string) ([]string, error) {
 	return readSet("campaign_ids", ids, maxCampaigns, func(field, id string) (string, error) {
 		return input.Required(field, id, maxCampaignID)
 	})
+}
+
+func readOwner(id string) (string, error) { return input.UUID("owner_id", id) }
+
+func readVisibility(text string) (string, error) {
+	return input.Enum("visibility", text, visibleToMembers, visibleToTeam)
+}
+
+func readAssignee(id string) (string, error) { return input.UUID("assignee_id", id) }
+
+func readSeverity(text string) (string, error) {
+	return input.Enum("severity", text, "informational", "low", "medium", "high", "critical")
+}
+
+func readResolution(text string) (string, error) {
+	return input.Enum("resolution", text, "true_positive", "false_positive", "benign", Inconclusive)
+}
+
+// readDue returns one spelling for each time, no finer than the read models keep it.
+func readDue(text string) (string, error) {
+	due, err := input.Time("due_at", text)
+	if err != nil {
+		return "", err
+	}
+	if due = due.UTC(); due.Year() < 1970 || due.Year() > 9999 {
+		return "", fault.Invalid("due_at must be in a year from 1970 to 9999")
+	}
+	return due.Truncate(time.Microsecond).Format(time.RFC3339Nano), nil
+}
+
+// orNone makes a reader take an empty text, which clears its field.
+func orNone(read func(string) (string, error)) func(string) (string, error) {
+	return func(text string) (string, error) {
+		if strings.TrimSpace(text) == "" {
+			return "", nil
+		}
+		return read(text)
+	}
 }
 
 func readHypothesisStatus(text string) (string, error) {

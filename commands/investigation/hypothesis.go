@@ -28,19 +28,21 @@ type Hypothesis struct {
 	Tags, Supporting, Refuting []string
 	AuthorID                   string
 	CreatedAt, UpdatedAt       time.Time
+	// Revision is the investigation's when the hypothesis last changed.
+	Revision int64
 }
 
-func newHypothesis(d events.HypothesisAdded, by events.Envelope) Hypothesis {
+func newHypothesis(d events.HypothesisAdded, e events.Recorded) Hypothesis {
 	return Hypothesis{
 		ID: d.HypothesisID, Title: d.Title, Description: d.Description, Status: d.Status,
 		SourceReliability: d.SourceReliability, InformationCredibility: d.InformationCredibility,
 		Tags: d.Tags, Supporting: d.Supporting, Refuting: d.Refuting,
-		AuthorID: by.Actor.ID, CreatedAt: by.Time, UpdatedAt: by.Time,
+		AuthorID: e.Actor.ID, CreatedAt: e.Time, UpdatedAt: e.Time, Revision: e.Revision,
 	}
 }
 
 // updated applies an update, if it is this hypothesis's.
-func (h Hypothesis) updated(d events.HypothesisUpdated, at time.Time) Hypothesis {
+func (h Hypothesis) updated(d events.HypothesisUpdated, e events.Recorded) Hypothesis {
 	if d.HypothesisID != h.ID {
 		return h
 	}
@@ -52,12 +54,16 @@ func (h Hypothesis) updated(d events.HypothesisUpdated, at time.Time) Hypothesis
 	replace(&h.Tags, d.Tags)
 	replace(&h.Supporting, d.Supporting)
 	replace(&h.Refuting, d.Refuting)
-	h.UpdatedAt = at
+	h.UpdatedAt, h.Revision = e.Time, e.Revision
 	return h
 }
 
 // without stops citing an object.
-func (h Hypothesis) without(objectID string) Hypothesis {
+func (h Hypothesis) without(objectID string, revision int64) Hypothesis {
+	if !slices.Contains(h.Supporting, objectID) && !slices.Contains(h.Refuting, objectID) {
+		return h
+	}
+	h.Revision = revision
 	isObject := func(id string) bool { return id == objectID }
 	h.Supporting = slices.DeleteFunc(slices.Clone(h.Supporting), isObject)
 	h.Refuting = slices.DeleteFunc(slices.Clone(h.Refuting), isObject)

@@ -25,11 +25,11 @@ func (i Investigation) Hypothesise(by auth.Principal, id string, edit Hypothesis
 	}
 	h := Hypothesis{ID: id, Status: Open, SourceReliability: reliabilityUnknown, InformationCredibility: credibilityUnknown}
 	edit.Title = cmp.Or(edit.Title, new(""))
-	given, err := i.differences(h, edit, filed)
+	sent, err := i.differences(h, edit, filed)
 	if err != nil {
 		return nil, err
 	}
-	h = h.updated(given, h.UpdatedAt)
+	h = h.updated(sent, events.Recorded{})
 	return []events.Event{events.HypothesisAdded{
 		InvestigationID: i.ID, HypothesisID: id, Title: h.Title, Description: h.Description, Status: h.Status,
 		SourceReliability: h.SourceReliability, InformationCredibility: h.InformationCredibility,

@@ -48,6 +48,8 @@ type Target struct {
 	ID string
 	// IfRevision, unless it is nil, lists the revisions that the caller means to change.
 	IfRevision []int64
+	// part is the id of the hypothesis or task that is changed, whose own revision is as good as the investigation's.
+	part string
 }
 
 // change is decide for a verb that answers nothing.
@@ -73,8 +75,14 @@ func (c *Commands) decide(
 }
 
 func (t Target) check(i Investigation) error {
-	if t.IfRevision != nil && !slices.Contains(t.IfRevision, i.Revision) {
-		return fault.Stale("If-Match: the investigation has changed since it was read")
+	noun, revision := "investigation", i.Revision
+	if h, ok := i.hypothesis(t.part); ok {
+		noun, revision = "hypothesis", h.Revision
+	} else if task, ok := i.task(t.part); ok {
+		noun, revision = "task", task.Revision
 	}
-	return nil
+	if t.IfRevision == nil || slices.Contains(t.IfRevision, revision) || slices.Contains(t.IfRevision, i.Revision) {
+		return nil
+	}
+	return fault.Stale("If-Match: the %s has changed since it was read", noun)
 }

@@ -10,7 +10,7 @@ type Evidence interface {
 	FiledAmong(ctx context.Context, tenant, investigationID string, objectIDs []string) ([]string, error)
 }
 
-// Notebook holds the verbs of hypotheses and notes. Each answers from its own append, with the
+// Notebook holds the verbs of hypotheses, notes and tasks. Each answers from its own append, with the
 // investigation's new revision: were it to wait for the read models, a 503 would have the client write twice.
 type Notebook struct {
 	investigations *Commands

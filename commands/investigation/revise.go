@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/intel/stix"
+
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -37,6 +39,7 @@ func (e HypothesisEdit) cited() (ids []string) {
 func (n *Notebook) Revise(
 	ctx context.Context, by auth.Principal, target Target, id string, edit HypothesisEdit,
 ) (_ Hypothesis, revision int64, _ error) {
+	target.part = id
 	return n.writeHypothesis(ctx, by, target, id, edit, Investigation.Revise)
 }
 
@@ -92,7 +95,20 @@ func (i Investigation) differences(h Hypothesis, edit HypothesisEdit, filed []st
 		differ(&d.Supporting, append([]string{}, h.Supporting...), edit.Supporting, i.citations("supporting_evidence", filed)),
 		differ(&d.Refuting, append([]string{}, h.Refuting...), edit.Refuting, i.citations("refuting_evidence", filed)),
 	)
-	return d, err
+	if err != nil || (d.Supporting == nil && d.Refuting == nil) {
+		return d, err
+	}
+	return d, h.updated(d, events.Recorded{}).checkSides()
+}
+
+// checkSides refuses an object that is cited both for and against.
+func (h Hypothesis) checkSides() error {
+	for _, id := range h.Supporting {
+		if slices.Contains(h.Refuting, id) {
+			return fault.Invalid("%s cannot be in both supporting_evidence and refuting_evidence", stix.Printable(id))
+		}
+	}
+	return nil
 }
 
 // citations returns the reader of a list that may name only evidence.

@@ -10,7 +10,8 @@ func (i Investigation) MayRead(by auth.Principal) error {
 	if err := i.existsFor(by); err != nil {
 		return err
 	}
-	if by.Can(auth.InvestigationReadAny) || (i.IsOwn(by.ID) && by.Can(auth.InvestigationReadOwn)) {
+	visible := i.IsOwn(by.ID) || i.Visibility == visibleToTeam
+	if by.Can(auth.InvestigationReadAny) || (visible && by.Can(auth.InvestigationReadOwn)) {
 		return nil
 	}
 	return fault.Forbidden("reading an investigation that is not your own needs the permission %s", auth.InvestigationReadAny)

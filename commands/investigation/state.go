@@ -19,6 +19,12 @@ const (
 	Closed     = "closed"
 )
 
+// Who may read an investigation, beside those who may read any.
+const (
+	visibleToMembers = "members"
+	visibleToTeam    = "team"
+)
+
 // Investigation is what people have decided about one. What ingests filed into it is not part of it.
 type Investigation struct {
 	ID, Tenant, Status string
@@ -26,7 +32,11 @@ type Investigation struct {
 	OwnerID            string
 	Members            []string
 	CampaignIDs        []string
-	CreatedAt          time.Time
+	Tags               []string
+	Visibility         string
+	// These are empty while there is none. DueAt is in RFC 3339.
+	AssigneeID, Severity, DueAt, Resolution string
+	CreatedAt                               time.Time
 	// Revision and UpdatedAt are those of the stream's last event.
 	Revision  int64
 	UpdatedAt time.Time
@@ -35,6 +45,7 @@ type Investigation struct {
 	// decisions holds the link type that an analyst gave each object; empty for one that was unfiled.
 	decisions  map[string]stix.LinkType
 	hypotheses []Hypothesis
+	tasks      []Task
 }
 
 // Evolve implements [commands.State].
@@ -43,13 +54,20 @@ func (i Investigation) Evolve(e events.Recorded) Investigation {
 	switch d := e.Event.(type) {
 	case events.InvestigationCreated:
 		i.ID, i.Tenant, i.Status, i.CreatedAt = d.InvestigationID, e.Tenant, Open, e.Time
-		i.Title, i.Description, i.OwnerID = d.Title, d.Description, d.OwnerID
+		i.Title, i.Description, i.OwnerID, i.Visibility = d.Title, d.Description, d.OwnerID, visibleToMembers
 	case events.InvestigationUpdated:
 		replace(&i.Title, d.Title)
 		replace(&i.Description, d.Description)
 		replace(&i.Status, d.Status)
 		replace(&i.Members, d.Members)
 		replace(&i.CampaignIDs, d.CampaignIDs)
+		replace(&i.OwnerID, d.OwnerID)
+		replace(&i.Visibility, d.Visibility)
+		replace(&i.Tags, d.Tags)
+		replace(&i.AssigneeID, d.AssigneeID)
+		replace(&i.Severity, d.Severity)
+		replace(&i.DueAt, d.DueAt)
+		replace(&i.Resolution, d.Resolution)
 	case events.InvestigationDeleted:
 		i.deleted = true
 	case events.EvidenceFiled:
@@ -58,11 +76,15 @@ func (i Investigation) Evolve(e events.Recorded) Investigation {
 		i.decisions = i.decisionsWith(d.ObjectID, stix.LinkType(d.LinkType))
 	case events.EvidenceUnfiled:
 		i.decisions = i.decisionsWith(d.ObjectID, "")
-		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.without(d.ObjectID) })
+		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.without(d.ObjectID, e.Revision) })
 	case events.HypothesisAdded:
-		i.hypotheses = append(slices.Clip(i.hypotheses), newHypothesis(d, e.Envelope))
+		i.hypotheses = append(slices.Clip(i.hypotheses), newHypothesis(d, e))
 	case events.HypothesisUpdated:
-		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.updated(d, e.Time) })
+		i.hypotheses = i.hypothesesWith(func(h Hypothesis) Hypothesis { return h.updated(d, e) })
+	case events.TaskAdded:
+		i.tasks = append(slices.Clip(i.tasks), newTask(d, e))
+	case events.TaskUpdated:
+		i.tasks = i.tasksAfter(d, e.Revision)
 	}
 	return i
 }
@@ -85,9 +107,9 @@ func (i Investigation) decisionsWith(objectID string, linkType stix.LinkType) ma
 // Lives reports whether it was created and has not been deleted.
 func (i Investigation) Lives() bool { return i.ID != "" && !i.deleted }
 
-// IsOwn reports whether the user is the owner or a member.
+// IsOwn reports whether the user is the owner, the assignee or a member.
 func (i Investigation) IsOwn(userID string) bool {
-	return userID != "" && (userID == i.OwnerID || slices.Contains(i.Members, userID))
+	return userID != "" && (userID == i.OwnerID || userID == i.AssigneeID || slices.Contains(i.Members, userID))
 }
 
 // Decided returns an analyst's decision on an object, if there is one. An empty link type means unfiled.

@@ -36,6 +36,7 @@ type hypothesisJSON struct {
 	AuthorID               string    `json:"author_id" format:"uuid"`
 	CreatedAt              time.Time `json:"created_at"`
 	UpdatedAt              time.Time `json:"updated_at"`
+	ETag                   string    `json:"etag" doc:"For If-Match. It moves only when this hypothesis changes."`
 }
 
 func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
@@ -43,7 +44,7 @@ func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
 		ID: h.ID, Title: h.Title, Description: h.Description, Tags: h.Tags, Status: h.Status,
 		SourceReliability: h.SourceReliability, InformationCredibility: h.InformationCredibility, Confidence: h.Confidence(),
 		Supporting: h.Supporting, Refuting: h.Refuting,
-		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(),
+		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(), ETag: etagOf(h.Revision),
 	}
 }
 

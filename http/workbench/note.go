@@ -15,6 +15,10 @@ func (n *Notebook) mountNotes(a *api.API) {
 		Status: http.StatusCreated,
 		Tag:    "Investigations", Summary: "Take a note",
 	}, n.addNote)
+	api.Handle(a, api.Route{
+		Method: http.MethodGet, Path: "/analysis/investigations/{id}/notes", Need: auth.InvestigationReadOwn,
+		Tag: "Investigations", Summary: "List the notes, newest first",
+	}, n.listNotes)
 }
 
 type noteJSON struct {
@@ -43,4 +47,13 @@ func (n *Notebook) addNote(c *api.Call, in struct {
 	}
 	setETag(c, revision)
 	return noteOf(queries.Note(note)), nil
+}
+
+func (n *Notebook) listNotes(c *api.Call, in struct {
+	investigationPath
+	api.Paging
+},
+) (api.Page[noteJSON], error) {
+	page, err := n.Queries.Notes(c, c.By, in.ID, in.Query())
+	return api.PageOf(in.Paging, page, noteOf), err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/custody/custody/queries"
 )
 
-// Notebook holds what the routes of hypotheses, notes, the timeline and preferences call.
+// Notebook holds what the routes of hypotheses, notes, tasks, the timeline and preferences call.
 type Notebook struct {
 	Queries     *queries.Queries
 	Entries     *investigation.Notebook
@@ -18,6 +18,7 @@ type Notebook struct {
 func (n *Notebook) Mount(a *api.API) {
 	n.mountHypotheses(a)
 	n.mountNotes(a)
+	n.mountTasks(a)
 	n.mountTimeline(a)
 	n.mountPreferences(a)
 }
