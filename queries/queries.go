@@ -49,6 +49,7 @@ type Queries struct {
 	principals *principals
 	allowlists *allowlists
 	analyses   *sharedRead[tenantAnalysis]
+	changes    changeFeed
 	// followers counts the streams of the history.
 	followers atomic.Int64
 	// These bound the followers that are reading a page, and the reads of large objects.

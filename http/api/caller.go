@@ -63,10 +63,11 @@ func (c *Call) identifier() Identifier {
 	return c.api.Identify
 }
 
-// readmit checks the credential again. A stream does so from time to time, since it can outlast one.
-func (c *Call) readmit() error {
+// Readmit checks the credential again, and returns who it now stands for. A stream does so from time to time, since it can outlast one.
+func (c *Call) Readmit() (auth.Principal, error) {
 	again := Call{Context: c.Request.Context(), Request: c.Request, api: c.api}
-	return again.admit(c.route)
+	err := again.admit(c.route)
+	return again.By, err
 }
 
 func (c *Call) admitKey(route Route, key string) (err error) {

@@ -18,6 +18,25 @@ const heartbeat = 15 * time.Second
 // Every client has its own source and its own goroutine, so a slow one delays no one. The stream
 // ends with the source, when the server drains, or at the first heartbeat after the credential has ended.
 func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (Written, error) {
+	return StreamBatches(c, func(ctx context.Context) iter.Seq[[]Message] {
+		return func(yield func([]Message) bool) {
+			for id, payload := range source(ctx) {
+				if !yield([]Message{{id, payload}}) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// Message is one message of a stream. One without a payload only tells the client where to resume.
+type Message struct {
+	ID      int64
+	Payload any
+}
+
+// StreamBatches is [Stream] for messages that come several at a time. Each batch is flushed once.
+func StreamBatches(c *Call, source func(context.Context) iter.Seq[[]Message]) (Written, error) {
 	place, err := c.api.Capacity.streams.tryAcquire(1)
 	if err != nil {
 		return Written{}, err
@@ -34,30 +53,33 @@ func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (W
 
 	ctx, cancel := c.UntilDraining()
 	defer cancel()
-	messages := make(chan *sse.Message)
+	messages := make(chan []*sse.Message)
 	go func() {
 		defer close(messages)
-		for id, payload := range source(ctx) {
-			data, err := Marshal(payload)
+		for batch := range source(ctx) {
+			encoded, err := encodeBatch(batch)
 			if err != nil {
 				c.api.Logger.Error("a stream's message could not be encoded", "error", err)
 				return
 			}
-			message := &sse.Message{ID: sse.ID(strconv.FormatInt(id, 10))}
-			message.AppendData(string(data))
 			select {
-			case messages <- message:
+			case messages <- encoded:
 			case <-ctx.Done():
 				return
 			}
 		}
 	}()
 
-	send := func(message *sse.Message) bool {
+	send := func(batch ...*sse.Message) bool {
 		// A client that leaves a message unread is dropped. It can resume.
 		c.writeBy(time.Now().Add(c.api.Capacity.pace.stall))
 		defer c.writeBy(time.Time{})
-		return session.Send(message) == nil && session.Flush() == nil
+		for _, message := range batch {
+			if session.Send(message) != nil {
+				return false
+			}
+		}
+		return session.Flush() == nil
 	}
 	comment := &sse.Message{}
 	comment.AppendComment("alive")
@@ -65,14 +87,35 @@ func Stream[T any](c *Call, source func(context.Context) iter.Seq2[int64, T]) (W
 	defer ticker.Stop()
 	for open := session.Flush() == nil; open; {
 		select {
-		case message, more := <-messages:
-			open = more && send(message)
+		case batch, more := <-messages:
+			open = more && send(batch...)
 		case <-ticker.C:
-			kind := fault.KindOf(c.readmit())
+			_, err := c.Readmit()
+			kind := fault.KindOf(err)
 			open = kind != fault.KindUnauthenticated && kind != fault.KindForbidden && send(comment)
 		case <-ctx.Done():
 			open = false
 		}
 	}
 	return Written{}, nil
+}
+
+// encodeBatch gives an id that several messages share to the last of them, so a client that resumes after it has had them all.
+func encodeBatch(batch []Message) ([]*sse.Message, error) {
+	encoded := make([]*sse.Message, len(batch))
+	for i, message := range batch {
+		encoded[i] = &sse.Message{}
+		if i == len(batch)-1 || batch[i+1].ID != message.ID {
+			encoded[i].ID = sse.ID(strconv.FormatInt(message.ID, 10))
+		}
+		if message.Payload == nil {
+			continue
+		}
+		data, err := Marshal(message.Payload)
+		if err != nil {
+			return nil, err
+		}
+		encoded[i].AppendData(string(data))
+	}
+	return encoded, nil
 }

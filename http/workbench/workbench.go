@@ -22,4 +22,5 @@ func (w *Workbench) Mount(a *api.API) {
 	w.mountGraph(a)
 	w.mountObjects(a)
 	w.mountJobs(a)
+	w.mountChanges(a)
 }

@@ -1,0 +1,143 @@
+package queries
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/internal/access/auth"
+)
+
+var changeKinds = []string{
+	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
+}
+
+// audience is who may read one thing. It is judged in Go, so that one query serves every open stream.
+type audience struct {
+	Kind, ID, Tenant string
+	// Own are the users whose own it is, and Team is set if it is open to its whole tenant.
+	Own  []string
+	Team bool
+}
+
+// includes agrees with the read of each kind: [readableBy], [Queries.Job], [managedBy] and the routes' permissions.
+// What does not exist has no audience.
+func (a *audience) includes(by auth.Principal) bool {
+	if a == nil {
+		return false
+	}
+	switch a.Kind {
+	case "tenant":
+		return by.RunsInstallation()
+	case "user", "key":
+		return by.Manages(a.Tenant)
+	}
+	if a.Tenant != by.Tenant {
+		return false
+	}
+	switch a.Kind {
+	case "investigation", "report":
+		return by.Can(auth.InvestigationReadAny) || by.Can(auth.InvestigationReadOwn) && (a.Team || slices.Contains(a.Own, by.ID))
+	case "job":
+		return by.Can(auth.AdminUsers) || slices.Contains(a.Own, by.ID)
+	case "rule":
+		return by.Can(auth.RuleRead)
+	case "analysis":
+		return by.Can(auth.SampleRead)
+	case "run", "scenario", "engagement":
+		return by.Can(auth.RedTeamRead)
+	}
+	return a.Kind == "object" || a.Kind == "allowlist"
+}
+
+const (
+	investigationAudience = `i.tenant, (i.members || i.owner)::text[], false`
+	tenantAudience        = `tenant, '{}'::text[], true`
+	redTeamAudience       = `'` + auth.DefaultTenant + `', '{}'::text[], true`
+	withIDs               = ` = ANY ($1::text[]::uuid[])`
+)
+
+// audienceQueries select the things of a kind whose ids are in $1.
+var audienceQueries = map[string]string{
+	"investigation": `i.id::text, ` + investigationAudience + ` FROM investigation i WHERE i.id` + withIDs,
+	"report":        `r.id::text, ` + investigationAudience + ` FROM ` + reportsWithInvestigation + ` WHERE r.id` + withIDs,
+	"rule":          `id::text, ` + tenantAudience + ` FROM rule WHERE id` + withIDs,
+	"analysis":      `id::text, ` + tenantAudience + ` FROM analysis WHERE id` + withIDs,
+	"allowlist":     `id::text, ` + tenantAudience + ` FROM allowlist WHERE id` + withIDs,
+	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
+	"key":           `id::text, ` + tenantAudience + ` FROM service_key WHERE id` + withIDs,
+	"run":           `id::text, ` + redTeamAudience + ` FROM run WHERE id` + withIDs,
+	"scenario":      `id::text, ` + redTeamAudience + ` FROM scenario WHERE id` + withIDs,
+	"tenant":        `id, id, '{}'::text[], false FROM tenant WHERE id = ANY ($1)`,
+	"job":           `id::text, tenant, ARRAY[owner_id], false FROM job WHERE kind = ANY ($2) AND id` + withIDs,
+}
+
+// isUUID holds for the canonical form alone, which is the one that Postgres gives back.
+func isUUID(id string) bool {
+	parsed, err := uuid.Parse(id)
+	return err == nil && parsed.String() == id
+}
+
+func (v view) audiences(ctx context.Context, things []thing) (map[thing]*audience, error) {
+	found, ids := map[thing]*audience{}, map[string][]string{}
+	for _, t := range things {
+		if t.tenant != "" {
+			found[t] = &audience{Kind: t.kind, Tenant: t.tenant}
+		} else if t.kind == "tenant" || isUUID(t.id) {
+			ids[t.kind] = append(ids[t.kind], t.id)
+		}
+	}
+	for kind, ofKind := range ids {
+		args := []any{ofKind}
+		if kind == "job" {
+			args = append(args, workbenchKinds())
+		}
+		rows, err := all[audience](ctx, v, `SELECT '`+kind+`', `+audienceQueries[kind], args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			found[thing{kind: kind, id: row.ID}] = &row
+		}
+	}
+	return found, nil
+}
+
+// address gives each change its audience. That may be newer than the round, and is never older.
+func (q *Queries) address(ctx context.Context, g gathering) error {
+	if len(g.last) == 0 {
+		return nil
+	}
+	now, err := read(ctx, q, anyTenant, func(v view) (map[thing]*audience, error) {
+		if err := v.gatherFailedAnalyses(ctx, g); err != nil {
+			return nil, err
+		}
+		return v.audiences(ctx, slices.Collect(maps.Keys(g.last)))
+	})
+	var before map[thing]*audience
+	if err == nil && len(g.narrowed) > 0 {
+		before, err = read(AsOf(ctx, Moment{Sequence: g.after}), q, anyTenant, func(v view) (map[thing]*audience, error) {
+			return v.audiences(ctx, slices.Collect(maps.Keys(g.narrowed)))
+		})
+	}
+	for t, sequence := range g.last {
+		g.changes = append(g.changes, addressedChange{Change{t.kind, t.id, sequence}, now[t], before[t]})
+	}
+	return err
+}
+
+// gatherFailedAnalyses finds the one change to an analysis that has no event of its own.
+func (v view) gatherFailedAnalyses(ctx context.Context, g gathering) error {
+	if len(g.endedJobs) == 0 {
+		return nil
+	}
+	failed, err := all[struct{ ID, Job string }](ctx, v,
+		`SELECT id::text, job::text FROM analysis WHERE state = 'failed' AND job`+withIDs, slices.Collect(maps.Keys(g.endedJobs)))
+	for _, row := range failed {
+		t := thing{kind: "analysis", id: row.ID}
+		g.last[t] = max(g.last[t], g.endedJobs[row.Job])
+	}
+	return err
+}
