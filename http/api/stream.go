@@ -100,14 +100,10 @@ func StreamBatches(c *Call, source func(context.Context) iter.Seq[[]Message]) (W
 	return Written{}, nil
 }
 
-// encodeBatch gives an id that several messages share to the last of them, so a client that resumes after it has had them all.
 func encodeBatch(batch []Message) ([]*sse.Message, error) {
 	encoded := make([]*sse.Message, len(batch))
 	for i, message := range batch {
-		encoded[i] = &sse.Message{}
-		if i == len(batch)-1 || batch[i+1].ID != message.ID {
-			encoded[i].ID = sse.ID(strconv.FormatInt(message.ID, 10))
-		}
+		encoded[i] = &sse.Message{ID: sse.ID(strconv.FormatInt(message.ID, 10))}
 		if message.Payload == nil {
 			continue
 		}

@@ -23,4 +23,5 @@ func (w *Workbench) Mount(a *api.API) {
 	w.mountObjects(a)
 	w.mountJobs(a)
 	w.mountChanges(a)
+	w.mountNames(a)
 }
