@@ -30,6 +30,7 @@ func (w *world) StepsRules(sc *godog.ScenarioContext) {
 	s := &ruleSteps{world: w, named: map[string]value{}}
 	s.writing(sc)
 	s.reading(sc)
+	s.versioning(sc)
 	(&ruleEngineSteps{ruleSteps: s}).register(sc)
 	(&ruleLiveSteps{ruleSteps: s, ingests: map[string]ruleIngest{}}).register(sc)
 }

@@ -138,6 +138,8 @@ Feature: A sample is taken in once, analysed, and its results filed by themselve
         | sha1={c.txt:sample_hash_sha1}      | c.txt               |
         | md5=+{a.txt:sample_hash_md5}+      | a.txt               |
         | name=b.txt                         | b.txt               |
+        | q=B.T                              | b.txt               |
+        | q=%25                              |                     |
         | status=Completed                   | c.txt, b.txt, a.txt |
         | status=failed                      |                     |
         | since={b.txt:submitted_at}         | c.txt, b.txt        |

@@ -24,6 +24,9 @@ func upgradeCorrections() []upgradeCorrection {
 	}, {
 		route: me, path: "permissions", gains: []string{"intel.manage"},
 		reason: "the allowlist has a permission of its own",
+	}, {
+		route: redTeamAPI + "/runs/{id}/report", path: "executive_summary.risk_rating",
+		reason: "a run with a step that was refused, failed or never taken is no longer of low risk",
 	}}
 }
 

@@ -13,6 +13,7 @@ import (
 
 // activity lists what people and keys did. It goes by an event's envelope and name, so a new type needs no case here.
 func (b *batch) activity(e event) {
+	b.describeActivity(e)
 	action, listed := e.activityAction()
 	if !listed {
 		return

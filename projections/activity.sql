@@ -24,3 +24,19 @@ CREATE TABLE activity_count (
     n      bigint NOT NULL,
     PRIMARY KEY (tenant, action)
 );
+
+-- What an action can be about. A row outlasts its thing, so that a deletion has a name too.
+CREATE TABLE activity_target (
+    tenant text,
+    id     text,
+    name   text,
+    -- The latest value of each field, or its digest, by which the next change is told.
+    fields jsonb NOT NULL,
+    PRIMARY KEY (tenant, id)
+);
+
+CREATE TABLE activity_detail (
+    sequence bigint PRIMARY KEY,
+    detail   text
+);
+COMMENT ON TABLE activity_detail IS 'added at sequence';

@@ -16,6 +16,8 @@ type Activity struct {
 	Tenant, Action                string
 	ActorKind, ActorID, ActorName string
 	TargetType, TargetID          string
+	TargetName                    *string
+	Detail, TenantName            string
 }
 
 // ActivityFilter narrows the list. After and Before are inclusive.
@@ -53,8 +55,12 @@ func (q *Queries) Activity(ctx context.Context, by auth.Principal, only Activity
 			return page, err
 		}
 		limit, args := f.paged(p)
-		page.Items, err = all[Activity](ctx, v, `SELECT id, sequence, time, tenant, action, actor_kind, actor_id, actor_name, target_type, target_id
-			FROM activity`+f.where()+"ORDER BY sequence DESC"+limit, args...)
+		page.Items, err = all[Activity](ctx, v, `
+			SELECT id, sequence, time, tenant, action, actor_kind, actor_id, actor_name, target_type, target_id,
+			       (SELECT name FROM activity_target t WHERE t.tenant = a.tenant AND t.id = a.target_id),
+			       coalesce((SELECT detail FROM activity_detail d WHERE d.sequence = a.sequence), ''),
+			       coalesce((SELECT name FROM tenant t WHERE t.id = a.tenant), a.tenant)
+			FROM (SELECT * FROM activity`+f.where()+"ORDER BY sequence DESC"+limit+") a ORDER BY sequence DESC", args...)
 		return page, err
 	})
 }

@@ -36,10 +36,12 @@ func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Rec
 	return found.Record, err
 }
 
-// AnalysisFilter narrows the list. Each part that is set must hold, exactly.
+// AnalysisFilter narrows the list. Each part that is set must hold.
 type AnalysisFilter struct {
 	SHA256, SHA1, MD5, Name, Status, ParentID, InvestigationID string
 
+	// NamePart is found anywhere in the name, in any letter case.
+	NamePart      string
 	Since         *time.Time
 	Tagged        *bool
 	Offset, Limit int
@@ -56,6 +58,9 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 		if equal[1] != "" {
 			f.and(equal[0], equal[1])
 		}
+	}
+	if by.NamePart != "" {
+		f.and("strpos(lower(name), lower(?)) > 0", by.NamePart)
 	}
 	if by.Since != nil {
 		f.and("submitted_at >= ?", *by.Since)

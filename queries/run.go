@@ -13,7 +13,8 @@ import (
 )
 
 const runColumns = `id::text, scenario::text, scenario_name, technique_ids, status, triggered_by, requested_by, dry_run,
-	token, investigation, error, probe, begun, queued_at, changed_at, started_at, completed_at`
+	token, investigation, error, probe, begun, queued_at, changed_at, started_at, completed_at,
+	(SELECT count(*) FROM result WHERE result.run = run.id AND result.status NOT IN ('dry_run', 'error'))`
 
 // Runs lists runs without their results, newest first. An empty scenario matches all.
 func (q *Queries) Runs(ctx context.Context, scenarioID string, w Window) ([]exercise.Run, error) {

@@ -54,7 +54,7 @@ func (c *Commands) Lift(ctx context.Context, by auth.Principal) error {
 // Accepting refuses while the kill switch is active.
 func (s Engagement) Accepting() error {
 	if s.Kill != nil {
-		return fault.Conflict("the kill switch is active; lift it with DELETE /api/v1/engage/kill")
+		return fault.Conflict("the kill switch is active; lift it first")
 	}
 	return nil
 }

@@ -137,7 +137,7 @@ func (i Investigation) mayAppoint(by auth.Principal, d events.InvestigationUpdat
 func requireUsers(field string, ids, users []string) error {
 	for _, id := range ids {
 		if !slices.Contains(users, id) {
-			return fault.Invalid("%s: %s is not a user; GET /api/users lists them", field, id)
+			return fault.Invalid("%s: %s is not a user of this tenant", field, id)
 		}
 	}
 	return nil

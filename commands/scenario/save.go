@@ -78,7 +78,7 @@ func (e Edit) apply(s events.ScenarioUpdated) (events.ScenarioUpdated, error) {
 // readTechniques keeps the caller's order, and the first of a repeat.
 func readTechniques(texts []string) (ids []string, err error) {
 	if len(texts) == 0 {
-		return nil, fault.Invalid("technique_ids must name at least one technique; GET /api/v1/intel/techniques lists them")
+		return nil, fault.Invalid("technique_ids must name at least one technique of the catalogue")
 	}
 	for i, text := range texts {
 		id, ok := attack.ParseID(text)
@@ -86,7 +86,7 @@ func readTechniques(texts []string) (ids []string, err error) {
 			return nil, fault.Invalid("technique_ids.%d must be a technique id such as T1082 or T1059.004", i)
 		}
 		if _, ok := emulate.Find(id); !ok {
-			return nil, fault.Invalid("technique_ids.%d: %s is not in the catalogue; GET /api/v1/intel/techniques lists it", i, id)
+			return nil, fault.Invalid("technique_ids.%d: %s is not in the catalogue of techniques that can be emulated", i, id)
 		}
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)

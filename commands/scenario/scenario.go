@@ -62,7 +62,7 @@ func (c *Commands) Runnable(ctx context.Context, id string) (Scenario, error) {
 	case err != nil:
 		return s, err
 	case s.Status == Archived:
-		return s, fault.Conflict("the scenario is archived; set its status to active to run it")
+		return s, fault.Conflict("the scenario is archived; make it active again to run it")
 	}
 	return s, s.exists()
 }

@@ -25,6 +25,9 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, draft Draft) (
 	if err != nil {
 		return "", err
 	}
+	if auth.IsSystemName(name) {
+		return "", fault.Invalid("username is kept for what the server does by itself; choose another")
+	}
 	role, err := input.Enum("role", draft.Role, auth.Roles()...)
 	if err != nil {
 		return "", err

@@ -27,11 +27,15 @@ type activityJSON struct {
 	TenantID   string    `json:"tenant_id"`
 	TargetType *string   `json:"target_type"`
 	TargetID   *string   `json:"target_id"`
+	TargetName *string   `json:"target_name" doc:"Its latest name or title, also once it is deleted."`
+	Detail     string    `json:"detail" doc:"What changed, if the action does not say it all." example:"role: admin → viewer"`
+	TenantName string    `json:"tenant_name"`
 }
 
 func activityOf(a queries.Activity) activityJSON {
 	item := activityJSON{
 		ID: a.ID, Sequence: a.Sequence, Timestamp: a.Time.UTC(), Action: a.Action, ActorKind: a.ActorKind, TenantID: a.Tenant,
+		TargetName: a.TargetName, Detail: a.Detail, TenantName: a.TenantName,
 	}
 	if a.ActorKind != auth.KindSystem {
 		item.UserID, item.Username = &a.ActorID, &a.ActorName
@@ -47,10 +51,10 @@ func (au *Audit) listActivity(c *api.Call, in struct {
 	Action string     `query:"action" doc:"As in an item: auth.login."`
 	UserID string     `query:"user_id" doc:"The id of the user or the key that acted."`
 	After  *time.Time `query:"after" doc:"Inclusive."`
-	Before *time.Time `query:"before" doc:"Inclusive."`
+	Before *time.Time `query:"before" doc:"Inclusive. A date alone takes in that whole day."`
 },
 ) (api.Page[activityJSON], error) {
-	only := queries.ActivityFilter{Action: in.Action, ActorID: in.UserID, After: in.After, Before: in.Before}
+	only := queries.ActivityFilter{Action: in.Action, ActorID: in.UserID, After: in.After, Before: upperBound(c, "before", in.Before)}
 	page, err := au.Queries.Activity(c, c.By, only, in.Query())
 	return api.PageOf(in.Paging, page, activityOf), err
 }

@@ -11,10 +11,15 @@ import (
 )
 
 func writeCSV(w io.Writer, events []eventJSON) error {
-	rows := [][]string{{
-		"sequence", "stream", "revision", "id", "type", "time",
-		"actor_kind", "actor_id", "actor_name", "tenant_id", "correlation_id", "parked", "data",
-	}}
+	const heading = "sequence,stream,revision,id,type,time,actor_kind,actor_id,actor_name,tenant_id,correlation_id,parked,data\r\n"
+	if _, err := io.WriteString(w, heading); err != nil {
+		return err
+	}
+	return writeRows(w, events)
+}
+
+func writeRows(w io.Writer, events []eventJSON) error {
+	var rows [][]string
 	for _, e := range events {
 		row := []string{
 			strconv.FormatInt(e.Sequence, 10), e.Stream, strconv.FormatInt(e.Revision, 10), e.ID, e.Type, e.Time.Format(time.RFC3339Nano),

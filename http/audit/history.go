@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/http/api"
@@ -19,7 +22,8 @@ import (
 func (au *Audit) mountHistory(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/audit/events", Need: auth.AuditRead, Produces: []string{"text/csv"}, Load: api.Export,
-		Tag: "Audit", Summary: "Read the history, oldest first unless before is given",
+		Unhurried: true,
+		Tag:       "Audit", Summary: "Read the history, oldest first unless before is given",
 	}, au.listEvents)
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/audit/events/stream", Need: auth.AuditRead,
@@ -62,45 +66,92 @@ type selection struct {
 	Actor   string     `query:"actor" doc:"The id or the name of a user or a key."`
 	Subject string     `query:"subject" doc:"The id of anything that the event concerns."`
 	Since   *time.Time `query:"since" doc:"Inclusive."`
-	Until   *time.Time `query:"until" doc:"Inclusive."`
+	Until   *time.Time `query:"until" doc:"Inclusive. A date alone takes in that whole day."`
 }
 
-func (s selection) filter() queries.HistoryFilter {
-	return queries.HistoryFilter{Type: s.Type, Stream: s.Stream, Actor: s.Actor, Subject: s.Subject, Since: s.Since, Until: s.Until}
+func (s selection) filter(c *api.Call) queries.HistoryFilter {
+	return queries.HistoryFilter{
+		Type: s.Type, Stream: s.Stream, Actor: s.Actor, Subject: s.Subject, Since: s.Since, Until: upperBound(c, "until", s.Until),
+	}
 }
 
-func (au *Audit) listEvents(c *api.Call, in struct {
+// upperBound moves a parameter that was a date alone to the last moment of that day.
+func upperBound(c *api.Call, parameter string, t *time.Time) *time.Time {
+	if t == nil || !input.IsDate(c.Request.URL.Query().Get(parameter)) {
+		return t
+	}
+	return new(t.AddDate(0, 0, 1).Add(-time.Microsecond))
+}
+
+const largestPage = 1000
+
+type eventsInput struct {
 	selection
 	Before *int64 `query:"before" minimum:"1" doc:"Start before this sequence, and list the newest first."`
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 	Format string `query:"format" default:"json" enum:"json,csv" doc:"The header Link names the next page of either."`
-},
-) (historyJSON, error) {
-	var page queries.HistoryPage
-	var err error
-	cursor := "after"
+	All    bool   `query:"all" doc:"With format=csv, every row in one answer, whatever the limit."`
+}
+
+func (au *Audit) page(c *api.Call, in eventsInput) (queries.HistoryPage, error) {
 	if in.Before == nil {
-		page, err = au.Queries.History(c, c.By, in.filter(), in.After, in.Limit)
-	} else {
-		cursor = "before"
-		page, err = au.Queries.HistoryBefore(c, c.By, in.filter(), in.After, *in.Before, in.Limit)
+		return au.Queries.History(c, c.By, in.filter(c), in.After, in.Limit)
 	}
+	return au.Queries.HistoryBefore(c, c.By, in.filter(c), in.After, *in.Before, in.Limit)
+}
+
+// writeEveryPage holds one page at a time, however long the history is.
+func (au *Audit) writeEveryPage(c *api.Call, w io.Writer, in eventsInput) error {
+	in.Limit = largestPage
+	for write := writeCSV; ; write = writeRows {
+		page, err := au.page(c, in)
+		if err != nil {
+			return err
+		}
+		if err := write(w, api.Map(page.Events, eventOf)); err != nil || !page.More {
+			return err
+		}
+		if in.Before == nil {
+			in.After = page.Reached
+		} else {
+			in.Before = &page.Reached
+		}
+	}
+}
+
+func sendCSV(c *api.Call, write func(io.Writer) error) error {
+	c.Writer.Header().Set("Content-Disposition", `attachment; filename="custody-events.csv"`)
+	_, err := c.Send("text/csv; charset=utf-8", write)
+	if err == nil {
+		c.Answer(http.StatusOK, api.Written{})
+	}
+	return err
+}
+
+func (au *Audit) listEvents(c *api.Call, in eventsInput) (historyJSON, error) {
+	switch {
+	case in.All && in.Format != "csv":
+		return historyJSON{}, fault.Invalid("all needs format=csv; JSON comes in pages")
+	case in.All:
+		return historyJSON{}, sendCSV(c, func(w io.Writer) error { return au.writeEveryPage(c, w, in) })
+	}
+	page, err := au.page(c, in)
 	if err != nil {
 		return historyJSON{}, err
 	}
 	answer := historyJSON{Items: api.Map(page.Events, eventOf)}
 	if page.More {
 		answer.Next = &page.Reached
+		cursor := "after"
+		if in.Before != nil {
+			cursor = "before"
+		}
 		query := c.Request.URL.Query()
 		query.Set(cursor, strconv.FormatInt(page.Reached, 10))
 		c.Writer.Header().Set("Link", "<"+c.Request.URL.EscapedPath()+"?"+query.Encode()+`>; rel="next"`)
 	}
 	if in.Format == "csv" {
-		c.Writer.Header().Set("Content-Disposition", `attachment; filename="custody-events.csv"`)
-		if _, err := c.Send("text/csv; charset=utf-8", func(w io.Writer) error { return writeCSV(w, answer.Items) }); err != nil {
-			return answer, err
-		}
-		c.Answer(http.StatusOK, api.Written{})
+		return answer, sendCSV(c, func(w io.Writer) error { return writeCSV(w, answer.Items) })
 	}
 	return answer, nil
 }
@@ -117,7 +168,7 @@ func (au *Audit) followEvents(c *api.Call, in followInput, logger *slog.Logger) 
 	}
 	return api.Stream(c, func(ctx context.Context) iter.Seq2[int64, eventJSON] {
 		return func(yield func(int64, eventJSON) bool) {
-			for e, err := range au.Queries.FollowHistory(ctx, c.By, in.filter(), in.After) {
+			for e, err := range au.Queries.FollowHistory(ctx, c.By, in.filter(c), in.After) {
 				if err != nil && ctx.Err() == nil {
 					logger.Warn("a stream of the history was cut short", "error", err)
 				}

@@ -3,6 +3,7 @@ package redteam
 import (
 	"math"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -107,11 +108,14 @@ func (x *RedTeam) revoke(c *api.Call, _ api.None) (api.None, error) {
 }
 
 type killKeyHeader struct {
-	Key string `header:"X-Kill-Key" doc:"Needed where REDTEAM_KILL_KEY is set"`
+	Key string `header:"X-Kill-Key" doc:"Needed where REDTEAM_KILL_KEY is set. It may be percent-encoded"`
 }
 
+// checkKillKey also takes the key percent-encoded, since a browser cannot put UTF-8 in a header.
 func (x *RedTeam) checkKillKey(sent killKeyHeader) error {
-	if x.KillKey != "" && !credential.Equal(strings.TrimSpace(sent.Key), x.KillKey) {
+	right := func(key string) bool { return credential.Equal(strings.TrimSpace(key), x.KillKey) }
+	decoded, _ := url.PathUnescape(sent.Key) // what does not decode is empty, and so wrong
+	if x.KillKey != "" && !right(sent.Key) && !right(decoded) {
 		return fault.Forbidden("the header X-Kill-Key is missing or wrong")
 	}
 	return nil

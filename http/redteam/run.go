@@ -32,6 +32,7 @@ type runJSON struct {
 	ScenarioName    string         `json:"scenario_name"`
 	TechniqueIDs    []string       `json:"technique_ids"`
 	Status          string         `json:"status" enum:"queued,running,completed,failed,killed,cancelled"`
+	Complete        bool           `json:"complete" doc:"False if a step was refused, failed or never taken"`
 	TriggeredBy     string         `json:"triggered_by" doc:"The caller's own label"`
 	RequestedBy     auth.Actor     `json:"requested_by"`
 	TokenID         *string        `json:"token_id" doc:"The engagement token that authorised its gated steps"`
@@ -49,7 +50,7 @@ func runOf(r exercise.Run) runJSON {
 		ID: r.ID, ScenarioID: r.ScenarioID, ScenarioName: r.ScenarioName, TechniqueIDs: r.TechniqueIDs, Status: r.Status,
 		TriggeredBy: r.TriggeredBy, RequestedBy: r.RequestedBy, TokenID: api.OrNull(r.TokenID), DryRun: r.DryRun,
 		InvestigationID: api.OrNull(r.InvestigationID), Probe: r.Probe, Error: api.OrNull(r.Error),
-		QueuedAt: r.QueuedAt, StartedAt: r.StartedAt, CompletedAt: r.CompletedAt,
+		QueuedAt: r.QueuedAt, StartedAt: r.StartedAt, CompletedAt: r.CompletedAt, Complete: r.Complete(),
 	}
 }
 
@@ -76,7 +77,7 @@ func (x *RedTeam) trigger(c *api.Call, in struct {
 	ended, err := x.Queries.AwaitRun(waiting, queued.ID)
 	if err != nil {
 		return runJSON{}, fault.Unavailable(err,
-			"the run %s is queued, but its end could not be awaited; read it at /api/v1/runs/%[1]s", queued.ID)
+			"the run %s is queued, but its end could not be awaited; look for it among the runs", queued.ID)
 	}
 	return runOf(ended), nil
 }

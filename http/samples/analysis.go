@@ -131,6 +131,7 @@ func (s *Samples) list(c *api.Call, in struct {
 	SHA1            string     `query:"sha1"`
 	MD5             string     `query:"md5"`
 	Name            string     `query:"name"`
+	NamePart        string     `query:"q" doc:"Part of the name, in any letter case"`
 	Status          string     `query:"status" enum:"queued,running,completed,failed,quarantined"`
 	ParentID        string     `query:"parent_id" format:"uuid"`
 	InvestigationID string     `query:"investigation_id"`
@@ -146,7 +147,7 @@ func (s *Samples) list(c *api.Call, in struct {
 	normalise := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	records, err := s.Queries.Analyses(c, c.By.Tenant, queries.AnalysisFilter{
 		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name),
-		Status: in.Status, ParentID: in.ParentID,
+		NamePart: strings.TrimSpace(in.NamePart), Status: in.Status, ParentID: in.ParentID,
 		InvestigationID: normalise(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err

@@ -54,7 +54,7 @@ func (w *Workbench) listEvidence(c *api.Call, in struct {
 	LinkType string `query:"link_type" enum:"suggested,inferred,confirmed"`
 },
 ) (api.Page[evidenceJSON], error) {
-	page, err := w.Queries.Evidence(c, c.By, in.ID, queries.EvidenceFilter{Type: in.Type, LinkType: in.LinkType}, in.Query())
+	page, err := w.Queries.Evidence(c, c.By, in.ID, queries.EvidenceFilter{Type: stixType(in.Type), LinkType: in.LinkType}, in.Query())
 	return api.PageOf(in.Paging, page, func(e queries.Evidence) evidenceJSON { return w.evidenceOf(c, e) }), err
 }
 

@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/custody/custody/internal/platform/etag"
@@ -48,7 +47,7 @@ func (w *Workbench) listObjects(c *api.Call, in struct {
 	Tag   string `query:"tag"`
 },
 ) (api.Page[ObjectJSON], error) {
-	filter := queries.ObjectFilter{Type: strings.TrimSpace(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed, Live: in.Live, Tag: in.Tag}
+	filter := queries.ObjectFilter{Type: stixType(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed, Live: in.Live, Tag: in.Tag}
 	page, err := w.Queries.Objects(c, c.By.Tenant, filter, in.Query())
 	return api.PageOf(in.Paging, page, func(o queries.Object) ObjectJSON { return w.objectOf(c, o) }), err
 }
@@ -120,7 +119,7 @@ func (w *Workbench) listNeighbours(c *api.Call, in struct {
 	if err != nil {
 		return api.Page[adjacentJSON]{}, err
 	}
-	page, err := w.Queries.ObjectNeighbours(c, c.By.Tenant, id, strings.TrimSpace(in.Type), in.Query())
+	page, err := w.Queries.ObjectNeighbours(c, c.By.Tenant, id, stixType(in.Type), in.Query())
 	return api.PageOf(in.Paging, page, func(n queries.Neighbour) adjacentJSON {
 		return adjacentJSON{w.objectOf(c, n.Object), n.Relation, n.Direction}
 	}), err

@@ -46,3 +46,10 @@ func trimName(name string) string {
 func isInvisible(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) && !unicode.Is(unicode.Join_Control, r)
 }
+
+// IsSystemName reports whether a user of this name could be taken for the server itself in the history.
+func IsSystemName(name string) bool {
+	system := System("")
+	folded := FoldName(norm.NFKC.String(name))
+	return folded == system.Name || folded == system.ID
+}

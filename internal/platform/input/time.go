@@ -56,3 +56,9 @@ func Moment(field, s string) (sequence int64, at *time.Time, err error) {
 	}
 	return 0, &t, nil
 }
+
+// IsDate reports whether [Time] would read a date alone, and so give the start of a day.
+func IsDate(s string) bool {
+	_, err := time.Parse(time.DateOnly, trim(s))
+	return err == nil
+}

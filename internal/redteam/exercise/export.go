@@ -35,7 +35,7 @@ func (Export) CourseOfAction(r Run) author.Object {
 			r.Status, strings.Join(breakdown, ", "))).
 		With("x_redteam_metadata", author.Object{
 			"run_id": r.ID, "scenario_id": r.ScenarioID, "status": r.Status, "triggered_by": r.TriggeredBy,
-			"technique_results": counts,
+			"technique_results": counts, "complete": r.Complete(),
 		})
 }
 

@@ -14,6 +14,7 @@ type Summary struct {
 	RunID           string         `json:"run_id"`
 	ScenarioName    string         `json:"scenario_name"`
 	Status          string         `json:"status"`
+	Complete        bool           `json:"complete" doc:"False if a step was refused, failed or never taken. The score then says nothing of those steps"`
 	Counts          map[string]int `json:"counts" doc:"The number of results of each status"`
 	CoverageScore   *float64       `json:"coverage_score" doc:"Detected and blocked steps as a percentage of those that ran, or null when none did"`
 	AlertConfirmed  int            `json:"alert_confirmed" doc:"The number of results for which an alert was reported"`
@@ -49,7 +50,7 @@ func (r Run) Counts() map[string]int {
 // Summary says what the run showed, and what to do about it.
 func (r Run) Summary() Summary {
 	s := Summary{
-		RunID: r.ID, ScenarioName: r.ScenarioName, Status: r.Status, Counts: r.Counts(),
+		RunID: r.ID, ScenarioName: r.ScenarioName, Status: r.Status, Complete: r.Complete(), Counts: r.Counts(),
 		CoverageScore: r.score(), AlertConfirmed: len(r.where(Result.alerted)), RiskRating: r.risk(),
 	}
 	s.KeyFindings, s.Recommendations = r.advice()
@@ -66,6 +67,7 @@ func (r Run) score() *float64 {
 }
 
 // risk rates the steps that ran. Only a gap can make it high, since a partial step proves nothing either way.
+// Only a complete run can make it low.
 func (r Run) risk() string {
 	score, gaps := r.score(), r.Gaps()
 	switch {
@@ -77,6 +79,8 @@ func (r Run) risk() string {
 		return "high"
 	case *score < 100:
 		return "medium"
+	case !r.Complete():
+		return "unknown"
 	}
 	return "low"
 }

@@ -48,7 +48,8 @@ func TestScoreAndRiskRestOnTheStepsThatRan(t *testing.T) {
 	gap, caught := step("T1082", Success), step("T1033", Detected, byRule)
 	for want, r := range map[string]Run{
 		"unknown":       runOf(step("T1082", DryRun), step("T1033", Errored)),
-		"low 100":       runOf(caught, step("T1016", Blocked), step("T1105", DryRun)),
+		"low 100":       runOf(caught, step("T1016", Blocked)),
+		"unknown 100":   runOf(caught, step("T1016", Blocked), step("T1105", DryRun)),
 		"medium 50":     runOf(gap, caught),
 		"medium 0":      runOf(step("T1566.002", Partial)),
 		"high 33.3":     runOf(gap, step("T1057", Success), caught),
@@ -61,6 +62,17 @@ func TestScoreAndRiskRestOnTheStepsThatRan(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestARunThatWasCutShortIsNeverOfLowRisk(t *testing.T) {
+	killed := runOf(step("T1033", Detected, byRule))
+	killed.Status, killed.TechniqueIDs = Killed, append(killed.TechniqueIDs, "T1124")
+	failed := runOf(step("T1033", Detected, byRule), step("T1082", Errored))
+	for _, r := range []Run{killed, failed} {
+		if s := r.Summary(); s.Complete || s.RiskRating != "unknown" {
+			t.Errorf("a run that is %s: complete is %t, and the risk %s", r.Status, s.Complete, s.RiskRating)
 		}
 	}
 }

@@ -58,12 +58,19 @@ type Run struct {
 	// ChangedAt is the time of the latest change to the run or to a result, by an alert or a drill's visit too.
 	ChangedAt              time.Time
 	StartedAt, CompletedAt *time.Time
+	// Tested counts the steps that ran, for a run that is listed without its results.
+	Tested int
 	// Results are in the order of the steps. A run that was stopped has none for the steps that it did not reach.
 	Results []Result `db:"-"`
 }
 
 // Ended reports whether the run will start no further step.
 func (r Run) Ended() bool { return r.Status != Queued && r.Status != Running }
+
+// Complete reports whether every step put detection to the test: none was refused, failed or never taken.
+func (r Run) Complete() bool {
+	return r.Ended() && max(r.Tested, len(r.where(Result.ran))) == r.stepCount()
+}
 
 // Result is what came of one step.
 type Result struct {
