@@ -34,7 +34,7 @@ Feature: Answers mean what a person takes them to mean
     Then it is refused with 422, naming "username"
 
   Scenario: A type is found as people write it
-    Then "ada" files a threat actor, and finds it among objects and evidence by the type "Threat actor"
+    Then "ada" writes down a threat actor, and finds it among objects and evidence by the type "Threat actor"
 
   Scenario: A run with a refused step is incomplete, however well the rest was detected
     Given a senior analyst "sam" of tenant "default"

@@ -68,7 +68,7 @@ func (w *world) StepsPlainAnswers(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` asks for a user called `+quoted+`$`, func(by, name string) {
 		w.act(w.as(by), http.MethodPost, users, object{"username": name, "password": unique("password"), "role": "viewer"})
 	})
-	sc.Step(`^`+quoted+` files a threat actor, and finds it among objects and evidence by the type `+quoted+`$`, func(name, kind string) {
+	sc.Step(`^`+quoted+` writes down a threat actor, and finds it among objects and evidence by the type `+quoted+`$`, func(name, kind string) {
 		by := w.as(name)
 		id := w.call(by, http.MethodPost, investigations, object{"title": "Heron"}, http.StatusCreated).text("id")
 		actor := w.call(by, http.MethodPost, "/api/objects?investigation_id="+id, object{"type": "threat-actor", "name": "Heron"}, http.StatusCreated)
