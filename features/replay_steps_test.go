@@ -104,7 +104,7 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	undoings := slices.Concat(home.undoings(), other.undoings(), home.controls())
 	if !s.firstRelease {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
-		undoings = append(undoings, home.disallow, other.disallow)
+		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
 		home.variants, other.variants = replayValueVariants, replayValueVariants
 	}
 	for _, deeds := range [][]func(){doings, undoings} {

@@ -31,3 +31,10 @@ func (s *ruleSteps) versioning(sc *godog.ScenarioContext) {
 		s.act(s.as(by), http.MethodPost, rulesPath+"/check", object{"engine": engine, "body": body})
 	})
 }
+
+func (r *replayWorker) retireRule() {
+	made := r.post(rulesPath, ruleRequest("yaml", r.word(), ruleLookingFor("yaml", r.domain())))
+	r.keep("rule", made, "id")
+	r.post(rulePath(made)+"/promote", object{"version": 1})
+	r.post(rulePath(made)+"/disable", nil)
+}
