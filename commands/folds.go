@@ -47,6 +47,11 @@ func NewFolds[S State[S]](store *Store) *Folds[S] {
 
 // Load returns the stream's present state.
 func (f *Folds[S]) Load(ctx context.Context, stream string) (state S, err error) {
+	if landed, err := journalOf(ctx).landed(ctx, f.store.Log, stream); err != nil {
+		return state, err
+	} else if landed.Events != nil {
+		return f.before(ctx, landed)
+	}
 	held, err := f.lock(ctx, stream)
 	if err != nil {
 		return state, err
@@ -74,6 +79,11 @@ func (f *Folds[S]) Decide(
 				return state, err
 			}
 		}
+		if landed, err := journalOf(ctx).take(ctx, f.store.Log, stream); err != nil {
+			return state, err
+		} else if landed.Events != nil {
+			return f.resume(ctx, landed, decide)
+		}
 		batch, err := decide(held.state)
 		if err != nil || len(batch) == 0 {
 			if current {
@@ -81,7 +91,7 @@ func (f *Folds[S]) Decide(
 			}
 			continue
 		}
-		appended, err := f.store.Append(ctx, by, stream, held.revision, batch...)
+		appended, err := f.store.append(ctx, by, stream, held.revision, batch)
 		if errors.Is(err, eventlog.ErrConflict) {
 			continue
 		}
@@ -91,6 +101,28 @@ func (f *Folds[S]) Decide(
 		return held.state, err
 	}
 	return state, fault.Unavailable(nil, "too many others are changing the same thing at once")
+}
+
+// resume is Decide for an append that an earlier attempt at the request has made.
+func (f *Folds[S]) resume(ctx context.Context, landed Appended, decide func(S) ([]events.Event, error)) (S, error) {
+	state, err := f.before(ctx, landed)
+	if err != nil {
+		return state, err
+	}
+	_, _ = decide(state) // the decision stands, but the caller may note what it was made on
+	for _, event := range landed.Events {
+		state = state.Evolve(event)
+	}
+	return state, nil
+}
+
+// before returns the state that an append was made on.
+func (f *Folds[S]) before(ctx context.Context, landed Appended) (state S, err error) {
+	first, past := landed.Events[0], fold[S]{revision: eventlog.NoStream}
+	if first.Revision > 0 {
+		err = f.read(ctx, first.Stream, &past, int(first.Revision))
+	}
+	return past.state, err
 }
 
 func (f *Folds[S]) lock(ctx context.Context, stream string) (*fold[S], error) {
@@ -110,7 +142,12 @@ func (f *Folds[S]) lock(ctx context.Context, stream string) (*fold[S], error) {
 }
 
 func (f *Folds[S]) catchUp(ctx context.Context, stream string, held *fold[S]) error {
-	for record, err := range f.store.Log.Read(ctx, stream, held.revision+1, 0) {
+	return f.read(ctx, stream, held, 0)
+}
+
+// read folds up to limit more events, or with 0 all of them.
+func (f *Folds[S]) read(ctx context.Context, stream string, held *fold[S], limit int) error {
+	for record, err := range f.store.Log.Read(ctx, stream, held.revision+1, limit) {
 		if err != nil {
 			return Explain(err)
 		}

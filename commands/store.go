@@ -54,17 +54,27 @@ type Appended struct {
 func (s *Store) Append(
 	ctx context.Context, by auth.Principal, stream string, expected int64, batch ...events.Event,
 ) (Appended, error) {
+	write := func(after int64) (Appended, error) { return s.append(ctx, by, stream, after, batch) }
+	if journal := journalOf(ctx); journal != nil {
+		return s.appendOnce(ctx, journal, stream, expected, write)
+	}
+	return write(expected)
+}
+
+func (s *Store) append(
+	ctx context.Context, by auth.Principal, stream string, expected int64, batch []events.Event,
+) (Appended, error) {
 	envelope := events.Envelope{Time: Now(), Actor: events.Actor(by.Actor), Tenant: by.Tenant}
 	if cause, ok := ctx.Value(causeKey{}).(events.Recorded); ok {
 		envelope.CorrelationID, envelope.CausationID = cause.CorrelationID, cause.ID.String()
 	} else {
-		envelope.CorrelationID = uuid.NewString()
+		envelope.CorrelationID = correlationID(ctx)
 	}
 	stored, err := events.Encode(envelope, batch)
 	if err != nil {
 		return Appended{}, err
 	}
-	end, err := s.appender.Append(ctx, stream, expected, stored)
+	end, err := journalOf(ctx).append(ctx, s.appender, stream, expected, stored)
 	if err != nil {
 		return Appended{}, Explain(fmt.Errorf("append to %s: %w", stream, err))
 	}

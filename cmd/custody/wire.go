@@ -117,6 +117,7 @@ func (c *serveCommand) wireAccess(
 	if a.Sessions, err = session.Open(ctx, s.pool); err != nil {
 		return nil, err
 	}
+	shared.Requests = a.Sessions
 	_, err = a.Users.EnsureAdmin(ctx, func() (string, error) {
 		return credential(s.dir, os.Stdout, "CUSTODY_ADMIN_PASSWORD", adminPasswordSecret, "Password of admin")
 	})

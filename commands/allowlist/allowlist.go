@@ -10,8 +10,6 @@ import (
 
 	"github.com/custody/custody/internal/platform/etag"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -99,7 +97,7 @@ func (c *Commands) add(ctx context.Context, by auth.Principal, added events.Allo
 		seen[text] = true
 		return again
 	})
-	added.EntryID, added.Count = uuid.NewString(), len(added.Values)
+	added.EntryID, added.Count = commands.NewID(ctx), len(added.Values)
 	if added.Count == 0 || added.Count > maxValues {
 		return "", fault.Invalid("values must hold from 1 to %d values", maxValues)
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
@@ -26,9 +24,9 @@ func (c *Commands) Authorize(ctx context.Context, by auth.Principal, operator st
 	if err := c.Gates.open(); err != nil {
 		return Token{}, err
 	}
-	now := commands.Now()
+	now := commands.Remember(ctx, commands.Now())
 	token := Token{
-		ID: uuid.NewString(), Operator: operator, IssuedAt: now,
+		ID: commands.NewID(ctx), Operator: operator, IssuedAt: now,
 		ExpiresAt: now.Add(time.Duration(minutes) * time.Minute),
 	}
 	_, err = c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {

@@ -4,8 +4,6 @@ package gap
 import (
 	"context"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
@@ -33,7 +31,7 @@ func (c *Commands) Detect(ctx context.Context, by auth.Principal, investigationI
 	if err := i.MayRead(by); err != nil {
 		return "", err
 	}
-	request := events.GapsRequested{JobID: uuid.NewString(), InvestigationID: investigationID}
+	request := events.GapsRequested{JobID: commands.NewID(ctx), InvestigationID: investigationID}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, commands.Explain(err)
 }

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -28,7 +27,7 @@ type TypedSeed struct{ Type, Value string }
 func (c *Commands) Build(
 	ctx context.Context, by auth.Principal, title string, typed []TypedSeed,
 ) (investigationID, jobID string, err error) {
-	seeded := events.InvestigationSeeded{InvestigationID: uuid.NewString(), JobID: uuid.NewString()}
+	seeded := events.InvestigationSeeded{InvestigationID: commands.NewID(ctx), JobID: commands.NewID(ctx)}
 	if seeded.Seeds, err = readSeeds(typed); err != nil {
 		return "", "", err
 	}

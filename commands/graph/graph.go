@@ -4,8 +4,6 @@ package graph
 import (
 	"context"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
@@ -41,7 +39,7 @@ func (c *Commands) Expand(ctx context.Context, by auth.Principal, id, nodeID str
 	} else if !is {
 		return "", fault.NotFound("no such node is in this investigation's graph")
 	}
-	request := events.ExpandRequested{InvestigationID: id, JobID: uuid.NewString(), NodeID: nodeID}
+	request := events.ExpandRequested{InvestigationID: id, JobID: commands.NewID(ctx), NodeID: nodeID}
 	_, err := c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
 }
@@ -54,7 +52,7 @@ func (c *Commands) Materialize(ctx context.Context, by auth.Principal, id string
 	if err := c.mayUpdate(ctx, by, id); err != nil {
 		return "", err
 	}
-	request := events.MaterializeRequested{InvestigationID: id, JobID: uuid.NewString()}
+	request := events.MaterializeRequested{InvestigationID: id, JobID: commands.NewID(ctx)}
 	_, err := c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/uuid"
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/job"
@@ -49,7 +48,7 @@ func (c *Commands) submit(ctx context.Context, by auth.Principal, target string,
 	if err != nil {
 		return Accepted{}, c.recordRefusal(ctx, by, target, err)
 	}
-	request.IngestID, request.JobID, request.InvestigationID = uuid.NewString(), uuid.NewString(), target
+	request.IngestID, request.JobID, request.InvestigationID = commands.NewID(ctx), commands.NewID(ctx), target
 	request.Producer, request.OnlyOwnOf, request.Typed = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn(), typed
 
 	after, err := c.folds.Decide(ctx, by, streamName(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
@@ -130,6 +129,6 @@ func (c *Commands) recordRefusal(ctx context.Context, by auth.Principal, target 
 		return cause
 	}
 	refused := events.IngestRefused{Reason: fault.Message(cause), InvestigationID: target}
-	_, err := c.store.Append(context.WithoutCancel(ctx), by, events.RefusalStream(uuid.NewString()), eventlog.NoStream, refused)
+	_, err := c.store.Append(context.WithoutCancel(ctx), by, events.RefusalStream(commands.NewID(ctx)), eventlog.NoStream, refused)
 	return cmp.Or(err, cause)
 }

@@ -9,8 +9,6 @@ import (
 
 	"github.com/custody/custody/internal/platform/input"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
@@ -29,7 +27,7 @@ var typeForm = regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 func (c *Commands) Write(
 	ctx context.Context, by auth.Principal, target string, properties []byte, workspace Workspace,
 ) (objectID string, _ Accepted, _ error) {
-	object, err := complete(properties, uuid.NewString(), commands.Now())
+	object, err := complete(properties, commands.NewID(ctx), commands.Remember(ctx, commands.Now()))
 	if err != nil {
 		return "", Accepted{}, err
 	}

@@ -3,8 +3,7 @@ package investigation
 import (
 	"context"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -21,7 +20,7 @@ func (c *Commands) CreateWith(ctx context.Context, by auth.Principal, title, des
 	if err != nil {
 		return Investigation{}, err
 	}
-	id := uuid.NewString()
+	id := commands.NewID(ctx)
 	return c.folds.Decide(ctx, by, events.InvestigationStream(id), func(i Investigation) ([]events.Event, error) {
 		created, err := i.Create(by, id, title, description)
 		if err != nil {

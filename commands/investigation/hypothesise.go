@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 )
@@ -14,7 +13,7 @@ import (
 func (n *Notebook) Hypothesise(
 	ctx context.Context, by auth.Principal, target Target, edit HypothesisEdit,
 ) (_ Hypothesis, revision int64, _ error) {
-	id := uuid.NewString()
+	id := commands.NewID(ctx)
 	return n.writeHypothesis(ctx, by, target, id, edit, Investigation.Hypothesise)
 }
 

@@ -5,8 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -23,7 +22,7 @@ type Note struct {
 func (n *Notebook) AddNote(
 	ctx context.Context, by auth.Principal, target Target, content string,
 ) (_ Note, revision int64, _ error) {
-	id := uuid.NewString()
+	id := commands.NewID(ctx)
 	after, err := n.investigations.decide(
 		ctx, by, target, func(i Investigation) ([]events.Event, error) { return i.AddNote(by, id, content) },
 	)

@@ -6,8 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -60,7 +59,7 @@ type TaskEdit struct {
 
 // AddTask puts an open task on the checklist.
 func (n *Notebook) AddTask(ctx context.Context, by auth.Principal, target Target, edit TaskEdit) (Task, error) {
-	return n.writeTask(ctx, by, target, uuid.NewString(), edit, Investigation.addTask)
+	return n.writeTask(ctx, by, target, commands.NewID(ctx), edit, Investigation.addTask)
 }
 
 // UpdateTask sets some of a task's fields.

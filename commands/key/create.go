@@ -5,6 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/google/uuid"
+
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/access/credential"
@@ -30,7 +33,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, draft Draft) (
 	if err := c.tenants.RequireTenant(ctx, tenant); err != nil {
 		return Key{}, "", err
 	}
-	issued, secret := credential.NewKey()
+	issued, secret := credential.NewKey(commands.Remember(ctx, uuid.New()))
 	key, err = c.keys.Decide(ctx, by.In(tenant), events.KeyStream(issued.ID), func(Key) ([]events.Event, error) {
 		return draft.issue(issued)
 	})

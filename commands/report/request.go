@@ -5,8 +5,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -24,7 +23,7 @@ func (c *Commands) Request(ctx context.Context, by auth.Principal, investigation
 	if err != nil {
 		return "", err
 	}
-	requested, err := request(by, i, uuid.NewString(), order)
+	requested, err := request(by, i, commands.NewID(ctx), order)
 	if err != nil {
 		return "", err
 	}

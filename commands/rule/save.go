@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
@@ -34,7 +33,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, edit Edit) (id
 	if err := by.Need(auth.RuleCreate); err != nil {
 		return "", err
 	}
-	id = uuid.NewString()
+	id = commands.NewID(ctx)
 	return id, c.create(ctx, by, id, edit)
 }
 

@@ -6,8 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
@@ -30,7 +29,7 @@ func (c *Commands) TestUnsaved(
 	if _, err := rules.ReadFixture(fixture); err != nil {
 		return "", err
 	}
-	request := events.RuleTestRequested{RuleID: id, JobID: uuid.NewString(), Version: r.Version}
+	request := events.RuleTestRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version}
 	if engine != nil || body != nil {
 		request.Version = 0
 		request.Body = *cmp.Or(body, &r.Body)
@@ -67,7 +66,7 @@ func (c *Commands) Hunt(ctx context.Context, by auth.Principal, id string, since
 	if err != nil {
 		return "", err
 	}
-	request := events.HuntRequested{RuleID: id, JobID: uuid.NewString(), Version: r.Version, Since: since}
+	request := events.HuntRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version, Since: since}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
@@ -27,7 +25,8 @@ func (c *Commands) Report(ctx context.Context, by auth.Principal, runID string, 
 	if err != nil {
 		return Alert{}, err
 	}
-	reported, errs := events.AlertReported{RunID: runID, DetectedAt: commands.Now(), JobID: uuid.NewString()}, [4]error{}
+	now := commands.Remember(ctx, commands.Now())
+	reported, errs := events.AlertReported{RunID: runID, DetectedAt: now, JobID: commands.NewID(ctx)}, [4]error{}
 	reported.TechniqueID, errs[0] = readTechnique(alert.TechniqueID)
 	reported.Source, errs[1] = input.Required("source", alert.Source, maxLabel)
 	reported.AlertID, errs[2] = input.Required("alert_id", alert.AlertID, maxLabel)

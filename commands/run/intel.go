@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/scenario"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -16,7 +17,7 @@ func (c *Commands) IngestIntel(ctx context.Context, by auth.Principal) (made []s
 	if err != nil {
 		return nil, err
 	}
-	for _, source := range sources {
+	for _, source := range commands.Remember(ctx, sources) {
 		feed, err := c.Scenarios.Feed(ctx, by, source)
 		if err != nil {
 			return made, err

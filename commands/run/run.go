@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/engagement"
 	"github.com/custody/custody/commands/investigation"
@@ -83,7 +81,7 @@ func (c *Commands) target(ctx context.Context, by auth.Principal, text string) (
 }
 
 func (c *Commands) queue(ctx context.Context, by auth.Principal, run events.RunQueued) (exercise.Run, error) {
-	run.RunID = uuid.NewString()
+	run.RunID = commands.NewID(ctx)
 	gated := slices.ContainsFunc(run.TechniqueIDs, func(id string) bool {
 		t, _ := emulate.Find(id)
 		return t.Gated

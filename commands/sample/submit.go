@@ -8,8 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/google/uuid"
-
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/events"
@@ -65,7 +63,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 	s, err := readForm(by, form)
 	if kind := fault.KindOf(err); kind == fault.KindInvalid || kind == fault.KindTooLarge {
 		rejected := events.SampleRejected{
-			SubmissionID: uuid.NewString(), File: s.File, Reason: fault.Message(err), Submitter: s.Submitter,
+			SubmissionID: commands.NewID(ctx), File: s.File, Reason: fault.Message(err), Submitter: s.Submitter,
 		}
 		_, err := c.store.Append(context.WithoutCancel(ctx), by, events.SubmissionStream(rejected.SubmissionID),
 			eventlog.NoStream, rejected)
@@ -84,7 +82,7 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 	if _, err := form.Upload.writer.Commit(ctx); err != nil {
 		return Outcome{}, err
 	}
-	s.AnalysisID = uuid.NewString()
+	s.AnalysisID = commands.NewID(ctx)
 	return c.screenAndAccept(ctx, by, s)
 }
 
@@ -139,13 +137,14 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	}
 
 	var prior *Analysis
+	filingJobID := commands.NewID(ctx)
 	_, err = c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
 		if prior, err = c.priorAnalysis(ctx, sample, s.force); err != nil {
 			return nil, err
 		} else if prior == nil {
 			return sample.accept(s), nil
 		} else if len(s.tags) > 0 {
-			return prior.Tag(s.tags[0], uuid.NewString())
+			return prior.Tag(s.tags[0], filingJobID)
 		}
 		return nil, nil
 	})
@@ -154,7 +153,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 		return out, err
 	}
 	out.AnalysisID, out.Decision, out.Priority = prior.AnalysisID, Duplicate, prior.Priority
-	_, err = c.store.Append(ctx, by, events.SubmissionStream(uuid.NewString()), eventlog.NoStream,
+	_, err = c.store.Append(ctx, by, events.SubmissionStream(commands.NewID(ctx)), eventlog.NoStream,
 		events.SampleDuplicate{AnalysisID: prior.AnalysisID, File: s.File, Submitter: s.Submitter})
 	return out, err
 }

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/google/uuid"
-
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
@@ -34,7 +33,8 @@ func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed Ty
 	} else if tag.InvestigationID == "" {
 		return fault.Invalid("investigation_id is required")
 	}
-	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, uuid.NewString()) })
+	jobID := commands.NewID(ctx)
+	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, jobID) })
 	return err
 }
 

@@ -6,9 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/internal/platform/etag"
-
-	"github.com/google/uuid"
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
@@ -33,7 +32,7 @@ type Edit struct {
 // Create adds a scenario to the built-in feed.
 func (c *Commands) Create(ctx context.Context, by auth.Principal, edit Edit) (id string, err error) {
 	edit.Name, edit.TechniqueIDs, edit.Status = cmp.Or(edit.Name, new("")), cmp.Or(edit.TechniqueIDs, new([]string)), nil
-	s, err := edit.apply(events.ScenarioUpdated{ScenarioID: uuid.NewString()})
+	s, err := edit.apply(events.ScenarioUpdated{ScenarioID: commands.NewID(ctx)})
 	if err != nil {
 		return "", err
 	}

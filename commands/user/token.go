@@ -36,14 +36,19 @@ func (c *Commands) CreateToken(ctx context.Context, by auth.Principal, draft Tok
 		return IssuedToken{}, fault.Forbidden("only a user can have a personal token")
 	}
 	issued, secret := credential.NewToken(userID)
-	created, err := draft.issue(issued, commands.Now())
+	created, err := draft.issue(issued, commands.Remember(ctx, commands.Now()))
 	if err != nil {
 		return IssuedToken{}, err
 	}
-	_, err = c.users.Decide(ctx, by, events.UserStream(by.ID), func(User) ([]events.Event, error) {
+	after, err := c.users.Decide(ctx, by, events.UserStream(by.ID), func(User) ([]events.Event, error) {
 		return []events.Event{created}, nil
 	})
-	return IssuedToken{ID: created.TokenID, Name: created.Name, Secret: secret, ExpiresAt: created.ExpiresAt}, err
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	// The id follows from the secret, so that of a resumed request is the one on the stream.
+	id := after.Tokens[len(after.Tokens)-1]
+	return IssuedToken{ID: id, Name: created.Name, Secret: secret, ExpiresAt: created.ExpiresAt}, nil
 }
 
 func (d TokenDraft) issue(issued credential.Credential, now time.Time) (created events.TokenCreated, err error) {

@@ -49,6 +49,7 @@ type keyInput struct {
 func (x *Access) createKey(c *api.Call, in keyInput) (keyJSON, error) {
 	k, secret, err := x.Keys.Create(c, c.By, key.Draft(in.Body))
 	forbidCaching(c)
+	c.ShownOnce(secret)
 	return keyJSON{
 		KeyID: k.ID, Key: secret, Name: k.Name, Scopes: k.Scopes, Producer: k.Producer,
 		MaxTLP: k.MaxTLP, TenantID: k.Tenant, CreatedAt: k.CreatedAt,

@@ -19,7 +19,7 @@ func (x *Access) mountLogin(a *api.API) {
 		Summary: "Log in, and get the session cookie",
 	}, x.login)
 	api.Handle(a, api.Route{
-		Method: http.MethodPost, Path: "/auth/logout", Tag: authTag, Need: api.AnyUser,
+		Method: http.MethodPost, Path: "/auth/logout", Tag: authTag, Need: api.AnyUser, IgnoresKey: true,
 		Summary: "End this login",
 	}, x.logout)
 	api.Handle(a, api.Route{

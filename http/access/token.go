@@ -48,6 +48,7 @@ type tokenInput struct {
 func (x *Access) createToken(c *api.Call, in tokenInput) (issuedTokenJSON, error) {
 	token, err := x.Users.CreateToken(c, c.By, user.TokenDraft(in.Body))
 	forbidCaching(c)
+	c.ShownOnce(token.Secret)
 	return issuedTokenJSON{TokenID: token.ID, Token: token.Secret, Name: token.Name, ExpiresAt: expiry(&token.ExpiresAt)}, err
 }
 

@@ -18,7 +18,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/access/session"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
@@ -30,6 +32,8 @@ type Shared struct {
 	Identify, IdentifyUrgently Identifier
 	// Queries places the moment that as_of names.
 	Queries *queries.Queries
+	// Requests keeps the requests that have an Idempotency-Key. Without it the header is ignored.
+	Requests *session.Store
 	// ReadOnly refuses every write that needs a credential.
 	ReadOnly bool
 	Logger   *slog.Logger
@@ -83,6 +87,8 @@ type Route struct {
 	PresentOnly bool
 	// OnlyReads marks a POST that records nothing. It takes as_of, and a replay answers it.
 	OnlyReads bool
+	// IgnoresKey marks a POST that takes no Idempotency-Key. Nor does one that is Open, OnlyReads or Urgent.
+	IgnoresKey bool
 	// Urgent admits without waiting for the read models.
 	Urgent bool
 	// Guard may refuse an admitted call before its input is read.
@@ -118,6 +124,7 @@ type Call struct {
 	api      *API
 	route    Route
 	permits  permits
+	keyed    *keyed
 	answered bool
 	// drained is set once the body has been read to its end.
 	drained bool
@@ -140,7 +147,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 	}
 	describe[In, Out](a, route)
 	respond := func(w http.ResponseWriter, r *http.Request) {
-		ctx := r.Context()
+		ctx := commands.InRequest(r.Context())
 		if route.reads() {
 			ctx = queries.Arrived(ctx)
 		}
@@ -155,6 +162,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		}
 		defer markBusy(r).markIdle()
 		defer c.releaseAll()
+		defer c.settleKey()
 		defer c.recoverPanic()
 
 		if out, err := serve(c, handler); err != nil {
@@ -188,8 +196,14 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 			return out, err
 		}
 	}
+	if err := c.readKey(); err != nil {
+		return out, err
+	}
 	var in In
 	if err := bind(c, c.route, &in); err != nil {
+		return out, err
+	}
+	if err := c.claimKey(); err != nil || c.answered {
 		return out, err
 	}
 	if err := c.awaitTurn(); err != nil {

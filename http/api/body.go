@@ -25,7 +25,12 @@ const smallBody = 64 << 10
 // The setting is named in the refusal.
 func (c *Call) Body(limit input.Size, setting string) io.Reader {
 	reader := http.MaxBytesReader(c.Writer, c.Request.Body, int64(limit))
-	return &body{call: c, reader: reader, pace: c.api.Capacity.pace, limit: limit, setting: setting}
+	paced := &body{call: c, reader: reader, pace: c.api.Capacity.pace, limit: limit, setting: setting}
+	if c.keyed == nil {
+		return paced
+	}
+	c.keyed.body = &digestedBody{source: paced, digest: c.newDigest()}
+	return c.keyed.body
 }
 
 type body struct {

@@ -68,6 +68,12 @@ func describe[In, Out any](a *API, route Route) {
 			Description: "A time or a sequence: answer as this read did then. It needs `audit.read`.",
 		})
 	}
+	if route.takesKey() {
+		op.Parameters = append(op.Parameters, &huma.Param{
+			Name: keyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxKeyBytes)},
+			Description: "Any random text. For 24 hours, the same request with it gets the first answer and does nothing again.",
+		})
+	}
 	if route.Consumes != nil {
 		op.RequestBody = &huma.RequestBody{Required: true, Content: mediaTypes(route.Consumes)}
 	}

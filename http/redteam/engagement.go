@@ -100,7 +100,7 @@ type engagementTokenJSON struct {
 
 func (x *RedTeam) authorize(c *api.Call, in struct{ Body authorizeJSON }) (engagementTokenJSON, error) {
 	t, err := x.Engagement.Authorize(c, c.By, in.Body.Operator, in.Body.Minutes)
-	return engagementTokenJSON{t.ID, t.Operator, c.By.Actor, t.IssuedAt, t.ExpiresAt, seconds(time.Until(t.ExpiresAt))}, err
+	return engagementTokenJSON{t.ID, t.Operator, c.By.Actor, t.IssuedAt, t.ExpiresAt, seconds(t.ExpiresAt.Sub(t.IssuedAt))}, err
 }
 
 func (x *RedTeam) revoke(c *api.Call, _ api.None) (api.None, error) {

@@ -41,7 +41,7 @@ type Credential struct {
 func NewToken(userID uuid.UUID) (c Credential, secret string) { return generate(Token, userID) }
 
 // NewKey returns a service key, and the secret to show once.
-func NewKey() (c Credential, secret string) { return generate(Key, uuid.New()) }
+func NewKey(id uuid.UUID) (c Credential, secret string) { return generate(Key, id) }
 
 func generate(kind Kind, issuer uuid.UUID) (Credential, string) {
 	random := make([]byte, secretBytes)

@@ -21,7 +21,7 @@ func TestATokenNamesItsUser(t *testing.T) {
 }
 
 func TestAKeyMatchesOnlyItsOwnDigest(t *testing.T) {
-	issued, secret := credential.NewKey()
+	issued, secret := credential.NewKey(uuid.New())
 	if parsed, ok := credential.Parse(credential.Key, secret); !ok || parsed.Issuer != issued.ID || !parsed.Matches(issued.Digest) {
 		t.Errorf("parsed %+v, %t; issued %+v", parsed, ok, issued)
 	}
@@ -32,7 +32,7 @@ func TestAKeyMatchesOnlyItsOwnDigest(t *testing.T) {
 }
 
 func TestParseRefusesOtherForms(t *testing.T) {
-	_, key := credential.NewKey()
+	_, key := credential.NewKey(uuid.New())
 	_, token := credential.NewToken(uuid.New())
 	for _, secret := range []string{"", "csk_", token, key[4:], key[:len(key)-1], key + "0", "csk_x" + key[5:]} {
 		if _, ok := credential.Parse(credential.Key, secret); ok {

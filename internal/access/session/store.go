@@ -1,8 +1,9 @@
-// Package session keeps who is logged in, and how often each address has tried.
+// Package session keeps who is logged in, how often each address has tried, and the requests that may be repeated.
 //
-// Both live in plain tables in a schema of their own, so every process sees the same, and
-// restarts and rebuilds leave them alone. Losing the tables only logs people out. They hold
-// no cookie, only its hash. All times are the database's, so processes need not agree on a clock.
+// They live in plain tables in a schema of their own, so every process sees the same, and
+// restarts and rebuilds leave them alone. Losing the tables logs people out and forgets their
+// idempotency keys. They hold no cookie, only its hash. All times are the database's,
+// so processes need not agree on a clock.
 package session
 
 import (
@@ -60,7 +61,10 @@ func (s *Store) sweep(ctx context.Context) error {
 	_, err := s.pool.Exec(ctx, `
 		WITH logins AS (
 			DELETE FROM custody_session.login WHERE cookie_hash IN (
-				SELECT cookie_hash FROM custody_session.login WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
+				SELECT cookie_hash FROM custody_session.login WHERE expires_at <= now() FOR UPDATE SKIP LOCKED)),
+		requests AS (
+			DELETE FROM custody_session.request WHERE id IN (
+				SELECT id FROM custody_session.request WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
 		DELETE FROM custody_session.attempt WHERE address IN (
 			SELECT address FROM custody_session.attempt WHERE now() - $1::interval >= ALL (times) FOR UPDATE SKIP LOCKED)`, window)
 	return explain(err)
