@@ -34,6 +34,7 @@ import "./styles/shell.css";
 import "./styles/parts.css";
 import "./styles/pages.css";
 import "./styles/intel.css";
+import "./styles/cases.css";
 
 function pageAt([area = "investigations", id, part]: string[]): VNode {
   switch (area) {

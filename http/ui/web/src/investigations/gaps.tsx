@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
 import { may, useRead, write } from "../core/api";
-import { runJob } from "../core/notices";
+import { attempt, runJob } from "../core/notices";
 import { Link, setParams, useParam, withParams } from "../core/router";
 import { Action } from "../parts/forms";
 import { Badge, Card, Empty, Loaded } from "../parts/layout";
@@ -15,13 +16,20 @@ interface Gap {
   affected_nodes: string[];
 }
 
+interface Detection {
+  result: { gaps: Gap[] } | null;
+}
+
 export function Gaps({ record, path }: Case): VNode {
   const found = useParam("job");
-  const reading = useRead<{ result: { gaps: Gap[] } | null }>(found ? `/api/jobs/${encodeURIComponent(found)}` : null);
+  const reading = useRead<Detection>(found ? `/api/jobs/${encodeURIComponent(found)}` : null);
   const detect = async (): Promise<void> => {
     const [, started] = await runJob<unknown, { job_id: string }>("Looking for gaps", () => write("POST", `${path}/gap-detection`));
     setParams({ job: started.job_id }, true);
   };
+  // A job is its starter's alone, so whoever follows a link to one gets a detection of their own.
+  const foreign = [403, 404].includes(reading.error?.status ?? 0) && may("investigation.read.own");
+  useEffect(() => void (foreign && attempt(detect)), [foreign]);
   return (
     <div class="stack narrow">
       {!found && (
@@ -37,7 +45,7 @@ export function Gaps({ record, path }: Case): VNode {
         </div>
       )}
       {found && (
-        <Loaded from={reading}>
+        <Loaded<Detection> from={foreign ? {} : reading}>
           {({ result }) =>
             result?.gaps.length === 0 ? (
               <Empty title="No gaps were found" />

@@ -14,13 +14,9 @@ import type { Case, Graph, GraphNode } from "./types";
 
 const listed = 200;
 
-export function useGraph(id: string): ReturnType<typeof useRead<Graph>> {
-  return useRead<Graph>(`/api/investigations/${id}/graph`);
-}
-
 export function GraphTab(it: Case): VNode {
   return (
-    <Loaded from={useGraph(it.record.id)}>
+    <Loaded from={useRead<Graph>(`/api/investigations/${it.record.id}/graph`)}>
       {(graph) => (
         <>
           {graph.nodes.length > 0 ? (
@@ -41,7 +37,8 @@ function select(node: string): void {
   setParams({ node }, true);
 }
 
-function Explorer({ record, path, editable, graph }: Case & { graph: Graph }): VNode {
+function Explorer({ graph, ...it }: Case & { graph: Graph }): VNode {
+  const { record, editable } = it;
   const selected = useParam("node");
   const node = graph.nodes.find(({ id }) => id === selected);
   const contents = useParam("contents") !== "";
@@ -87,7 +84,7 @@ function Explorer({ record, path, editable, graph }: Case & { graph: Graph }): V
                 <Action class="primary" run={expand}>
                   Expand
                 </Action>
-                <Review path={path} id={node.id} linkType={node.data.link_type} />
+                <Review key={node.id} of={it} id={node.id} linkType={node.data.link_type} />
               </div>
             )}
             <ObjectDetail id={node.id} missing="A seed: it is in this graph only, until the investigation is materialized." />

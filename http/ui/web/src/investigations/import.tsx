@@ -20,9 +20,10 @@ interface Receipt {
 export function Import(props: { into?: string }): VNode {
   const [warned, setWarned] = useState<{ summary: string; receipt: Receipt }[]>([]);
   const take = async (file: File): Promise<void> => {
-    const [, started] = await runJob<unknown, { ingest_id: string }>(`Importing ${file.name}`, () =>
+    const [, started] = await runJob<unknown, { ingest_id: string; repeat: boolean }>(`Importing ${file.name}`, () =>
       write("POST", withParams("/ingest", { investigation_id: props.into }), file, { Prefer: "respond-async" }),
     );
+    if (started.repeat) return tell(`${file.name} was imported before, so nothing new was ${props.into ? "filed" : "added"}`);
     const receipt = await get<Receipt>(`/ingest/${started.ingest_id}?warned=true&limit=100`);
     const summary = `${file.name}: ${count(receipt.received, "object")}, of which ${receipt.filed} filed, ${receipt.unfiled} unfiled and ${receipt.rejected} rejected`;
     if (receipt.objects.length > 0) setWarned((earlier) => [...earlier, { summary, receipt }]);

@@ -1,36 +1,35 @@
 import type { VNode } from "preact";
 import { ChangeLink } from "../audit/change";
-import { caller, holds, may, useNames, useRead, write, type Actor } from "../core/api";
+import { caller, holds, may, useRead, write, type Actor } from "../core/api";
 import { count } from "../core/format";
 import { job, tell } from "../core/notices";
 import { go, Link, withParams } from "../core/router";
 import { Export } from "../intel/disclosure";
-import { Action, Ask, Checks, Field } from "../parts/forms";
-import { Badge, Empty, Loaded, Page, Tabs, Time } from "../parts/layout";
+import { Action, Ask } from "../parts/forms";
+import { Badge, Empty, Loaded, Page, Tabs, Tags, Time } from "../parts/layout";
+import { Name } from "../parts/name";
 import { PagedTable } from "../parts/table";
 import { Evidence } from "./evidence";
+import { bodyOf, CaseFields, Due } from "./fields";
 import { Gaps } from "./gaps";
 import { GraphTab } from "./graph";
+import { Import } from "./import";
 import { Hypotheses, Notes } from "./notebook";
 import { Reports } from "./reports";
-import { investigations, statuses, type Case, type Investigation } from "./types";
+import { AddSeeds } from "./seeds";
+import { Tasks } from "./tasks";
+import { investigations, visibilities, type Case, type Investigation } from "./types";
 
 export function InvestigationPage({ id, tab }: { id: string; tab: string | undefined }): VNode {
   const path = `${investigations}/${encodeURIComponent(id)}`;
-  const names = useNames();
   return (
-    <Loaded from={useRead<Investigation>(path)}>
-      {(record) => {
-        const own = [record.owner_id, ...record.members].includes(caller.value?.user_id ?? "");
-        const it: Case = { record, path, editable: may("investigation.update.any") || (own && may("investigation.update.own")) };
-        const about = (
-          <>
-            <Badge of={record.status} /> {count(record.evidence_count, "object")} · {names.get(record.owner_id)}
-            {record.description && ` · ${record.description}`}
-          </>
-        );
+    <Loaded from={useRead<Investigation>(`${path}?notes=0`)}>
+      {(record, etag) => {
+        const own = [record.owner_id, record.assignee_id, ...record.members].includes(caller.value?.user_id ?? "");
+        const it: Case = { record, etag, path, editable: may("investigation.update.any") || (own && may("investigation.update.own")) };
         return (
-          <Page title={record.title} up={["/investigations", "Investigations"]} about={about} actions={<Actions {...it} names={names} />}>
+          <Page title={record.title} up={["/investigations", "Investigations"]} actions={<Actions {...it} />}>
+            <Standing of={record} />
             <Tabs
               base={`/investigations/${id}`}
               current={tab}
@@ -38,12 +37,18 @@ export function InvestigationPage({ id, tab }: { id: string; tab: string | undef
                 Graph: () => <GraphTab {...it} />,
                 Evidence: () => <Evidence {...it} />,
                 Hypotheses: () => <Hypotheses {...it} />,
+                Tasks: () => <Tasks {...it} />,
                 Notes: () => <Notes {...it} />,
                 Gaps: () => <Gaps {...it} />,
                 Reports: () => <Reports {...it} />,
                 Timeline: () => <Timeline {...it} />,
               }}
             />
+            {it.editable && tab && tab !== "evidence" && (
+              <div class="unobtrusive">
+                <Import into={record.id} />
+              </div>
+            )}
           </Page>
         );
       }}
@@ -51,14 +56,45 @@ export function InvestigationPage({ id, tab }: { id: string; tab: string | undef
   );
 }
 
-function Actions({ record, path, editable, names }: Case & { names: Map<string, string> }): VNode {
+function Standing({ of }: { of: Investigation }): VNode {
+  return (
+    <div class="standing">
+      <div class="row">
+        <Badge of={of.status} />
+        {of.resolution && <Badge of={of.resolution} />}
+        {of.severity && <Badge of={of.severity} label={`${of.severity} severity`} />}
+        <span>
+          {of.assignee_id ? (
+            <>
+              Assigned to <Name id={of.assignee_id} />
+            </>
+          ) : (
+            "Unassigned"
+          )}
+        </span>
+        {of.due_at && (
+          <span>
+            Due <Due at={of.due_at} open={of.status !== "closed"} />
+          </span>
+        )}
+        <span>
+          Owned by <Name id={of.owner_id} />
+        </span>
+        <span>Readable by {visibilities.get(of.visibility)?.toLowerCase()}</span>
+        <span>{count(of.evidence_count, "object")}</span>
+        <Tags of={of.tags} />
+      </div>
+      {of.description && (
+        <p class="prose" tabIndex={0}>
+          {of.description}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Actions({ record, etag, path, editable }: Case): VNode {
   const owner = record.owner_id === caller.value?.user_id;
-  const colleagues = new Map([...names].filter(([id]) => id !== record.owner_id));
-  const setsMembers = (owner || may("investigation.update.any")) && colleagues.size > 0;
-  const edit = (values: Record<string, string>, form: FormData): Promise<unknown> => {
-    const unlisted = record.members.filter((id) => !colleagues.has(id));
-    return write("PATCH", path, { ...values, members: setsMembers ? [...form.getAll("members"), ...unlisted] : undefined });
-  };
   const materialize = async (): Promise<void> => {
     const done = await job<{ objects_written: number }>("Materializing", `/api/investigations/${record.id}/materialize`);
     tell(`${count(done.objects_written, "object")} written to the workspace`);
@@ -76,12 +112,10 @@ function Actions({ record, path, editable, names }: Case & { names: Map<string, 
           Materialize
         </Action>
       )}
+      {editable && <AddSeeds path={path} />}
       {editable && (
-        <Ask label="Edit" title="Edit the investigation" verb="Save" submit={edit}>
-          <Field name="title" label="Title" value={record.title} required />
-          <Field name="description" label="Description" value={record.description} rows={3} />
-          <Field name="status" label="Status" value={record.status} choices={statuses} />
-          {setsMembers && <Checks name="members" label="Members" choices={colleagues} chosen={record.members} />}
+        <Ask label="Edit" title="Edit the investigation" verb="Save" edit={{ path, etag, body: bodyOf }}>
+          <CaseFields of={record} access={owner || may("investigation.update.any")} />
         </Ask>
       )}
       {(may("investigation.delete.any") || (owner && may("investigation.delete.own"))) && (

@@ -1,9 +1,14 @@
 import type { VNode } from "preact";
-import { useNames, write } from "../core/api";
-import { count, list, words } from "../core/format";
-import { Ask, Checks, Field, Form } from "../parts/forms";
-import { Badge, Card, Empty, Tags, Time } from "../parts/layout";
-import { useGraph } from "./graph";
+import { useRead, write, type Paged } from "../core/api";
+import { list } from "../core/format";
+import { withParams } from "../core/router";
+import { members, type Values } from "../parts/drafts";
+import { Ask, Field, Form } from "../parts/forms";
+import { Badge, Card, Empty, Facts, Loaded, Tags, Time } from "../parts/layout";
+import { Name } from "../parts/name";
+import { Pager, pageSize, usePage } from "../parts/table";
+import { CitationFields } from "./citations";
+import { ObjectLink } from "./object";
 import type { Case, Hypothesis } from "./types";
 
 // The two Admiralty scales.
@@ -14,15 +19,7 @@ function scale(grades: string, meanings: string[]): Map<string, string> {
   return new Map([...grades].map((grade, i) => [grade, `${grade}: ${meanings[i]}`]));
 }
 
-function HypothesisFields({ of, id }: { of?: Hypothesis; id: string }): VNode {
-  const { data } = useGraph(id);
-  // What is cited stays on offer, whether or not it is among the nodes that are.
-  const cited = [...(of?.supporting_evidence ?? []), ...(of?.refuting_evidence ?? [])];
-  const offered = data?.nodes.filter((node, i) => i < 300 || cited.includes(node.id)) ?? [];
-  const choices = new Map([
-    ...cited.map((id) => [id, id] as const),
-    ...offered.map(({ id, type, data }) => [id, `${data.label} (${words(type)})`] as const),
-  ]);
+function HypothesisFields({ of, path }: { of?: Hypothesis; path: string }): VNode {
   return (
     <>
       <Field name="title" label="Claim" value={of?.title} required />
@@ -37,24 +34,37 @@ function HypothesisFields({ of, id }: { of?: Hypothesis; id: string }): VNode {
           choices={scale("123456", credibility)}
         />
       </div>
-      <div class="columns">
-        <Checks name="supporting_evidence" label="Supported by" choices={choices} chosen={of?.supporting_evidence} />
-        <Checks name="refuting_evidence" label="Refuted by" choices={choices} chosen={of?.refuting_evidence} />
-      </div>
+      <CitationFields of={of} path={path} />
       <Field name="tags" label="Tags, with commas between" value={of?.tags.join(", ")} />
     </>
   );
 }
 
+function bodyOf(values: Values): Record<string, unknown> {
+  return {
+    ...values,
+    information_credibility: Number(values.information_credibility),
+    supporting_evidence: members(values.supporting_evidence),
+    refuting_evidence: members(values.refuting_evidence),
+    tags: list(values.tags),
+  };
+}
+
+function cited(ids: string[]): VNode | false {
+  return (
+    ids.length > 0 && (
+      <ul class="cited">
+        {ids.map((id) => (
+          <li key={id}>
+            <ObjectLink id={id} label={<Name id={id} />} />
+          </li>
+        ))}
+      </ul>
+    )
+  );
+}
+
 export function Hypotheses({ record, path, editable }: Case): VNode {
-  const save = (method: string, to: string) => (values: Record<string, string>, form: FormData) =>
-    write(method, to, {
-      ...values,
-      information_credibility: Number(values.information_credibility),
-      supporting_evidence: form.getAll("supporting_evidence"),
-      refuting_evidence: form.getAll("refuting_evidence"),
-      tags: list(values.tags),
-    });
   return (
     <div class="stack narrow">
       {record.hypotheses.length === 0 && (
@@ -66,24 +76,24 @@ export function Hypotheses({ record, path, editable }: Case): VNode {
           title={h.title}
           actions={
             editable && (
-              <Ask label="Revise" verb="Save" submit={save("PATCH", `${path}/hypotheses/${h.id}`)}>
-                <HypothesisFields of={h} id={record.id} />
+              <Ask label="Revise" verb="Save" edit={{ path: `${path}/hypotheses/${h.id}`, etag: h.etag, body: bodyOf }}>
+                <HypothesisFields of={h} path={path} />
               </Ask>
             )
           }
         >
           {h.description && <p class="prose">{h.description}</p>}
+          <Facts of={{ "Supported by": cited(h.supporting_evidence), "Refuted by": cited(h.refuting_evidence) }} />
           <div class="row about">
             <Badge of={h.status} /> Admiralty {h.source_reliability}
-            {h.information_credibility} · {count(h.supporting_evidence.length, "object")} for, {h.refuting_evidence.length} against{" "}
-            <Tags of={h.tags} />
+            {h.information_credibility} <Tags of={h.tags} />
           </div>
         </Card>
       ))}
       {editable && (
         <div>
-          <Ask class="primary" label="Add a hypothesis" verb="Add" submit={save("POST", `${path}/hypotheses`)}>
-            <HypothesisFields id={record.id} />
+          <Ask class="primary" label="Add a hypothesis" verb="Add" submit={(values) => write("POST", `${path}/hypotheses`, bodyOf(values))}>
+            <HypothesisFields path={path} />
           </Ask>
         </div>
       )}
@@ -91,8 +101,15 @@ export function Hypotheses({ record, path, editable }: Case): VNode {
   );
 }
 
-export function Notes({ record, path, editable }: Case): VNode {
-  const names = useNames();
+interface Note {
+  id: string;
+  content: string;
+  author_id: string;
+  created_at: string;
+}
+
+export function Notes({ path, editable }: Case): VNode {
+  const notes = useRead<Paged<Note>>(withParams(`${path}/notes`, { page: usePage(), page_size: pageSize }));
   return (
     <div class="stack narrow">
       {editable && (
@@ -100,15 +117,22 @@ export function Notes({ record, path, editable }: Case): VNode {
           <Field name="content" label="Note" rows={3} required hint="A note is kept as typed, and never changed." />
         </Form>
       )}
-      {record.notes.length === 0 && <Empty title="No notes yet">Write down what you checked, so that the next analyst need not.</Empty>}
-      {record.notes.toReversed().map((note) => (
-        <Card key={note.id}>
-          <p class="prose">{note.content}</p>
-          <div class="about">
-            {names.get(note.author_id)} · <Time at={note.created_at} />
-          </div>
-        </Card>
-      ))}
+      <Loaded from={notes}>
+        {({ items, total }) => (
+          <>
+            {total === 0 && <Empty title="No notes yet">Write down what you checked, so that the next analyst need not.</Empty>}
+            {items.map((note) => (
+              <Card key={note.id}>
+                <p class="prose">{note.content}</p>
+                <div class="about">
+                  <Name id={note.author_id} /> · <Time at={note.created_at} />
+                </div>
+              </Card>
+            ))}
+            <Pager shown={items.length} total={total} />
+          </>
+        )}
+      </Loaded>
     </div>
   );
 }

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { changed, dated, download, may, useRead, write } from "../core/api";
-import { words } from "../core/format";
+import { changed, dated, download, ifMatch, may, useRead, write } from "../core/api";
+import { capital, words } from "../core/format";
 import { job } from "../core/notices";
 import { go, Link } from "../core/router";
 import { markings, Unmarked, Warnings } from "../intel/disclosure";
-import { Action, Ask, Field } from "../parts/forms";
+import { Action, Ask, Field, useSeen, type Seen } from "../parts/forms";
 import { Badge, Empty, Loaded, Marking, Page, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
 import type { Case } from "./types";
@@ -75,40 +75,55 @@ export function Reports({ record, path }: Case): VNode {
 
 export function ReportPage({ id }: { id: string }): VNode {
   const path = `${reports}/${encodeURIComponent(id)}`;
+  return <Loaded from={useRead<Report>(path)}>{(report, etag) => <ReportView report={report} etag={etag} path={path} />}</Loaded>;
+}
+
+interface Opened {
+  report: Report;
+  etag: string | undefined;
+  path: string;
+}
+
+function ReportView({ report, etag, path }: Opened): VNode {
+  const seen = useSeen(etag);
   return (
-    <Loaded from={useRead<Report>(path)}>
-      {(report) => (
-        <Page
-          title={report.title}
-          up={[`/investigations/${report.investigation_id}/reports`, "Reports"]}
-          about={
-            <>
-              <Badge of={report.status} /> <Marking tlp={report.tlp} />{" "}
-              {report.sha256 && <code title="SHA-256 of the Markdown">{report.sha256}</code>}
-            </>
-          }
-          actions={<ReportActions report={report} path={path} />}
-        >
-          <div class="form disclosure">
-            <Disclosure of={report} />
+    <Page
+      title={report.title}
+      up={[`/investigations/${report.investigation_id}/reports`, "Reports"]}
+      about={
+        <>
+          <Badge of={report.status} /> <Marking tlp={report.tlp} />{" "}
+          {report.sha256 && <code title="SHA-256 of the Markdown">{report.sha256}</code>}
+        </>
+      }
+      actions={<ReportActions report={report} etag={etag} path={path} seen={seen} />}
+    >
+      <div class="form disclosure">
+        {seen.stale && report.status === "draft" && may("report.publish") && (
+          <div class="theirs warn" role="alert">
+            <span>This draft was changed after you opened it. The new text is below; read it before you publish.</span>
+            <div>
+              <button onClick={seen.accept}>I have read it</button>
+            </div>
           </div>
-          <iframe
-            key={report.updated_at + report.status + report.disclosure_warnings?.join()}
-            class="preview"
-            title="The report"
-            sandbox=""
-            src={dated(`${path}?format=html`)}
-          />
-        </Page>
-      )}
-    </Loaded>
+        )}
+        <Disclosure of={report} />
+      </div>
+      <iframe
+        key={`${etag} ${report.disclosure_warnings?.join()}`}
+        class="preview"
+        title="The report"
+        sandbox=""
+        src={dated(`${path}?format=html`)}
+      />
+    </Page>
   );
 }
 
-function ReportActions({ report, path }: { report: Report; path: string }): VNode {
+function ReportActions({ report, etag, path, seen }: Opened & { seen: Seen<string | undefined> }): VNode {
   const formats = { Markdown: "md", HTML: "html", STIX: "json" };
   // A refusal means that the warnings on the page are out of date.
-  const publish = (): Promise<unknown> => write("POST", `${path}/publish`).finally(changed);
+  const publish = (): Promise<unknown> => write("POST", `${path}/publish`, undefined, ifMatch(seen.etag)).finally(changed);
   return (
     <>
       {Object.entries(formats).map(([name, extension]) => (
@@ -117,10 +132,10 @@ function ReportActions({ report, path }: { report: Report; path: string }): VNod
         </Action>
       ))}
       {report.status === "draft" && may("report.create") && (
-        <Ask label="Edit" title="Edit the draft" verb="Save" submit={(values) => write("PATCH", path, values)}>
+        <Ask label="Edit" title="Edit the draft" verb="Save" edit={{ path, etag, saved: seen.stale ? undefined : seen.accept }}>
           <Field name="title" label="Title" value={report.title} required />
           {sections.map((name) => (
-            <Field key={name} name={name} label={`${words(name)} (Markdown)`} value={report.sections[name]} rows={6} />
+            <Field key={name} name={name} label={`${capital(words(name))} (Markdown)`} value={report.sections[name]} rows={6} />
           ))}
         </Ask>
       )}

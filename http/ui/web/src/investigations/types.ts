@@ -1,5 +1,11 @@
 export const investigations = "/api/analysis/investigations";
 export const statuses = ["open", "in_progress", "review", "closed"];
+export const severities = ["informational", "low", "medium", "high", "critical"];
+export const resolutions = ["true_positive", "false_positive", "benign", "inconclusive"];
+export const visibilities = new Map([
+  ["members", "Its members"],
+  ["team", "The whole team"],
+]);
 export const linkTypes = ["suggested", "inferred", "confirmed"];
 
 export interface Summary {
@@ -9,13 +15,39 @@ export interface Summary {
   status: string;
   owner_id: string;
   members: string[];
+  assignee_id: string | null;
+  severity: string | null;
+  due_at: string | null;
+  tags: string[];
+  resolution: string | null;
+  visibility: string;
   evidence_count: number;
   updated_at: string;
 }
 
 export interface Investigation extends Summary {
   hypotheses: Hypothesis[];
-  notes: { id: string; content: string; author_id: string; created_at: string }[];
+}
+
+export interface Task {
+  id: string;
+  title: string;
+  assignee_id: string | null;
+  due_at: string | null;
+  done: boolean;
+  etag: string;
+}
+
+/** An item of the evidence. One that was unfiled has a reason and a time of rejection. */
+export interface Filed {
+  object: StixObject;
+  label: string;
+  tlp: string | null;
+  origin: string;
+  link_type: string;
+  filed_at: string;
+  reason?: string;
+  rejected_at?: string;
 }
 
 export interface Hypothesis {
@@ -27,6 +59,7 @@ export interface Hypothesis {
   information_credibility: number;
   supporting_evidence: string[];
   refuting_evidence: string[];
+  etag: string;
   tags: string[];
 }
 
@@ -60,6 +93,7 @@ export interface Graph {
 /** What the parts of an investigation's page are given. */
 export interface Case {
   record: Investigation;
+  etag: string | undefined;
   /** Its path in the API. */
   path: string;
   editable: boolean;

@@ -162,11 +162,17 @@ export function Form(props: FormProps): VNode {
   );
 }
 
+export interface Seen<V> {
+  etag: V;
+  stale: boolean;
+  accept: () => void;
+}
+
 /**
  * A hook for whoever approves something: the version that they opened, which a refresh does not move.
  * While it is stale, say so, and offer a button that calls accept.
  */
-export function useSeen<V>(current: V): { etag: V; stale: boolean; accept: () => void } {
+export function useSeen<V>(current: V): Seen<V> {
   const [accepted, setAccepted] = useState(0);
   const seen = useRef({ accepted, current });
   if (seen.current.accepted !== accepted) seen.current = { accepted, current };
