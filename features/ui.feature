@@ -41,9 +41,9 @@ Feature: An analyst works in the browser
 
     When they press "Hypotheses"
     And they fill in "Add a hypothesis" and press "Add":
-      | Claim            | The loader beacons to a C2 server |
-      | Loader (malware) | ticked                            |
-    Then they see "1 object for, 0 against" beside "The loader beacons"
+      | Claim                 | The loader beacons to a C2 server |
+      | For: Loader (malware) | ticked                            |
+    Then they see "Supported by Loader" beside "The loader beacons"
     When they press "Notes"
     And they set "Note" to "The proxy logs are asked for"
     And they press "Add the note"

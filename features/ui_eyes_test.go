@@ -36,6 +36,8 @@ const control = (name) => point(named([...all("main").flatMap(controls), ...cont
 const area = (name) => point(named(all("nav[aria-label=Areas] a"), name));
 const controlBeside = (name, words) => part(words) && point(named(controls(part(words)), name));
 const dropZone = () => point(all("label:has(input[type=file])")[0]);
+const headingPoint = () => point(all("h1")[0]);
+const typedIn = (label) => named(all("input, textarea"), label)?.value;
 const partText = (words) => part(words)?.innerText;
 const alerts = () => all("[role=alert]").map((element) => element.innerText).join("\n");
 const heading = () => all("h1", document)[0]?.innerText ?? "";
@@ -75,6 +77,17 @@ function node(label) {
   canvas.scrollIntoView({ block: "nearest", behavior: "instant" });
   const box = canvas.getBoundingClientRect();
   return { x: box.x + at.x, y: box.y + at.y };
+}
+
+// loseAnswer lets the next write reach the server, and then fails as a broken connection does.
+function loseAnswer() {
+  const real = window.fetch;
+  window.fetch = async (path, options) => {
+    const answer = await real(path, options);
+    if (!options?.headers?.["Idempotency-Key"]) return answer;
+    window.fetch = real;
+    throw new TypeError("Failed to fetch");
+  };
 }
 
 // Progress comes and goes too quickly to be polled for.

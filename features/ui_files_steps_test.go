@@ -62,12 +62,14 @@ func (w *world) uiIngest(by *caller, objects ...object) {
 }
 
 // drop drags a file from the desktop onto the page.
-func (s *uiSteps) drop(name string, content []byte) {
+func (s *uiSteps) drop(name string, content []byte) { s.dropOn("dropZone", name, content) }
+
+func (s *uiSteps) dropOn(place, name string, content []byte) {
 	path := filepath.Join(s.tempDir(), name)
 	s.must(os.WriteFile(path, content, 0o600))
 	s.browser.settle()
 	s.browser.ask("recordProgress")
-	at := s.browser.find("dropZone")
+	at := s.browser.find(place)
 	const copying = 1
 	for _, kind := range []input.DispatchDragEventType{input.DispatchDragEventTypeDragEnter, input.DispatchDragEventTypeDragOver, input.DispatchDragEventTypeDrop} {
 		_, err := chromedp.Call(s.browser.tab, input.DispatchDragEvent, input.DispatchDragEventParams{

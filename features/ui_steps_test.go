@@ -50,6 +50,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.fileSteps(sc)
 	s.tourSteps(sc)
 	s.pastSteps(sc)
+	s.teamSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }
