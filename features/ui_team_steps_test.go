@@ -34,7 +34,7 @@ func (s *uiSteps) teamSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^\{(\w+)\} stands for the user name of `+quoted+`$`, func(word, name string) { s.words[word] = s.as(name).username })
 	sc.Step(`^the answer to their next write is lost$`, func() { s.browser.ask("loseAnswer") })
 	sc.Step(`^the investigation's report is still a draft$`, func() {
-		s.expect(s.get(s.as("admin"), "/api/analysis/reports?investigation_id="+s.investigation.id), "items.0.status", "draft")
+		s.expect(s.get(s.investigation.owner, "/api/analysis/reports?investigation_id="+s.investigation.id), "items.0.status", "draft")
 	})
 
 	feed := bundleOf(uiIndication("Echo", "Tunneller")...)
