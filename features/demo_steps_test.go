@@ -32,13 +32,7 @@ type demoSteps struct {
 
 func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 	s := &demoSteps{world: w, users: map[string]client.Client{}}
-	sc.Step(`^the demo is ready$`, func() {
-		s.start()
-		w.eventually("the tour", func() bool {
-			w.require(!s.hasEnded(), "the demo ended:\n%s", s.log.Tail())
-			return strings.Contains(s.tour.String(), "Ctrl-C")
-		})
-	})
+	sc.Step(`^the demo is ready$`, s.startAndAwait)
 	sc.Step(`^the demo is started on a host without the programs that it uses as samples$`, func() { s.start("PATH=" + s.onlyPostgres()) })
 	sc.Step(`^each printed login works$`, s.logIn)
 	sc.Step(`^the demo's graph has evidence from `+quoted+`, and links left to review$`, func(origins string) {
@@ -103,6 +97,14 @@ func (s *demoSteps) start(variables ...string) {
 		s.exit = cmd.Wait()
 	}()
 	s.later(func() error { cancel(); <-s.ended; return nil })
+}
+
+func (s *demoSteps) startAndAwait() {
+	s.start()
+	s.eventually("the tour", func() bool {
+		s.require(!s.hasEnded(), "the demo ended:\n%s", s.log.Tail())
+		return strings.Contains(s.tour.String(), "Ctrl-C")
+	})
 }
 
 // onlyPostgres is a PATH that hides every other program, for a Postgres that is found in no other way.
