@@ -98,6 +98,15 @@ function recordProgress() {
 }
 const progress = () => window.progressShown;
 
+const summary = (words) => point(all("summary").find((element) => says(element, words)));
+const rowCount = () => all("main tbody tr").length;
+const lineCount = (name) => named(all("main a"), name)?.getClientRects().length;
+const command = (words) => all("pre").find((element) => says(element, words))?.innerText;
+function onFirstScreen(name) {
+  const box = named(controls(), name)?.getBoundingClientRect();
+  return box && box.left >= 0 && box.right <= innerWidth && box.bottom + scrollY <= innerHeight;
+}
+
 function brightness() {
   const pen = new OffscreenCanvas(1, 1).getContext("2d");
   for (const element of [document.documentElement, document.body]) {

@@ -51,6 +51,8 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.tourSteps(sc)
 	s.pastSteps(sc)
 	s.teamSteps(sc)
+	s.adminSteps(sc)
+	s.layoutSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

@@ -4,6 +4,7 @@ import { Account } from "./admin/account";
 import { Admin } from "./admin/admin";
 import { Audit } from "./audit/audit";
 import { ChangePage } from "./audit/change";
+import { ReceiptPage } from "./audit/receipt";
 import { Absence, PastBanner, PastSteps, TimeControl } from "./audit/time";
 import { caller, holds, runsInstallation, type Caller } from "./core/api";
 import { followChanges } from "./core/changes";
@@ -56,6 +57,8 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
       return id === "runs" && part ? <RunPage key={part} id={part} /> : <RedTeam tab={id} />;
     case "audit":
       return id === "changes" && /^[1-9]\d{0,14}$/.test(part ?? "") ? <ChangePage sequence={Number(part)} /> : <Audit tab={id} />;
+    case "receipts":
+      return id ? <ReceiptPage key={id} id={id} /> : <NoSuchPage />;
     case "admin":
       return <Admin tab={id} />;
     case "account":

@@ -6,7 +6,7 @@ import { tell } from "../core/notices";
 import { Ask, Field } from "../parts/forms";
 import { Empty, Page, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
-import { Secret } from "./secret";
+import { Secret, shownOnce } from "./secret";
 
 const tokens = "/api/auth/tokens";
 
@@ -14,7 +14,8 @@ export function Account(): VNode {
   const [secret, setSecret] = useState("");
   const writable = may("investigation.read.own");
   const create = async ({ name, days }: Record<string, string>): Promise<void> => {
-    setSecret((await write<{ token: string }>("POST", tokens, { name, expires_in_days: days ? Number(days) : undefined })).token);
+    const { token } = await write<{ token: string }>("POST", tokens, { name, expires_in_days: days ? Number(days) : undefined });
+    setSecret(shownOnce(token));
   };
   const actions = writable && (
     <>

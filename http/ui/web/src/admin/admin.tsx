@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { may, runsInstallation, useRead, write, type Paged } from "../core/api";
+import { ifMatch, may, runsInstallation, useRead, write, type Paged } from "../core/api";
 import { words } from "../core/format";
+import { tell } from "../core/notices";
 import { markings } from "../intel/disclosure";
-import { Action, Ask, Checks, Field } from "../parts/forms";
+import { Ask, Checks, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tabs, Tags, Time } from "../parts/layout";
-import { PagedTable } from "../parts/table";
-import { Secret } from "./secret";
+import { PagedTable, type Columns } from "../parts/table";
+import { Secret, shownOnce } from "./secret";
 
 const admin = "/api/admin";
 const roles = ["viewer", "auditor", "analyst", "senior_analyst", "admin"];
@@ -47,29 +48,41 @@ function TenantField({ tenants }: { tenants: Tenants }): VNode | null {
   return tenants.size > 1 ? <Field name="tenant_id" label="Tenant" value="default" choices={tenants} /> : null;
 }
 
+/** A tenant's own admin sees only that tenant, and needs no column for it. */
+function tenantColumn(tenants: Tenants): Columns<{ tenant_id: string }> {
+  return runsInstallation() ? { Tenant: ({ tenant_id }) => tenants.get(tenant_id) ?? tenant_id } : {};
+}
+
 interface User {
   user_id: string;
   username: string;
   role: string;
   is_active: boolean;
+  etag: string;
   tenant_id: string;
   created_at: string;
 }
 
 function UserActions({ user }: { user: User }): VNode {
-  const change = (fields: object): Promise<unknown> => write("PATCH", `${admin}/users/${user.user_id}`, fields);
+  const path = `${admin}/users/${user.user_id}`;
+  const change = (fields: object): Promise<unknown> => write("PATCH", path, fields, ifMatch(user.etag));
+  const reset = async ({ password }: Record<string, string>): Promise<void> => {
+    await change({ password });
+    tell(`${user.username} has a new password`);
+  };
+  const toggle = user.is_active ? "Deactivate" : "Activate";
   return (
     <>
-      <Ask
-        label="Edit"
-        title={`Edit ${user.username}`}
-        verb="Save"
-        submit={({ role, password }) => change({ role, password: password || undefined })}
-      >
+      <Ask label="Change role" title={`Change the role of ${user.username}`} verb="Save" edit={{ path, etag: user.etag }}>
         <Field name="role" label="Role" value={user.role} choices={roles} />
-        <Field name="password" label="New password (optional)" type="password" />
       </Ask>
-      <Action run={() => change({ is_active: !user.is_active })}>{user.is_active ? "Deactivate" : "Activate"}</Action>
+      <Ask label="Reset password" title={`Reset the password of ${user.username}`} verb="Reset" submit={reset}>
+        <Field name="password" label="New password" type="password" required hint="Their logins end." />
+      </Ask>
+      {/* The key closes the dialog when someone else has done it, so that its button never turns into the opposite. */}
+      <Ask key={toggle} label={toggle} title={`${toggle} ${user.username}?`} danger={user.is_active} submit={() => change({ is_active: !user.is_active })}>
+        <p>{user.is_active ? "Their logins and tokens stop working at once." : `They can log in again, as ${words(user.role)}.`}</p>
+      </Ask>
     </>
   );
 }
@@ -92,7 +105,7 @@ function Users({ tenants }: { tenants: Tenants }): VNode {
         columns={{
           User: (user) => user.username,
           Role: (user) => words(user.role),
-          Tenant: (user) => tenants.get(user.tenant_id) ?? user.tenant_id,
+          ...tenantColumn(tenants),
           Status: (user) => <Badge of={user.is_active ? "active" : "inactive"} />,
           Created: (user) => <Time at={user.created_at} />,
           "": (user) => may("admin.users") && <UserActions key={user.user_id} user={user} />,
@@ -106,7 +119,8 @@ function Users({ tenants }: { tenants: Tenants }): VNode {
 function Keys({ tenants }: { tenants: Tenants }): VNode {
   const [secret, setSecret] = useState("");
   const create = async (values: Record<string, string>, form: FormData): Promise<void> => {
-    setSecret((await write<{ key: string }>("POST", `${admin}/keys`, { ...values, scopes: form.getAll("scopes") })).key);
+    const { key } = await write<{ key: string }>("POST", `${admin}/keys`, { ...values, scopes: form.getAll("scopes") });
+    setSecret(shownOnce(key));
   };
   return (
     <>
@@ -130,7 +144,7 @@ function Keys({ tenants }: { tenants: Tenants }): VNode {
           Key: (key) => key.name,
           Scopes: (key) => <Tags of={key.scopes} />,
           "Highest TLP": (key) => <Badge of={key.max_tlp} />,
-          Tenant: (key) => tenants.get(key.tenant_id) ?? key.tenant_id,
+          ...tenantColumn(tenants),
           Created: (key) => <Time at={key.created_at} />,
           "": (key) =>
             may("admin.users") && (

@@ -1,6 +1,12 @@
 import type { VNode } from "preact";
 import { Action, Modal } from "../parts/forms";
 
+/** The answer to a repeated request holds no secret. */
+export function shownOnce(secret: string): string {
+  if (!secret) throw new Error("The first try made it, but its answer was lost and cannot be shown again. Revoke it, and make another");
+  return secret;
+}
+
 /** Shows a new key or token, which the server will never show again. */
 export function Secret({ value, close }: { value: string; close: () => void }): VNode | null {
   if (!value) return null;

@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { dated, download, runsInstallation, useRead } from "../core/api";
+import { words } from "../core/format";
 import { Link, setParams, useParam, withParams } from "../core/router";
 import { Action } from "../parts/forms";
 import { Badge, Card, Empty, Json, Loaded, Page, Tabs, Time } from "../parts/layout";
 import { PagedTable, Search, Table } from "../parts/table";
 import { ChangeLink } from "./change";
-import type { HistoryPage } from "./history";
+import { inWords, type HistoryPage } from "./history";
 
 export function Audit({ tab }: { tab: string | undefined }): VNode {
   const tabs = { Activity: () => <Activity />, Events: () => <Events />, ...(runsInstallation() && { Proof: () => <Proof /> }) };
@@ -24,6 +25,9 @@ interface Deed {
   username: string | null;
   target_type: string | null;
   target_id: string | null;
+  target_name: string | null;
+  detail: string | null;
+  tenant_name: string;
 }
 
 function Activity(): VNode {
@@ -40,17 +44,32 @@ function Activity(): VNode {
           Event: (deed) => deed.sequence,
           Time: (deed) => <Time at={deed.timestamp} />,
           Who: (deed) => deed.username ?? "—",
-          Action: (deed) => <code>{deed.action}</code>,
-          About: ({ target_id, target_type }) =>
-            target_id && (
-              <Link to={withParams("/audit/events", { subject: target_id })} title="Every event that concerns it">
-                {target_type} {target_id.slice(0, 8)}
-              </Link>
-            ),
+          Action: (deed) => (
+            <>
+              {inWords(deed.action)}
+              <small>{deed.action}</small>
+            </>
+          ),
+          About: (deed) => <About deed={deed} />,
+          Tenant: (deed) => deed.tenant_name,
           "": (deed) => <ChangeLink sequence={deed.sequence} />,
         }}
         empty={<Empty title="Nothing matches">This lists what people and keys did. Events has everything else too.</Empty>}
       />
+    </>
+  );
+}
+
+function About({ deed }: { deed: Deed }): VNode {
+  return (
+    <>
+      {deed.target_id && (
+        <Link to={withParams("/audit/events", { subject: deed.target_id })} title="Every event that concerns it">
+          {deed.target_name || `This ${words(deed.target_type ?? "thing")}`}
+        </Link>
+      )}
+      <small>{deed.detail}</small>
+      {deed.target_type === "ingest" && <Link to={`/receipts/${deed.target_id}`}>Receipt</Link>}
     </>
   );
 }
@@ -74,8 +93,8 @@ function Events(): VNode {
           <Search key={name} name={name} label={label} />
         ))}
         <Action
-          run={() => download(dated(withParams(path, { after, format: "csv", limit: 1000 })), "custody-events.csv")}
-          title="Up to 1,000 events from here on"
+          run={() => download(dated(withParams(path, { format: "csv", all: "true" })), "custody-events.csv")}
+          title="Every event that the filters match"
         >
           CSV
         </Action>
@@ -117,6 +136,7 @@ function Events(): VNode {
 function Proof(): VNode {
   const [samples, setSamples] = useState(false);
   const today = new Date().toISOString().slice(0, 10);
+  const files = { key: "key.txt", checkpoint: `checkpoint-${today}.txt`, pack: `custody-audit-${today}.zip` };
   return (
     <div class="grid">
       <Card title="1. Keep a checkpoint">
@@ -126,13 +146,18 @@ function Proof(): VNode {
         </p>
         <Loaded from={useRead<string>("/api/audit/checkpoint", { present: true })}>{(checkpoint) => <pre>{checkpoint}</pre>}</Loaded>
         <div class="row">
-          <Action run={() => download("/api/audit/checkpoint", `checkpoint-${today}.txt`)}>Save the checkpoint</Action>
-          <Action run={() => download("/api/audit/key", "key.txt")}>Save the key</Action>
+          <Action run={() => download("/api/audit/checkpoint", files.checkpoint)}>Save the checkpoint</Action>
+          <Action run={() => download("/api/audit/key", files.key)}>Save the key</Action>
         </div>
       </Card>
       <Card title="2. Verify a pack">
-        <p>A pack holds every event up to now, and the evidence. It holds no credential. Check it on your own machine, with no server:</p>
-        <pre>{"custody audit verify pack.zip --key key.txt --checkpoint kept.txt\ncustody audit replay pack.zip"}</pre>
+        <p>
+          A pack holds every event up to now, and the evidence. It holds no credential. Download it after the checkpoint, and check it in
+          the folder where the three files were saved, with no server:
+        </p>
+        <pre>{`custody audit verify ${files.pack} --key ${files.key} --checkpoint ${files.checkpoint}`}</pre>
+        <p>To look through it in these pages:</p>
+        <pre>{`custody audit replay ${files.pack}`}</pre>
         <div class="row">
           <a class="button primary" href={`/api/audit/export?samples=${samples}`} target="_blank">
             Download a pack

@@ -20,10 +20,14 @@ export interface HistoryPage {
   next: number | null;
 }
 
-/** What happened, in words: "Investigation created". */
-export function happening(event: HistoryEvent): string {
-  const text = words(event.type.replace(/^auth\.|\.v\d+$/g, "").replaceAll(".", " ")).replace("authorized", "authorised");
+/** The type of an event, or an action, in words: "Investigation created". */
+export function inWords(type: string): string {
+  const text = words(type.replace(/^auth\.|\.v\d+$/g, "").replaceAll(".", " ")).replace("authorized", "authorised");
   return capital(text);
+}
+
+export function happening(event: HistoryEvent): string {
+  return inWords(event.type);
 }
 
 export function byWhom(event: HistoryEvent): string {

@@ -129,12 +129,16 @@ function Actions({ record, etag, path, editable }: Case): VNode {
 
 function Timeline({ record, path }: Case): VNode {
   return (
-    <PagedTable<{ sequence: number; timestamp: string; actor: Actor; summary: string }>
+    <PagedTable<{ sequence: number; timestamp: string; actor: Actor; summary: string; target_type: string; target_id: string }>
       path={`${path}/timeline`}
       columns={{
         Time: (item) => <Time at={item.timestamp} />,
         Who: (item) => item.actor.name,
-        What: (item) => item.summary,
+        What: (item) => (
+          <>
+            {item.summary} {item.target_type === "ingest" && <Link to={`/receipts/${item.target_id}`}>Receipt</Link>}
+          </>
+        ),
         "": (item) => holds("audit.read") && <ChangeLink sequence={item.sequence} subject={record.id} />,
       }}
       empty={<Empty title="Nothing has happened yet" />}

@@ -100,9 +100,9 @@ export function Investigations(): VNode {
 }
 
 /** A field that names one of the newest investigations, or with none, nothing. */
-export function InvestigationField(props: { label: string; none?: string }): VNode {
+export function InvestigationField(props: { label: string; none?: string; value?: string }): VNode {
   const { data } = useRead<Paged<Summary>>(`${investigations}?page_size=200`);
   const choices = new Map(props.none ? [["", props.none]] : []);
   for (const { id, title } of data?.items ?? []) choices.set(id, title);
-  return <Field name="investigation_id" label={props.label} choices={choices} />;
+  return <Field name="investigation_id" label={props.label} value={props.value} choices={choices} />;
 }

@@ -208,6 +208,7 @@ export function Ask(
       <button
         type="button"
         class={`${props.class ?? ""} ${unsent ? "unsent" : ""}`}
+        aria-haspopup="dialog"
         title={unsent ? "What you typed here was kept" : undefined}
         onClick={() => setOpen(true)}
       >

@@ -74,9 +74,11 @@ export function Empty(props: Parent & { title: string }): VNode {
 
 export function NoSuchPage(): VNode {
   return (
-    <Empty title="There is no such page">
-      Check the address, or go to the <Link to="/investigations">investigations</Link>.
-    </Empty>
+    <Page title="There is no such page">
+      <p>
+        Check the address, or go to the <Link to="/investigations">investigations</Link>.
+      </p>
+    </Page>
   );
 }
 
@@ -111,7 +113,7 @@ const tones: Record<string, string[]> = {
     "filed",
   ],
   bad: ["failed", "killed", "critical", "high", "refuted", "malicious", "undetected", "open gap", "regressed", "red", "rejected", "parked"],
-  warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated"],
+  warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated", "incomplete"],
   info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed"],
 };
 
@@ -164,7 +166,7 @@ export function Json(props: { of: unknown; label: string }): VNode {
   return (
     <details>
       <summary>{props.label}</summary>
-      <pre>{JSON.stringify(props.of, null, 2)}</pre>
+      <pre tabIndex={0}>{JSON.stringify(props.of, null, 2)}</pre>
     </details>
   );
 }

@@ -11,8 +11,8 @@ export type Columns<T> = Record<string, (row: T) => ComponentChildren>;
 
 /** Rows move as the list refreshes, and a dialog that is open in one must move with it. */
 function keysOf(rows: unknown[]): string[] {
-  type Row = { id?: unknown; key_id?: unknown; user_id?: unknown; object?: { id?: unknown } } | null;
-  const ids = (rows as Row[]).map((row) => row?.id ?? row?.object?.id ?? row?.key_id ?? row?.user_id);
+  type Row = { id?: unknown; object?: { id?: unknown }; [name: string]: unknown } | null;
+  const ids = (rows as Row[]).map((row) => row?.id ?? row?.object?.id ?? row?.key_id ?? row?.token_id ?? row?.scenario_id ?? row?.user_id);
   const telling = !ids.includes(undefined) && new Set(ids).size === ids.length;
   return ids.map((id, i) => String(telling ? id : i));
 }
@@ -22,13 +22,13 @@ export function Table<T>(props: { rows: T[]; columns: Columns<T>; empty?: Compon
   const keys = keysOf(props.rows);
   if (props.rows.length === 0) return <>{props.empty}</>;
   return (
-    <div class="table">
+    <div class="table" tabIndex={0}>
       <table>
         <thead>
           <tr>
             {columns.map(([heading]) => (
-              <th key={heading} scope="col" aria-label={heading ? undefined : "Actions"}>
-                {heading}
+              <th key={heading} scope="col">
+                {heading || <span class="spoken">Actions</span>}
               </th>
             ))}
           </tr>

@@ -4,6 +4,7 @@ import { words } from "../core/format";
 import { go, Link, setParams, useParam } from "../core/router";
 import { Action } from "../parts/forms";
 import { Badge, Card, Facts, Loaded, Time } from "../parts/layout";
+import { GateWarning } from "./start";
 import { v1, type Detection, type Technique } from "./types";
 
 interface Standing {
@@ -116,6 +117,7 @@ function Detail({ technique, standing }: { technique: Technique; standing: Stand
         )
       }
     >
+      {may("redteam.run") && <GateWarning techniques={[technique.technique_id]} />}
       <Facts
         of={{
           "on the host": technique.description,

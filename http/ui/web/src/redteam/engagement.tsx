@@ -10,9 +10,9 @@ import { v1, type EngagementStatus } from "./types";
 
 const engage = `${v1}/engage`;
 
-/** The API's refusal of a key names a header, which nobody at the form has seen. */
+/** A browser sends only Latin-1 in a header, so the key is encoded. The API's refusal names the header, which nobody at the form has seen. */
 function setSwitch<T>(method: string, key = "", body?: unknown): Promise<T> {
-  return write<T>(method, `${engage}/kill`, body, { "X-Kill-Key": key }).catch((error: unknown) => {
+  return write<T>(method, `${engage}/kill`, body, { "X-Kill-Key": encodeURIComponent(key) }).catch((error: unknown) => {
     throw messageOf(error).includes("X-Kill-Key") ? new Error("The kill key is wrong") : error;
   });
 }

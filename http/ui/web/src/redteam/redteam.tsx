@@ -1,14 +1,16 @@
 import type { VNode } from "preact";
-import { may, useRead, write } from "../core/api";
+import { ifMatch, may, useRead, write } from "../core/api";
 import { count } from "../core/format";
 import { tell } from "../core/notices";
-import { go, Link } from "../core/router";
-import { InvestigationField } from "../investigations/list";
+import { Link } from "../core/router";
+import { members, type Values } from "../parts/drafts";
 import { Action, Ask, Checks, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tabs, Tags, Time } from "../parts/layout";
 import { WindowTable } from "../parts/table";
 import { Coverage } from "./coverage";
 import { Engagement } from "./engagement";
+import { RunStatus } from "./run";
+import { StartRun } from "./start";
 import { live, v1, type Run, type Scenario, type Technique } from "./types";
 
 export function RedTeam({ tab }: { tab: string | undefined }): VNode {
@@ -23,10 +25,16 @@ export function RedTeam({ tab }: { tab: string | undefined }): VNode {
   );
 }
 
-function TechniqueChecks(): VNode {
+function ScenarioFields({ of }: { of?: Scenario }): VNode {
   const { data = [] } = useRead<Technique[]>(`${v1}/intel/techniques`, { present: true });
   const choices = new Map(data.map((t) => [t.technique_id, `${t.technique_id} ${t.name}${t.phase === 2 ? " (gated)" : ""}`]));
-  return <Checks name="technique_ids" label="Techniques" choices={choices} />;
+  return (
+    <>
+      <Field name="name" label="Name" value={of?.name} required />
+      <Field name="description" label="Description" value={of?.description} />
+      <Checks name="technique_ids" label="Techniques" choices={choices} chosen={of?.technique_ids} />
+    </>
+  );
 }
 
 async function fromIntelligence(): Promise<void> {
@@ -36,17 +44,27 @@ async function fromIntelligence(): Promise<void> {
 
 function ScenarioActions({ scenario }: { scenario: Scenario }): VNode {
   const path = `${v1}/scenarios/${scenario.scenario_id}`;
-  const run = async ({ investigation_id, mode }: Record<string, string>): Promise<void> => {
-    go(`/redteam/runs/${(await write<Run>("POST", `${path}/run`, { investigation_id, dry_run: mode === "dry" })).run_id}`);
+  const setStatus = (status: string): Promise<unknown> => write("PATCH", path, { status }, ifMatch(scenario.etag));
+  // Steps keep their order, and new ones come last.
+  const body = ({ technique_ids, ...texts }: Values): Record<string, unknown> => {
+    const chosen = members(technique_ids);
+    const kept = scenario.technique_ids.filter((id) => chosen.includes(id));
+    return { ...texts, technique_ids: [...kept, ...chosen.filter((id) => !kept.includes(id))] };
   };
-  if (scenario.status === "archived") return <Action run={() => write("PATCH", path, { status: "active" })}>Restore</Action>;
+  if (scenario.status === "archived") {
+    return (
+      <Ask label="Restore" title={`Restore ${scenario.name}?`} submit={() => setStatus("active")}>
+        <p>It can then be run and edited again.</p>
+      </Ask>
+    );
+  }
   return (
     <>
-      <Ask label="Run" title={`Run ${scenario.name}`} submit={run}>
-        <InvestigationField label="File the results in" none="No investigation" />
-        <Checks name="mode" label="Options" choices={new Map([["dry", "Dry run: touch nothing"]])} />
+      <StartRun scenario={scenario} />
+      <Ask label="Edit" title={`Edit ${scenario.name}`} verb="Save" edit={{ path, etag: scenario.etag, body }}>
+        <ScenarioFields of={scenario} />
       </Ask>
-      <Action run={() => write("PATCH", path, { status: "archived" })}>Archive</Action>
+      <Action run={() => setStatus("archived")}>Archive</Action>
     </>
   );
 }
@@ -59,9 +77,7 @@ function Scenarios(): VNode {
       {may("redteam.run") && (
         <div class="row filters">
           <Ask class="primary" label="New scenario" verb="Create" submit={create}>
-            <Field name="name" label="Name" required />
-            <Field name="description" label="Description" />
-            <TechniqueChecks />
+            <ScenarioFields />
           </Ask>
           <Action run={fromIntelligence}>Make scenarios from intelligence</Action>
         </div>
@@ -91,11 +107,7 @@ function Runs(): VNode {
       busy={live}
       columns={{
         Scenario: (run) => <Link to={`/redteam/runs/${run.run_id}`}>{run.scenario_name}</Link>,
-        Status: (run) => (
-          <>
-            <Badge of={run.status} /> {run.dry_run && <Badge of="dry_run" />}
-          </>
-        ),
+        Status: (run) => <RunStatus run={run} />,
         Steps: (run) => run.technique_ids.length,
         "Asked for by": (run) => `${run.requested_by.name} (${run.triggered_by})`,
         Queued: (run) => <Time at={run.queued_at} />,

@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
-import { dated, download, may, useRead, write } from "../core/api";
+import { dated, download, may, Refusal, send, useAnswer, useRead, write } from "../core/api";
 import { count, words } from "../core/format";
-import { Link } from "../core/router";
+import { go, Link } from "../core/router";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Json, Loaded, Page, Time } from "../parts/layout";
+import { Name } from "../parts/name";
 import { Table } from "../parts/table";
 import { DetectedBy } from "./coverage";
-import { live, v1, type Detection, type Run } from "./types";
+import { StartRun } from "./start";
+import { incomplete, live, v1, type Detection, type Run, type Scenario } from "./types";
 
 interface Result {
   technique_id: string;
@@ -46,36 +48,75 @@ export function RunPage({ id }: { id: string }): VNode {
           up={["/redteam/runs", "Runs"]}
           about={
             <>
-              <Badge of={run.status} /> asked for by {run.requested_by.name} at <Time at={run.queued_at} />{" "}
-              {run.investigation_id && <Link to={`/investigations/${run.investigation_id}`}>· Its investigation</Link>} {run.error}
+              <RunStatus run={run} /> asked for by {run.requested_by.name} at <Time at={run.queued_at} />{" "}
+              {run.investigation_id && (
+                <Link to={`/investigations/${run.investigation_id}`}>
+                  Filed in <Name id={run.investigation_id} />
+                </Link>
+              )}{" "}
+              {run.error}
             </>
           }
           actions={
             live(run) ? (
               may("redteam.run") && <Action run={() => write("POST", `${path}/cancel`)}>Cancel the run</Action>
             ) : (
-              <Action run={() => download(dated(`${path}/bundle`), `run-${run.run_id}.json`)}>Export STIX</Action>
+              <>
+                <Action run={() => download(dated(`${path}/bundle`), `run-${run.run_id}.json`)}>Export STIX</Action>
+                {may("redteam.run") && (run.probe ? <ProbeAgain run={run} /> : <RunAgain run={run} />)}
+              </>
             )
           }
         >
-          <Loaded from={report}>{(found) => <Findings report={found} path={path} />}</Loaded>
+          <Loaded from={report}>{(found) => <Findings run={run} report={found} path={path} />}</Loaded>
         </Page>
       )}
     </Loaded>
   );
 }
 
-function Findings({ report, path }: { report: Report; path: string }): VNode {
+export function RunStatus({ run }: { run: Run }): VNode {
+  return (
+    <>
+      {incomplete(run) && <Badge of="incomplete" />} {!(incomplete(run) && run.status === "completed") && <Badge of={run.status} />}{" "}
+      {run.dry_run && <Badge of="dry_run" />}
+    </>
+  );
+}
+
+function RunAgain({ run }: { run: Run }): VNode | null {
+  const { data: scenario } = useRead<Scenario>(`${v1}/scenarios/${run.scenario_id}`);
+  return scenario?.status === "active" ? <StartRun scenario={scenario} earlier={run} /> : null;
+}
+
+function ProbeAgain({ run }: { run: Run }): VNode {
+  const probe = async (): Promise<void> => {
+    const { task_id } = await write<{ task_id: string }>("POST", `${v1}/intel/probe-request`, run.probe);
+    go(`/redteam/runs/${task_id}`);
+  };
+  return <Action run={probe}>Probe again</Action>;
+}
+
+function Findings({ run, report, path }: { run: Run; report: Report; path: string }): VNode {
   const summary = report.executive_summary;
-  const figures = {
+  const taken = report.technique_details.filter(({ status, error }) => status !== "error" && !(status === "blocked" && error)).length;
+  const scores = {
     Coverage: summary.coverage_score === null ? "—" : `${Math.round(summary.coverage_score)}%`,
     Risk: summary.risk_rating,
+  };
+  // A score over some of the steps would read as a score of the scenario.
+  const progress = { Result: live(run) ? run.status : "incomplete", "Steps taken": `${taken} / ${run.technique_ids.length}` };
+  const figures = {
+    ...(live(run) || incomplete(run) ? progress : scores),
     Undetected: summary.counts.success,
     Detected: summary.counts.detected,
     "Confirmed by an alert": summary.alert_confirmed,
   };
   return (
     <div class="stack">
+      {incomplete(run) && (
+        <p class="caution warn">This run is incomplete: steps were refused, failed or never taken. It gives no coverage and no risk.</p>
+      )}
       <dl class="figures">
         {Object.entries(figures).map(([name, value]) => (
           <div key={name}>
@@ -120,13 +161,35 @@ function Happened({ result }: { result: Result }): VNode {
   return (
     <>
       {result.error}
-      {link && (
-        <div>
-          Hand out <code>{location.origin + link}</code> ({count(visits ?? 0, "visit")})
-        </div>
-      )}
+      {link && <Drill link={link} visits={visits ?? 0} />}
       {result.evidence.length > 0 && <Json label={command ?? "Evidence"} of={{ findings: result.findings, evidence: result.evidence }} />}
     </>
+  );
+}
+
+/** A request for only the headers is not counted as a visit. */
+function isOpen(link: string): Promise<boolean> {
+  return send("HEAD", link).then(
+    () => true,
+    (error: unknown) => {
+      if (error instanceof Refusal && !error.passing) return false;
+      throw error;
+    },
+  );
+}
+
+function Drill({ link, visits }: { link: string; visits: number }): VNode {
+  const { data: open } = useAnswer(link, isOpen, (still) => still && 4000);
+  return (
+    <div>
+      {open === false && "The drill is closed"}
+      {open && (
+        <>
+          Hand out <code>{location.origin + link}</code>
+        </>
+      )}{" "}
+      ({count(visits, "visit")})
+    </div>
   );
 }
 

@@ -16,11 +16,17 @@ export interface Scenario {
   description: string;
   status: string;
   technique_ids: string[];
+  etag: string;
 }
 
 export interface Run {
   run_id: string;
+  scenario_id: string;
   scenario_name: string;
+  /** False unless every step was taken, and none was refused or failed. */
+  complete: boolean;
+  /** The request, if the run is a probe. */
+  probe?: unknown;
   status: string;
   technique_ids: string[];
   triggered_by: string;
@@ -50,4 +56,9 @@ export interface Detection {
 
 export function live(run: Run): boolean {
   return run.status === "queued" || run.status === "running";
+}
+
+/** A dry run is not meant to take its steps. */
+export function incomplete(run: Run): boolean {
+  return !live(run) && run.complete === false && !run.dry_run;
 }

@@ -5,7 +5,7 @@ import { size } from "../core/format";
 import { tell } from "../core/notices";
 import { Link, useParam, withParams } from "../core/router";
 import { InvestigationField } from "../investigations/list";
-import { Drop } from "../parts/forms";
+import { Drop, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Filter, Search, WindowTable } from "../parts/table";
 
@@ -29,6 +29,8 @@ export interface Analysis {
   vt_total_engines: number | null;
   stages: Record<string, { status: string; reason: string }>;
   static_completed_at: string | null;
+  completed_at: string | null;
+  intake_decision: string;
   intake_notes: string | null;
   quarantine_reason: string | null;
   parent_id: string | null;
@@ -42,7 +44,7 @@ export function unfinished(analysis: Analysis): boolean {
 function filterFor(text: string): Record<string, string> {
   const hash = text.trim().toLowerCase();
   const kind = /^[0-9a-f]+$/.test(hash) && { 32: "md5", 40: "sha1", 64: "sha256" }[hash.length];
-  return kind ? { [kind]: hash } : { name: text };
+  return kind ? { [kind]: hash } : { q: text.trim() };
 }
 
 export function Samples(): VNode {
@@ -59,13 +61,20 @@ export function Samples(): VNode {
       {may("sample.submit") && (
         <div class="submit">
           <Drop take={submit}>Drop suspicious files or zips here to analyse them</Drop>
-          <form ref={options}>
+          <form ref={options} class="form" onSubmit={(event) => event.preventDefault()}>
             <InvestigationField label="File the results in" none="No investigation" />
+            <details>
+              <summary>More options</summary>
+              <Field name="password" label="Password of a zip" hint="“infected” is tried too." />
+              <label>
+                <input type="checkbox" name="force" value="1" /> Analyse it again, even if it is known
+              </label>
+            </details>
           </form>
         </div>
       )}
       <div class="row filters">
-        <Search name="q" label="A name or a hash" />
+        <Search name="q" label="Part of a name, or a hash" />
         <Filter name="status" any="Any status" of={["queued", "running", "completed", "failed", "quarantined"]} />
       </div>
       <WindowTable<Analysis>

@@ -3,12 +3,13 @@ import { dated, download, may, useRead, write } from "../core/api";
 import { percent, size } from "../core/format";
 import { Link } from "../core/router";
 import { InvestigationField } from "../investigations/list";
-import { investigations, type Summary } from "../investigations/types";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Facts, Loaded, Page, Tags, Time } from "../parts/layout";
+import { Name } from "../parts/name";
 import { Table } from "../parts/table";
 import { unfinished, type Analysis } from "./list";
 import { StaticFindings } from "./static";
+import { Verdict } from "./verdict";
 
 export function SamplePage({ id }: { id: string }): VNode {
   const path = `/analyses/${encodeURIComponent(id)}`;
@@ -25,11 +26,14 @@ export function SamplePage({ id }: { id: string }): VNode {
           }
           actions={<Actions a={a} path={path} />}
         >
-          <div class="masonry">
-            <Identity a={a} />
-            <Stages a={a} />
-            {a.static_completed_at && <StaticFindings path={path} />}
-            {a.static_completed_at && <Similar path={path} />}
+          <div class="stack">
+            <Verdict of={a} />
+            <div class="masonry">
+              <Identity a={a} />
+              <Stages a={a} />
+              {a.static_completed_at && <StaticFindings path={path} />}
+              {a.static_completed_at && <Similar path={path} />}
+            </div>
           </div>
         </Page>
       )}
@@ -72,9 +76,12 @@ function Actions({ a, path }: { a: Analysis; path: string }): VNode {
   );
 }
 
-function Filed({ id }: { id: string }): VNode {
-  const { data } = useRead<Summary>(`${investigations}/${id}`);
-  return data ? <Link to={`/investigations/${id}`}>{data.title}</Link> : <code>{id}</code>;
+function SampleLink({ id }: { id: string }): VNode {
+  return (
+    <Link to={`/samples/${id}`}>
+      <Name id={id} />
+    </Link>
+  );
 }
 
 function Identity({ a }: { a: Analysis }): VNode {
@@ -91,11 +98,13 @@ function Identity({ a }: { a: Analysis }): VNode {
       <Facts
         of={{
           ...Object.fromEntries(Object.entries(hashes).map(([name, hash]) => [name, hash && <code>{hash}</code>])),
-          Archive: a.parent_id && <Link to={`/samples/${a.parent_id}`}>The zip that held it</Link>,
+          "Came in": a.parent_id && <SampleLink id={a.parent_id} />,
           Filed: a.investigations[0] && (
             <span class="row">
               {a.investigations.map(({ investigation_id: id }) => (
-                <Filed key={id} id={id} />
+                <Link key={id} to={`/investigations/${id}`}>
+                  <Name id={id} />
+                </Link>
               ))}
             </span>
           ),
@@ -111,7 +120,7 @@ function Identity({ a }: { a: Analysis }): VNode {
 function Stages({ a }: { a: Analysis }): VNode {
   const found: Record<string, VNode | string> = {
     signatures: a.yara_matches.length > 0 ? <Tags of={a.yara_matches} /> : "No signature matched",
-    reputation: `${a.vt_verdict}${a.vt_total_engines ? `: ${a.vt_detection_count} of ${a.vt_total_engines} engines` : ""}`,
+    reputation: `${a.vt_detection_count === 0 ? "nothing found" : a.vt_verdict}${a.vt_total_engines ? `: ${a.vt_detection_count} of ${a.vt_total_engines} engines` : ""}`,
   };
   return (
     <Card title="Signatures and stages">
@@ -140,10 +149,6 @@ interface Neighbour {
   relation: string;
 }
 
-function Named({ id }: { id: string }): VNode {
-  return <Link to={`/samples/${id}`}>{useRead<Analysis>(`/analyses/${id}`).data?.sample_name || id}</Link>;
-}
-
 function Similar({ path }: { path: string }): VNode {
   return (
     <Card title="Similar samples">
@@ -152,7 +157,7 @@ function Similar({ path }: { path: string }): VNode {
           <Table
             rows={items}
             columns={{
-              Sample: (n) => <Named id={n.analysis_id} />,
+              Sample: (n) => <SampleLink id={n.analysis_id} />,
               Similarity: (n) => `${percent(n.similarity)} by ${n.flavour}`,
               Relation: (n) => <Badge of={n.relation} />,
             }}

@@ -6,6 +6,7 @@ import { Table } from "../parts/table";
 
 interface Section {
   name: string;
+  vsize: number;
   rsize: number;
   entropy: number;
   flags: string[];
@@ -14,6 +15,8 @@ interface Section {
 interface Findings {
   file_format: string;
   architecture: string;
+  entry_point: number;
+  exports: string[];
   overall_entropy: number;
   is_packed_heuristic: boolean;
   sections: Section[];
@@ -56,17 +59,17 @@ export function StaticFindings({ path }: { path: string }): VNode {
     <Loaded from={useRead<Findings>(`${path}/static`)}>
       {(found) => (
         <>
+          {found.file_format !== "unknown" && <Headers found={found} />}
           <Card title="Section entropy" actions={found.is_packed_heuristic && <Badge of="suspicious" label="looks packed" />}>
             <p class="about">
-              {found.sections.length > 0 &&
-                `${found.file_format}, ${found.architecture}${found.sections.length > 12 ? `; the 12 largest of ${found.sections.length} sections` : ""}. `}
+              {found.sections.length > 12 && `The 12 largest of ${found.sections.length} sections. `}
               In bits a byte; above {dense} suggests compression or encryption.
             </p>
             <Entropy
               rows={
                 found.sections.length > 0
                   ? largest(found.sections)
-                  : [{ name: "whole file", rsize: 0, entropy: found.overall_entropy, flags: [] }]
+                  : [{ name: "whole file", vsize: 0, rsize: 0, entropy: found.overall_entropy, flags: [] }]
               }
             />
           </Card>
@@ -96,10 +99,62 @@ export function StaticFindings({ path }: { path: string }): VNode {
               </details>
             ))}
           </Card>
+          {found.file_format !== "unknown" && <Exports names={found.exports} />}
           <Mentions found={found} />
         </>
       )}
     </Loaded>
+  );
+}
+
+const formats: Record<string, string> = {
+  pe32: "Windows program (PE), 32-bit",
+  pe64: "Windows program (PE), 64-bit",
+  elf32: "ELF, 32-bit",
+  elf64: "ELF, 64-bit",
+  macho: "Mach-O",
+};
+
+function Headers({ found }: { found: Findings }): VNode {
+  return (
+    <Card title="Headers">
+      <Facts
+        of={{
+          format: formats[found.file_format] ?? found.file_format,
+          architecture: found.architecture,
+          entry_point: <code>0x{found.entry_point.toString(16)}</code>,
+        }}
+      />
+      {found.sections.length > 0 && (
+        <details>
+          <summary>{count(found.sections.length, "section")}</summary>
+          <Table
+            rows={found.sections}
+            columns={{
+              Section: (s) => <code>{s.name || "(no name)"}</code>,
+              "In the file": (s) => size(s.rsize),
+              "In memory": (s) => size(s.vsize),
+              Access: (s) => s.flags.join(", "),
+            }}
+          />
+        </details>
+      )}
+    </Card>
+  );
+}
+
+function Exports({ names }: { names: string[] }): VNode {
+  return (
+    <Card title="Exports">
+      {names.length === 0 ? (
+        <p class="about">It exports nothing.</p>
+      ) : (
+        <details>
+          <summary>{count(names.length, "exported name")}</summary>
+          <Tags of={names} />
+        </details>
+      )}
+    </Card>
   );
 }
 
