@@ -99,7 +99,7 @@ function ProbeAgain({ run }: { run: Run }): VNode {
 
 function Findings({ run, report, path }: { run: Run; report: Report; path: string }): VNode {
   const summary = report.executive_summary;
-  const taken = report.technique_details.filter(({ status, error }) => status !== "error" && !(status === "blocked" && error)).length;
+  const taken = report.technique_details.filter(({ status }) => status !== "error").length;
   const scores = {
     Coverage: summary.coverage_score === null ? "—" : `${Math.round(summary.coverage_score)}%`,
     Risk: summary.risk_rating,

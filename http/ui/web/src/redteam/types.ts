@@ -60,5 +60,5 @@ export function live(run: Run): boolean {
 
 /** A dry run is not meant to take its steps. */
 export function incomplete(run: Run): boolean {
-  return !live(run) && run.complete === false && !run.dry_run;
+  return !live(run) && !run.complete && !run.dry_run;
 }
