@@ -28,8 +28,8 @@ type replayAnswer struct {
 
 var (
 	replayParameter = regexp.MustCompile(`\{[^}]+\}`)
-	// replayCountdown is the one field that changes with no event.
-	replayCountdown = regexp.MustCompile(`"token_remaining_seconds":[\d.]+`)
+	// replayCountdown matches the fields that change with no event.
+	replayCountdown = regexp.MustCompile(`"token_remaining_seconds":[\d.]+|"since":"[^"]*"`)
 )
 
 // replayKinds says what fills a route's parameter, by the route or else by what comes before the parameter.

@@ -22,7 +22,7 @@ const (
 )
 
 // replayOwn are the reads that show the caller's own things, of which a replay's login has none.
-var replayOwn = []string{"/api/auth/tokens", "/api/jobs", "/api/prefs/{key}"}
+var replayOwn = []string{"/api/auth/tokens", "/api/jobs", "/api/overview", "/api/prefs/{key}"}
 
 type replaySteps struct {
 	*world

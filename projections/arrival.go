@@ -95,6 +95,7 @@ func (b *batch) writeArrivals(ctx context.Context) error {
 // addArrivals takes those of one append.
 func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows) error {
 	var filed filings
+	known := len(objects.byKey)
 	positions := taxiiPositions{naming: map[rowkey.Key][]int64{}}
 	for _, a := range arrivals {
 		var digest [16]byte
@@ -121,6 +122,7 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 		}
 		rows.arrivals.add(row[:len(arrivalColumns)]...)
 	}
+	b.addToTally(arrivals[0].event, "objects", len(objects.byKey)-known)
 	filed.write(b)
 	positions.write(b)
 	objects.write(b, &rows.objects)

@@ -91,6 +91,7 @@ func (b *batch) workspace(e event) {
 	b.investigation(e)
 	b.evidence(e)
 	b.graph(e)
+	b.tally(e)
 }
 
 // independentOfObjects names the events between two chunks of an ingest, which need not break up a COPY.

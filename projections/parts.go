@@ -28,7 +28,7 @@ const workspacePart = "workspace"
 // parts are all the read models. The first says where the others are, and so is built with any of them.
 var parts = []part{
 	{"log", 1, []string{"checkpoint", "history", "ledger"}, func(*batch, event) {}},
-	{workspacePart, 1, []string{"ingest", "object", "taxii", "investigation", "evidence", "graph", "timeline"}, (*batch).workspace},
+	{workspacePart, 1, []string{"ingest", "object", "taxii", "investigation", "evidence", "graph", "timeline", "tally"}, (*batch).workspace},
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},

@@ -53,7 +53,7 @@ func (a *audience) includes(by auth.Principal) bool {
 }
 
 const (
-	investigationAudience = `i.tenant, (i.members || i.owner)::text[], false`
+	investigationAudience = `i.tenant, array_remove(i.members || i.owner || i.assignee, NULL)::text[], i.visibility = 'team'`
 	tenantAudience        = `tenant, '{}'::text[], true`
 	redTeamAudience       = `'` + auth.DefaultTenant + `', '{}'::text[], true`
 	withIDs               = ` = ANY ($1::text[]::uuid[])`

@@ -90,7 +90,9 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 		err = q.selectLive(ctx, v, &s, tenant, *by.Live)
 	}
 	if by.Words != "" && err == nil {
-		err = v.selectWords(ctx, &s, tenant, by.Words)
+		var matches string
+		matches, err = v.wordMatches(ctx, &s, tenant, by.Words)
+		s.and("(o.key, o.version) IN (" + matches + ")")
 	}
 	return s, err
 }
@@ -108,7 +110,8 @@ func nameKeys(tenant, name string) [][]byte {
 	return [][]byte{own[:], value.Parse(name).AppendKey(rowkey.OfValues(tenant))}
 }
 
-func (v view) selectWords(ctx context.Context, s *objectSelection, tenant, typed string) (err error) {
+// wordMatches returns a query for the keys and versions that have the words, and gives s its arguments and the exact matches.
+func (v view) wordMatches(ctx context.Context, s *objectSelection, tenant, typed string) (matches string, err error) {
 	const mostExact = 1000
 	id := rowkey.Of(tenant, strings.ToLower(strings.TrimSpace(typed)))
 	words := stix.Words(typed)
@@ -119,20 +122,19 @@ func (v view) selectWords(ctx context.Context, s *objectSelection, tenant, typed
 		) named, `+objectOf("named.key")+` WHERE o.version = named.version AND o.tenant = $4 ORDER BY o.first DESC LIMIT $5`,
 		nameKeys(tenant, typed), words, strings.Join(strings.Fields(typed), " "), tenant, mostExact)
 	if err != nil {
-		return err
+		return "", err
 	}
 	others, err := column[rowkey.Key](ctx, v, `
 		SELECT key FROM object WHERE key = $2 UNION ALL
 		SELECT t.key FROM tagged t, `+objectOf("t.key")+`
 		WHERE t.words && $1 AND t.words || (SELECT words FROM arrival WHERE sequence = o.version) @> $1`, words, id)
+	args := (*arguments)(&s.args)
+	matches = "SELECT key, sequence FROM arrival WHERE words @> " + args.add(words)
 	if len(others) == 0 {
-		s.and("(o.key, o.version) IN (SELECT key, sequence FROM arrival WHERE words @> ?)", words)
-		return err
+		return matches, err
 	}
 	s.exact = append(s.exact, id)
-	s.and(`(o.key, o.version) IN (SELECT key, sequence FROM arrival WHERE words @> ?
-		UNION ALL SELECT key, version FROM object WHERE key = ANY (?))`, words, others)
-	return err
+	return matches + " UNION ALL SELECT key, version FROM object WHERE key = ANY (" + args.add(others) + ")", err
 }
 
 // selectLive is [value.Indicated.Reason] in SQL, but for the allowlist: what that excuses is found first, and judged in Go.

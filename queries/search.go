@@ -88,15 +88,19 @@ func (s searcher) value(ctx context.Context) ([]SearchResult, error) {
 }
 
 func (s searcher) objects(ctx context.Context) (results []SearchResult, err error) {
-	filters := []ObjectFilter{{Value: s.typed}}
-	if len(stix.Words(s.typed)) > 0 {
-		filters = append(filters, ObjectFilter{Words: value.Refang(s.typed)})
+	byValue, err := s.q.selectObjects(ctx, s.view, s.by.Tenant, ObjectFilter{Value: s.typed})
+	if err != nil {
+		return nil, err
 	}
-	for _, by := range filters {
-		selection, err := s.q.selectObjects(ctx, s.view, s.by.Tenant, by)
+	selections := []objectSelection{byValue}
+	if len(stix.Words(s.typed)) > 0 {
+		byWords, err := s.selectSearched(ctx, s.by.Tenant, value.Refang(s.typed))
 		if err != nil {
 			return nil, err
 		}
+		selections = append(selections, byWords)
+	}
+	for _, selection := range selections {
 		sql, args := selection.page(`o.type, (SELECT ARRAY[id, label] FROM arrival WHERE sequence = o.version),
 			(SELECT `+bodyColumn+` FROM arrival WHERE sequence = o.version)`, Paging{1, resultsOfAKind})
 		rows, err := all[struct {

@@ -76,6 +76,10 @@ func fillInstallation(ctx context.Context, r installation, events int) (reads []
 	}
 	return slices.Concat(reads, []namedRead{
 		{"Value search", search},
+		{"The overview", "/api/overview"},
+		{"Search for a word of one object", "/api/search?q=99000"},
+		{"Search for a word of every object", "/api/search?q=host"},
+		{"Search for a value", "/api/search?q=host-99000.history.example"},
 		{"One object", "/api/objects/" + found.Items[0].Object.ID},
 	}), ingesting, nil
 }

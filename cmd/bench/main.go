@@ -33,6 +33,7 @@ var benchmarks = []benchmark{
 	{"history", benchHistory},
 	{"past", benchPast},
 	{"streams", benchStreams},
+	{"changes", benchChanges},
 	{"idle", benchIdle},
 	{"workbench", benchWorkbench},
 	{"lookup", benchLookup},

@@ -71,7 +71,7 @@ func fillRevisedHistory(ctx context.Context, r installation) (h revisedHistory, 
 		return h, err
 	}
 	defer conn.Close(ctx)
-	if h.postgres, err = harness.ParentOf(int(conn.PgConn().PID())); err != nil {
+	if h.postgres, err = postgresOf(ctx, r); err != nil {
 		return h, err
 	}
 	if h.investigation, err = openInvestigation(ctx, r); err != nil {

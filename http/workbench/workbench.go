@@ -24,4 +24,5 @@ func (w *Workbench) Mount(a *api.API) {
 	w.mountJobs(a)
 	w.mountChanges(a)
 	w.mountNames(a)
+	w.mountOverview(a)
 }
