@@ -100,7 +100,7 @@ func (c *Call) admitLogin() (err error) {
 	case sent == "" && c.Request.Method == http.MethodGet:
 		return fault.Unauthenticated("on this API a login counts only with the header X-CSRF-Token")
 	case subtle.ConstantTimeCompare([]byte(sent), []byte(c.CSRFToken)) != 1:
-		return fault.Forbidden("the header X-CSRF-Token is missing or wrong; GET /api/auth/me gives it")
+		return fault.Forbidden("the header X-CSRF-Token is missing or wrong; reload the page, or send the csrf_token of this login")
 	}
 	return nil
 }
