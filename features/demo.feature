@@ -8,6 +8,7 @@ Feature: The demo
     And the demo has a draft report, and a published one that withholds something
     And the demo's sample has a near twin
     And the demo's rule has a hit
+    And the demo's senior starts on 2 investigations and 3 tasks
     And the demo's run has gaps and detections, and needed no gate
     And of the 4 values that the demo offers to look up, only the first is live
     And the demo has an allowlist entry, tagged objects, and a group whose techniques have rules

@@ -48,6 +48,10 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		similar := s.read("analyst", "/analyses/"+s.linked("samples")+"/similar")
 		w.require(strings.Contains(similar.String(), "near_duplicate"), "the similar samples are %s", similar)
 	})
+	sc.Step(`^the demo's senior starts on (\d+) investigations and (\d+) tasks$`, func(assigned, tasks int) {
+		overview := s.read("senior", "/api/overview")
+		w.require(len(overview.at("assigned").list()) == assigned && len(overview.at("tasks").list()) == tasks, "the overview is %s", overview)
+	})
 	sc.Step(`^the demo's rule has a hit$`, func() {
 		w.require(s.read("analyst", "/api/rules/"+s.linked("rules")+"/hits").number("total") > 0, "the rule has no hit")
 	})

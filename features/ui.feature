@@ -8,6 +8,7 @@ Feature: An analyst works in the browser
     When they give "sam" the password "not the password"
     Then they are alerted to "password"
     When they log in as "sam"
+    And they go to "Investigations"
     Then they see "No investigations yet"
 
     When they fill in "New investigation" and press "Create":
@@ -94,18 +95,18 @@ Feature: An analyst works in the browser
       """
     And they press "Save"
     Then they do not see "does not compile"
-    When they press "Test version 3"
+    When they press "Test"
     Then they see "matched" beside "Fixture"
     When they press "Hunt"
     And they tab to "Since"
     And they hit Enter
-    Then they see "1 hit in" and "process--"
+    Then they see "1 hit in" and "/usr/bin/uname -r"
     When they press "Promote version 3"
     Then they see "active: v3"
     When they press "Hits"
     Then they see "No hits yet"
     When "sam" is told of a process that ran "/usr/bin/uname -m"
-    Then they come to see "process--" on reloading
+    Then they see "/usr/bin/uname -m"
 
     When they open the bookmark
     Then they are on the page "Nightjar"
@@ -189,7 +190,7 @@ Feature: An analyst works in the browser
     And no page makes an element of "<img src=x onerror=alert(1)>", and these show it as text:
       """
       /investigations /investigations/ID /investigations/ID/evidence /investigations/ID/timeline
-      /reports/ID /workspace /samples /samples/ID /rules /rules/ID
+      /overview /reports/ID /workspace /objects/malware--ID /samples /samples/ID /rules /rules/ID
       """
 
     But the scenario would fail with "uncaught exception" if the page throws an exception

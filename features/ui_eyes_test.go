@@ -58,15 +58,32 @@ function sideBySide() {
 
 // field chooses from a list, or else makes a field ready for typing over.
 function field(label, choice) {
-  const element = named(all("input, textarea, select"), label);
+  const element = named(all("input, textarea, select, [role=textbox]"), label);
   if (!element) return;
   element.focus();
+  if (element.isContentEditable) return element.dispatchEvent(new KeyboardEvent("keydown", { key: "a", ctrlKey: true })), "typed";
   if (!element.options) return element.select(), "typed";
   const option = [...element.options].find((option) => plain(option.text) === plain(choice));
   if (!option) return;
   option.selected = true;
   element.dispatchEvent(new Event("change", { bubbles: true }));
   return "chosen";
+}
+
+function paste(label, text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  named(all("input"), label).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}
+
+// A mark in the editor has no text or role, so markedLine goes by the editor's own classes: it is the number beside the mark.
+function markedLine() {
+  const mark = all(".cm-lint-marker")[0]?.parentElement.getBoundingClientRect();
+  return all(".cm-lineNumbers > *").findLast((number) => Math.abs(number.getBoundingClientRect().top - mark?.top) < 2)?.innerText;
+}
+function colourOf(words) {
+  const token = all("[role=textbox] span").find((span) => span.innerText === words);
+  return token && getComputedStyle(token).color;
 }
 
 // node asks the drawing library where it drew a label, since a canvas has no text to find.

@@ -27,7 +27,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s := &uiSteps{world: w, browsers: map[string]*uiBrowser{}, words: map[string]string{}}
 	sc.Step(`^a browser at `+quoted+`$`, s.open)
 	sc.Step(`^`+quoted+` is logged in at a browser$`, func(name string) {
-		s.open("/")
+		s.open("/ui/investigations")
 		s.logIn(name)
 		s.browsers[name] = s.browser
 	})
@@ -53,6 +53,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.teamSteps(sc)
 	s.adminSteps(sc)
 	s.layoutSteps(sc)
+	s.pageSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }
@@ -119,12 +120,6 @@ func (s *uiSteps) sightSteps(sc *godog.ScenarioContext) {
 		s.browser.until(text+" to go", func() bool {
 			s.browser.settle()
 			return !uiSays(s.browser.ask("text"), s.expand(text))
-		})
-	})
-	sc.Step(`^they come to see `+quoted+` on reloading$`, func(text string) {
-		s.browser.until(text, func() bool {
-			s.reload()
-			return uiSays(s.browser.ask("text"), text)
 		})
 	})
 	sc.Step(`^they are on the page `+quoted+`$`, func(title string) { s.reads(title, "heading") })

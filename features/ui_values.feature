@@ -94,7 +94,7 @@ Feature: An analyst works with values in the browser
     Then the focus is on "Search everything"
     When they type "Midnight Blizzard"
     And they hit Enter
-    Then they are on the page "Workspace"
+    Then they are on the page "APT29"
     And they see "Active rules cover 1 of 12 techniques"
     And they see "Shells" beside "T1001"
     And they see "1–10 of 12" beside "Neighbours"
@@ -104,7 +104,9 @@ Feature: An analyst works with values in the browser
     Then the downloaded layer has 12 techniques
     When they fill in "Edit tags" and press "Save":
       | Tags | watched |
+    And they go to "Workspace"
     And they search "Tag" for "watched"
+    And they search "Type" for "Intrusion set"
     Then they do not see "APT29 uses Technique"
     And they see "APT29 watched intrusion set"
     When they set "Search everything" to "Shells"
@@ -127,13 +129,13 @@ Feature: An analyst works with values in the browser
     And they set "Name" to "Dropper"
     And they set "TLP" to "red"
     And they press "Write"
-    Then they see "indicator TLP:RED" beside "Dropper"
+    Then they see "Dropper indicator TLP:RED"
     And they see "[url:value = 'http://drop.example/it"
     When they fill in "Write an object" and press "Write":
       | Type | malware      |
       | Name | Loader       |
       | TLP  | amber+strict |
-    Then they see "malware TLP:AMBER+STRICT" beside "Loader"
+    Then they see "Loader malware TLP:AMBER+STRICT"
     When they fill in "Write an object" and press "Write":
       | Type    | note       |
       | Content | Seen twice |
@@ -150,13 +152,14 @@ Feature: An analyst works with values in the browser
     When they fill in "Write an object" and press "Write":
       | Type | campaign |
       | Name | Dusk     |
-    Then they see "campaign TLP:AMBER" beside "Dusk"
-    When they set "liveness" to "live"
+    Then they see "Dusk campaign TLP:AMBER"
+    When they go to "Workspace"
+    And they set "liveness" to "live"
     Then they do not see "Loader"
     But they see "Dropper"
     When they search "Search everything" for "hxxp://drop[.]example/it's"
-    Then they are on the page "Look up"
-    And they see "1 value, 1 live"
+    Then they are on the page "hxxp://drop[.]example/it"
+    And they see "Is it live? Live"
 
   Scenario: Nothing leaves before its markings have been shown
     Given a senior analyst "sam"

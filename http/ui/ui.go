@@ -37,7 +37,8 @@ func Handler() http.Handler { return handler(embedded) }
 
 func handler(files fs.FS) http.Handler {
 	assets := map[string]http.Handler{}
-	for _, name := range []string{"index.html", "icon.svg", "dist/app.js", "dist/app.css"} {
+	scripts, _ := fs.Glob(files, "dist/*.js") // only a bad pattern fails; app.js fetches the others when it needs them
+	for _, name := range append(scripts, "index.html", "icon.svg", "dist/app.js", "dist/app.css") {
 		content, err := fs.ReadFile(files, name)
 		if err != nil {
 			return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

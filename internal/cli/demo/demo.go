@@ -37,6 +37,7 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"look up and label the values", s.curate},
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
+		{"share out the work", s.shareWork},
 	} {
 		chapter.tell(ctx)
 		if s.err != nil {
@@ -52,6 +53,8 @@ type story struct {
 	exampleData *exampleData
 	tour        Tour
 	err         error
+
+	phishingCase string
 
 	admin, analyst, senior client.Client
 	feed, sensor, enricher client.Client

@@ -98,6 +98,7 @@ func (s *story) openOthers(ctx context.Context) {
 	phishing := s.post(ctx, s.analyst, investigations, object{
 		"title": "Phishing mail to the release team", "description": "Two days before the plug-in. No link to it has been found yet.",
 	}).id()
+	s.phishingCase = phishing
 	s.ingest(ctx, s.analyst, phishing, s.exampleData.phishing.objects, 0)
 	s.post(ctx, s.analyst, investigations+"/"+phishing+"/hypotheses", object{"title": "The mail was a first try at the same keys"})
 

@@ -28,6 +28,8 @@ Password: %[2]s
 
 The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build server has run it.
 
+  The overview, with what is assigned to senior, and a task that is overdue
+    %[1]s/overview
   The graph, grown from one domain, with suggested links left for you to review
     %[1]s/investigations/%[3]s
   The published report, which withholds what is TLP:RED
@@ -41,7 +43,7 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
   A look-up: of four values one is live, one allowed, one expired and one revoked
     %[1]s/lookup?value=%[9]s
   The group, and which of its techniques a rule covers
-    %[1]s/workspace?object=%[10]s
+    %[1]s/objects/%[10]s
   As auditor, the past, with an investigation that has since been deleted
     %[1]s/investigations?as_of=%[8]d
 

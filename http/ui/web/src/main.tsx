@@ -10,15 +10,18 @@ import { caller, holds, runsInstallation, type Caller } from "./core/api";
 import { followChanges } from "./core/changes";
 import { words } from "./core/format";
 import { Notices } from "./core/notices";
-import { asOf, Link, usePath } from "./core/router";
+import { address, asOf, Link, usePath } from "./core/router";
 import { Allowlist } from "./intel/allowlist";
 import { LookUp } from "./intel/lookup";
+import { ObjectPage } from "./intel/objectpage";
 import { SearchBox } from "./intel/search";
+import { ValuePage } from "./intel/valuepage";
 import { InvestigationPage } from "./investigations/investigation";
 import { Investigations } from "./investigations/list";
 import { ReportPage } from "./investigations/reports";
 import { Workspace } from "./investigations/workspace";
 import { identify, Login, LoginAgain, logOut } from "./login";
+import { Overview } from "./overview/overview";
 import { Action } from "./parts/forms";
 import { Icon, type IconName } from "./parts/icons";
 import { Empty, NoSuchPage } from "./parts/layout";
@@ -36,15 +39,27 @@ import "./styles/parts.css";
 import "./styles/pages.css";
 import "./styles/intel.css";
 import "./styles/cases.css";
+import "./styles/overview.css";
+import "./styles/code.css";
 
-function pageAt([area = "investigations", id, part]: string[]): VNode {
+function objectAt(id: string | null | undefined): VNode | undefined {
+  return id ? <ObjectPage key={id} id={id} /> : undefined;
+}
+
+function pageAt([area = "overview", id, part]: string[]): VNode {
   switch (area) {
+    case "overview":
+      return <Overview />;
     case "investigations":
       return id ? <InvestigationPage key={id} id={id} tab={part} /> : <Investigations />;
     case "reports":
       return id ? <ReportPage key={id} id={id} /> : <NoSuchPage />;
     case "workspace":
-      return <Workspace />;
+      return objectAt(address.value.searchParams.get("object")) ?? <Workspace />;
+    case "objects":
+      return objectAt(id) ?? <NoSuchPage />;
+    case "values":
+      return <ValuePage />;
     case "lookup":
       return <LookUp />;
     case "allowlist":
@@ -71,8 +86,10 @@ function pageAt([area = "investigations", id, part]: string[]): VNode {
 function Shell({ me }: { me: Caller }): VNode {
   const path = usePath();
   useEffect(() => (me.read_only ? undefined : followChanges(me.user_id)), []);
-  const here = { reports: "investigations", allowlist: "lookup" }[path[0] ?? ""] ?? path[0] ?? "investigations";
+  const parents: Record<string, string> = { reports: "investigations", objects: "workspace", values: "lookup", allowlist: "lookup" };
+  const here = parents[path[0] ?? ""] ?? path[0] ?? "overview";
   const areas: [IconName, string, boolean][] = [
+    ["overview", "Overview", true],
     ["investigations", "Investigations", true],
     ["workspace", "Workspace", true],
     ["lookup", "Look up", true],
@@ -88,7 +105,7 @@ function Shell({ me }: { me: Caller }): VNode {
         Skip to the content
       </a>
       <aside>
-        <Link class="brand" to="/investigations">
+        <Link class="brand" to="/overview">
           <Icon name="custody" /> Custody
         </Link>
         <nav aria-label="Areas">
@@ -145,7 +162,7 @@ function App(): VNode | null {
 
 addEventListener("keydown", (event) => {
   const search = document.querySelector<HTMLElement>("main input[type=search]") ?? document.querySelector<HTMLElement>(".finder input");
-  if (event.key !== "/" || !search || (event.target as HTMLElement).matches("input, textarea, select")) return;
+  if (event.key !== "/" || !search || (event.target as HTMLElement).matches("input, textarea, select, [contenteditable]")) return;
   event.preventDefault();
   search.focus();
 });

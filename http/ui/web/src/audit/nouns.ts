@@ -27,7 +27,7 @@ export interface Noun {
 
 /** An event shows each that it names, in this order. */
 const nouns: Noun[] = [
-  { name: "object", member: "object_id", api: "/api/objects/*", page: "/workspace?object=*", fields: objectFields },
+  { name: "object", member: "object_id", api: "/api/objects/*", page: "/objects/*", fields: objectFields },
   {
     name: "report",
     member: "report_id",

@@ -34,7 +34,7 @@ export function Stepper({ find, approach }: StepperProps): VNode {
   useEffect(() => {
     const press = (event: KeyboardEvent): void => {
       const direction = keys[event.key];
-      const typing = (event.target as HTMLElement).closest("input, textarea, select, dialog");
+      const typing = (event.target as HTMLElement).closest("input, textarea, select, dialog, [contenteditable]");
       if (direction && !typing && !event.repeat && !event.ctrlKey && !event.metaKey && !event.altKey) step(direction);
     };
     addEventListener("keydown", press);

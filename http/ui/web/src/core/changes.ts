@@ -9,7 +9,8 @@ const concerns: [RegExp, string[]][] = [
   [/^\/api\/users/, ["user"]],
   [/^\/api\/analysis\/reports/, ["report", "investigation", "object"]],
   [/^\/api\/(analysis\/)?investigations/, ["investigation", "object", "report", "allowlist", "user"]],
-  [/^\/api\/objects/, ["object", "investigation", "allowlist"]],
+  [/^\/api\/objects\/[^/]+\/coverage/, ["object", "rule", "run"]],
+  [/^\/api\/(objects|lookup)/, ["object", "investigation", "allowlist"]],
 ];
 
 export function followedBy(path: string): (kind: string) => boolean {

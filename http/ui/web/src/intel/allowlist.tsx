@@ -53,7 +53,7 @@ function Expiry(): VNode {
 /** A button that puts one value on the allowlist. */
 export function Allow({ value }: { value: string }): VNode {
   return (
-    <Ask label="Allow" title="Put it on the allowlist?" submit={(terms) => allow([value], terms)}>
+    <Ask id={`allow ${value}`} label="Allow" title="Put it on the allowlist?" submit={(terms) => allow([value], terms)}>
       <p>
         <Defanged value={value} /> and what it covers stop being live, whatever a feed says later.
       </p>

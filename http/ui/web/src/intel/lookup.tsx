@@ -1,38 +1,18 @@
 import type { VNode } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { changed, dated, get, may, send, useAnswer, write } from "../core/api";
-import { count, words } from "../core/format";
-import { tell } from "../core/notices";
-import { Link, setParams, useParam, withParams } from "../core/router";
-import { ObjectLink } from "../investigations/object";
-import type { StixObject } from "../investigations/types";
-import { Action } from "../parts/forms";
-import { Badge, Empty, Loaded, Marking, Page, Time } from "../parts/layout";
+import { useEffect } from "preact/hooks";
+import { changed, may } from "../core/api";
+import { count } from "../core/format";
+import { go, Link, setParams, useParam, withParams } from "../core/router";
+import { Store } from "../core/store";
+import { Field, Form } from "../parts/forms";
+import { Empty, Loaded, Page } from "../parts/layout";
 import { Table } from "../parts/table";
 import { Allow } from "./allowlist";
 import { Sliced } from "./paging";
-import { Defanged, lines, type Finding, type Sign } from "./value";
+import { ask, Indicator, kindOf, Status, useFindings } from "./status";
+import { lines, ValueLink, type Finding } from "./value";
 
 const longestInAddress = 500;
-
-const kinds: Record<string, string> = { ip: "IP address", url: "URL", email: "mail address" };
-const relations = { exact: "this value", covers: "covers it", related: "under it" };
-const reasons: Record<string, string> = {
-  revoked: "its author revoked it",
-  benign: "it is said to be harmless",
-  expired: "it has expired",
-  not_yet_valid: "it is not valid yet",
-  withdrawn: "its source no longer lists it",
-  retracted: "it was taken back",
-  allowed: "it is on the allowlist",
-  reserved: "it is private, reserved or too wide to act on",
-  unproven: "only an analysis or an emulation saw it",
-};
-
-async function ask(body: { values: string[] } | { text: string }): Promise<Finding[]> {
-  const answer: { items: Finding[] } = await (await send("POST", dated("/api/lookup"), body)).json();
-  return answer.items;
-}
 
 /** A line of one word is meant as a value, and is said to be none if it is not. The other lines are searched for values. */
 async function lookUp(text: string): Promise<Finding[]> {
@@ -48,19 +28,29 @@ async function lookUp(text: string): Promise<Finding[]> {
   return [...named, ...held.values()];
 }
 
+/** A text that is too long for the address. */
+const pasted = new Store("");
+
+/** Keeps a text for the page, and gives the parameters of its address. */
+function handOver(text: string): { value: string } {
+  const fits = text.length <= longestInAddress;
+  pasted.set(fits ? "" : text);
+  return { value: fits ? text : "" };
+}
+
+export function openLookUp(text: string): void {
+  go(withParams("/lookup", handOver(text.trim())));
+}
+
 export function LookUp(): VNode {
-  const [inAddress, moment] = [useParam("value"), useParam("as_of")];
-  const [pasted, setPasted] = useState("");
-  const field = useRef<HTMLTextAreaElement>(null);
-  const text = inAddress || pasted;
-  useEffect(() => void (field.current!.value = text), [text]);
-  const reading = useAnswer(text ? `${moment} ${text}` : null, () => lookUp(text));
-  const submit = (): void => {
-    const typed = field.current!.value.trim();
-    if (typed === text) return void changed();
-    const fits = typed.length <= longestInAddress;
-    setPasted(fits ? "" : typed);
-    setParams({ value: fits ? typed : "" });
+  const [inAddress, long] = [useParam("value"), pasted.use()];
+  const text = inAddress || long;
+  useEffect(() => () => pasted.set(""), []);
+  const reading = useFindings(text ? `text ${text}` : null, () => lookUp(text));
+  const submit = async ({ text: typed = "" }: Record<string, string>): Promise<void> =>
+    typed.trim() === text ? changed() : setParams(handOver(typed.trim()));
+  const press = (event: KeyboardEvent): void => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) (event.target as HTMLTextAreaElement).form?.requestSubmit();
   };
   const allowlist = (
     <Link class="button" to="/allowlist">
@@ -70,23 +60,11 @@ export function LookUp(): VNode {
   return (
     <Page title="Look up" about="What the workspace knows of addresses, domains, URLs, mail addresses and hashes." actions={allowlist}>
       <div class="stack">
-        <div class="form">
-          <label class="field">
-            <span>Values or text</span>
-            <textarea
-              ref={field}
-              class="code"
-              rows={6}
-              spellcheck={false}
-              onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
-            />
-          </label>
-          <div class="row">
-            <button class="primary" title="Ctrl+Enter" onClick={submit}>
-              Look up
-            </button>
-            <small>One value a line, or any text that holds some. Defanged is fine. Nothing is recorded, and no host is contacted.</small>
-          </div>
+        <small>One value a line, or any text that holds some. Defanged is fine. Nothing is recorded, and no host is contacted.</small>
+        <div onKeyDown={press}>
+          <Form verb="Look up" submit={submit}>
+            <Field name="text" label="Values or text" value={text} rows={6} code />
+          </Form>
         </div>
         {text ? (
           <Loaded from={reading}>{(findings) => <Findings key={text} of={findings} />}</Loaded>
@@ -114,8 +92,8 @@ function Findings({ of }: { of: Finding[] }): VNode {
             rows={rows}
             columns={{
               Value: ({ input, kind, value }) =>
-                value === null || kind === "name" ? <code class="clamp">{input}</code> : <Defanged value={value} />,
-              Kind: ({ kind }) => kind && (kinds[kind] ?? kind),
+                value === null || kind === "name" ? <code class="clamp">{input}</code> : <ValueLink value={value} />,
+              Kind: kindOf,
               Status: (finding) => <Status of={finding} />,
               Indicators: ({ indicators }) => indicators.map((sign) => <Indicator key={sign.id + sign.value} of={sign} />),
               Objects: ({ value, objects }) =>
@@ -126,50 +104,6 @@ function Findings({ of }: { of: Finding[] }): VNode {
           />
         )}
       </Sliced>
-    </div>
-  );
-}
-
-function inWords(reason: string | null): string {
-  return reason ? (reasons[reason] ?? words(reason)) : "its pattern needs more than this value";
-}
-
-function Status({ of }: { of: Finding }): VNode {
-  if (!of.kind) return <span class="about">Not a value</span>;
-  if (of.live) return <Badge of="malicious" label="Live" />;
-  const nearest = of.indicators.find(({ relation }) => relation !== "related");
-  const known = of.indicators.length > 0 || of.objects > 0;
-  const why = of.allowed ? inWords("allowed") : nearest ? inWords(nearest.reason) : known && "no indicator covers it";
-  return (
-    <>
-      <Badge of={why ? "Not live" : "Never seen"} />
-      {why && <small>{why}</small>}
-    </>
-  );
-}
-
-function Indicator({ of }: { of: Sign }): VNode {
-  const vouch = async (): Promise<void> => {
-    const { object } = await get<{ object: StixObject }>(`/api/objects/${encodeURIComponent(of.id)}`);
-    const receipt = await write<{ rejected: number; objects: { warnings: { message: string }[] }[] }>("POST", "/ingest", object);
-    if (receipt.rejected > 0) throw new Error(`The indicator was rejected: ${receipt.objects[0]?.warnings[0]?.message}`);
-    tell("The indicator is now in your name");
-  };
-  return (
-    <div class="sign">
-      <div class="row">
-        <ObjectLink id={of.id} label={of.relation === "exact" ? <>{relations.exact}</> : <Defanged value={of.value} />} />
-        {of.relation !== "exact" && <span>{relations[of.relation]}</span>}
-        <Marking tlp={of.tlp} />
-        {of.reason === "unproven" && may("object.ingest") && (
-          <Action run={vouch} title="Vouch for the indicator, by ingesting it in your own name">
-            Make live
-          </Action>
-        )}
-      </div>
-      <small>
-        {of.live ? "live" : `not live: ${inWords(of.reason)}`} · known since <Time at={of.known_since} />
-      </small>
     </div>
   );
 }

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { dated, download, useRead, type Paged } from "../core/api";
 import { count, words } from "../core/format";
 import { Link, withParams } from "../core/router";
-import { Label, ObjectLink } from "../investigations/object";
+import { Label, ObjectLink, objectPath } from "../investigations/object";
 import type { StixObject } from "../investigations/types";
 import { Action } from "../parts/forms";
 import { Badge, Card, Loaded, Marking, Time } from "../parts/layout";
@@ -12,7 +12,7 @@ import { Table } from "../parts/table";
 import { Sliced, Turner } from "./paging";
 
 const size = 10;
-const usesTechniques = /^(threat-actor|intrusion-set|campaign|malware|tool)--/;
+export const usesTechniques = /^(threat-actor|intrusion-set|campaign|malware|tool)--/;
 
 interface Neighbour {
   object: StixObject;
@@ -28,18 +28,8 @@ interface Technique {
   last_emulation: { run_id: string; status: string; executed_at: string | null } | null;
 }
 
-export function Related({ id }: { id: string }): VNode | null {
-  const path = `/api/objects/${encodeURIComponent(id)}`;
-  if (!useRead(path).data) return null;
-  return (
-    <>
-      {usesTechniques.test(id) && <Coverage id={id} path={`${path}/coverage`} />}
-      <Neighbours path={`${path}/neighbours`} />
-    </>
-  );
-}
-
-function Neighbours({ path }: { path: string }): VNode {
+export function Neighbours({ id }: { id: string }): VNode {
+  const path = `${objectPath(id)}/neighbours`;
   const [page, turn] = useState(1);
   return (
     <Card title="Neighbours">
@@ -67,7 +57,8 @@ function Neighbours({ path }: { path: string }): VNode {
   );
 }
 
-function Coverage({ id, path }: { id: string; path: string }): VNode {
+export function Coverage({ id }: { id: string }): VNode {
+  const path = `${objectPath(id)}/coverage`;
   const reading = useRead<{ items: Technique[] }>(path);
   const save = !!reading.data?.items.length && (
     <Action run={() => download(dated(`${path}?format=navigator`), `layer-${id}.json`)}>ATT&CK Navigator layer</Action>

@@ -1,28 +1,34 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { useRead } from "../core/api";
+import { useRead, type Reading } from "../core/api";
 import { address, go, href, withParams } from "../core/router";
 import { Badge, Loaded } from "../parts/layout";
-import { defang } from "./value";
+import { openLookUp } from "./lookup";
+import { defang, lines, pageOfValue } from "./value";
 
 interface Hit {
-  kind: "value" | "object" | "investigation" | "sample" | "rule";
+  kind: "list" | "value" | "object" | "investigation" | "sample" | "rule";
   id: string;
   title: string;
   snippet: string;
 }
 
 function placeOf({ kind, id }: Hit): string {
-  if (kind === "value") return withParams("/lookup", { value: id });
-  if (kind === "object") return withParams("/workspace", { object: id });
+  if (kind === "list") return withParams("/lookup", { value: id });
+  if (kind === "value") return pageOfValue(id);
   return `/${kind}s/${encodeURIComponent(id)}`;
 }
 
+/** Whether several of its words look like values. Only the server can tell whether they are. */
+function isList(text: string): boolean {
+  return text.split(/[\s,;]+/).filter((word) => /[\w\])}][.:@]+[\w/]|\[[.:@]\]|^[0-9a-f]{32,}$/i.test(word)).length > 1;
+}
+
 /** A hook: the text, once it has not changed for a moment. */
-export function useSettled(text: string): string {
+export function useSettled(text: string, milliseconds = 200): string {
   const [settled, setSettled] = useState(text);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), 200);
+    const timer = setTimeout(() => setSettled(text), milliseconds);
     return () => clearTimeout(timer);
   }, [text]);
   return settled;
@@ -37,14 +43,23 @@ export function SearchBox(): VNode {
   const [entered, setEntered] = useState(false);
   const typed = text.trim();
   const q = useSettled(typed);
-  const answer = useRead<{ items: Hit[] }>(q && focused ? withParams("/api/search", { q }) : null);
-  const reading = q === typed ? answer : {};
+  const answer = useRead<{ items: Hit[] }>(q && focused && !isList(q) ? withParams("/api/search", { q }) : null);
+  const asList: Hit = { kind: "list", id: typed, title: "Look up each of these values", snippet: "" };
+  const reading: Reading<{ items: Hit[] }> = isList(typed) ? { data: { items: [asList] } } : q === typed ? answer : {};
   const hits = reading.data?.items ?? [];
   const open = focused && typed !== "";
 
   const visit = (hit: Hit): void => {
-    go(placeOf(hit));
+    if (hit.kind === "list") openLookUp(hit.id);
+    else go(placeOf(hit));
     document.getElementById("content")?.focus({ preventScroll: true });
+  };
+  // The field would join the lines of a list.
+  const paste = (event: ClipboardEvent): void => {
+    const pasted = event.clipboardData?.getData("text/plain") ?? "";
+    if (lines(pasted).length < 2) return;
+    event.preventDefault();
+    visit({ ...asList, id: pasted });
   };
   const type = (next: string): void => {
     setText(next);
@@ -61,7 +76,7 @@ export function SearchBox(): VNode {
     setChosen((chosen + step) % hits.length);
   };
   // Enter may come before the answer does.
-  useEffect(() => void (entered && hits[chosen] && visit(hits[chosen])), [entered, reading.data]);
+  useEffect(() => void (entered && hits[chosen] && visit(hits[chosen])), [entered, hits[chosen]?.id]);
   useEffect(() => type(""), [address.use()]);
   useEffect(() => void document.getElementById(`hit-${chosen}`)?.scrollIntoView({ block: "nearest" }), [chosen]);
   useEffect(() => {
@@ -86,7 +101,7 @@ export function SearchBox(): VNode {
         type="search"
         role="combobox"
         list={undefined}
-        placeholder="Search everything (Ctrl+K)"
+        placeholder="Search words, a value or a list (Ctrl+K)"
         aria-label="Search everything"
         aria-expanded={open}
         aria-controls="hits"
@@ -95,6 +110,7 @@ export function SearchBox(): VNode {
         value={text}
         onInput={(event) => type(event.currentTarget.value)}
         onKeyDown={press}
+        onPaste={paste}
         onFocus={() => setFocused(true)}
         onBlur={() => setFocused(false)}
       />

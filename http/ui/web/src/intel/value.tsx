@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Link, withParams } from "../core/router";
 
 export interface Sign {
   id: string;
@@ -29,6 +30,18 @@ export function defang(value: string): string {
 
 export function Defanged(props: { value: string }): VNode {
   return <code class="value">{defang(props.value)}</code>;
+}
+
+export function pageOfValue(value: string): string {
+  return withParams("/values", { value });
+}
+
+export function ValueLink({ value }: { value: string }): VNode {
+  return (
+    <Link to={pageOfValue(value)}>
+      <Defanged value={value} />
+    </Link>
+  );
 }
 
 export function lines(text: string | undefined): string[] {

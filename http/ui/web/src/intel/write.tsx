@@ -3,11 +3,12 @@ import { useState } from "preact/hooks";
 import { get, may, useRead, write, type Paged } from "../core/api";
 import { list, words } from "../core/format";
 import { tell } from "../core/notices";
-import { setParams, useParam, withParams } from "../core/router";
+import { go, usePath, withParams } from "../core/router";
 import { InvestigationField } from "../investigations/list";
-import { labelOf } from "../investigations/object";
+import { labelOf, objectPath, pageOfObject } from "../investigations/object";
 import type { StixObject } from "../investigations/types";
-import { Ask, Field } from "../parts/forms";
+import { Choice } from "../parts/choice";
+import { Ask, Field, useField } from "../parts/forms";
 import { useSettled } from "./search";
 import type { Finding } from "./value";
 
@@ -43,6 +44,11 @@ function named({ name, description, aliases }: Typed): object {
   return { name, description, aliases: aliases ? list(aliases) : undefined };
 }
 
+function useObjectShown(): string | undefined {
+  const [area, id] = usePath();
+  return area === "objects" ? id : undefined;
+}
+
 function Named(): VNode {
   return (
     <>
@@ -71,7 +77,7 @@ const types: Record<string, { Fields: () => VNode; properties: (typed: Typed) =>
   note: {
     Fields: () => (
       <>
-        <ObjectField name="about" label="About" first={useParam("object")} />
+        <ObjectField name="about" label="About" first={useObjectShown()} />
         <Field name="abstract" label="Summary (optional)" />
         <Field name="content" label="Content" rows={4} required />
       </>
@@ -81,7 +87,7 @@ const types: Record<string, { Fields: () => VNode; properties: (typed: Typed) =>
   relationship: {
     Fields: () => (
       <>
-        <ObjectField name="source_ref" label="From" first={useParam("object")} />
+        <ObjectField name="source_ref" label="From" first={useObjectShown()} />
         <Field name="relationship_type" label="Relation" choices={relations} />
         <ObjectField name="target_ref" label="To" />
       </>
@@ -95,7 +101,7 @@ function ObjectField(props: { name: string; label: string; first?: string }): VN
   const [text, setText] = useState("");
   const q = useSettled(text.trim());
   const found = useRead<Paged<{ object: StixObject }>>(q ? withParams("/api/objects", { q, page_size: 50 }) : null);
-  const first = useRead<{ object: StixObject }>(!q && props.first ? `/api/objects/${encodeURIComponent(props.first)}` : null);
+  const first = useRead<{ object: StixObject }>(!q && props.first ? objectPath(props.first) : null);
   const items = found.data?.items ?? (first.data ? [first.data] : []);
   return (
     <div class="columns">
@@ -124,17 +130,16 @@ async function create(typed: Typed): Promise<void> {
   const body = { type, ...Object.fromEntries(properties), object_marking_refs: [`marking-definition--${definitions[tlp]}`] };
   const { object } = await write<{ object: StixObject }>("POST", withParams("/api/objects", { investigation_id }), body);
   tell(`The ${words(type)} is in the workspace`);
-  setParams({ object: object.id });
+  go(pageOfObject(object.id));
 }
 
 function Questions(): VNode {
-  const [type, setType] = useState("indicator");
+  const [type, setType, kept] = useField("type", "Type", "indicator");
   const { Fields } = types[type]!;
   return (
     <>
-      <div onChange={(event) => setType((event.target as HTMLSelectElement).value)}>
-        <Field name="type" label="Type" value={type} choices={Object.keys(types)} />
-      </div>
+      <Choice label="Type" value={type} choices={Object.keys(types)} choose={setType} />
+      {kept}
       <Fragment key={type}>
         <Fields />
       </Fragment>
@@ -146,9 +151,9 @@ function Questions(): VNode {
   );
 }
 
-export function WriteObject(): VNode {
+export function WriteObject(props: { class?: string }): VNode {
   return (
-    <Ask class="primary" label="Write an object" verb="Write" submit={create}>
+    <Ask class={props.class} label="Write an object" verb="Write" submit={create}>
       <Questions />
     </Ask>
   );

@@ -1,10 +1,11 @@
-import type { VNode } from "preact";
-import { may, useRead, write } from "../core/api";
+import type { ComponentChildren, VNode } from "preact";
+import { may, useRead } from "../core/api";
 import { when, words } from "../core/format";
 import { Link, withParams } from "../core/router";
 import { lines } from "../intel/value";
-import { Ask, Field } from "../parts/forms";
+import { Ask, Field, type Edit } from "../parts/forms";
 import { Badge, Facts, Json, Loaded, Marking, Tags } from "../parts/layout";
+import { Name } from "../parts/name";
 import type { StixObject } from "./types";
 
 function textOf(value: unknown): string {
@@ -14,14 +15,17 @@ function textOf(value: unknown): string {
 }
 
 export function labelOf(object: StixObject): string {
-  const names = ["name", "value", "abstract", "pattern", "command_line", "path", "key", "description", "result"];
+  const names = ["name", "value", "abstract", "pattern", "command_line", "path", "key", "subject", "description", "result", "content"];
   const telling = names.find((name) => object[name]);
-  return telling ? textOf(object[telling]).slice(0, 160) : object.id;
+  return telling ? textOf(object[telling]).slice(0, 160) : words(object.type);
 }
 
-function End({ id }: { id: string }): VNode {
-  const { data } = useRead<Linked>(`/api/objects/${encodeURIComponent(id)}`);
-  return <>{data ? labelOf(data.object) : words(id.split("--")[0] ?? "")}</>;
+export function objectPath(id: string): string {
+  return `/api/objects/${encodeURIComponent(id)}`;
+}
+
+export function pageOfObject(id: string): string {
+  return `/objects/${encodeURIComponent(id)}`;
 }
 
 /** What an object is called. A relationship is called after its ends. */
@@ -29,29 +33,29 @@ export function Label({ of }: { of: StixObject }): VNode {
   if (of.type !== "relationship") return <>{labelOf(of)}</>;
   return (
     <>
-      <End id={textOf(of.source_ref)} /> <span class="about">{words(textOf(of.relationship_type))}</span> <End id={textOf(of.target_ref)} />
+      <Name id={textOf(of.source_ref)} /> <span class="about">{words(textOf(of.relationship_type))}</span> <Name id={textOf(of.target_ref)} />
     </>
   );
 }
 
 export function ObjectLink(props: { id: string; label?: VNode }): VNode {
-  return <Link to={withParams("/workspace", { object: props.id })}>{props.label ?? <code>{props.id}</code>}</Link>;
+  return <Link to={pageOfObject(props.id)}>{props.label ?? <Name id={props.id} />}</Link>;
 }
 
 export function Origin(props: { of: string }): VNode {
   return <span class={`origin ${props.of}`}>{props.of}</span>;
 }
 
-interface Linked {
+export interface Linked {
   object: StixObject;
   tlp: string | null;
   tags: string[];
+  tags_etag: string;
   links: { investigation_id: string; title: string; link_type: string }[];
 }
 
-function OwnTags({ id, tags }: { id: string; tags: string[] }): VNode {
-  const retag = (typed: Record<string, string>): Promise<unknown> =>
-    write("PUT", `/api/objects/${encodeURIComponent(id)}/tags`, { tags: lines(typed.tags) });
+function OwnTags({ of: { object, tags, tags_etag } }: { of: Linked }): VNode {
+  const edit: Edit = { method: "PUT", path: `${objectPath(object.id)}/tags`, etag: tags_etag, body: (typed) => ({ tags: lines(typed.tags) }) };
   return (
     <div class="row">
       {tags.map((tag) => (
@@ -60,7 +64,7 @@ function OwnTags({ id, tags }: { id: string; tags: string[] }): VNode {
         </Link>
       ))}
       {may("object.ingest") && (
-        <Ask class="link" label="Edit tags" verb="Save" submit={retag}>
+        <Ask class="link" label="Edit tags" verb="Save" edit={edit}>
           <Field name="tags" label="Tags, one a line" value={tags.join("\n")} rows={4} hint="They are the team's own, and no part of the object." />
         </Ask>
       )}
@@ -70,39 +74,53 @@ function OwnTags({ id, tags }: { id: string; tags: string[] }): VNode {
 
 const plumbing = /^(type|id|spec_version|name|description|x_platform_.*|.*_refs?|external_references|granular_markings)$/;
 
-/** A workspace object. Where the workspace lacks it, missing says why. */
-export function ObjectDetail(props: { id: string; missing?: string; titled?: boolean }): VNode {
-  const reading = useRead<Linked>(`/api/objects/${encodeURIComponent(props.id)}`);
-  if (reading.error?.status === 404 && props.missing) return <p class="about">{props.missing}</p>;
+export function FiledIn({ of: { object, links } }: { of: Linked }): VNode {
+  return (
+    <>
+      {links.map((link) => (
+        <div key={link.investigation_id}>
+          <Link to={withParams(`/investigations/${link.investigation_id}`, { node: object.id })}>{link.title}</Link>{" "}
+          <Badge of={link.link_type} />
+        </div>
+      ))}
+    </>
+  );
+}
+
+export function ObjectFacts({ of, more }: { of: Linked; more?: Record<string, ComponentChildren> }): VNode {
+  const { object, tlp, tags } = of;
+  const properties = Object.entries(object).filter(([name]) => !plumbing.test(name));
+  return (
+    <>
+      {!!object.description && (
+        <p class="prose excerpt" tabIndex={0}>
+          {textOf(object.description)}
+        </p>
+      )}
+      <Facts
+        of={{
+          marking: tlp && <Marking tlp={tlp} />,
+          ...Object.fromEntries(properties.map(([name, value]) => [name, textOf(value).slice(0, 400)])),
+          "team tags": (tags.length > 0 || may("object.ingest")) && <OwnTags of={of} />,
+          id: <code>{object.id}</code>,
+          ...more,
+        }}
+      />
+      <Json label="STIX" of={object} />
+    </>
+  );
+}
+
+/** A workspace object beside a graph. Where the workspace lacks it, missing says why. */
+export function ObjectDetail(props: { id: string; missing: string }): VNode {
+  const reading = useRead<Linked>(objectPath(props.id));
+  if (reading.error?.status === 404) return <p class="about">{props.missing}</p>;
   return (
     <Loaded from={reading}>
-      {({ object, tlp, tags, links }) => (
+      {(found) => (
         <>
-          {props.titled && (
-            <h2>
-              <Label of={object} />
-            </h2>
-          )}
-          {!!object.description && <p class="prose excerpt">{textOf(object.description)}</p>}
-          <Facts
-            of={{
-              marking: tlp && <Marking tlp={tlp} />,
-              ...Object.fromEntries(
-                Object.entries(object).flatMap(([name, value]) => (plumbing.test(name) ? [] : [[name, textOf(value).slice(0, 400)]])),
-              ),
-              "team tags": (tags.length > 0 || may("object.ingest")) && <OwnTags id={object.id} tags={tags} />,
-              id: <code>{object.id}</code>,
-              "filed in":
-                links.length > 0 &&
-                links.map((link) => (
-                  <div key={link.investigation_id}>
-                    <Link to={withParams(`/investigations/${link.investigation_id}`, { node: object.id })}>{link.title}</Link>{" "}
-                    <Badge of={link.link_type} />
-                  </div>
-                )),
-            }}
-          />
-          <Json label="STIX" of={object} />
+          <Link to={pageOfObject(props.id)}>Open its page</Link>
+          <ObjectFacts of={found} more={{ "filed in": found.links.length > 0 && <FiledIn of={found} /> }} />
         </>
       )}
     </Loaded>

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { may, write } from "../core/api";
-import { go, Link, useParam, withParams } from "../core/router";
+import { count } from "../core/format";
+import { address, go, Link, withParams } from "../core/router";
 import { Ask, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
-import { Filter, PagedTable } from "../parts/table";
+import { Filter, PagedTable, Search } from "../parts/table";
 
 export interface Rule {
   id: string;
@@ -17,6 +18,8 @@ export interface Rule {
   techniques: string[];
   version: number;
   active_version: number | null;
+  hit_count: number;
+  etag: string;
   owner_id: string;
   updated_at: string;
   diagnostics: { line: number; message: string }[];
@@ -29,6 +32,8 @@ export const engines = new Map([
   ["hy", "Hy"],
   ["prolog", "Prolog"],
 ]);
+
+export const severities = ["informational", "low", "medium", "high", "critical"];
 
 const beginnings: Record<string, string> = {
   yaml: "title: Describe what it detects\nlogsource:\n  category: process_creation\n  product: linux\ndetection:\n  selection:\n    Image|endswith: /uname\n  condition: selection\n",
@@ -43,7 +48,7 @@ async function create({ name, engine = "yaml" }: Record<string, string>): Promis
 export function RuleStatus({ rule }: { rule: Rule }): VNode {
   return (
     <>
-      <Badge of={rule.status} label={rule.active_version ? `active: v${rule.active_version}` : "draft"} />{" "}
+      <Badge of={rule.status} label={rule.status === "active" ? `active: v${rule.active_version}` : rule.status} />{" "}
       {rule.active_version !== null && rule.active_version < rule.version && <Badge of="draft" label={`draft: v${rule.version}`} />}{" "}
       {rule.diagnostics.length > 0 && <Badge of="error" label="does not compile" />}{" "}
       {rule.last_failure && <Badge of="failed" label="has failed" />}
@@ -52,6 +57,9 @@ export function RuleStatus({ rule }: { rule: Rule }): VNode {
 }
 
 export function Rules(): VNode {
+  const { searchParams } = address.use();
+  const names = ["q", "technique", "status", "severity", "engine"];
+  const filters = Object.fromEntries(names.map((name) => [name, searchParams.get(name)?.trim()]));
   return (
     <Page
       title="Detection rules"
@@ -65,11 +73,14 @@ export function Rules(): VNode {
       }
     >
       <div class="row filters">
-        <Filter name="status" any="Any status" of={["draft", "active"]} />
-        <Filter name="engine" any="Any engine" of={[...engines.keys()]} />
+        <Search name="q" label="Words of a name or description" />
+        <Search name="technique" label="Technique, such as T1082" />
+        <Filter name="status" any="Any status" of={["draft", "active", "disabled"]} />
+        <Filter name="severity" any="Any severity" of={severities} />
+        <Filter name="engine" any="Any language" of={engines} />
       </div>
       <PagedTable<Rule>
-        path={withParams("/api/rules", { status: useParam("status"), engine: useParam("engine") })}
+        path={withParams("/api/rules", filters)}
         columns={{
           Name: (rule) => (
             <>
@@ -81,10 +92,11 @@ export function Rules(): VNode {
           Severity: (rule) => <Badge of={rule.severity} />,
           Techniques: (rule) => <Tags of={rule.techniques} />,
           Status: (rule) => <RuleStatus rule={rule} />,
+          Hits: (rule) => rule.hit_count > 0 && <Link to={`/rules/${rule.id}/hits`}>{count(rule.hit_count, "hit")}</Link>,
           Updated: (rule) => <Time at={rule.updated_at} />,
         }}
         empty={
-          <Empty title="No rules here">
+          <Empty title={Object.values(filters).some(Boolean) ? "No rule matches" : "No rules here"}>
             Write one, or paste a Sigma rule. Once it is promoted, it judges every ingest and every emulated step.
           </Empty>
         }

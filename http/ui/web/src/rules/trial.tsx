@@ -1,13 +1,19 @@
 // The two ways to try a rule before it is promoted.
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { may, messageOf } from "../core/api";
 import { count } from "../core/format";
 import { job } from "../core/notices";
 import { ObjectLink } from "../investigations/object";
-import { Field, Form } from "../parts/forms";
+import { Field, Form, useField } from "../parts/forms";
 import { Badge, Card, Empty, Time } from "../parts/layout";
 import { Table, type Columns } from "../parts/table";
+import { Code } from "./code";
+
+export interface Source {
+  body: string;
+  engine: string;
+}
 
 interface Verdict {
   matched: boolean;
@@ -24,26 +30,32 @@ function parse(fixture: string): unknown {
   }
 }
 
-export function Test({ path, version }: { path: string; version: number }): VNode {
-  const [verdict, setVerdict] = useState<Verdict>();
-  useEffect(() => setVerdict(undefined), [version]);
+function Fixture(): VNode {
+  const [text, type, kept] = useField("fixture", "Fixture", example);
+  return (
+    <>
+      <small>Fixture: a STIX bundle. Its objects need no ids or times.</small>
+      <Code label="Fixture" text={text} language="json" typed={type} />
+      {kept}
+    </>
+  );
+}
+
+/** Tests the text that the editor shows, saved or not. A verdict is shown only beside the text that it is of. */
+export function Test({ path, source }: { path: string; source: Source }): VNode {
+  const [last, setLast] = useState<{ verdict: Verdict; of: Source }>();
+  const verdict = last?.of.body === source.body && last.of.engine === source.engine ? last.verdict : undefined;
   const test = async ({ fixture = "" }: Record<string, string>): Promise<void> => {
-    setVerdict(undefined);
-    setVerdict(await job<Verdict>("Testing", `${path}/test`, { fixture: parse(fixture) }));
+    setLast(undefined);
+    setLast({ verdict: await job<Verdict>("Testing", `${path}/test`, { ...source, fixture: parse(fixture) }), of: source });
   };
   return (
     <Card title="Test" actions={verdict && <Badge of={verdict.matched ? "matched" : "no match"} />}>
-      <Form verb={`Test version ${version}`} submit={test} keep>
-        <Field
-          name="fixture"
-          label="Fixture"
-          value={example}
-          rows={10}
-          code
-          required
-          hint="A STIX bundle. Its objects need no ids or times. Save the rule first."
-        />
-      </Form>
+      <div onInput={() => setLast(undefined)}>
+        <Form id={`${path} fixture`} verb="Test" submit={test} keep>
+          <Fixture />
+        </Form>
+      </div>
       <Table
         rows={verdict?.details ?? []}
         columns={{
@@ -70,6 +82,7 @@ export const hitColumns: Columns<Hit> = {
           <ObjectLink id={id} />
         </div>
       ))}
+      {hit.object_ids.length === 0 && <span class="about">The ingest as a whole</span>}
       {hit.object_ids.length > 5 && <small>and {hit.object_ids.length - 5} more</small>}
     </>
   ),
