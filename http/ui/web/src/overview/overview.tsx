@@ -183,7 +183,7 @@ function News({ of }: { of: Morning }): VNode {
               <div>
                 <Link to={`/samples/${id}`}>{name}</Link>
               </div>
-              <Badge of={verdict ?? status} />
+              <Badge of={status === "completed" && verdict ? verdict : status} />
               <small>
                 <Time at={submitted_at} />
               </small>
