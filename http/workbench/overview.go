@@ -82,7 +82,9 @@ func (w *Workbench) readOverview(c *api.Call, in struct {
 	}, err
 }
 
-func openTaskOf(t queries.OpenTask) openTaskJSON { return openTaskJSON{taskOf(t.Task), t.InvestigationTitle} }
+func openTaskOf(t queries.OpenTask) openTaskJSON {
+	return openTaskJSON{taskOf(t.Task), t.InvestigationTitle}
+}
 
 func recentSampleOf(s queries.RecentSample) recentSampleJSON {
 	return recentSampleJSON{s.ID, s.Name, s.Status, s.Verdict, s.SubmittedAt.UTC()}
