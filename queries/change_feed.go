@@ -15,7 +15,7 @@ import (
 // Rounds are roundPause apart, and streamShare more for each open stream, since a round may write to them all.
 const (
 	roundPause  = 200 * time.Millisecond
-	streamShare = 600 * time.Microsecond
+	streamShare = 1200 * time.Microsecond
 )
 
 // changeFeed reads each round once for all the streams of a process, and only while there is one.
@@ -39,11 +39,14 @@ func (q *Queries) Present(ctx context.Context, by auth.Principal) (int64, error)
 func (q *Queries) FollowChanges(ctx context.Context, after, present int64, identify func() (auth.Principal, error)) iter.Seq[[]Change] {
 	return func(yield func([]Change) bool) {
 		defer q.joinChanges(present)()
-		var by auth.Principal
+		// Rights may have changed between the caller's admission and the present, which no round covers.
+		by, err := identify()
+		if err != nil {
+			return
+		}
 		for {
 			r, shared, err := q.nextRound(ctx, after, present)
-			// The first round may lie beyond a change of rights that came while the caller was admitted.
-			if err == nil && (by.ID == "" || !shared || r.skipped || r.reassessed[by.ID]) {
+			if err == nil && (!shared || r.skipped || r.reassessed[by.ID]) {
 				by, err = identify()
 			}
 			if err != nil || slices.Contains(r.blocked, by.Tenant) {
