@@ -2,7 +2,8 @@ package events
 
 var graphEvents = []Event{InvestigationSeeded{}, ExpandRequested{}, MaterializeRequested{}, CorrelationLinked{}}
 
-// InvestigationSeeded gives an investigation the values to build from and to watch for. It is appended with the creation.
+// InvestigationSeeded gives an investigation the values to build from and to watch for. It may come with the creation or later.
+// A seed that an analyst had unfiled is back.
 type InvestigationSeeded struct {
 	InvestigationID string `json:"investigation_id"`
 	JobID           string `json:"job_id"`

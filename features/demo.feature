@@ -6,6 +6,7 @@ Feature: The demo
     Then each printed login works
     And the demo's graph has evidence from "external, sensor, sandbox", and links left to review
     And the demo has a draft report, and a published one that withholds something
+    And the demo's senior has 2 rated cases that are due, and open tasks in each
     And the demo's sample has a near twin
     And the demo's rule has a hit
     And the demo's senior starts on 2 investigations and 3 tasks

@@ -44,6 +44,15 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		w.expectSet("the reports", column(s.read("analyst", "/api/analysis/reports").at("items").list(), "status"), []string{"draft", "published"})
 		w.expect(s.read("analyst", "/api/analysis/reports/"+s.linked("reports")), "status", "published", "sections.evidence.withheld", 1)
 	})
+	sc.Step(`^the demo's senior has (\d+) rated cases that are due, and open tasks in each$`, func(count int) {
+		assigned := s.read("senior", investigations+"?assignee_id=me").at("items").list()
+		w.require(len(assigned) == count, "the senior has %s", assigned)
+		for _, one := range assigned {
+			w.require(one.at("severity").raw != nil && one.at("due_at").raw != nil && len(one.at("tags").list()) > 0, "the case is %s", one)
+			tasks := s.read("senior", investigations+"/"+one.text("id")+"/tasks").at("items").list()
+			w.require(len(where(where(tasks, "assignee_id", one.text("assignee_id")), "done", "false")) > 0, "the tasks are %s", tasks)
+		}
+	})
 	sc.Step(`^the demo's sample has a near twin$`, func() {
 		similar := s.read("analyst", "/analyses/"+s.linked("samples")+"/similar")
 		w.require(strings.Contains(similar.String(), "near_duplicate"), "the similar samples are %s", similar)

@@ -124,6 +124,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post(inOne+"/notes", one, object{"content": "Once"}),
 		post(inOne+"/hypotheses", one, object{"title": "Once"}),
 		post(inOne+"/tasks", one, object{"title": "Once"}),
+		post(inOne+"/seeds", one, seeds),
 		post(inOne+"/evidence", open(), object{"object_id": idOf(loose)}),
 		post(inOne+"/gap-detection", one, nil),
 		post(inOne+"/report-draft", one, nil),

@@ -117,9 +117,9 @@ Feature: Investigations, their evidence and their graph
     And the investigation's evidence_count is "1001"
     And a graph limited to 10 nodes says that it is truncated
 
-  Scenario: A relationship is a node until both of its ends have arrived
+  Scenario: A relationship is not drawn until both of its ends have arrived
     When "ana" files their relationship, an indicator
-    Then "ana" sees 2 nodes and 0 relationship edges in the graph
+    Then "ana" sees 1 node and 0 relationship edges in the graph
     When "ana" files a malware
     Then "ana" sees 2 nodes and 1 edge in the graph
     And the edge is that relationship, from the indicator to the malware

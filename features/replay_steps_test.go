@@ -2,6 +2,7 @@ package features
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -104,8 +105,11 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	undoings := slices.Concat(home.undoings(), other.undoings(), home.controls())
 	if !s.firstRelease {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
+		doings = append(doings, home.manageCase, other.manageCase)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
-		home.variants, other.variants = replayValueVariants, replayValueVariants
+		variants := maps.Clone(replayValueVariants)
+		maps.Copy(variants, replayCaseVariants)
+		home.variants, other.variants = variants, variants
 	}
 	for _, deeds := range [][]func(){doings, undoings} {
 		for _, deed := range deeds {

@@ -15,10 +15,15 @@ type upgradeCorrection struct {
 	route, path, reason string
 	// gains, for a list, are the words or the warnings' codes that may be new in it. The rest must then be as it was.
 	gains []string
+	// loses, for a list, is the type of the items that may be gone from it. The rest must then be as it was.
+	loses string
 }
 
 func upgradeCorrections() []upgradeCorrection {
 	return []upgradeCorrection{{
+		route: "/api/investigations/{id}/graph", path: "nodes", loses: "relationship",
+		reason: "a relationship that lacks an end is not drawn",
+	}, {
 		route: "/ingest/{id}", path: "objects.*.warnings", gains: []string{"after_revocation", "marking_lowered"},
 		reason: "these follow from the versions before an object, so a rebuild finds them in old ingests too",
 	}, {
@@ -85,6 +90,9 @@ func upgradeLosses(route, path string, then, now value) (lost []string) {
 	for _, c := range upgradeCorrections() {
 		switch {
 		case c.route != route || c.path != path || c.reason == "":
+		case c.loses != "" && then.list() != nil:
+			then = value{slices.DeleteFunc(slices.Clone(then.raw.([]any)), func(item any) bool { return value{item}.text("type") == c.loses })}
+		case c.loses != "":
 		case c.gains == nil:
 			return nil
 		case now.list() != nil:

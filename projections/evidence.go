@@ -22,8 +22,21 @@ func (b *batch) evidence(e event) {
 			d.InvestigationID, rowkey.Of(e.Tenant, d.ObjectID), d.LinkType)
 	case events.EvidenceUnfiled:
 		key := rowkey.Of(e.Tenant, d.ObjectID)
+		b.exec(`INSERT INTO evidence_barred (investigation, key, sequence, rejected_at, reason, id,
+				filed_at, confidence, type, origin, link_type, seed_value)
+			SELECT $1, $2, $3, $4, $5, $6, coalesce(e.filed_at, s.time, $4), e.confidence, coalesce(e.type, s.type, ''),
+			       coalesce(e.origin, 'platform'), coalesce(e.link_type, 'confirmed'), s.value
+			FROM (SELECT $1::uuid AS investigation, $2::uuid AS key) unfiled
+			LEFT JOIN evidence e USING (investigation, key) LEFT JOIN seed s USING (investigation, key)
+			ON CONFLICT DO NOTHING`,
+			d.InvestigationID, key, e.Sequence, e.Time, d.Reason, stix.Printable(d.ObjectID))
 		b.exec(`DELETE FROM evidence WHERE investigation = $1 AND key = $2`, d.InvestigationID, key)
-		b.exec(`INSERT INTO evidence_barred VALUES ($1, $2) ON CONFLICT DO NOTHING`, d.InvestigationID, key)
+	case events.InvestigationSeeded:
+		keys := make([]rowkey.Key, len(d.Seeds))
+		for n, seed := range d.Seeds {
+			keys[n] = rowkey.Of(e.Tenant, seed.NodeID)
+		}
+		b.exec(`DELETE FROM evidence_barred WHERE investigation = $1 AND key = ANY ($2)`, d.InvestigationID, keys)
 	}
 }
 

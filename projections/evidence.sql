@@ -24,6 +24,19 @@ CREATE INDEX read_evidence ON evidence (investigation, type, link_type, sequence
 CREATE TABLE evidence_barred (
     investigation uuid,
     key           uuid,
+    -- Of the event that took it out.
+    sequence      bigint      NOT NULL,
+    rejected_at   timestamptz NOT NULL,
+    reason        text NOT NULL,
+    -- As they stood in evidence, or as a seed's node showed them.
+    filed_at      timestamptz NOT NULL,
+    confidence    smallint,
+    type          text NOT NULL,
+    origin        text NOT NULL,
+    link_type     text NOT NULL,
+    id            text NOT NULL,
+    -- Names a seed that is no object of the workspace.
+    seed_value    text,
     PRIMARY KEY (investigation, key)
 );
 

@@ -48,10 +48,10 @@ func (b *batch) insertSeed(e event, investigation string, ordinal int, stored ev
 		}
 	}
 	nodeType, _, _ := strings.Cut(stored.NodeID, "--")
-	b.exec(`INSERT INTO seed (investigation, key, ordinal, time, lookups, span_end, address, object, tenant, id, type, kind, value)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+	b.exec(`INSERT INTO seed (investigation, key, ordinal, time, lookups, span_end, address, object, tenant, id, type, kind, value, sequence)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) ON CONFLICT DO NOTHING`,
 		investigation, rowkey.Of(e.Tenant, stored.NodeID), ordinal, e.Time, lookups, spanEnd, address, object,
-		e.Tenant, stored.NodeID, nodeType, s.Kind, s.Value)
+		e.Tenant, stored.NodeID, nodeType, s.Kind, s.Value, e.Sequence)
 }
 
 func (b *batch) correlate(e event, d events.CorrelationLinked) {

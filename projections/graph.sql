@@ -3,6 +3,8 @@ CREATE TABLE seed (
     investigation uuid,
     -- storage/rowkey of id.
     key      uuid,
+    -- Of the event that first gave it, and its place among that event's seeds.
+    sequence bigint  NOT NULL,
     ordinal  integer NOT NULL,
     time     timestamptz NOT NULL,
     -- What to find in observable.value: itself, then what covers it. For a domain, the end of the span that holds its URLs.

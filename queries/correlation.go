@@ -66,7 +66,7 @@ func (v view) matches(ctx context.Context, seeds, objects string, args ...any) (
 		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
 		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
 		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = s.investigation AND key = s.key)
-		ORDER BY n.first, s.investigation, s.ordinal`, args...)
+		ORDER BY n.first, s.investigation, s.sequence, s.ordinal`, args...)
 	findings := make([]correlate.Finding, len(rows))
 	for n, row := range rows {
 		findings[n] = correlate.Finding{InvestigationID: row.InvestigationID, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object, Recorded: row.Recorded}

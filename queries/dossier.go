@@ -62,10 +62,11 @@ func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dos
 func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) {
 	d.Items, err = all[dossier.Item](ctx, v, `
 		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, o.revoked, o.derived,
-		       `+fromOutside+`
+		       `+fromOutside+`,
+		       e.type = 'relationship' AND EXISTS (SELECT FROM evidence_barred WHERE investigation = $1 AND key IN (a.source, a.target))
 		FROM (SELECT * FROM evidence WHERE investigation = $1 ORDER BY sequence, key) e
 		CROSS JOIN LATERAL (SELECT * FROM object WHERE key = e.key LIMIT 1) o
-		CROSS JOIN LATERAL (SELECT label, body FROM arrival WHERE sequence = o.version LIMIT 1) a
+		CROSS JOIN LATERAL (SELECT label, body, source, target FROM arrival WHERE sequence = o.version LIMIT 1) a
 		ORDER BY e.sequence, e.key`, d.ID)
 	for i := range d.Items {
 		d.Items[i].FiledAt = d.Items[i].FiledAt.UTC()
@@ -97,7 +98,7 @@ func (v view) dossierWriting(ctx context.Context, d *dossier.Dossier) error {
 
 // dossierGraph keeps the seeds that are not evidence, and the matches whose two ends are still nodes.
 func (v view) dossierGraph(ctx context.Context, d *dossier.Dossier) error {
-	seeds, err := all[dossier.Seed](ctx, v, `SELECT id, type, value FROM seed s WHERE `+seedIsNode+` ORDER BY ordinal, key`, d.ID)
+	seeds, err := all[dossier.Seed](ctx, v, `SELECT id, type, value FROM seed s WHERE `+seedIsNode+` ORDER BY sequence, ordinal, key`, d.ID)
 	if err != nil {
 		return err
 	}

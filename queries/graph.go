@@ -93,20 +93,16 @@ type graphNodes struct {
 const currentVersion = ` CROSS JOIN LATERAL (SELECT sequence AS version, label, confidence, relation, source, target FROM arrival
 	WHERE sequence = (SELECT version FROM object WHERE key = e.key) LIMIT 1) a `
 
-// nodes leaves out the relationships whose two ends are filed. STIX allows no
-// relationship as an end, so one that has such an end stays a node.
+// nodes leaves out the relationships: one is an edge if both of its ends are nodes, and is otherwise not drawn.
 func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error) {
 	filed, err := v.evidencePartitions(ctx, id)
 	if err != nil {
 		return nil, err
 	}
+	filed = filed.only(func(s evidencePartition) bool { return s.Type != "relationship" })
 	rows, args := filed.merged("id, type, origin, link_type, confidence", oldestFirst)
-	isEnd := func(end string) string {
-		return "coalesce((SELECT type <> 'relationship' FROM evidence WHERE key = " + end + " AND " + inInvestigation + "), false)"
-	}
 	sql := `SELECT e.id, e.type, a.label, e.origin, e.link_type, e.confidence, e.key, a.version
 		FROM (SELECT * FROM ` + rows + ` e ORDER BY ` + oldestFirst + `) e` + currentVersion + `
-		WHERE NOT (e.type = 'relationship' AND ` + isEnd("a.source") + ` AND ` + isEnd("a.target") + `)
 		ORDER BY ` + oldestFirst + ` LIMIT ` + args.add(limit)
 	return all[nodeRow](ctx, v, sql, args...)
 }
@@ -127,7 +123,7 @@ func (v view) relationshipEdges(ctx context.Context, drawn graphNodes) (edges []
 		ORDER BY e.sequence, e.key`, drawn.investigation, drawn.keys)
 	for _, row := range rows {
 		source, target := drawn.byKey[row.Source], drawn.byKey[row.Target]
-		if source != nil && target != nil && row.TargetFiled && source.Type != "relationship" && target.Type != "relationship" {
+		if source != nil && target != nil && row.TargetFiled {
 			edges = append(edges, Edge{
 				ID: row.ID, Source: source.ID, Target: target.ID, Relation: row.Relation,
 				Origin: row.Origin, LinkType: row.LinkType,

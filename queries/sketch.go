@@ -20,7 +20,7 @@ func isEvidence(key string) string {
 // seedNodes returns the nodes that exist only in the graph. An analyst gave them, so they are confirmed.
 func (v view) seedNodes(ctx context.Context, id string) ([]nodeRow, error) {
 	return all[nodeRow](ctx, v, `SELECT s.id, s.type, s.value, 'platform', 'confirmed', NULL::integer, s.key, 0
-		FROM seed s WHERE `+seedIsNode+` AND NOT `+isEvidence("s.key")+` ORDER BY s.ordinal`, id)
+		FROM seed s WHERE `+seedIsNode+` AND NOT `+isEvidence("s.key")+` ORDER BY s.sequence, s.ordinal`, id)
 }
 
 // correlationEdges returns the engine's edges between the drawn nodes, until they are evidence themselves.
@@ -84,7 +84,7 @@ func (q *Queries) Sketch(ctx context.Context, tenant, id string) (correlate.Sket
 			return s, err
 		}
 		s.Seeds, err = all[correlate.SketchSeed](ctx, v,
-			`SELECT kind, value, id, time, `+exists("s.key")+` FROM seed s WHERE `+seedIsNode+` ORDER BY ordinal`, id)
+			`SELECT kind, value, id, time, `+exists("s.key")+` FROM seed s WHERE `+seedIsNode+` ORDER BY sequence, ordinal`, id)
 		if err != nil {
 			return s, err
 		}

@@ -44,6 +44,19 @@ func (c *Commands) Build(
 	return seeded.InvestigationID, seeded.JobID, err
 }
 
+// AddSeeds gives more seeds to an investigation that exists, and returns the id of the job that links what they match.
+func (c *Commands) AddSeeds(ctx context.Context, by auth.Principal, target investigation.Target, typed []TypedSeed) (string, error) {
+	if err := c.mayUpdate(ctx, by, target.ID); err != nil {
+		return "", err
+	}
+	seeds, err := readSeeds(typed)
+	if err != nil {
+		return "", err
+	}
+	jobID := commands.NewID(ctx)
+	return jobID, c.investigations.Seed(ctx, by, target, jobID, seeds)
+}
+
 // readSeeds drops the repeats, however they were spelled.
 func readSeeds(typed []TypedSeed) (seeds []events.Seed, err error) {
 	if len(typed) == 0 || len(typed) > maxSeeds {

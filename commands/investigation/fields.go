@@ -24,6 +24,7 @@ const (
 	maxTag         = 200
 	maxCited       = 1000
 	maxTasks       = 1000
+	maxSeedsInAll  = 5000
 	maxReason      = 2000
 )
 
@@ -69,8 +70,8 @@ func readDue(text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if due = due.UTC(); due.Year() < 1970 || due.Year() > 9999 {
-		return "", fault.Invalid("due_at must be in a year from 1970 to 9999")
+	if due.Year() < 1970 {
+		return "", fault.Invalid("due_at must not be before 1970")
 	}
 	return due.Truncate(time.Microsecond).Format(time.RFC3339Nano), nil
 }

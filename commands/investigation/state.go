@@ -43,7 +43,9 @@ type Investigation struct {
 
 	deleted bool
 	// decisions holds the link type that an analyst gave each object; empty for one that was unfiled.
-	decisions  map[string]stix.LinkType
+	decisions map[string]stix.LinkType
+	// seeds holds the id of each seed's node.
+	seeds      map[string]bool
 	hypotheses []Hypothesis
 	tasks      []Task
 }
@@ -70,6 +72,8 @@ func (i Investigation) Evolve(e events.Recorded) Investigation {
 		replace(&i.Resolution, d.Resolution)
 	case events.InvestigationDeleted:
 		i.deleted = true
+	case events.InvestigationSeeded:
+		i = i.seeded(d.Seeds)
 	case events.EvidenceFiled:
 		i.decisions = i.decisionsWith(d.ObjectID, stix.Confirmed)
 	case events.EvidenceRelinked:

@@ -71,7 +71,7 @@ func (n *Notebook) UpdateTask(ctx context.Context, by auth.Principal, target Tar
 func (n *Notebook) writeTask(ctx context.Context, by auth.Principal, target Target, id string, edit TaskEdit,
 	decide func(Investigation, auth.Principal, string, TaskEdit, []string) ([]events.Event, error),
 ) (Task, error) {
-	users, err := n.investigations.usersAmong(ctx, by.Tenant, given(edit.AssigneeID))
+	users, err := n.investigations.usersAmong(ctx, by.Tenant, nonEmpty(edit.AssigneeID))
 	if err != nil {
 		return Task{}, err
 	}
@@ -130,5 +130,5 @@ func (t Task) differences(edit TaskEdit, users []string) (events.TaskUpdated, er
 	if edit.Done != nil && *edit.Done != t.Done {
 		d.Done = edit.Done
 	}
-	return d, requireUsers("assignee_id", given(d.AssigneeID), users)
+	return d, requireUsers("assignee_id", nonEmpty(d.AssigneeID), users)
 }

@@ -28,11 +28,11 @@ func (e Edit) people() (ids []string) {
 	if e.Members != nil && len(*e.Members) <= maxMembers {
 		ids = slices.Clone(*e.Members)
 	}
-	return append(ids, given(e.OwnerID, e.AssigneeID)...)
+	return append(ids, nonEmpty(e.OwnerID, e.AssigneeID)...)
 }
 
-// given returns the texts that are there and not empty.
-func given(texts ...*string) (there []string) {
+// nonEmpty returns the texts that are there and not empty.
+func nonEmpty(texts ...*string) (there []string) {
 	for _, text := range texts {
 		if text != nil && *text != "" {
 			there = append(there, *text)
@@ -129,8 +129,8 @@ func (i Investigation) mayAppoint(by auth.Principal, d events.InvestigationUpdat
 	replace(&members, d.Members)
 	return cmp.Or(
 		requireUsers("members", members, users),
-		requireUsers("owner_id", given(d.OwnerID), users),
-		requireUsers("assignee_id", given(d.AssigneeID), users),
+		requireUsers("owner_id", nonEmpty(d.OwnerID), users),
+		requireUsers("assignee_id", nonEmpty(d.AssigneeID), users),
 	)
 }
 

@@ -30,6 +30,8 @@ func (c *Commands) Draft(
 	if err != nil {
 		return events.ReportDrafted{}, report.Sections{}, err
 	}
+	// After the check, so that one above the level is still known to be withheld where another object names it.
+	d = d.WithoutSevered()
 	written := report.Report{Sections: report.Draft(d, gap.Find(d, now), report.Type(asked.ReportType), now)}
 	if err := check.RedactAll(ctx, written.Writing()...); err != nil {
 		return events.ReportDrafted{}, report.Sections{}, err

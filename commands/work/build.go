@@ -30,7 +30,7 @@ type buildResult struct {
 	InvestigationID string `json:"investigation_id"`
 }
 
-// Build links the objects that an investigation's seeds match, and then their direct neighbours.
+// Build links the objects that a request's seeds match, and then their direct neighbours.
 func Build(find Finder) Kind {
 	return runner.NewKind(events.KindBuild, func(ctx context.Context, j *Job, request events.InvestigationSeeded) (Done, error) {
 		id, tenant := request.InvestigationID, j.Request.Tenant
@@ -38,6 +38,7 @@ func Build(find Finder) Kind {
 		if err != nil {
 			return Done{}, err
 		}
+		matches = matchesOf(request.Seeds, matches)
 		if err := j.Step(ctx, Step{Progress: 0.1, Message: fmt.Sprintf("objects that match a seed: %d", len(matches))}); err != nil {
 			return Done{}, err
 		}
@@ -62,6 +63,15 @@ func Build(find Finder) Kind {
 		}
 		return Done{Result: buildResult{InvestigationID: id}}, nil
 	})
+}
+
+// matchesOf leaves out what the investigation's other seeds match, whose neighbours nobody has asked for again.
+func matchesOf(seeds []events.Seed, matches []correlate.Finding) []correlate.Finding {
+	asked := make(map[string]bool, len(seeds))
+	for _, seed := range seeds {
+		asked[seed.NodeID] = true
+	}
+	return slices.DeleteFunc(matches, func(match correlate.Finding) bool { return !asked[match.NodeID] })
 }
 
 // link records findings in steps whose progress goes from one figure to another. The message takes

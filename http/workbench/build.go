@@ -27,6 +27,10 @@ func (b *Builder) Mount(a *api.API) {
 	api.Handle(a, route("/{id}/nodes/{node_id}/expand", auth.InvestigationUpdateOwn, "Link a node's neighbours"), b.expand)
 	api.Handle(a, route("/{id}/materialize", auth.InvestigationMaterialize,
 		"Write the seeds and the correlation edges to the workspace"), b.materialize)
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/analysis/investigations/{id}/seeds", Need: auth.InvestigationUpdateOwn,
+		Status: http.StatusAccepted, Tag: "Graph", Summary: "Give an investigation more seeds, and link what they match",
+	}, b.addSeeds)
 }
 
 type buildJSON struct {
@@ -45,8 +49,22 @@ type buildingJSON struct {
 }
 
 func (b *Builder) build(c *api.Call, in struct{ Body buildJSON }) (out buildingJSON, err error) {
-	seeds := api.Map(in.Body.Seeds, func(s seedJSON) graph.TypedSeed { return graph.TypedSeed(s) })
-	out.InvestigationID, out.JobID, err = b.Graphs.Build(c, c.By, in.Body.Title, seeds)
+	out.InvestigationID, out.JobID, err = b.Graphs.Build(c, c.By, in.Body.Title, api.Map(in.Body.Seeds, seedJSON.typed))
+	return out, err
+}
+
+func (s seedJSON) typed() graph.TypedSeed { return graph.TypedSeed(s) }
+
+type moreSeedsJSON struct {
+	Seeds []seedJSON `json:"seeds" minItems:"1" maxItems:"1000" byHandler:"minItems,maxItems"`
+}
+
+func (b *Builder) addSeeds(c *api.Call, in struct {
+	investigationWrite
+	Body moreSeedsJSON
+},
+) (out startedJSON, err error) {
+	out.JobID, err = b.Graphs.AddSeeds(c, c.By, in.target(), api.Map(in.Body.Seeds, seedJSON.typed))
 	return out, err
 }
 

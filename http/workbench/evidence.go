@@ -30,20 +30,24 @@ func (w *Workbench) mountEvidence(a *api.API) {
 }
 
 type evidenceJSON struct {
-	Object                 api.Lazy  `json:"object"`
-	Origin                 string    `json:"origin"`
-	LinkType               string    `json:"link_type" enum:"suggested,inferred,confirmed"`
-	STIXConfidence         *int      `json:"stix_confidence" doc:"The link's confidence, from 0 to 100."`
-	InformationCredibility int       `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
-	CampaignIDs            []string  `json:"campaign_ids" doc:"The investigation's, as they stand now."`
-	FiledAt                time.Time `json:"filed_at"`
-	TLP                    *string   `json:"tlp"`
+	Object                 api.Lazy   `json:"object"`
+	Origin                 string     `json:"origin"`
+	LinkType               string     `json:"link_type" enum:"suggested,inferred,confirmed"`
+	STIXConfidence         *int       `json:"stix_confidence" doc:"The link's confidence, from 0 to 100."`
+	InformationCredibility int        `json:"information_credibility" doc:"From 1 to 5 by the confidence, and 6 without one."`
+	CampaignIDs            []string   `json:"campaign_ids" doc:"The investigation's, as they stand now."`
+	FiledAt                time.Time  `json:"filed_at"`
+	TLP                    *string    `json:"tlp"`
+	Label                  string     `json:"label" doc:"The object's name or value."`
+	Reason                 *string    `json:"reason,omitzero" required:"false" doc:"With rejected=true: why it was taken out. It may be empty."`
+	RejectedAt             *time.Time `json:"rejected_at,omitempty" doc:"With rejected=true."`
 }
 
 func (w *Workbench) evidenceOf(c *api.Call, e queries.Evidence) evidenceJSON {
 	return evidenceJSON{
 		Object: w.body(c, e.Object), Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
 		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(), TLP: api.OrNull(e.TLP.String()),
+		Label: e.Label, Reason: e.Reason, RejectedAt: inUTC(e.RejectedAt),
 	}
 }
 
@@ -52,9 +56,12 @@ func (w *Workbench) listEvidence(c *api.Call, in struct {
 	api.Paging
 	Type     string `query:"type" doc:"A STIX type."`
 	LinkType string `query:"link_type" enum:"suggested,inferred,confirmed"`
+	Text     string `query:"q" doc:"Text in the label or the id, in any letter case. A value may be defanged."`
+	Rejected bool   `query:"rejected" doc:"Lists what analysts took out instead, with the link that it had."`
 },
 ) (api.Page[evidenceJSON], error) {
-	page, err := w.Queries.Evidence(c, c.By, in.ID, queries.EvidenceFilter{Type: stixType(in.Type), LinkType: in.LinkType}, in.Query())
+	only := queries.EvidenceFilter{Type: stixType(in.Type), LinkType: in.LinkType, Text: in.Text, Rejected: in.Rejected}
+	page, err := w.Queries.Evidence(c, c.By, in.ID, only, in.Query())
 	return api.PageOf(in.Paging, page, func(e queries.Evidence) evidenceJSON { return w.evidenceOf(c, e) }), err
 }
 
@@ -103,10 +110,14 @@ func (w *Workbench) relinkEvidence(c *api.Call, in struct {
 	return w.evidenceOf(c, filed), err
 }
 
-func (w *Workbench) unfileEvidence(c *api.Call, in evidenceWrite) (api.None, error) {
+func (w *Workbench) unfileEvidence(c *api.Call, in struct {
+	evidenceWrite
+	Reason string `query:"reason" doc:"Up to 2,000 characters, for the timeline and the list of what was rejected."`
+},
+) (api.None, error) {
 	objectID, err := w.Queries.ObjectID(c, c.By.Tenant, in.ObjectID)
 	if err != nil {
 		return api.None{}, err
 	}
-	return api.None{}, w.Investigations.Unfile(c, c.By, in.target(), objectID)
+	return api.None{}, w.Investigations.Reject(c, c.By, in.target(), objectID, in.Reason)
 }

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
@@ -44,7 +46,7 @@ func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
 		ID: h.ID, Title: h.Title, Description: h.Description, Tags: h.Tags, Status: h.Status,
 		SourceReliability: h.SourceReliability, InformationCredibility: h.InformationCredibility, Confidence: h.Confidence(),
 		Supporting: h.Supporting, Refuting: h.Refuting,
-		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(), ETag: etagOf(h.Revision),
+		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(), ETag: etag.Of(h.Revision),
 	}
 }
 

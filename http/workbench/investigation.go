@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/platform/etag"
+
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 
@@ -83,7 +85,7 @@ type investigationJSON struct {
 // setETag tags the answer with the revision of what people have decided.
 // What an ingest files does not move it, so a busy feed never makes an edit stale.
 func setETag(c *api.Call, revision int64) {
-	c.Writer.Header().Set("ETag", `"`+strconv.FormatInt(revision, 10)+`"`)
+	c.SetETag(etag.Of(revision))
 }
 
 func sendInvestigation(c *api.Call, i queries.Investigation) investigationJSON {

@@ -2,8 +2,9 @@ package workbench
 
 import (
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/custody/custody/internal/platform/etag"
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/http/api"
@@ -39,12 +40,10 @@ type TaskJSON struct {
 	ETag            string     `json:"etag" doc:"For If-Match. It moves only when this task changes."`
 }
 
-func etagOf(revision int64) string { return `"` + strconv.FormatInt(revision, 10) + `"` }
-
 func taskOf(t queries.Task) TaskJSON {
 	return TaskJSON{
 		ID: t.ID, InvestigationID: t.InvestigationID, Title: t.Title, AssigneeID: api.OrNull(t.AssigneeID),
-		DueAt: inUTC(t.DueAt), Done: t.Done, CreatedAt: t.CreatedAt.UTC(), ETag: etagOf(t.Revision),
+		DueAt: inUTC(t.DueAt), Done: t.Done, CreatedAt: t.CreatedAt.UTC(), ETag: etag.Of(t.Revision),
 	}
 }
 

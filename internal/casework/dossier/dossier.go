@@ -3,6 +3,7 @@
 package dossier
 
 import (
+	"slices"
 	"time"
 
 	"github.com/custody/custody/internal/casework/disclosure"
@@ -62,6 +63,8 @@ type Item struct {
 	stix.Standing
 	// FromOutside is set unless Custody or one of its users wrote it.
 	FromOutside bool
+	// Severed is set for a relationship of which an analyst has unfiled an end.
+	Severed bool
 }
 
 // Referent is a workspace object that is named but not filed.
@@ -100,4 +103,20 @@ func (d Dossier) Unmarked() (n int) {
 		}
 	}
 	return n
+}
+
+// WithoutSevered leaves out the relationships that have lost an end, which are not withheld but say nothing any more.
+func (d Dossier) WithoutSevered() Dossier {
+	severed := idSet{}
+	for _, item := range d.Items {
+		if item.Severed {
+			severed[item.ID] = true
+		}
+	}
+	d.Items = slices.DeleteFunc(slices.Clone(d.Items), func(item Item) bool { return item.Severed })
+	d.Hypotheses = slices.Clone(d.Hypotheses)
+	for n, h := range d.Hypotheses {
+		d.Hypotheses[n].Supporting, d.Hypotheses[n].Refuting = severed.removeFrom(h.Supporting), severed.removeFrom(h.Refuting)
+	}
+	return d
 }

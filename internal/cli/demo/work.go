@@ -13,7 +13,9 @@ func (s *story) shareWork(ctx context.Context) {
 	senior, analyst := s.idOf(ctx, s.senior), s.idOf(ctx, s.analyst)
 	due := func(wait time.Duration) time.Time { return s.exampleData.now.Add(wait).Truncate(time.Hour) }
 	phishing := investigations + "/" + s.phishingCase
-	s.patch(ctx, s.analyst, phishing, object{"assignee_id": senior, "severity": "medium", "due_at": due(5 * day)})
+	s.patch(ctx, s.analyst, phishing, object{
+		"assignee_id": senior, "severity": "medium", "due_at": due(5 * day), "tags": []string{"phishing"},
+	})
 	s.patch(ctx, s.analyst, s.record(), object{
 		"assignee_id": senior, "severity": "critical", "due_at": due(day), "tags": []string{"supply-chain"}, "visibility": "team",
 	})
