@@ -50,22 +50,20 @@ export function ObjectPage({ id }: { id: string }): VNode {
         );
         return (
           <Page title={title} up={["/workspace", "Workspace"]} about={about} actions={actions}>
-            <div class="stack sheet">
-              <div class="grid">
+            <div class="grid sheet">
+              <div class="stack">
                 <Card title="What it is">
                   <ObjectFacts of={found} />
                 </Card>
-                <div class="stack">
-                  <Liveness of={object} />
-                  {usesTechniques.test(object.id) && <Coverage id={object.id} />}
-                  <Card title="Investigations">
-                    {links.length > 0 ? <FiledIn of={found} /> : <p class="about">It is filed in none that you may read.</p>}
-                  </Card>
-                </div>
-              </div>
-              <div class="grid">
-                <Neighbours id={object.id} />
+                <Card title="Investigations">
+                  {links.length > 0 ? <FiledIn of={found} /> : <p class="about">It is filed in none that you may read.</p>}
+                </Card>
                 <Versions id={object.id} />
+              </div>
+              <div class="stack">
+                <Liveness of={object} />
+                {usesTechniques.test(object.id) && <Coverage id={object.id} />}
+                <Neighbours id={object.id} />
               </div>
             </div>
           </Page>

@@ -39,7 +39,10 @@ export function Neighbours({ id }: { id: string }): VNode {
             <Table
               rows={items}
               columns={{
-                Link: ({ relation, direction }) => (direction === "out" ? `${words(relation)} →` : `← ${words(relation)}`),
+                Link: ({ relation, direction }) => {
+                  const said = words(relation.replace(/_refs?$/, ""));
+                  return direction === "out" ? `${said} →` : `← ${said}`;
+                },
                 Object: ({ object, tlp }) => (
                   <>
                     <ObjectLink id={object.id} label={<Label of={object} />} /> <Marking tlp={tlp} />

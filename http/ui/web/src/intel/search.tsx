@@ -19,9 +19,9 @@ function placeOf({ kind, id }: Hit): string {
   return `/${kind}s/${encodeURIComponent(id)}`;
 }
 
-/** Whether several of its words look like values. Only the server can tell whether they are. */
-function isList(text: string): boolean {
-  return text.split(/[\s,;]+/).filter((word) => /[\w\])}][.:@]+[\w/]|\[[.:@]\]|^[0-9a-f]{32,}$/i.test(word)).length > 1;
+/** How many of its words look like values. Only the server can tell whether they are. */
+function valuesIn(text: string): number {
+  return text.split(/[\s,;]+/).filter((word) => /[\w\])}][.:@]+[\w/]|\[[.:@]\]|^[0-9a-f]{32,}$/i.test(word)).length;
 }
 
 /** A hook: the text, once it has not changed for a moment. */
@@ -43,10 +43,12 @@ export function SearchBox(): VNode {
   const [entered, setEntered] = useState(false);
   const typed = text.trim();
   const q = useSettled(typed);
-  const answer = useRead<{ items: Hit[] }>(q && focused && !isList(q) ? withParams("/api/search", { q }) : null);
+  const answer = useRead<{ items: Hit[] }>(q && focused && valuesIn(q) < 2 ? withParams("/api/search", { q }) : null);
   const asList: Hit = { kind: "list", id: typed, title: "Look up each of these values", snippet: "" };
-  const reading: Reading<{ items: Hit[] }> = isList(typed) ? { data: { items: [asList] } } : q === typed ? answer : {};
-  const hits = reading.data?.items ?? [];
+  const reading: Reading<{ items: Hit[] }> = valuesIn(typed) > 1 ? { data: { items: [asList] } } : q === typed ? answer : {};
+  const unheard: Hit = { kind: "value", id: typed, title: typed, snippet: "Nothing matches. See what is known of it as a value." };
+  const isUnheard = reading.data?.items.length === 0 && valuesIn(typed) === 1 && !/\s/.test(typed);
+  const hits = isUnheard ? [unheard] : (reading.data?.items ?? []);
   const open = focused && typed !== "";
 
   const visit = (hit: Hit): void => {
@@ -101,7 +103,7 @@ export function SearchBox(): VNode {
         type="search"
         role="combobox"
         list={undefined}
-        placeholder="Search words, a value or a list (Ctrl+K)"
+        placeholder="Search or paste values (Ctrl+K)"
         aria-label="Search everything"
         aria-expanded={open}
         aria-controls="hits"

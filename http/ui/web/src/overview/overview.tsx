@@ -65,8 +65,8 @@ export function Overview(): VNode {
       <Loaded from={reading}>
         {(morning) => (
           <div class="stack">
-            <Trends of={morning} />
             <Yours of={morning} />
+            <Trends of={morning} />
             <News of={morning} />
           </div>
         )}

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { ifMatch, may, useRead, write, type Paged, type Reading } from "../core/api";
+import { when } from "../core/format";
 import { tell } from "../core/notices";
 import { setParams, useParam, withParams } from "../core/router";
 import { Choice } from "../parts/choice";
 import { Ask } from "../parts/forms";
-import { Badge, Card, Loaded, Time } from "../parts/layout";
+import { Badge, Card, Loaded } from "../parts/layout";
 import { Name } from "../parts/name";
 import { PagedTable, usePage } from "../parts/table";
 import { Code, SideBySide } from "./code";
@@ -66,8 +67,12 @@ export function Versions({ rule, path }: { rule: Rule; path: string }): VNode {
           path={`${path}/versions`}
           columns={{
             Version: ({ version }) => `Version ${version}`,
-            Saved: ({ created_at }) => <Time at={created_at} />,
-            By: ({ user_id }) => <Name id={user_id} />,
+            Saved: ({ created_at, user_id }) => (
+              <>
+                <Name id={user_id} />
+                <small>{when(created_at)}</small>
+              </>
+            ),
             "": (saved) =>
               isAtWork(rule, saved.version) ? (
                 <Badge of="active" />
