@@ -51,7 +51,8 @@ export function Code(props: CodeProps): VNode {
       <div class="field" role="status">
         {problems.map(({ line, message }, i) => (
           <p key={i} class="problem">
-            {line > 0 && (
+            {line > 0 && !props.typed && `Line ${line}:`}
+            {line > 0 && props.typed && (
               <button type="button" class="link" onClick={() => editor?.goTo(line)}>
                 Line {line}:
               </button>
