@@ -119,7 +119,7 @@ Feature: Two analysts share an investigation in their browsers
     When they reload the page
     And they press "Add the note"
     Then the field "Note" holds ""
-    And the record's notes are "Half a thought", by "sam"
+    And the investigation has the one note "Half a thought"
     When they press "Hypotheses" and then "Add a hypothesis"
     And they press "Add"
     Then they see "Supported by Loader supported" beside "It is a loader"

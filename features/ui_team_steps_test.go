@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/cucumber/godog"
 )
@@ -33,6 +34,10 @@ func (s *uiSteps) teamSteps(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^\{(\w+)\} stands for the user name of `+quoted+`$`, func(word, name string) { s.words[word] = s.as(name).username })
 	sc.Step(`^the answer to their next write is lost$`, func() { s.browser.ask("loseAnswer") })
+	sc.Step(`^the investigation has the one note `+quoted+`$`, func(content string) {
+		notes := s.all(s.investigation.owner, investigations+"/"+s.investigation.id+"/notes")
+		s.expectList("notes", column(notes, "content"), []string{content})
+	})
 	sc.Step(`^the investigation's report is still a draft$`, func() {
 		s.expect(s.get(s.investigation.owner, "/api/analysis/reports?investigation_id="+s.investigation.id), "items.0.status", "draft")
 	})
@@ -58,4 +63,6 @@ func (s *uiSteps) openTabs(count int) {
 		s.browser = &next
 	}
 	first.do(chromedp.Navigate(s.server.URL() + "/ui/assets/icon.svg"))
+	_, err := chromedp.Call(s.browser.tab, page.BringToFront, struct{}{})
+	s.must(err)
 }

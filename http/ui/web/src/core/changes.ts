@@ -55,8 +55,7 @@ async function listen(tell: (kind: string) => void, stop: AbortSignal): Promise<
   }
 }
 
-/** Keeps the open page up to date until the function that it gives is called. */
-export function followChanges(user: string): () => void {
+function joinTabs(user: string): () => void {
   const name = `changes ${user}`;
   const stop = new AbortController();
   const tabs = new BroadcastChannel(name);
@@ -73,5 +72,23 @@ export function followChanges(user: string): () => void {
   return () => {
     stop.abort();
     tabs.close();
+  };
+}
+
+/** Keeps the open page up to date until the function that it gives is called. */
+export function followChanges(user: string): () => void {
+  let leave = joinTabs(user);
+  const done = new AbortController();
+  // A page that the browser keeps for Back runs nothing, so it must not keep the stream from the other tabs.
+  const rejoin = (event: PageTransitionEvent): void => {
+    if (!event.persisted) return;
+    leave = joinTabs(user);
+    hear(anything);
+  };
+  addEventListener("pagehide", () => leave(), { signal: done.signal });
+  addEventListener("pageshow", rejoin, { signal: done.signal });
+  return () => {
+    done.abort();
+    leave();
   };
 }

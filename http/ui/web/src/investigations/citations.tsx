@@ -8,6 +8,7 @@ import { members, setOf } from "../parts/drafts";
 import { useField } from "../parts/forms";
 import { Loaded } from "../parts/layout";
 import { Name } from "../parts/name";
+import { Label } from "./object";
 import type { Filed, Hypothesis } from "./types";
 
 const offered = 8;
@@ -45,7 +46,7 @@ export function CitationFields({ of, path }: { of?: Hypothesis; path: string }):
   const offer = ({ object, label }: Filed): VNode => (
     <div key={object.id} class="choice">
       <span>
-        {label} <small>{words(object.type)}</small>
+        {object.type === "relationship" ? <Label of={object} /> : label} <small>{words(object.type)}</small>
       </span>
       {(["For", "Against"] as const).map((side) => (
         <button

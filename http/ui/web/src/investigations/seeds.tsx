@@ -17,7 +17,7 @@ export function AddSeeds({ path }: { path: string }): VNode {
   const add = async (values: Record<string, string>): Promise<void> => {
     const seeds = seedsOf(values.seeds);
     await job("Adding values", `${path}/seeds`, { seeds });
-    tell(`The graph now has the ${count(seeds.length, "value")}, with what the workspace knows`);
+    tell(`The graph was built on from ${count(seeds.length, "value")}`);
   };
   return (
     <Ask label="Add values" title="Build on from more values" verb="Add" id={`${path}/seeds`} submit={add}>

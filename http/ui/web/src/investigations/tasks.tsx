@@ -33,7 +33,7 @@ function TaskActions({ task, path }: { task: Task; path: string }): VNode {
 export function Tasks({ path, editable }: Case): VNode {
   const tasks = `${path}/tasks`;
   return (
-    <div class="stack">
+    <div class="stack tasks">
       <PagedTable<Task>
         path={tasks}
         columns={{

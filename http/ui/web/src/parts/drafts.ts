@@ -59,7 +59,7 @@ function fieldSlot(label: string, control: Control): Slot {
       control.value = value;
       control.dispatchEvent(new Event("restore"));
     },
-    worded: (value) => (isSet ? `${members(value).length} chosen` : (options.find((option) => option.value === value)?.text ?? value)),
+    worded: (value) => (isSet ? `the ${members(value).length} that they chose, merged above with yours` : (options.find((option) => option.value === value)?.text ?? value)),
   };
 }
 
