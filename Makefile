@@ -3,6 +3,7 @@ ARGS ?=
 
 BINARY := bin/custody
 WEB := http/ui/web
+PROVIDER := internal/testkit/provider
 PACKAGE := cmd/custody/package
 
 VERSION ?= $(shell $(PACKAGE)/version)
@@ -64,7 +65,12 @@ quick: ## Vet, and run the unit tests but for the slow ones and those of the cor
 	go vet ./...
 	CUSTODY_CORPUS= $(TEST) -short $$(go list ./... | grep -v '/features$$')
 
-test-programs:
+# The OpenID provider that the scenarios of single sign-on start.
+$(PROVIDER)/node_modules/.package-lock.json: $(PROVIDER)/package-lock.json
+	@.ci/install-programs --ui
+	cd $(PROVIDER) && npm ci --ignore-scripts --no-audit --no-fund
+
+test-programs: $(PROVIDER)/node_modules/.package-lock.json
 	@.ci/install-programs --tests
 	@.ci/install-seaweedfs
 

@@ -9,6 +9,9 @@ Feature: Answers
       | GET /api/openapi.json                 |
       | GET /schemas/investigation-context/v1 |
       | POST /api/auth/login                  |
+      | GET /api/auth/methods                 |
+      | GET /api/auth/oidc/login              |
+      | GET /api/auth/oidc/callback           |
       | GET /drill/{token}                    |
 
   Scenario: A stranger learns nothing from the ingest API

@@ -15,6 +15,9 @@ Feature: Replaying the history
       | /api/changes/stream                                         | it is a stream         |
       | /api/jobs/{id}/stream                                       | it is a stream         |
       | /api/auth/me                                                | it is today's caller   |
+      | /api/auth/methods                                           | it is of the process   |
+      | /api/auth/oidc/login                                        | it begins a login      |
+      | /api/auth/oidc/callback                                     | it ends in a login     |
       | /api/openapi.json                                           | it is built in         |
       | /api/v1/intel/techniques                                    | it is built in         |
       | /schemas/investigation-context/v1                           | it is built in         |

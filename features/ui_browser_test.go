@@ -146,11 +146,13 @@ func (b *uiBrowser) click(function string, args ...any) {
 
 // uiWatch hears everything that the tab does, and keeps what no page may ever do.
 type uiWatch struct {
-	mu      sync.Mutex
-	origin  string
-	faults  []string
-	sent    int
-	awaited map[network.RequestID]bool
+	mu     sync.Mutex
+	origin string
+	// provider is where a sign-on may take the whole tab. No page may fetch from it.
+	provider string
+	faults   []string
+	sent     int
+	awaited  map[network.RequestID]bool
 }
 
 func (u *uiWatch) hear(event any) {
@@ -182,6 +184,9 @@ func (u *uiWatch) hear(event any) {
 func (u *uiWatch) request(e *network.EventRequestWillBeSent) {
 	// Chromium draws the icons of its own form controls from data: addresses, which reach no host.
 	own := []string{u.origin + "/", "blob:" + u.origin + "/", "data:"}
+	if u.provider != "" && e.Type == network.ResourceTypeDocument {
+		own = append(own, u.provider+"/")
+	}
 	if !slices.ContainsFunc(own, func(prefix string) bool { return strings.HasPrefix(e.Request.URL, prefix) }) {
 		u.faults = append(u.faults, "request to another origin: "+e.Request.URL)
 	}

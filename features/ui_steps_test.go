@@ -54,6 +54,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.adminSteps(sc)
 	s.layoutSteps(sc)
 	s.pageSteps(sc)
+	s.signOnSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

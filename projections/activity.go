@@ -42,6 +42,9 @@ func (e event) activityAction() (action string, ok bool) {
 		// The operator's reset from the command line is one too, though the system records it.
 		return "admin.user_updated", true
 	case events.UserCreated:
+		if d.Issuer != "" {
+			return "auth.first_sign_on", true
+		}
 		return "admin.user_created", e.requested()
 	case events.AccessChanged:
 		return "admin.user_updated", e.requested()

@@ -23,6 +23,7 @@ var namings = map[string]naming{
 	"tenant.created":        {"tenant_id", "name", false},
 	"user.created":          {"user_id", "username", false},
 	"user.access_changed":   {"user_id", "username", true},
+	"user.role_mapped":      {"user_id", "username", true},
 	"key.created":           {"key_id", "name", false},
 	"token.created":         {"token_id", "name", false},
 	"investigation.created": {"investigation_id", "title", false},
@@ -47,7 +48,7 @@ var namings = map[string]naming{
 // quotedFields have short values, which a detail gives. Of any other field it gives only the name.
 var quotedFields = map[string]bool{
 	"role": true, "active": true, "status": true, "severity": true, "engine": true, "resolution": true,
-	"visibility": true, "done": true,
+	"visibility": true, "done": true, "group": true,
 }
 
 // describeActivity keeps the name of what an event is about, and says what the event changed.
@@ -91,6 +92,10 @@ func (e event) fields(members map[string]jsontext.Value, naming naming) map[stri
 	switch d := e.Event.(type) {
 	case events.UserCreated:
 		members["is_active"] = jsontext.Value("true")
+	case events.RoleMapped:
+		if d.Role == "" {
+			members["role"], members["group"] = jsontext.Value(`"none"`), jsontext.Value(`"none"`)
+		}
 	case events.ScenarioCreated:
 		members["status"] = jsontext.Value(`"active"`)
 	case events.ReportEdited:

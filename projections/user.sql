@@ -7,6 +7,10 @@ CREATE TABLE account (
     is_active  boolean     NOT NULL,
     sequence   bigint      NOT NULL,
     created_at timestamptz NOT NULL,
-    password_changes integer NOT NULL DEFAULT 0
+    password_changes integer NOT NULL DEFAULT 0,
+    -- The sign-on provider; empty for a local user.
+    issuer     text        NOT NULL,
+    -- No group gave a role at the latest sign-on, so the user may not act.
+    no_group   boolean     NOT NULL
 );
 CREATE INDEX ON account (tenant, sequence);

@@ -1,6 +1,7 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -63,6 +64,10 @@ func (d Direct) UserPrincipal(ctx context.Context, id string) (by auth.Principal
 		switch data := e.Event.(type) {
 		case events.UserCreated:
 			user = User{ID: data.UserID, Tenant: e.Tenant, Username: data.Username, Role: auth.Role(data.Role), IsActive: true}
+		case events.RoleMapped:
+			if data.UserID == id {
+				user.Role, user.NoGroup = cmp.Or(auth.Role(data.Role), user.Role), data.Role == ""
+			}
 		case events.AccessChanged:
 			if data.UserID == id {
 				user.Role, user.IsActive = auth.Role(data.Role), data.IsActive
@@ -75,7 +80,7 @@ func (d Direct) UserPrincipal(ctx context.Context, id string) (by auth.Principal
 		return by, false, fault.NotFound("no such user")
 	}
 	err = d.each(ctx, events.AccessStream(user.Tenant), evolve)
-	return user.principal(), user.IsActive, err
+	return user.principal(), user.mayAct(), err
 }
 
 func (d Direct) each(ctx context.Context, stream string, visit func(events.Recorded)) error {

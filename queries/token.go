@@ -26,7 +26,7 @@ func (q *Queries) Tokens(ctx context.Context, by auth.Principal, p Paging) (Page
 }
 
 // TokenPrincipal returns the user whom a token acts as. A token that is wrong, revoked
-// or expired, or whose user has been deactivated, is not found.
+// or expired, or whose user may not act, is not found.
 func (q *Queries) TokenPrincipal(ctx context.Context, token credential.Credential, now time.Time) (auth.Principal, error) {
 	type row struct {
 		User
@@ -34,7 +34,8 @@ func (q *Queries) TokenPrincipal(ctx context.Context, token credential.Credentia
 		ExpiresAt *time.Time
 	}
 	found, err := readPrincipal[row](ctx, q, "token",
-		`SELECT `+userColumns+`, digest, expires_at FROM token JOIN account ON account.id = token.account WHERE token.id = $1 AND is_active`, token.ID)
+		`SELECT `+userColumns+`, digest, expires_at FROM token JOIN account ON account.id = token.account WHERE token.id = $1
+		AND is_active AND NOT no_group`, token.ID)
 	switch {
 	case err != nil:
 		return auth.Principal{}, err

@@ -15,10 +15,16 @@ type User struct {
 	IsActive             bool
 	CreatedAt            time.Time
 	PasswordChanges      int
+	// Issuer is the sign-on provider, and empty for a local user.
+	Issuer string
+	// NoGroup says that no group gave a role at the latest sign-on.
+	NoGroup bool
 }
 
+func (u User) mayAct() bool { return u.IsActive && !u.NoGroup }
+
 const (
-	userColumns = "account.id, tenant, username, role, is_active, account.created_at, password_changes"
+	userColumns = "account.id, tenant, username, role, is_active, account.created_at, password_changes, issuer, no_group"
 	selectUser  = "SELECT " + userColumns + " FROM account WHERE id = $1"
 )
 
@@ -67,13 +73,14 @@ func (q *Queries) TenantUsers(ctx context.Context, tenant string, ids []string) 
 // UserPrincipal returns what a user acts as now, and whether the user may act at all.
 func (q *Queries) UserPrincipal(ctx context.Context, id string) (user auth.Principal, active bool, err error) {
 	account, err := readPrincipal[User](ctx, q, "user", selectUser, id)
-	return account.principal(), account.IsActive, err
+	return account.principal(), account.mayAct(), err
 }
 
 // ActiveAdmins counts the admins of a tenant who can log in.
 func (q *Queries) ActiveAdmins(ctx context.Context, tenant string) (int, error) {
 	return read(ctx, q, tenant, func(v view) (int, error) {
-		return count(ctx, v, `SELECT count(*) FROM account WHERE tenant = $1 AND role = $2 AND is_active`, tenant, auth.Admin)
+		return count(ctx, v, `SELECT count(*) FROM account WHERE tenant = $1 AND role = $2 AND is_active AND NOT no_group`,
+			tenant, auth.Admin)
 	})
 }
 

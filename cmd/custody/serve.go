@@ -37,6 +37,7 @@ type serveCommand struct {
 	ReplayPast   bool      `help:"Answer as_of by replaying the log, which is slow and checks it, instead of from the past that the read models keep."`
 
 	Stores   storeFlags    `embed:""`
+	SignOn   signOnFlags   `embed:"" group:"Single sign-on"`
 	Limits   limitFlags    `embed:"" group:"Limits"`
 	Capacity capacityFlags `embed:"" group:"Capacity"`
 	Samples  sampleFlags   `embed:"" group:"Samples"`
@@ -69,7 +70,7 @@ func (c *serveCommand) Validate() error {
 	case min(l.MaxJSONSize, l.MaxIngestSize, l.MaxObjectSize) < 1 || l.MaxIngestObjects < 1:
 		return errors.New("--max-json-size, --max-ingest-size, --max-object-size and --max-ingest-objects must be 1 or more")
 	}
-	return c.Capacity.validate()
+	return errors.Join(c.SignOn.validate(), c.Capacity.validate())
 }
 
 // mode is what differs between a server and a replay.

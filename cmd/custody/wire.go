@@ -104,7 +104,7 @@ func (c *serveCommand) wireAccess(
 	ctx context.Context, s *stores, guest *access.Guest, shared *api.Shared,
 ) (_ custodyhttp.Routes, err error) {
 	a := &access.Access{
-		Queries: s.queries, LoginRate: c.Limits.LoginRate,
+		Queries: s.queries, LoginRate: c.Limits.LoginRate, SignOn: c.SignOn.wire(s.logger),
 		Users:   user.New(s.store, s.blobs, s.queries, user.Policy{MinPasswordLength: c.Limits.MinPasswordLength}),
 		Tenants: tenant.New(s.store), Keys: key.New(s.store, s.queries), Logins: login.New(s.store),
 	}

@@ -20,7 +20,7 @@ type Commands struct{ store *commands.Store }
 // New returns the commands over a store.
 func New(store *commands.Store) *Commands { return &Commands{store: store} }
 
-// LoggedIn records that a user gave the right password.
+// LoggedIn records that a user gave the right password, or signed on.
 func (c *Commands) LoggedIn(ctx context.Context, by auth.Principal, from netip.Addr) error {
 	return c.record(ctx, by, events.LoggedIn{UserID: by.ID, Address: from.String()})
 }

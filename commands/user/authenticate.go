@@ -8,7 +8,7 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// Proof says that a user gave the right password.
+// Proof says that a user gave the right password, or that the sign-on provider vouched for them.
 type Proof struct{ userID, credential string }
 
 // UserID is whom the proof is about.

@@ -88,7 +88,7 @@ func (u User) Create(name string, role auth.Role, credential string) ([]events.E
 }
 
 func (u User) requireNameFree() error {
-	if u.ID != "" {
+	if u.ID != "" || u.reservedFor != "" {
 		return fault.Conflict("username is taken; names are unique whatever their letter case")
 	}
 	return nil

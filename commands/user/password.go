@@ -36,6 +36,9 @@ func (c *Commands) ChangePassword(ctx context.Context, by auth.Principal, curren
 	if err != nil {
 		return err
 	}
+	if err := user.requireLocal(); err != nil {
+		return err
+	}
 	if right, err := c.verify(ctx, user, current); err != nil {
 		return err
 	} else if !right {
@@ -69,10 +72,20 @@ func (c *Commands) ResetPassword(ctx context.Context, name, password string) (st
 	if err != nil {
 		return "", err
 	}
+	if err := user.requireLocal(); err != nil {
+		return "", err
+	}
 	if user.ID == "" {
 		return "", fault.NotFound("no such user")
 	}
 	return user.ID, c.reset(ctx, auth.System(user.Tenant), user.ID, password, func(User) error { return nil })
+}
+
+func (u User) requireLocal() error {
+	if u.signsOn || u.reservedFor != "" {
+		return fault.Conflict("this user logs in by single sign-on, and cannot have a password")
+	}
+	return nil
 }
 
 func (c *Commands) reset(ctx context.Context, by auth.Principal, id, password string, check func(User) error) error {

@@ -1,6 +1,7 @@
 package user
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -17,6 +18,11 @@ type User struct {
 	// Tokens are the ids of those that have not been revoked.
 	Tokens []string
 
+	// signsOn marks a provider's user, who has no password.
+	signsOn bool
+	// reservedFor is the provider's user who has this stream's name. The stream then holds no user.
+	reservedFor string
+
 	passwordChanges int
 }
 
@@ -24,7 +30,9 @@ type User struct {
 func (u User) Evolve(e events.Recorded) User {
 	switch data := e.Event.(type) {
 	case events.UserCreated:
-		u = User{ID: data.UserID, Tenant: e.Tenant, Credential: data.Credential}
+		u = User{ID: data.UserID, Tenant: e.Tenant, Credential: data.Credential, signsOn: data.Issuer != ""}
+	case events.UsernameReserved:
+		u.reservedFor = data.UserID
 	case events.PasswordChanged:
 		u.Credential = data.Credential
 		u.passwordChanges++
@@ -36,12 +44,33 @@ func (u User) Evolve(e events.Recorded) User {
 	return u
 }
 
-// accessOrder folds a tenant's access stream, of which only the revision matters.
-type accessOrder struct{}
+// accessOrder folds a tenant's access stream, by user. One whom it has never named has the zero standing.
+type accessOrder map[string]standing
 
-func (a accessOrder) Evolve(events.Recorded) accessOrder { return a }
+// standing keeps an admin's word apart from the provider's, so that neither can undo the other's refusal.
+type standing struct {
+	role                 auth.Role
+	deactivated, noGroup bool
+}
 
-// ID returns the id of the user with a name.
+func (a accessOrder) Evolve(e events.Recorded) accessOrder {
+	switch data := e.Event.(type) {
+	case events.AccessChanged:
+		return a.with(data.UserID, standing{auth.Role(data.Role), !data.IsActive, a[data.UserID].noGroup})
+	case events.RoleMapped:
+		return a.with(data.UserID, standing{auth.Role(data.Role), a[data.UserID].deactivated, data.Role == ""})
+	}
+	return a
+}
+
+func (a accessOrder) with(id string, s standing) accessOrder {
+	next := make(accessOrder, len(a)+1)
+	maps.Copy(next, a)
+	next[id] = s
+	return next
+}
+
+// ID returns the id of the local user with a name.
 func ID(name string) string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte("urn:custody:user:"+auth.FoldName(name))).String()
 }

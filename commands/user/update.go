@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/custody/custody/internal/platform/etag"
-
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/etag"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 )
@@ -29,6 +28,9 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 		return fault.NotFound("no such user")
 	}
 	if change.Password != nil {
+		if err := user.requireLocal(); err != nil {
+			return err
+		}
 		if err := c.policy.check("password", *change.Password); err != nil {
 			return err
 		}
@@ -37,8 +39,8 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 	var before accessState
 	var batch []events.Event
 	// The directory is asked after the revision is known, so an append at that revision proves its answer current.
-	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(accessOrder) (_ []events.Event, err error) {
-		if before, err = c.accessState(ctx, id); err != nil {
+	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(order accessOrder) (_ []events.Event, err error) {
+		if before, err = c.accessState(ctx, id, order[id]); err != nil {
 			return nil, err
 		}
 		batch, err = before.change(change)
@@ -64,16 +66,17 @@ type accessState struct {
 	userID       string
 	role         auth.Role
 	active       bool
+	noGroup      bool
 	activeAdmins int
 }
 
-func (c *Commands) accessState(ctx context.Context, id string) (accessState, error) {
-	user, active, err := c.directory.UserPrincipal(ctx, id)
+func (c *Commands) accessState(ctx context.Context, id string, s standing) (accessState, error) {
+	user, _, err := c.directory.UserPrincipal(ctx, id)
 	if err != nil {
 		return accessState{}, err
 	}
 	admins, err := c.directory.ActiveAdmins(ctx, user.Tenant)
-	return accessState{userID: id, role: user.Role, active: active, activeAdmins: admins}, err
+	return accessState{userID: id, role: user.Role, active: !s.deactivated, noGroup: s.noGroup, activeAdmins: admins}, err
 }
 
 func (s accessState) change(change Change) (_ []events.Event, err error) {
@@ -89,7 +92,7 @@ func (s accessState) change(change Change) (_ []events.Event, err error) {
 	switch {
 	case next == s:
 		return nil, nil
-	case s.role == auth.Admin && s.active && s.activeAdmins == 1:
+	case s.role == auth.Admin && s.active && !s.noGroup && s.activeAdmins == 1:
 		return nil, fault.Conflict("the last active admin of a tenant cannot be demoted or deactivated")
 	}
 	return []events.Event{events.AccessChanged{UserID: s.userID, Role: string(next.role), IsActive: next.active}}, nil

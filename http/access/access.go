@@ -30,6 +30,8 @@ type Access struct {
 	Keys     *key.Commands
 	Logins   *logincmd.Commands
 	Sessions *session.Store
+	// SignOn is nil where there is no single sign-on.
+	SignOn *SignOn
 	// LoginRate is how many logins an address may try in a minute; 0 for any number.
 	LoginRate int
 	// IntakeKey and RedTeamKey are the built-in keys. An empty one opens nothing.
@@ -47,6 +49,7 @@ func (x *Access) mountDirectory(a *api.API) {
 		Method: http.MethodGet, Path: "/auth/me", Tag: authTag, Need: api.AnyUser, PresentOnly: true,
 		Summary: "Show the caller, with permissions and CSRF token",
 	}, x.me)
+	x.mountSignOn(a)
 	x.mountTokens(a)
 	x.mountUsers(a)
 	x.mountKeys(a)

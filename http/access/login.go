@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/custody/custody/commands/user"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/access/session"
@@ -100,6 +101,10 @@ func (x *Access) startSession(c *api.Call, name, password string) (by auth.Princ
 	if err != nil {
 		return by, started, err
 	}
+	return x.admit(c, proof)
+}
+
+func (x *Access) admit(c *api.Call, proof user.Proof) (by auth.Principal, started session.Session, err error) {
 	if started, err = x.Sessions.Start(c, proof.UserID()); err != nil {
 		return by, started, err
 	}

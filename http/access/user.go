@@ -42,12 +42,15 @@ type userJSON struct {
 	IsActive  bool      `json:"is_active"`
 	TenantID  string    `json:"tenant_id"`
 	CreatedAt time.Time `json:"created_at"`
+	Issuer    string    `json:"issuer" doc:"The sign-on provider. Empty for a user with a password."`
+	NoGroup   bool      `json:"no_group" doc:"No group gave a role at the latest sign-on, so the user may not act."`
 	ETag      string    `json:"etag"`
 }
 
 func wireUser(u queries.User) userJSON {
 	return userJSON{
 		UserID: u.ID, Username: u.Username, Role: u.Role, IsActive: u.IsActive, TenantID: u.Tenant, CreatedAt: u.CreatedAt.UTC(),
+		Issuer: u.Issuer, NoGroup: u.NoGroup,
 		ETag: auth.UserETag(u.Role, u.IsActive, u.PasswordChanges),
 	}
 }

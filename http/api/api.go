@@ -89,6 +89,8 @@ type Route struct {
 	OnlyReads bool
 	// IgnoresKey marks a POST that takes no Idempotency-Key. Nor does one that is Open, OnlyReads or Urgent.
 	IgnoresKey bool
+	// ReadsBack marks a GET that records something, and whose queries must then see it.
+	ReadsBack bool
 	// Urgent admits without waiting for the read models.
 	Urgent bool
 	// Guard may refuse an admitted call before its input is read.
@@ -148,7 +150,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 	describe[In, Out](a, route)
 	respond := func(w http.ResponseWriter, r *http.Request) {
 		ctx := commands.InRequest(r.Context())
-		if route.reads() {
+		if route.reads() && !route.ReadsBack {
 			ctx = queries.Arrived(ctx)
 		}
 		if !route.Unhurried {

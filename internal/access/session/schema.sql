@@ -27,3 +27,10 @@ CREATE TABLE IF NOT EXISTS custody_session.request (
     answer      bytea
 );
 CREATE INDEX IF NOT EXISTS request_expiry ON custody_session.request (expires_at);
+
+-- Browsers that are away at the sign-on provider.
+CREATE TABLE IF NOT EXISTS custody_session.sign_on (
+    cookie_hash bytea PRIMARY KEY,
+    page        text        NOT NULL,
+    expires_at  timestamptz NOT NULL
+);

@@ -1,4 +1,4 @@
-// Package session keeps who is logged in, how often each address has tried, and the requests that may be repeated.
+// Package session keeps who is logged in or signing on, how often each address has tried, and the requests to repeat.
 //
 // They live in plain tables in a schema of their own, so every process sees the same, and
 // restarts and rebuilds leave them alone. Losing the tables logs people out and forgets their
@@ -64,7 +64,10 @@ func (s *Store) sweep(ctx context.Context) error {
 				SELECT cookie_hash FROM custody_session.login WHERE expires_at <= now() FOR UPDATE SKIP LOCKED)),
 		requests AS (
 			DELETE FROM custody_session.request WHERE id IN (
-				SELECT id FROM custody_session.request WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
+				SELECT id FROM custody_session.request WHERE expires_at <= now() FOR UPDATE SKIP LOCKED)),
+		sign_ons AS (
+			DELETE FROM custody_session.sign_on WHERE cookie_hash IN (
+				SELECT cookie_hash FROM custody_session.sign_on WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
 		DELETE FROM custody_session.attempt WHERE address IN (
 			SELECT address FROM custody_session.attempt WHERE now() - $1::interval >= ALL (times) FOR UPDATE SKIP LOCKED)`, window)
 	return explain(err)

@@ -58,6 +58,7 @@ interface User {
   username: string;
   role: string;
   is_active: boolean;
+  no_group: boolean;
   etag: string;
   tenant_id: string;
   created_at: string;
@@ -106,7 +107,7 @@ function Users({ tenants }: { tenants: Tenants }): VNode {
           User: (user) => user.username,
           Role: (user) => words(user.role),
           ...tenantColumn(tenants),
-          Status: (user) => <Badge of={user.is_active ? "active" : "inactive"} />,
+          Status: (user) => <Badge of={!user.is_active ? "inactive" : user.no_group ? "no_group" : "active"} />,
           Created: (user) => <Time at={user.created_at} />,
           "": (user) => may("admin.users") && <UserActions key={user.user_id} user={user} />,
         }}
