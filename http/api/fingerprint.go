@@ -42,7 +42,7 @@ func newFormDigest(boundary string) *formDigest {
 	d := &formDigest{PipeWriter: writer, done: make(chan struct{})}
 	go func() {
 		defer close(d.done)
-		if err := d.addParts(multipart.NewReader(form, boundary)); err != io.EOF { // a wrapped EOF is a cut form
+		if err := d.addParts(multipart.NewReader(form, boundary)); err != nil {
 			d.total.Add(&d.total, big.NewInt(1))
 		}
 		_, _ = io.Copy(io.Discard, form) // the pipe ends only by being closed
@@ -53,6 +53,9 @@ func newFormDigest(boundary string) *formDigest {
 func (d *formDigest) addParts(parts *multipart.Reader) error {
 	for {
 		part, err := parts.NextPart()
+		if err == io.EOF { // a wrapped EOF is a cut form
+			return nil
+		}
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func (c *Call) claimKey() (err error) {
 	if k == nil {
 		return nil
 	}
-	id := sha256.Sum256(fmt.Appendf(nil, "%q", []string{c.By.Tenant, string(c.By.Kind), c.By.ID, c.Request.URL.Path, k.key}))
+	id := sha256.Sum256(fmt.Appendf(nil, "%q", []string{c.By.Tenant, c.By.Kind, c.By.ID, c.Request.URL.Path, k.key}))
 	wait, cancel := context.WithTimeout(c.Context, timeLimit)
 	defer cancel()
 	request, err := c.api.Requests.Claim(wait, id[:])
