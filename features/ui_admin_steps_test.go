@@ -56,8 +56,8 @@ func (s *uiSteps) layoutSteps(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^the name `+quoted+` takes at most (\d+) lines$`, func(name string, most int) {
 		s.browser.settle()
-		lines := s.browser.find("lineCount", name)
-		s.require(lines.raw.(float64) <= float64(most), "it takes %s", lines)
+		lines := s.browser.find("linesOf", name).list()
+		s.require(len(lines) <= most, "it takes %d", len(lines))
 	})
 	sc.Step(`^`+quoted+` is on the screen without scrolling$`, func(name string) {
 		s.browser.settle()

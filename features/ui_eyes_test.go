@@ -117,7 +117,7 @@ const progress = () => window.progressShown;
 
 const summary = (words) => point(all("summary").find((element) => says(element, words)));
 const rowCount = () => all("main tbody tr").length;
-const lineCount = (name) => named(all("main a"), name)?.getClientRects().length;
+const linesOf = (name) => named(all("main a"), name) && [...named(all("main a"), name).getClientRects()];
 const command = (words) => all("pre").find((element) => says(element, words))?.innerText;
 function onFirstScreen(name) {
   const box = named(controls(), name)?.getBoundingClientRect();

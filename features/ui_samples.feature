@@ -29,9 +29,14 @@ Feature: An analyst reads a sample in the browser
     Given an analyst "ana"
     And a zip "locked.zip" of "note.txt", locked by ZipCrypto with "nobody knows"
     And "ana" has "locked.zip" analysed
+    And a zip "tools.zip" of "gzip, bare.macho"
+    And "ana" has "tools.zip" analysed
     And "ana" is logged in at a browser
     When they go to "Samples"
     And they drop "t64.exe", a harmless file
     Then they saw the upload of "t64.exe" progress
     When they press "locked.zip"
     Then they see "encrypted" beside "Verdict: Incomplete"
+    When they go to "Samples"
+    And they press "tools.zip"
+    Then they see "Verdict: Nothing found"

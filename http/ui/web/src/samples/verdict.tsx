@@ -1,6 +1,6 @@
 // What a sample's page leads with: the worst that was found in it or in anything that it held.
 import type { VNode } from "preact";
-import { dated, get, useAnswer } from "../core/api";
+import { dated, get, send, useAnswer } from "../core/api";
 import { size } from "../core/format";
 import { Link, withParams } from "../core/router";
 import type { Finding } from "../intel/value";
@@ -28,10 +28,17 @@ interface Branch {
   members: Branch[];
 }
 
+/** How an archive's notes begin. Whatever follows says what was left out. */
+const unpacked = /^Members unpacked: \d+\./;
+
+/** The types of program and archive, whose structure is read. */
+const opened = /^application\/(zip|x-(elf|object|sharedlib|mach-binary)|.*executable)$/;
+
 function reasonsOf(a: Analysis): Reason[] {
   const engines = `${a.vt_detection_count} of ${a.vt_total_engines} engines flag it`;
   const failed = Object.entries(a.stages).filter(([, stage]) => stage.status === "failed");
   const unread = ["signatures", "static"].filter((name) => a.stages[name]?.status === "skipped");
+  const leftOut = (a.intake_notes ?? "").replace(unpacked, "").trim();
   const checks: [holds: unknown, Level, string][] = [
     [a.vt_verdict === "malicious", "malicious", engines],
     [a.intake_decision === "prioritized" && a.vt_verdict !== "malicious", "malicious", "an alarming signature matched"],
@@ -41,17 +48,23 @@ function reasonsOf(a: Analysis): Reason[] {
     [a.status === "quarantined" && !a.completed_at, "incomplete", "it was quarantined before the analysis ended"],
     [failed.length, "incomplete", failed.map(([name, stage]) => `the ${name} stage failed: ${stage.reason}`).join("; ")],
     [unread.length, "incomplete", unread.map((name) => `the ${name} stage did not run`).join("; ")],
-    [a.intake_notes, "incomplete", a.intake_notes ?? ""],
+    [leftOut, "incomplete", leftOut],
+    [!opened.test(a.sample_mime_type), "incomplete", `Custody does not look inside ${a.sample_mime_type}`],
   ];
   return checks.filter(([holds]) => holds).map(([, level, text]) => ({ level, text }));
 }
 
+/** Results do not change, so each is read once however often a large archive is asked about. */
+const judged = new Map<string, boolean>();
+
 /** A sandbox's score and a deep signature's alarm are only in the results. */
-async function laterReasons(a: Analysis): Promise<Reason[]> {
-  if (a.status !== "completed" || a.intake_decision === "prioritized") return [];
-  const { objects } = await get<{ objects: { type: string; result?: string }[] }>(dated(`/analyses/${a.id}/bundle`));
-  const malicious = objects.some(({ type, result }) => type === "malware-analysis" && result === "malicious");
-  return malicious ? [{ level: "malicious", text: "a deep signature or the sandbox judged it so" }] : [];
+async function resultsSayMalicious(a: Analysis): Promise<boolean> {
+  if (a.status !== "completed") return false;
+  if (!judged.has(a.id)) {
+    const { objects } = await get<{ objects: { type: string; result?: string }[] }>(dated(`/analyses/${a.id}/bundle`));
+    judged.set(a.id, objects.some(({ type, result }) => type === "malware-analysis" && result === "malicious"));
+  }
+  return judged.get(a.id)!;
 }
 
 async function membersOf(parent: Analysis): Promise<Analysis[]> {
@@ -65,14 +78,33 @@ async function membersOf(parent: Analysis): Promise<Analysis[]> {
 }
 
 async function grow(analysis: Analysis): Promise<Branch> {
-  const hash = dated(withParams("/api/lookup", { value: analysis.sample_hash_sha256 }));
-  const [later, known, held] = await Promise.all([laterReasons(analysis), get<{ items: Finding[] }>(hash), membersOf(analysis)]);
-  const reasons = [...reasonsOf(analysis), ...later];
-  if (known.items[0]?.live) reasons.push({ level: "malicious", text: "a live indicator names its hash" });
+  const reasons = reasonsOf(analysis);
+  if (!isMalicious(reasons) && (await resultsSayMalicious(analysis))) {
+    reasons.push({ level: "malicious", text: "a deep signature or the sandbox judged it so" });
+  }
+  const mayHold = !analysis.parent_id || unpacked.test(analysis.intake_notes ?? "");
   const members: Branch[] = [];
   // One at a time, so that a large archive does not crowd out the server's other callers.
-  for (const member of held) members.push(await grow(member));
+  for (const member of mayHold ? await membersOf(analysis) : []) members.push(await grow(member));
   return { analysis, reasons, members };
+}
+
+function isMalicious(reasons: Reason[]): boolean {
+  return reasons.some(({ level }) => level === "malicious");
+}
+
+async function readTree(path: string): Promise<Branch> {
+  const tree = await grow(await get<Analysis>(path));
+  // A malicious sample has a live indicator of its own making, which would be no further reason.
+  const undecided = branches(tree).filter(({ reasons }) => !isMalicious(reasons));
+  if (undecided.length === 0) return tree;
+  const values = [...new Set(undecided.map(({ analysis }) => analysis.sample_hash_sha256))];
+  const { items }: { items: Finding[] } = await (await send("POST", dated("/api/lookup"), { values })).json();
+  const live = new Set(items.filter((item) => item.live).map((item) => item.input));
+  for (const { analysis, reasons } of undecided) {
+    if (live.has(analysis.sample_hash_sha256)) reasons.push({ level: "malicious", text: "a live indicator names its hash" });
+  }
+  return tree;
 }
 
 function branches(tree: Branch): Branch[] {
@@ -86,9 +118,8 @@ function levelOf(tree: Branch): Level {
 
 export function Verdict({ of }: { of: Analysis }): VNode {
   const again = (tree: Branch): number | false => branches(tree).some(({ analysis }) => unfinished(analysis)) && 1000;
-  const read = async (): Promise<Branch> => grow(await get<Analysis>(dated(`/analyses/${of.id}`)));
   return (
-    <Loaded from={useAnswer(`verdict ${dated(`/analyses/${of.id}`)}`, read, again)}>
+    <Loaded from={useAnswer(dated(`/analyses/${of.id}`), readTree, again)}>
       {(tree) => (
         <div class="grid">
           <Reasons tree={tree} />
