@@ -33,7 +33,7 @@ Feature: Admins and auditors share their screens
     And the password "a long enough secret" does not admit "mal"
 
     When they go to "Audit"
-    And they search "Action" for "user.updated"
+    And they search "Action" for "admin.user_updated"
     Then they see "mal" beside "viewer"
     And they see "default" beside "viewer"
     And the page shows no id

@@ -77,6 +77,7 @@ Feature: A red teamer works in the browser
     Then they see "A gate is shut: the token. The run would be incomplete, without T1566.002"
     When they press "Run"
     Then they see "Result incomplete Steps taken 1 / 2"
+    And they see "refused" beside "Spearphishing Link initial access"
     But they do not see "Coverage 0%"
     When they go to "Red team"
     And they press "Runs"

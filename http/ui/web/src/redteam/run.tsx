@@ -97,9 +97,15 @@ function ProbeAgain({ run }: { run: Run }): VNode {
   return <Action run={probe}>Probe again</Action>;
 }
 
+/** The API's "success" is the attacker's, and would read as good news. It calls a refused step a dry run. */
+function outcomeOf({ status }: Result, run: Run): string {
+  if (status === "dry_run" && !run.dry_run) return "refused";
+  return status === "success" ? "undetected" : status;
+}
+
 function Findings({ run, report, path }: { run: Run; report: Report; path: string }): VNode {
   const summary = report.executive_summary;
-  const taken = report.technique_details.filter(({ status }) => status !== "error").length;
+  const taken = report.technique_details.filter(({ status }) => status !== "error" && status !== "dry_run").length;
   const scores = {
     Coverage: summary.coverage_score === null ? "—" : `${Math.round(summary.coverage_score)}%`,
     Risk: summary.risk_rating,
@@ -134,8 +140,7 @@ function Findings({ run, report, path }: { run: Run; report: Report; path: strin
               <small>{words(r.tactic)}</small>
             </>
           ),
-          // The API's "success" is the attacker's, and would read here as good news.
-          Result: (r) => <Badge of={r.status === "success" ? "undetected" : r.status} />,
+          Result: (r) => <Badge of={outcomeOf(r, run)} />,
           "Detected by": (r) => <DetectedBy of={r.detected_by} />,
           "What happened": (r) => <Happened result={r} />,
           "": (r) => may("redteam.run") && r.status !== "dry_run" && <ReportAlert path={path} techniqueID={r.technique_id} />,
