@@ -98,7 +98,7 @@ export function ifMatch(etag: string | undefined): Record<string, string> {
 
 /** Changes something, and reads the screen again. A POST that is repeated after a lost answer is done only once. */
 export async function write<T = unknown>(method: string, path: string, body?: unknown, headers?: Record<string, string>): Promise<T> {
-  const once = method === "POST" && !path.endsWith("/login") ? keyFor([path, body]) : undefined;
+  const once = method === "POST" && !path.endsWith("/login") ? keyFor([path, body, headers]) : undefined;
   try {
     const response = await send(method, path, body, once ? { "Idempotency-Key": once.key, ...headers } : headers);
     const answer = response.status === 204 ? undefined : await response.json();

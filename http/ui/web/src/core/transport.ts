@@ -27,10 +27,15 @@ function fingerprint(request: unknown): string {
   return String(hash);
 }
 
+/** After so long, the same request is meant anew, and is no repeat of one whose answer was lost. */
+const repeatMillis = 15 * 60_000;
+
 /** The Idempotency-Key of a request, which stays the same, across a reload too, until the request is known to be answered. */
 export function keyFor(request: unknown): { key: string; answered: () => void } {
   const slot = `unanswered ${fingerprint(request)}`;
-  const key = sessionStorage.getItem(slot) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const kept = sessionStorage.getItem(slot) ?? "";
+  const isRecent = Date.now() - parseInt(kept) < repeatMillis;
+  const key = isRecent ? kept : [Date.now(), ...crypto.getRandomValues(new Uint32Array(4))].join("-");
   sessionStorage.setItem(slot, key);
   return { key, answered: () => sessionStorage.removeItem(slot) };
 }
