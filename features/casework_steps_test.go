@@ -129,6 +129,7 @@ func (s *caseSteps) expectChanging(by *caller, may bool) {
 	s.call(by, http.MethodPost, s.path("/seeds"), object{"seeds": []object{{"value": "seed.example"}}}, statusIf(may, http.StatusAccepted))
 	s.call(by, http.MethodPost, s.path("/notes"), object{"content": "Seen"}, statusIf(may, http.StatusCreated))
 	s.call(by, http.MethodPost, s.path("/tasks"), object{"title": "Look"}, statusIf(may, http.StatusCreated))
+	s.call(by, http.MethodPost, s.path("/report-draft"), object{"report_type": "tactical"}, statusIf(may, http.StatusAccepted))
 	if s.get(by, me).text("role") == "viewer" {
 		return
 	}

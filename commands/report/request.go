@@ -34,7 +34,7 @@ func (c *Commands) Request(ctx context.Context, by auth.Principal, investigation
 func request(by auth.Principal, i investigation.Investigation, id string, order Order) (events.ReportRequested, error) {
 	kind, badType := report.ParseType("report_type", order.Type)
 	level, badLevel := stix.ParseTLP("tlp", cmp.Or(strings.TrimSpace(order.TLP), stix.Amber.String()))
-	if err := cmp.Or(by.Need(auth.ReportCreate), i.MayRead(by), badType, badLevel); err != nil {
+	if err := cmp.Or(by.Need(auth.ReportCreate), i.MayUpdate(by), badType, badLevel); err != nil {
 		return events.ReportRequested{}, err
 	}
 	return events.ReportRequested{

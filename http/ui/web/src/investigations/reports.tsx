@@ -36,7 +36,7 @@ function Disclosure({ of }: { of: Report }): VNode {
   );
 }
 
-export function Reports({ record, path }: Case): VNode {
+export function Reports({ record, path, editable }: Case): VNode {
   const draft = async (order: Record<string, string>): Promise<void> => {
     go(`/reports/${(await job<{ report_id: string }>("Drafting", `${path}/report-draft`, order)).report_id}`);
   };
@@ -55,7 +55,7 @@ export function Reports({ record, path }: Case): VNode {
           <Empty title="No reports yet">A draft is written from the evidence and the hypotheses as they stand. You can then edit it.</Empty>
         }
       />
-      {may("report.create") && (
+      {editable && may("report.create") && (
         <div>
           <Ask class="primary" label="Draft a report" verb="Draft" submit={draft}>
             <Field name="report_type" label="Type" choices={["tactical", "operational", "strategic"]} />
