@@ -1,6 +1,7 @@
 package oidc
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/custody/custody/internal/platform/fault"
@@ -19,6 +20,21 @@ func (c claims) at(name string) any {
 		return claims(inner).at(rest)
 	}
 	return nil
+}
+
+// completedBy adds the claims that c lacks. The groups may lie within an object of which c has other parts.
+func (c claims) completedBy(more claims, groupsClaim string) claims {
+	whole := claims{}
+	maps.Copy(whole, more)
+	if c.at(groupsClaim) == nil {
+		whole[groupsClaim] = more.at(groupsClaim)
+	}
+	for name, value := range c {
+		if value != nil {
+			whole[name] = value
+		}
+	}
+	return whole
 }
 
 func (c claims) names() (names []string) {

@@ -60,9 +60,11 @@ func (p *Provider) redeem(ctx context.Context, flow Flow, code string) (Identity
 	}
 	incomplete := said.at(p.GroupsClaim) == nil || len(said.names()) == 0
 	if incomplete && found.UserInfoEndpoint() != "" {
-		if said, err = withUserInfo(ctx, found, tokens, token.Subject, said); err != nil {
+		more, err := userInfo(ctx, found, tokens, token.Subject)
+		if err != nil {
 			return Identity{}, err
 		}
+		said = said.completedBy(more, p.GroupsClaim)
 	}
 	groups, err := said.groups(p.GroupsClaim)
 	return Identity{Issuer: p.Issuer, Subject: token.Subject, Names: said.names(), Groups: groups}, err
@@ -124,10 +126,8 @@ func (p *Provider) flaw(token *gooidc.IDToken, said claims, flow Flow, now time.
 	return ""
 }
 
-// withUserInfo adds the claims that the ID token lacks. A failure is never taken for "no groups", which locks a user out.
-func withUserInfo(
-	ctx context.Context, found *gooidc.Provider, tokens *oauth2.Token, subject string, said claims,
-) (more claims, err error) {
+// userInfo asks for the claims that the ID token lacks. A failure is never taken for "no groups", which locks a user out.
+func userInfo(ctx context.Context, found *gooidc.Provider, tokens *oauth2.Token, subject string) (more claims, err error) {
 	info, err := found.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
 	if err == nil {
 		err = info.Claims(&more)
@@ -137,11 +137,6 @@ func withUserInfo(
 	}
 	if info.Subject != subject {
 		return nil, fault.Unauthenticated("the provider's userinfo is about another subject than the ID token")
-	}
-	for name, value := range said {
-		if value != nil {
-			more[name] = value
-		}
 	}
 	return more, nil
 }

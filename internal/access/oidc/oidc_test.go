@@ -93,3 +93,13 @@ func TestAProviderThatHangsFloodsOrFailsIsNotAvailable(t *testing.T) {
 		server.Close()
 	}
 }
+
+func TestNestedGroupsOfTheUserinfoOutlastTheTokensOtherParts(t *testing.T) {
+	const claim = "resource_access.custody.roles"
+	token := claims{"name": "Ana", "resource_access": map[string]any{"account": "x"}}
+	info := claims{"name": "Other", "resource_access": map[string]any{"custody": map[string]any{"roles": []any{"soc"}}}}
+	whole := token.completedBy(info, claim)
+	if groups, err := whole.groups(claim); err != nil || !slices.Equal(groups, []string{"soc"}) || whole["name"] != "Ana" {
+		t.Errorf("%v has the groups %v, %v", whole, groups, err)
+	}
+}
