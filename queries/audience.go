@@ -118,8 +118,10 @@ func (q *Queries) address(ctx context.Context, g gathering) error {
 	})
 	var before map[thing]*audience
 	if err == nil && len(g.narrowed) > 0 {
-		before, err = read(AsOf(ctx, Moment{Sequence: g.after}), q, anyTenant, func(v view) (map[thing]*audience, error) {
-			return v.audiences(ctx, slices.Collect(maps.Keys(g.narrowed)))
+		// Not by a replay, even where as_of takes one: every stream would wait for it.
+		err = q.readKept(ctx, anyTenant, Moment{Sequence: g.after}, func(v view) (err error) {
+			before, err = v.audiences(ctx, slices.Collect(maps.Keys(g.narrowed)))
+			return err
 		})
 	}
 	for t, sequence := range g.last {

@@ -86,11 +86,16 @@ func IsPast(ctx context.Context) bool {
 	return past
 }
 
-// readPast runs a query over a past state, which can never change. It needs the fence only if the tables have been rewound to before it.
+// readPast runs a query over a past state, which can never change.
 func (q *Queries) readPast(ctx context.Context, tenant string, m Moment, query func(view) error) error {
 	if q.past != nil {
 		return q.readReplayed(ctx, tenant, m, query)
 	}
+	return q.readKept(ctx, tenant, m, query)
+}
+
+// readKept reads the past that the tables keep. It needs the fence only if they have been rewound to before the moment.
+func (q *Queries) readKept(ctx context.Context, tenant string, m Moment, query func(view) error) error {
 	if err := q.snapshotAt(ctx, pastPath, tenant, m, query); !errors.Is(err, errRewound) {
 		return asFault(err)
 	}
