@@ -67,6 +67,12 @@ Feature: Single sign-on
     Then the sign-on is refused with 403, naming "groups"
     And a backup can be made of it all
 
+  Scenario: An admin with a password stays, for the day when the provider is down
+    Given single sign-on that gives "leads=admin"
+    When "ana" signs on as a member of "leads"
+    And "ana" deactivates "admin"
+    Then it is refused with 409, naming "has a password"
+
   Scenario: A wrong answer gives a clear refusal and no session
     Given single sign-on that gives "soc=analyst"
     Then each of these sign-ons is refused, and makes neither a session nor a user:

@@ -76,10 +76,10 @@ func (q *Queries) UserPrincipal(ctx context.Context, id string) (user auth.Princ
 	return account.principal(), account.mayAct(), err
 }
 
-// ActiveAdmins counts the admins of a tenant who can log in.
+// ActiveAdmins counts the admins of a tenant who can log in with a password, and so while a sign-on provider is down.
 func (q *Queries) ActiveAdmins(ctx context.Context, tenant string) (int, error) {
 	return read(ctx, q, tenant, func(v view) (int, error) {
-		return count(ctx, v, `SELECT count(*) FROM account WHERE tenant = $1 AND role = $2 AND is_active AND NOT no_group`,
+		return count(ctx, v, `SELECT count(*) FROM account WHERE tenant = $1 AND role = $2 AND is_active AND issuer = ''`,
 			tenant, auth.Admin)
 	})
 }

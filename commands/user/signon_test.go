@@ -35,7 +35,7 @@ func TestEveryNameForAPersonIsValid(t *testing.T) {
 	}
 }
 
-func TestTheLastAdminIsOneWhoCanLogIn(t *testing.T) {
-	lockedOut := accessState{userID: ann, role: auth.Admin, active: true, noGroup: true, activeAdmins: 1}
-	when(lockedOut.change(Change{IsActive: new(false)})).then(t, events.AccessChanged{UserID: ann, Role: "admin"})
+func TestTheLastAdminIsOneWithAPassword(t *testing.T) {
+	signsOn := accessState{userID: ann, role: auth.Admin, active: true, signsOn: true, activeAdmins: 1}
+	when(signsOn.change(Change{IsActive: new(false)})).then(t, events.AccessChanged{UserID: ann, Role: "admin"})
 }

@@ -40,7 +40,7 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, cha
 	var batch []events.Event
 	// The directory is asked after the revision is known, so an append at that revision proves its answer current.
 	_, err = c.access.Decide(ctx, by, events.AccessStream(user.Tenant), func(order accessOrder) (_ []events.Event, err error) {
-		if before, err = c.accessState(ctx, id, order[id]); err != nil {
+		if before, err = c.accessState(ctx, user, order[id]); err != nil {
 			return nil, err
 		}
 		batch, err = before.change(change)
@@ -61,22 +61,22 @@ func (s accessState) check(ctx context.Context, u User) error {
 	return etag.Check(ctx, "user", auth.UserETag(s.role, s.active, u.passwordChanges))
 }
 
-// accessState is a user's access, and how many active admins the tenant has.
+// accessState is a user's access, and how many active admins with a password the tenant has.
 type accessState struct {
 	userID       string
 	role         auth.Role
 	active       bool
-	noGroup      bool
+	signsOn      bool
 	activeAdmins int
 }
 
-func (c *Commands) accessState(ctx context.Context, id string, s standing) (accessState, error) {
-	user, _, err := c.directory.UserPrincipal(ctx, id)
+func (c *Commands) accessState(ctx context.Context, u User, s standing) (accessState, error) {
+	user, _, err := c.directory.UserPrincipal(ctx, u.ID)
 	if err != nil {
 		return accessState{}, err
 	}
 	admins, err := c.directory.ActiveAdmins(ctx, user.Tenant)
-	return accessState{userID: id, role: user.Role, active: !s.deactivated, noGroup: s.noGroup, activeAdmins: admins}, err
+	return accessState{userID: u.ID, role: user.Role, active: !s.deactivated, signsOn: u.signsOn, activeAdmins: admins}, err
 }
 
 func (s accessState) change(change Change) (_ []events.Event, err error) {
@@ -92,8 +92,8 @@ func (s accessState) change(change Change) (_ []events.Event, err error) {
 	switch {
 	case next == s:
 		return nil, nil
-	case s.role == auth.Admin && s.active && !s.noGroup && s.activeAdmins == 1:
-		return nil, fault.Conflict("the last active admin of a tenant cannot be demoted or deactivated")
+	case s.role == auth.Admin && s.active && !s.signsOn && s.activeAdmins == 1:
+		return nil, fault.Conflict("the last active admin of a tenant who has a password cannot be demoted or deactivated")
 	}
 	return []events.Event{events.AccessChanged{UserID: s.userID, Role: string(next.role), IsActive: next.active}}, nil
 }

@@ -1,7 +1,7 @@
 // Package user creates users, and changes their passwords, tokens and access.
 //
 // A local user's id is derived from the name, and a provider's user reserves one, so no two share a name in any tenant.
-// A password's hash is a secret blob that the log only names. No admin can take away a tenant's last active admin.
+// A password's hash is a secret blob that the log only names. No admin can take away a tenant's last active admin with a password.
 package user
 
 import (
