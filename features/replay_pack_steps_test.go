@@ -168,7 +168,9 @@ func (s *replayPackSteps) refusesWrites() {
 			}
 		}
 	}
-	s.expectSet("writes that are not refused as read-only", others, []string{"POST /api/auth/login", "POST /api/auth/logout", "POST " + lookupPath})
+	s.expectSet("writes that are not refused as read-only", others, []string{
+		"POST /api/auth/login", "POST /api/auth/logout", "POST " + lookupPath, "POST /api/names", "POST /api/rules/check",
+	})
 	s.require(len(s.events(auditor)) == before, "the replay's history has grown")
 }
 

@@ -20,7 +20,8 @@ Feature: Three languages ask one question: does this set of objects match?
         | has_domain({domain})                               | (has-domain "{domain}")                                 | has_domain('{domain}')                        | the indicator of {domain}  |
         | has_domain(bad.example)                            | (has-domain "bad.example")                              | has_domain('bad.example')                     | nothing                    |
         | has_url(*)                                         | (has-url "*")                                           | has_url('*')                                  | nothing                    |
-        | has_email(*)                                       | (has-email "*")                                         | has_email('*')                                | nothing                    |
+        | has_email(*)                                       | (has-email "*")                                         | has_email('*')                                | every identity             |
+        | has_email(eve@bad.example)                         | (has-email "eve@bad.example")                           | has_email('eve@bad.example')                  | nothing                    |
         | has_hash(MD5, {md5})                               | (has-hash "MD5" "{md5}")                                | has_hash('MD5', '{md5}')                      | the indicator of {md5}     |
         | has_hash(sha256, *)                                | (has-hash "sha256" "*")                                 | has_hash(sha256, '*')                         | nothing                    |
         | has_cve(*)                                         | (has-cve "*")                                           | has_cve('*')                                  | nothing                    |
