@@ -53,7 +53,7 @@ func newFormDigest(boundary string) *formDigest {
 func (d *formDigest) addParts(parts *multipart.Reader) error {
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { // a wrapped EOF is a cut form
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a cut form
 			return nil
 		}
 		if err != nil {
