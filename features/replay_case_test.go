@@ -5,11 +5,14 @@ import (
 	"net/http"
 )
 
-// Earlier releases ignore these queries, and so answer them otherwise.
-var replayCaseVariants = map[string][]string{
-	investigations:                    {"?assignee_id=me", "?severity=high", "?tag=URGENT", "?due_before=2030-01-15", "?q=heron"},
-	investigations + "/{id}":          {"?notes=1"},
-	investigations + "/{id}/evidence": {"?rejected=true", "?q=heron"},
+// caseVariants are queries that earlier releases ignore, and so answer otherwise.
+func (r *replayWorker) caseVariants() map[string][]string {
+	assigned := "?assignee_id=" + r.get(r.by, me).text("user_id") // in a replay, "me" is someone else
+	return map[string][]string{
+		investigations:                    {assigned, "?severity=high", "?tag=URGENT", "?due_before=2030-01-15", "?q=heron"},
+		investigations + "/{id}":          {"?notes=1"},
+		investigations + "/{id}/evidence": {"?rejected=true", "?q=heron"},
+	}
 }
 
 func (r *replayWorker) manageCase() {

@@ -107,9 +107,10 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
 		doings = append(doings, home.manageCase, other.manageCase)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
-		variants := maps.Clone(replayValueVariants)
-		maps.Copy(variants, replayCaseVariants)
-		home.variants, other.variants = variants, variants
+		for _, worker := range s.workers {
+			worker.variants = worker.caseVariants()
+			maps.Copy(worker.variants, replayValueVariants)
+		}
 	}
 	for _, deeds := range [][]func(){doings, undoings} {
 		for _, deed := range deeds {
