@@ -73,7 +73,7 @@ func entries(body io.Reader, request events.IngestRequested, from int) iter.Seq2
 	limits := stix.Limits{
 		BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth,
 	}
-	return feed.Entries(body, stix.Form(request.Form), limits, from)
+	return feed.Entries(body, stix.Layout{Form: stix.Form(request.Form)}, feed.Options{}, limits, from)
 }
 
 // MaxDepth is the most that the limit on nesting may be set to.

@@ -112,7 +112,7 @@ func (c *Commands) spool(ctx context.Context, body io.Reader) (request events.In
 		return request, err
 	}
 	defer writer.Discard()
-	layout, err := feed.Survey(io.TeeReader(body, writer), c.limits)
+	layout, err := feed.Survey(io.TeeReader(body, writer), feed.Options{}, c.limits)
 	if err != nil {
 		return request, err
 	}

@@ -1,4 +1,4 @@
-// Package feed reads a body in any of the ingest formats as STIX entries, in constant memory.
+// Package feed reads a body in any of the ingest formats as STIX entries.
 //
 // A body is read twice: by [Survey] as it arrives, and by [Entries] from the blob store, perhaps
 // many times and by a later release. Each format has a file of its own and a row in formats.
@@ -14,7 +14,8 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 )
 
-// formats is the table of formats. The first that recognises a body reads it, so STIX, which takes any, is last.
+// formats is the table of formats. Where the sender names none, the first that recognises a body reads it,
+// so STIX, which takes any, is last.
 func formats() table {
 	return table{
 		stixFormat(),
@@ -23,34 +24,43 @@ func formats() table {
 
 // format reads one kind of body. It is given text: gzip is undone, the size is limited, and the encoding is UTF-8.
 type format struct {
+	// name is what a sender calls it, in [Options].
+	name string
 	// forms are those that survey can find. The log records a body's form, and that alone leads back
 	// to its format, so no two formats share one, and none is ever renamed or dropped.
 	forms []stix.Form
 	// recognises is given the first headBytes of the text, or all of a shorter one.
+	// It is nil for a format that must be named.
 	recognises func(head []byte) bool
 	// survey counts the entries, the rejected ones too, or refuses the whole body with a fault that names the cause.
-	survey func(text io.Reader, l stix.Limits) (stix.Layout, error)
+	survey func(text io.Reader, o Options, l stix.Limits) (stix.Layout, error)
 	// entries yields what survey counted, from an index on. The same text always gives the same entries,
 	// since an ingest resumes by their number. An error is the last thing yielded.
-	entries func(text io.Reader, form stix.Form, l stix.Limits, from int) iter.Seq2[stix.Entry, error]
+	entries func(text io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error]
 }
 
-const headBytes = 512
+const headBytes = 16 << 10
 
-// Survey finds the format of a body as it was sent, plain or gzip, and checks it. One that passes has been read to its end.
-func Survey(body io.Reader, l stix.Limits) (stix.Layout, error) { return formats().survey(body, l) }
+// Survey finds the form of a body as it was sent, plain or gzip, and checks it. One that passes has been read to its end.
+func Survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, error) {
+	return formats().survey(body, o, l)
+}
 
-// Entries yields the entries of a body whose form [Survey] has found, starting at index from.
-func Entries(body io.Reader, form stix.Form, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
-	return formats().entries(body, form, l, from)
+// Entries yields the entries of a body, starting at index from. Of the layout that [Survey] found,
+// it needs the form and the column. Objects without a TLP of their own are given that of the options.
+func Entries(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
+	return formats().entries(body, layout, o, l, from)
 }
 
 type table []format
 
-func (t table) survey(body io.Reader, l stix.Limits) (stix.Layout, error) {
+func (t table) survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, error) {
+	o, err := t.check(o)
+	if err != nil {
+		return stix.Layout{}, err
+	}
 	head, text := peek(stix.Unpack(body, l))
-	found := t[slices.IndexFunc(t, func(f format) bool { return f.recognises(head) })]
-	layout, err := found.survey(text, l)
+	layout, err := t.choose(o.Format, head).survey(text, o, l)
 	if err != nil {
 		return stix.Layout{}, err
 	}
@@ -62,15 +72,54 @@ func (t table) survey(body io.Reader, l stix.Limits) (stix.Layout, error) {
 	return layout, err
 }
 
-func (t table) entries(body io.Reader, form stix.Form, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
-	for _, f := range t {
-		if slices.Contains(f.forms, form) {
-			return f.entries(stix.Unpack(body, l), form, l, from)
+// choose takes a name that check has passed. STIX is the default, so naming it is the same as naming none.
+func (t table) choose(name string, head []byte) format {
+	return t[slices.IndexFunc(t, func(f format) bool {
+		if name == "" || name == STIX {
+			return f.recognises != nil && f.recognises(head)
+		}
+		return f.name == name
+	})]
+}
+
+func (t table) entries(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
+	return func(yield func(stix.Entry, error) bool) {
+		at := slices.IndexFunc(t, func(f format) bool { return slices.Contains(f.forms, layout.Form) })
+		if at < 0 {
+			yield(stix.Entry{}, fmt.Errorf("unknown form of body %q", layout.Form))
+			return
+		}
+		level, err := o.level()
+		if err != nil {
+			yield(stix.Entry{}, err)
+			return
+		}
+		for entry, err := range t[at].entries(stix.Unpack(body, l), layout, o, l, from) {
+			if entry.Object != nil {
+				entry.Object = entry.Object.MarkedAtNeed(level)
+			}
+			if !yield(entry, err) {
+				return
+			}
 		}
 	}
-	return func(yield func(stix.Entry, error) bool) {
-		yield(stix.Entry{}, fmt.Errorf("unknown form of body %q", form))
+}
+
+// count surveys a body by reading its entries.
+func count(entries iter.Seq2[stix.Entry, error], l stix.Limits) (int, error) {
+	var c stix.Counter
+	for entry, err := range entries {
+		if err == nil {
+			err = c.Add(entry.Rejection)
+		}
+		if err != nil {
+			return 0, err
+		}
+		if c.Count > l.Objects {
+			return 0, l.TooManyObjects()
+		}
 	}
+	return c.Count, nil
 }
 
 // peek returns the head of a text, and the text from its start. An error within the head

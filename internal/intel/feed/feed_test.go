@@ -27,12 +27,13 @@ func withWords() table {
 		return strings.Fields(list)[1:]
 	}
 	return append(table{{
+		name:       "words",
 		forms:      []stix.Form{"words"},
 		recognises: func(head []byte) bool { return bytes.HasPrefix(head, []byte("words")) },
-		survey: func(text io.Reader, _ stix.Limits) (stix.Layout, error) {
+		survey: func(text io.Reader, _ Options, _ stix.Limits) (stix.Layout, error) {
 			return stix.Layout{Form: "words", Count: len(read(text))}, nil
 		},
-		entries: func(text io.Reader, _ stix.Form, _ stix.Limits, from int) iter.Seq2[stix.Entry, error] {
+		entries: func(text io.Reader, _ stix.Layout, _ Options, _ stix.Limits, from int) iter.Seq2[stix.Entry, error] {
 			return func(yield func(stix.Entry, error) bool) {
 				for i, word := range read(text)[from:] {
 					if !yield(stix.Entry{Index: from + i, ID: word}, nil) {
@@ -69,12 +70,12 @@ func TestABodyIsReadWholeAndResumedByItsFormat(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			sent := strings.NewReader(c.body)
-			layout, err := withWords().survey(iotest.OneByteReader(sent), limits())
+			layout, err := withWords().survey(iotest.OneByteReader(sent), Options{}, limits())
 			if err != nil || layout != (stix.Layout{Form: c.form, Count: 3}) || sent.Len() > 0 {
 				t.Fatalf("got %+v and %v, with %d bytes unread", layout, err, sent.Len())
 			}
 			var ids []string
-			for entry, err := range withWords().entries(strings.NewReader(c.body), layout.Form, limits(), 1) {
+			for entry, err := range withWords().entries(strings.NewReader(c.body), layout, Options{}, limits(), 1) {
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -100,7 +101,7 @@ func TestRefusalsHoldForEveryFormat(t *testing.T) {
 		{"of no format", "not valid JSON", fault.KindInvalid},
 		{"", "not valid JSON", fault.KindInvalid},
 	} {
-		_, err := withWords().survey(strings.NewReader(c.body), limits())
+		_, err := withWords().survey(strings.NewReader(c.body), Options{}, limits())
 		if fault.KindOf(err) != c.kind || !strings.Contains(fault.Message(err), c.says) {
 			t.Errorf("%.20q: got %v, want %q", c.body, err, c.says)
 		}
@@ -118,7 +119,7 @@ func TestEachFormHasOneFormat(t *testing.T) {
 		}
 	}
 	var last error
-	for _, err := range Entries(strings.NewReader("[]"), "unheard-of", limits(), 0) {
+	for _, err := range Entries(strings.NewReader("[]"), stix.Layout{Form: "unheard-of"}, Options{}, limits(), 0) {
 		last = err
 	}
 	if last == nil || !strings.Contains(last.Error(), "unheard-of") {

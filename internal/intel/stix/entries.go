@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"time"
 
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/jsonscan"
@@ -21,6 +22,10 @@ type Entry struct {
 	Rejection *Rejection
 	// Recoded says that bytes which were not UTF-8 have been read as Windows-1252.
 	Recoded bool
+	// Part names the part of the body that is an edition of its own, such as a MISP event by its UUID. It is empty outside one.
+	Part string
+	// PartModified dates this version of the part.
+	PartModified time.Time
 }
 
 // Rejection says why an entry cannot be ingested. The message quotes nothing from it.

@@ -1,6 +1,10 @@
 package stix
 
-import "strings"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
 
 // Marking returns the highest level that the object shows by itself, through well-known marking ids
 // and tlp: labels, granular markings included. Unresolved holds the distinct other marking ids that it
@@ -26,6 +30,19 @@ func (o *Object) Marking() (level TLP, unresolved []string) {
 		level = Red
 	}
 	return level, distinct(unresolved)
+}
+
+// MarkedAtNeed returns the object with a level, unless it shows one by itself. Other markings that it refers to,
+// such as a copyright, stay beside the level. A marking definition is left as it is.
+func (o *Object) MarkedAtNeed(level TLP) *Object {
+	if level == NoTLP || o.kind == "marking-definition" {
+		return o
+	}
+	if own, _ := o.Marking(); own != NoTLP {
+		return o
+	}
+	refs, _ := json.Marshal(append(slices.Collect(texts(o.Get("object_marking_refs"))), level.MarkingID())) // strings always encode
+	return o.With("object_marking_refs", refs)
 }
 
 // HasInvalidMarking reports whether a marking property has a shape in which a marking could be overlooked. That counts as red.

@@ -22,6 +22,8 @@ type Layout struct {
 	Form Form
 	// Count includes the entries that will be rejected.
 	Count int
+	// Column says which column of a table holds the values. It is empty for any other form.
+	Column string
 }
 
 // Survey checks the whole text that [Unpack] gives. If it passes, [Entries] can fail only as the reader does.
@@ -129,14 +131,14 @@ func (sv *survey) layout() (Layout, error) {
 	var layout Layout
 	switch {
 	case sv.isArray:
-		layout = Layout{FormArray, sv.count}
+		layout = Layout{Form: FormArray, Count: sv.count}
 	case sv.isBundle || isEnvelope:
 		if sv.bundleErr != nil {
 			return Layout{}, sv.bundleErr
 		}
-		layout = Layout{FormBundle, sv.count}
+		layout = Layout{Form: FormBundle, Count: sv.count}
 	case sv.types > 0 || sv.hasID:
-		layout = Layout{FormObject, 1}
+		layout = Layout{Form: FormObject, Count: 1}
 	default:
 		return Layout{}, fault.Invalid(
 			"the value at %v is not a STIX bundle, a TAXII envelope, a STIX object or an array of objects", sv.start)
