@@ -15,6 +15,7 @@ var registry = index(
 	hypothesisEvents, noteEvents, taskEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 	sampleEvents, analysisEvents, ruleEvents,
 	allowlistEvents, objectEvents,
+	sourceEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )
 

@@ -30,6 +30,7 @@ var parts = []part{
 	{"log", 1, []string{"checkpoint", "history", "ledger"}, func(*batch, event) {}},
 	{workspacePart, 1, []string{"ingest", "object", "taxii", "investigation", "evidence", "graph", "timeline", "tally"}, (*batch).workspace},
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
+	{"source", 1, []string{"source"}, (*batch).source},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},
 	{"user", 1, []string{"user"}, (*batch).user},
