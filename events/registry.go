@@ -16,6 +16,7 @@ var registry = index(
 	sampleEvents, analysisEvents, ruleEvents,
 	allowlistEvents, objectEvents,
 	sourceEvents,
+	retractionEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )
 

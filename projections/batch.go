@@ -88,6 +88,7 @@ func (b *batch) workspace(e event) {
 	b.timeline(e)
 	b.taxii(e)
 	b.ingest(e)
+	b.retraction(e)
 	b.investigation(e)
 	b.evidence(e)
 	b.graph(e)

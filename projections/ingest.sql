@@ -9,8 +9,15 @@ CREATE TABLE ingest (
     actor_name text NOT NULL,
     -- The newest job: a resend after a failure or a cancellation starts another.
     job        uuid NOT NULL,
+    source     uuid,
+    -- Whose lists it changes: the source's id, or else the sender's.
+    carrier    text    NOT NULL DEFAULT '',
+    edition    boolean NOT NULL DEFAULT false,
+    -- A retraction covers it. Its objects follow as that retraction's job proceeds.
+    retracted  boolean NOT NULL DEFAULT false,
     filed      integer NOT NULL DEFAULT 0,
     unfiled    integer NOT NULL DEFAULT 0,
     rejected   integer NOT NULL DEFAULT 0
 );
 CREATE INDEX ON ingest (tenant, time);
+CREATE INDEX ON ingest (source, sequence) WHERE source IS NOT NULL;

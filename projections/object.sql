@@ -16,6 +16,8 @@ CREATE TABLE arrival (
     id            text NOT NULL,
     -- The arrival that holds its content: this one, or an earlier one. NULL for a rejected entry.
     version       bigint,
+    -- The part of its carrier's lists that it belongs to, if it has one; see listing.sql.
+    part          text,
 
     digest        uuid,
     label         text,
@@ -43,6 +45,7 @@ COMMENT ON TABLE arrival IS 'added at sequence';
 ALTER TABLE arrival ALTER words SET STORAGE EXTERNAL;
 CREATE INDEX read_receipt ON arrival (ingest, index);
 CREATE INDEX ON arrival (key);
+CREATE INDEX read_parts ON arrival (part) WHERE part IS NOT NULL;
 CREATE INDEX read_words ON arrival USING gin (words) WHERE words IS NOT NULL;
 DO $$ BEGIN
     EXECUTE 'ALTER TABLE arrival ALTER body SET COMPRESSION lz4';
@@ -72,11 +75,25 @@ CREATE TABLE object (
     revoked  boolean NOT NULL,
     derived  boolean NOT NULL,
     -- A user wrote it by hand, whoever has sent it since.
-    typed    boolean NOT NULL
+    typed    boolean NOT NULL,
+
+    -- Some of its arrivals are retracted; all of them are. A retracted object is as they left it, but has no carriers.
+    doubted   boolean NOT NULL DEFAULT false,
+    retracted boolean NOT NULL DEFAULT false,
+    -- It came outside any list, and from no source.
+    held      boolean NOT NULL DEFAULT true,
+    -- Its other carriers, in three arrays of one length: the list, or the nil UUID where a source holds it outside any;
+    -- the source, or the nil UUID for a sender's list; and when it joined the list, or last came outside any.
+    lists     uuid[],
+    sources   uuid[],
+    seen      timestamptz[],
+    -- Nothing carries it any more. The arrays keep the list that it left last.
+    withdrawn boolean NOT NULL DEFAULT false
 );
 CREATE INDEX read_objects ON object (tenant, first);
 CREATE INDEX read_objects_of_type ON object (tenant, type, first);
 
+-- Of the objects that are not retracted.
 CREATE TABLE object_count (
     tenant text,
     type   text,

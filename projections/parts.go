@@ -28,7 +28,9 @@ const workspacePart = "workspace"
 // parts are all the read models. The first says where the others are, and so is built with any of them.
 var parts = []part{
 	{"log", 1, []string{"checkpoint", "history", "ledger"}, func(*batch, event) {}},
-	{workspacePart, 1, []string{"ingest", "object", "taxii", "investigation", "evidence", "graph", "timeline", "tally"}, (*batch).workspace},
+	{workspacePart, 1, []string{
+		"ingest", "object", "listing", "retraction", "taxii", "investigation", "evidence", "graph", "timeline", "tally",
+	}, (*batch).workspace},
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"source", 1, []string{"source"}, (*batch).source},
 	{"tag", 1, []string{"tag"}, (*batch).tag},

@@ -137,31 +137,10 @@ func (v view) wordMatches(ctx context.Context, s *objectSelection, tenant, typed
 	return matches + " UNION ALL SELECT key, version FROM object WHERE key = ANY (" + args.add(others) + ")", err
 }
 
-// selectLive is [value.Indicated.Reason] in SQL, but for the allowlist: what that excuses is found first, and judged in Go.
 func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, tenant string, live bool) error {
-	allowed, err := q.allowlist(ctx, v, tenant)
-	if err != nil {
-		return err
-	}
-	var lows, highs [][]byte
-	for _, entry := range allowed.Values() {
-		low, high := entry.Span(rowkey.OfValues(tenant))
-		if entry.Kind == value.URL { // it covers itself with any query, which only its host's span holds
-			low, high = entry.Host().Span(rowkey.OfValues(tenant))
-		}
-		lows, highs = append(lows, low), append(highs, high)
-	}
-	under, err := all[value.Value](ctx, v, `SELECT DISTINCT h.kind, h.text, '' FROM unnest($1::bytea[], $2::bytea[]) AS span (low, high),
-		LATERAL (SELECT kind, text FROM observable WHERE value >= low AND value < high AND actionable OFFSET 0) h`, lows, highs)
-	excused := []string{}
-	for _, held := range under {
-		if allowed.Excuses(held, held) {
-			excused = append(excused, held.Text)
-		}
-	}
-	now := Now(ctx)
-	s.and(notUnless(live)+`EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
-		AND actionable AND NOT (o.revoked OR benign OR reserved OR (unproven AND o.derived))
-		AND coalesce(valid_from <= ?, true) AND coalesce(valid_until > ?, true) AND text <> ALL (?))`, now, now, excused)
+	excused, err := q.excused(ctx, v, tenant)
+	args := (*arguments)(&s.args)
+	s.and(notUnless(live) + `EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
+		AND ` + inForce(args.add(Now(ctx))) + ` AND h.text <> ALL (` + args.add(excused) + `))`)
 	return err
 }

@@ -1,0 +1,74 @@
+package queries
+
+import "context"
+
+// SourceName names a source of an object.
+type SourceName struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// sourcesColumn selects the [SourceName] of each source that carries the object o, oldest first.
+const sourcesColumn = `CASE WHEN o.sources IS NOT NULL THEN
+	(SELECT json_agg(json_build_object('id', s.id, 'name', s.name) ORDER BY s.sequence) FROM source s WHERE s.id = ANY (o.sources)) END`
+
+// Worth is what a source adds to the workspace.
+type Worth struct {
+	// Objects are those that it carries. LiveValues are the distinct values that are live through it,
+	// and OnlyHere those of them that are live through nothing else.
+	Objects, LiveValues, OnlyHere int
+}
+
+// worth returns that of each source of a tenant, by id. One that carries nothing has no entry.
+func (q *Queries) worth(ctx context.Context, v view, tenant string) (map[string]Worth, error) {
+	excused, err := q.excused(ctx, v, tenant)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := all[struct {
+		ID string
+		Worth
+	}](ctx, v, worthSQL, tenant, Now(ctx), excused)
+	worth := make(map[string]Worth, len(rows))
+	for _, row := range rows {
+		worth[row.ID] = row.Worth
+	}
+	return worth, err
+}
+
+var worthSQL = `
+	WITH live AS (
+		SELECT h.text, CASE WHEN NOT o.sources && ` + expiringSources + ` THEN o.sources
+			ELSE ARRAY(SELECT c.source FROM ` + carriers + ` WHERE coalesce(` + carriedUntil + ` > $2, true)) END AS sources, o.held
+		FROM observable h JOIN object o ON (o.key, o.version) = (h.key, h.version)
+		WHERE o.tenant = $1 AND ` + valid("$2") + ` AND h.text <> ALL ($3)
+	), through AS (
+		SELECT source, count(*) OVER (PARTITION BY text) = 1 AS alone FROM (
+			SELECT DISTINCT text COLLATE "C", unnest(CASE WHEN held THEN sources || NULL::uuid ELSE sources END) AS source FROM live) pairs
+	)
+	SELECT s.id::text, carried.n, coalesce(l.n, 0), coalesce(l.alone, 0) FROM source s
+	JOIN (
+		SELECT source, sum(n)::bigint AS n
+		FROM (SELECT sources, count(*) AS n FROM object WHERE tenant = $1 AND sources IS NOT NULL AND NOT withdrawn GROUP BY 1) alike,
+		LATERAL (SELECT DISTINCT unnest(sources)) d (source) GROUP BY 1
+	) carried ON carried.source = s.id
+	LEFT JOIN (SELECT source, count(*) AS n, count(*) FILTER (WHERE alone) AS alone FROM through GROUP BY 1) l ON l.source = s.id`
+
+// Stretch is a run of the history, from one sequence to another, inclusive.
+type Stretch struct{ First, Last int64 }
+
+// RetractionStretches divides what a retraction's ingests brought and withdrew after a sequence into the steps of its job,
+// in order. Each is small enough that the reads which wait for it do not stall.
+func (q *Queries) RetractionStretches(ctx context.Context, retractionID string, after int64) ([]Stretch, error) {
+	const objects, width = 500, 4096
+	return read(ctx, q, anyTenant, func(v view) ([]Stretch, error) {
+		return all[Stretch](ctx, v, `
+			SELECT min(sequence), max(sequence) FROM (
+				SELECT sequence, sum(n) OVER (ORDER BY sequence)::bigint AS reached
+				FROM retraction_ingest r, LATERAL (
+					SELECT sequence, 1 AS n FROM arrival WHERE ingest = r.ingest AND version IS NOT NULL
+					UNION ALL SELECT sequence, count(*) FROM withdrawal WHERE ingest = r.ingest GROUP BY 1 OFFSET 0
+				) touched WHERE r.retraction = $1 AND sequence > $2
+			) counted GROUP BY (reached - 1) / $3, sequence / $4 ORDER BY 1`, retractionID, after, objects, width)
+	})
+}
