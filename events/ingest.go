@@ -23,7 +23,7 @@ const (
 	Rejected = "rejected"
 )
 
-var ingestEvents = []Event{IngestRequested{}, IngestRepeated{}, IngestRefused{}, IngestDecided{}}
+var ingestEvents = []Event{IngestRequested{}, IngestRepeated{}, IngestRefused{}, IngestDecided{}, IngestWithdrawn{}}
 
 // IngestRequested asks for a body to be ingested. It holds all that the decisions depend on
 // but the investigations, so every attempt, in any process, judges alike.
@@ -33,7 +33,7 @@ type IngestRequested struct {
 	// Decided is what earlier jobs of this ingest did before they failed or were cancelled.
 	Decided Tally `json:"decided,omitzero"`
 
-	// Body is the blob of the bytes as they were sent.
+	// Body is the blob of the bytes as they were sent. It is empty for an edition that changes nothing.
 	Body    string `json:"body"`
 	Bytes   int64  `json:"bytes"`
 	Form    string `json:"form"`
@@ -48,16 +48,44 @@ type IngestRequested struct {
 	OnlyOwnOf string `json:"only_own_of,omitempty"`
 	// Typed is set if the body is one object that a user wrote by hand.
 	Typed bool `json:"typed,omitzero"`
+
+	// SourceID names the body's carrier. Without one, the carrier is the actor of this event.
+	SourceID string `json:"source_id,omitempty"`
+	// Edition says that the body is all that the source lists, so each decision lists its object.
+	Edition bool `json:"edition,omitzero"`
+	// Force says that the edition was to be taken however much it lacks.
+	Force bool `json:"force,omitzero"`
+
+	// These say how the body is read. Sender is what ids are derived from, and TLP marks what has no marking.
+	Column     string `json:"column,omitempty"`
+	Indicators bool   `json:"indicators,omitzero"`
+	TLP        string `json:"tlp,omitempty"`
+	Sender     string `json:"sender,omitempty"`
+
+	// Changes is set if the body was compared with what its carrier had brought before. Plan is then the blob
+	// that says which entries to pass over and what to withdraw, or empty if there is nothing of either.
+	Changes *Changes `json:"changes,omitzero"`
+	Plan    string   `json:"plan,omitempty"`
+}
+
+// Changes counts the objects of a body against what its carrier had brought before.
+type Changes struct {
+	Added     int `json:"added"`
+	Changed   int `json:"changed"`
+	Unchanged int `json:"unchanged"`
+	Withdrawn int `json:"withdrawn"`
 }
 
 // Type implements [Event].
 func (IngestRequested) Type() string { return "ingest.requested.v1" }
 
 // Subjects implements [Event].
-func (e IngestRequested) Subjects() []string { return []string{e.IngestID, e.JobID, e.InvestigationID} }
+func (e IngestRequested) Subjects() []string {
+	return []string{e.IngestID, e.JobID, e.InvestigationID, e.SourceID}
+}
 
 // Blobs implements [BlobNamer].
-func (e IngestRequested) Blobs() []Blob { return []Blob{{Evidence, e.Body}} }
+func (e IngestRequested) Blobs() []Blob { return named(Blob{Evidence, e.Body}, Blob{Evidence, e.Plan}) }
 
 // Job implements [JobRequester].
 func (e IngestRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindIngest} }
@@ -111,7 +139,7 @@ func (e IngestRefused) Subjects() []string { return []string{e.InvestigationID} 
 //
 // What it quotes from the object is cut at 1 KiB, so that it cannot outgrow an append.
 // The object is whole: in Object, or in ObjectBlob when it is large or is JSON that
-// the log refuses. A rejected entry has neither, and is kept in the request's body.
+// the log refuses, or at SameAs. A rejected entry has none of them, and is kept in the request's body.
 type IngestDecided struct {
 	IngestID string `json:"ingest_id"`
 	Index    int    `json:"index"`
@@ -127,6 +155,14 @@ type IngestDecided struct {
 
 	Object     jsontext.Value `json:"object,omitzero"`
 	ObjectBlob string         `json:"object_blob,omitempty"`
+	// SameAs is the sequence of an earlier decision that holds the same content. ObjectID is then whole.
+	SameAs int64 `json:"same_as,omitzero"`
+
+	// Part is the piece of the body that is an edition of its own, such as a MISP event. The decision lists its object there.
+	Part string `json:"part,omitempty"`
+	// Fingerprint is a hash of the entry as the body spells it, set if the decision lists its object.
+	// The listing keeps it, so that the next edition can pass over the same entry without making an object of it.
+	Fingerprint int64 `json:"fingerprint,omitzero,string"`
 }
 
 // Claims are an object's context properties as they arrived: a string as it is, any other value as JSON text.
@@ -166,3 +202,17 @@ func (e IngestDecided) Redacted() Event {
 	e.OtherTenant = ""
 	return e
 }
+
+// IngestWithdrawn ends the listings of objects that an edition, or one part of a body, lacks.
+// There are as many as it takes, after the ingest's last decision.
+type IngestWithdrawn struct {
+	IngestID  string   `json:"ingest_id"`
+	Part      string   `json:"part,omitempty"`
+	ObjectIDs []string `json:"object_ids"`
+}
+
+// Type implements [Event].
+func (IngestWithdrawn) Type() string { return "ingest.withdrawn.v1" }
+
+// Subjects implements [Event].
+func (e IngestWithdrawn) Subjects() []string { return append([]string{e.IngestID}, e.ObjectIDs...) }

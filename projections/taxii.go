@@ -18,8 +18,8 @@ func (b *batch) taxii(e event) {
 		b.clockChanges = append(b.clockChanges, clockChange{e.Sequence, at})
 	}
 	if d, ok := e.Event.(events.IngestRequested); ok {
-		// A body that was sent has a stream of its own. Custody asks for its own on the stream of their cause.
-		sent := strings.HasPrefix(e.Stream, events.IngestStream(""))
+		// A body that was sent has a source or a stream of its own. Custody asks for its own on the stream of their cause.
+		sent := d.SourceID != "" || strings.HasPrefix(e.Stream, events.IngestStream(""))
 		b.exec(`INSERT INTO provenance VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, d.IngestID, d.Entries, !sent, d.Typed)
 	}
 }
