@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -121,11 +122,13 @@ func (b *batch) park(e event, cause error) {
 func restrictsReading(e event) bool {
 	noun, _, _ := strings.Cut(e.Type, ".")
 	switch noun {
-	case "investigation":
+	case "investigation", "retraction":
 		return true
 	case "ingest":
 		data := bytes.ToLower(e.Data)
-		return bytes.Contains(data, []byte("marking")) || bytes.Contains(data, []byte("tlp")) || bytes.Contains(data, []byte("object_blob"))
+		return slices.ContainsFunc([]string{"marking", "tlp", "object_blob", "same_as"}, func(word string) bool {
+			return bytes.Contains(data, []byte(word))
+		})
 	}
 	return events.ChangesAccess(e.Type)
 }

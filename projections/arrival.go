@@ -19,7 +19,7 @@ import (
 // blobBytesHeld bounds the large objects that a batch holds in memory before it writes them.
 const blobBytesHeld = 8 << 20
 
-// arrival is an ingest decision with its object parsed. A rejected entry has no object.
+// arrival is an ingest decision with its object parsed. One that is rejected, or the same as an earlier one, has no object.
 type arrival struct {
 	event
 	decision events.IngestDecided
@@ -29,8 +29,16 @@ type arrival struct {
 	restriction stix.Restriction[rowkey.Key]
 	// moment is that of its append.
 	moment int64
-	// derived is set if Custody or a user wrote the object, and typed if a user did.
-	derived, typed bool
+	digest [16]byte
+}
+
+func (a arrival) accepted() bool { return a.decision.Outcome != events.Rejected }
+
+func (a arrival) id() string {
+	if a.object != nil {
+		return a.object.ID()
+	}
+	return a.decision.ObjectID
 }
 
 func (b *batch) gatherArrival(ctx context.Context, e event, decision events.IngestDecided) (err error) {
@@ -42,7 +50,7 @@ func (b *batch) gatherArrival(ctx context.Context, e event, decision events.Inge
 		}
 		b.blobBytes += len(body)
 	}
-	if decision.Outcome != events.Rejected {
+	if a.accepted() && decision.SameAs == 0 {
 		if a.object, err = stix.Parse(body); err != nil {
 			return fmt.Errorf("parse the object: %w", err)
 		}
@@ -63,7 +71,7 @@ type bulkRows struct{ arrivals, references, observables, objects table }
 // writeArrivals makes one look-up of what exists, and then one COPY for each table.
 // What the arrivals change is queued append by append, and so runs after the COPYs.
 func (b *batch) writeArrivals(ctx context.Context) error {
-	objects, err := b.loadObjects(ctx)
+	objects, err := b.loadForArrivals(ctx)
 	if err != nil {
 		return err
 	}
@@ -98,26 +106,28 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 	known := len(objects.byKey)
 	positions := taxiiPositions{naming: map[rowkey.Key][]int64{}}
 	for _, a := range arrivals {
-		var digest [16]byte
-		var before, version int64
-		if a.object != nil {
-			a.typed, a.derived = objects.derivedIngests[a.decision.IngestID]
-			digest, before = a.object.Digest(), objects.current(a.key)
-			version = objects.addVersion(&a, digest)
+		var brought *content
+		before := objects.current(a.key)
+		if a.accepted() {
+			var err error
+			if brought, err = objects.contentOf(&a); err != nil {
+				return err
+			}
+			objects.add(&a, brought)
 		}
 		row, err := a.receiptRow()
 		if err != nil {
 			return err
 		}
-		if a.object != nil {
-			positions.record(a, version, before, objects.current(a.key))
-			row = append(row, version)
-			if version == a.Sequence {
-				row = a.withTAXIIColumns(a.withVersion(row, digest))
+		if brought != nil {
+			positions.record(a, brought.version, before, objects.current(a.key))
+			row = append(row, brought.version, nullIfEmpty(a.decision.Part), nullIfEmpty(a.decision.Fingerprint))
+			if brought.version == a.Sequence {
+				row = a.withTAXIIColumns(a.withVersion(row, brought))
 				b.indexVersion(a, &rows.references, &rows.observables)
 			}
 			if a.decision.Link != nil {
-				filed.add(a.event, a.object.ID(), a.object.Kind(), *a.decision.Link)
+				filed.add(a.event, a.id(), brought.kind, *a.decision.Link)
 			}
 		}
 		rows.arrivals.add(row[:len(arrivalColumns)]...)
@@ -130,8 +140,8 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 }
 
 var arrivalColumns = append([]string{
-	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version",
-	"digest", "label", "confidence", "relation", "source", "target", "words", "body",
+	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version", "part", "fingerprint",
+	"digest", "label", "confidence", "relation", "source", "target", "words", "body", "own_type", "own_origin", "own_revoked",
 }, taxiiColumns...)
 
 // receiptRow returns the columns that every arrival has, with room for those of a version.
@@ -153,10 +163,7 @@ func (a arrival) receiptRow() ([]any, error) {
 			return nil, err
 		}
 	}
-	id := a.decision.ObjectID
-	if a.object != nil {
-		id = a.object.ID()
-	}
+	id := a.id()
 	if id != "" {
 		key = a.key
 	}
@@ -164,7 +171,7 @@ func (a arrival) receiptRow() ([]any, error) {
 		a.decision.Outcome, investigation, linkType, warnings, key, stix.Printable(id)), nil
 }
 
-func (a arrival) withVersion(row []any, digest [16]byte) []any {
+func (a arrival) withVersion(row []any, c *content) []any {
 	var confidence, relation, source, target, words any
 	if n, ok := a.object.Get("confidence").Number(); ok && n >= 0 && n <= 100 {
 		confidence = int16(n)
@@ -176,7 +183,7 @@ func (a arrival) withVersion(row []any, digest [16]byte) []any {
 	if hashes := a.object.Words(); len(hashes) > 0 {
 		words = hashes
 	}
-	return append(row, digest, a.object.Label(), confidence, relation, source, target, words, a.object.Raw())
+	return append(row, a.digest, a.object.Label(), confidence, relation, source, target, words, a.object.Raw(), c.kind, c.origin, c.revokes)
 }
 
 // indexVersion adds what a new version can be found by, and the level that it defines.

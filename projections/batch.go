@@ -66,7 +66,7 @@ func (b *batch) beginAppend(first int64) {
 // apply projects one event into the tables of every part.
 func (b *batch) apply(ctx context.Context, e event) error {
 	if decision, ok := e.Event.(events.IngestDecided); ok {
-		if !slices.ContainsFunc(b.parts, func(p part) bool { return p.name == workspacePart }) {
+		if !b.hasWorkspace() {
 			return nil
 		}
 		b.workspace(e)
@@ -80,7 +80,14 @@ func (b *batch) apply(ctx context.Context, e event) error {
 	for _, p := range b.parts {
 		p.project(b, e)
 	}
-	return nil
+	if !b.hasWorkspace() {
+		return nil
+	}
+	return b.revise(ctx, e)
+}
+
+func (t target) hasWorkspace() bool {
+	return slices.ContainsFunc(t.parts, func(p part) bool { return p.name == workspacePart })
 }
 
 // workspace projects the objects, and the investigations that they are filed in.

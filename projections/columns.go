@@ -34,3 +34,11 @@ func nullIfZero(t time.Time) any {
 	}
 	return t
 }
+
+func nullIfEmpty[T comparable](value T) any {
+	var empty T
+	if value == empty {
+		return nil
+	}
+	return value
+}

@@ -68,7 +68,8 @@ func decodeAhead(ctx context.Context, records iter.Seq[eventlog.Record]) <-chan 
 	return ready
 }
 
-// takeReady adds the appends that are waiting, up to the size of a batch. A large object, which is in a blob, fills one.
+// takeReady adds the appends that are waiting, up to the size of a batch.
+// A large object, which is in a blob, fills one, and so does a step of a retraction.
 func takeReady(entries []entry, ready <-chan []entry, limit int) []entry {
 	for size := sizeOf(entries); len(entries) < limit && size < batchBytes && len(ready) > 0; {
 		next := <-ready
@@ -80,6 +81,9 @@ func takeReady(entries []entry, ready <-chan []entry, limit int) []entry {
 func sizeOf(entries []entry) (size int) {
 	for _, e := range entries {
 		if decision, ok := e.decoded.Event.(events.IngestDecided); ok && decision.ObjectBlob != "" {
+			return batchBytes
+		}
+		if _, ok := e.decoded.Event.(events.RetractionApplied); ok {
 			return batchBytes
 		}
 		size += len(e.record.Data)

@@ -1,13 +1,20 @@
 package projections
 
-import "github.com/custody/custody/events"
+import (
+	"cmp"
+
+	"github.com/custody/custody/events"
+)
 
 func (b *batch) ingest(e event) {
 	switch d := e.Event.(type) {
 	case events.IngestRequested:
-		b.exec(`INSERT INTO ingest (id, tenant, actor_kind, actor_id, actor_name, job, sequence, time) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+		b.exec(`INSERT INTO ingest (id, tenant, source, actor_kind, actor_id, actor_name, job, sequence, time, carrier, edition, retracted)
+			SELECT i.*, $4, $5, $6, $7, $8, $9, $10, $11, `+isRetracted+`
+			FROM (SELECT $1::uuid, $2::text, nullif($3, '')::uuid) i (id, tenant, source)
 			ON CONFLICT (id) DO UPDATE SET job = excluded.job`,
-			d.IngestID, e.Tenant, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID, e.Sequence, e.Time)
+			d.IngestID, e.Tenant, d.SourceID, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID, e.Sequence, e.Time,
+			cmp.Or(d.SourceID, e.Actor.ID), d.Edition)
 	case events.IngestDecided:
 		if b.outcomes == nil {
 			b.outcomes = map[string]events.Tally{}

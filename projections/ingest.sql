@@ -11,13 +11,14 @@ CREATE TABLE ingest (
     job        uuid NOT NULL,
     source     uuid,
     -- Whose lists it changes: the source's id, or else the sender's.
-    carrier    text    NOT NULL DEFAULT '',
-    edition    boolean NOT NULL DEFAULT false,
+    carrier    text COLLATE "C" NOT NULL,
+    edition    boolean NOT NULL,
     -- A retraction covers it. Its objects follow as that retraction's job proceeds.
-    retracted  boolean NOT NULL DEFAULT false,
+    retracted  boolean NOT NULL,
     filed      integer NOT NULL DEFAULT 0,
     unfiled    integer NOT NULL DEFAULT 0,
     rejected   integer NOT NULL DEFAULT 0
 );
 CREATE INDEX ON ingest (tenant, time);
 CREATE INDEX ON ingest (source, sequence) WHERE source IS NOT NULL;
+CREATE INDEX ON ingest (carrier);

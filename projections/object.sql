@@ -17,7 +17,9 @@ CREATE TABLE arrival (
     -- The arrival that holds its content: this one, or an earlier one. NULL for a rejected entry.
     version       bigint,
     -- The part of its carrier's lists that it belongs to, if it has one; see listing.sql.
-    part          text,
+    part          text COLLATE "C",
+    -- As in the decision.
+    fingerprint   bigint,
 
     digest        uuid,
     label         text,
@@ -28,7 +30,10 @@ CREATE TABLE arrival (
     target        uuid,
     -- Hashes of the words that it is found by.
     words         bigint[],
-    -- As level, markings and modified in object, but of this version alone.
+    -- As the columns of object, but of this version alone.
+    own_type      text,
+    own_origin    text,
+    own_revoked   boolean,
     own_level     smallint,
     own_markings  uuid[],
     own_modified  text COLLATE "C",
@@ -78,17 +83,17 @@ CREATE TABLE object (
     typed    boolean NOT NULL,
 
     -- Some of its arrivals are retracted; all of them are. A retracted object is as they left it, but has no carriers.
-    doubted   boolean NOT NULL DEFAULT false,
-    retracted boolean NOT NULL DEFAULT false,
+    doubted   boolean NOT NULL,
+    retracted boolean NOT NULL,
     -- It came outside any list, and from no source.
-    held      boolean NOT NULL DEFAULT true,
+    held      boolean NOT NULL,
     -- Its other carriers, in three arrays of one length: the list, or the nil UUID where a source holds it outside any;
     -- the source, or the nil UUID for a sender's list; and when it joined the list, or last came outside any.
     lists     uuid[],
     sources   uuid[],
     seen      timestamptz[],
     -- Nothing carries it any more. The arrays keep the list that it left last.
-    withdrawn boolean NOT NULL DEFAULT false
+    withdrawn boolean NOT NULL
 );
 CREATE INDEX read_objects ON object (tenant, first);
 CREATE INDEX read_objects_of_type ON object (tenant, type, first);

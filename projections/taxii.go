@@ -52,7 +52,7 @@ type taxiiPositions struct {
 	naming map[rowkey.Key][]int64
 }
 
-// record follows [objects.addVersion]. Before is the version that was current, or 0 for a new object.
+// record follows [objects.add]. Before and current are from [objects.current].
 func (p *taxiiPositions) record(a arrival, version, before, current int64) {
 	fresh := version == a.Sequence
 	if before != 0 && (fresh || current != before) {

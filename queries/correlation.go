@@ -17,7 +17,7 @@ func linkable(key, investigation string) string {
 	return `(SELECT a.id, o.type, a.label, o.origin, o.first, o.version,
 			EXISTS (SELECT FROM evidence WHERE key = o.key AND investigation IS NOT DISTINCT FROM ` + investigation + `) AS filed
 		FROM object o JOIN arrival a ON a.sequence = o.version
-		WHERE o.key = ` + key + ` AND o.origin IS NOT NULL AND octet_length(a.id) <= 256 AND strpos(a.id, '\') = 0
+		WHERE o.key = ` + key + ` AND NOT o.retracted AND o.origin IS NOT NULL AND octet_length(a.id) <= 256 AND strpos(a.id, '\') = 0
 		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = ` + investigation + ` AND key = o.key)
 		LIMIT 1)`
 }
@@ -38,6 +38,7 @@ func (q *Queries) Watched(ctx context.Context, tenant, ingestID string, barring 
 	return read(ctx, q, anyTenant, func(v view) ([]correlate.Finding, error) {
 		return v.matches(ctx, `s.tenant = $1 AND (SELECT status <> 'closed' FROM investigation WHERE id = s.investigation)`,
 			`EXISTS (SELECT FROM arrival WHERE key = m.key AND ingest IS NOT DISTINCT FROM $2::uuid AND outcome <> 'rejected'
+				AND NOT (SELECT retracted FROM ingest WHERE id = $2)
 				AND NOT EXISTS (SELECT FROM json_array_elements(warnings) w WHERE w->>'code' = ANY ($3)))`, tenant, ingestID, barring)
 	})
 }

@@ -42,7 +42,7 @@ func askWorkspace[T any](ctx context.Context, w workspace, query func(view) (T, 
 }
 
 // fromOutside holds for an object o that can lift a restriction. An export that is sent back still says that Custody wrote it.
-const fromOutside = `NOT o.derived AND NOT o.typed AND coalesce(o.origin, '') NOT IN ('sandbox', 'redteam', 'platform')`
+const fromOutside = `NOT (o.derived OR o.typed OR o.retracted) AND coalesce(o.origin, '') NOT IN ('sandbox', 'redteam', 'platform')`
 
 // FiledNames implements [disclosure.Workspace]. What an analyst took out of an investigation is barred from it, and so is known.
 func (w workspace) FiledNames(ctx context.Context, ceiling stix.TLP) ([]string, error) {
@@ -122,12 +122,15 @@ type holding struct {
 	Above, Public bool
 }
 
+// holdings counts every version of an object that a retraction bears on, so that retracting one frees no value.
 func (v view) holdings(ctx context.Context, keys [][]byte, ceiling stix.TLP) ([]holding, error) {
 	return all[holding](ctx, v, `
 		SELECT asked.n - 1, coalesce(kind, 'name'), coalesce(text, ''), above, public
 		FROM unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n), LATERAL (
-			SELECT h.kind, h.text, bool_or(`+levelColumn+` > $2) AS above, bool_or(`+levelColumn+` <= $2 AND `+fromOutside+`) AS public
-			FROM `+holdersOf("value = asked.value OFFSET 0")+` GROUP BY 1, 2) held`, keys, int16(ceiling))
+			SELECT h.kind, h.text, bool_or(`+levelColumn+` > $2) AS above,
+			       bool_or(`+levelColumn+` <= $2 AND o.version = h.version AND `+fromOutside+`) AS public
+			FROM LATERAL (SELECT * FROM observable WHERE value = asked.value OFFSET 0) h
+			JOIN `+objectOf("h.key")+` ON o.version = h.version OR o.doubted GROUP BY 1, 2) held`, keys, int16(ceiling))
 }
 
 // publicIndicatorNames looks only among what is filed, since no index holds the names of indicators.

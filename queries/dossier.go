@@ -61,7 +61,7 @@ func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dos
 // dossierItems sorts before it joins the bodies, and the LIMITs keep each join a look-up, whatever the statistics.
 func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) {
 	d.Items, err = all[dossier.Item](ctx, v, `
-		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, o.revoked, o.derived,
+		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, `+standingColumns+`,
 		       `+fromOutside+`,
 		       e.type = 'relationship' AND EXISTS (SELECT FROM evidence_barred WHERE investigation = $1 AND key IN (a.source, a.target))
 		FROM (SELECT * FROM evidence WHERE investigation = $1 ORDER BY sequence, key) e

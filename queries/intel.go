@@ -49,7 +49,7 @@ func (v view) sources(ctx context.Context) (sources []exercise.Source, keys []ro
 	)
 	rows, _ := v.Query(ctx, `
 		(SELECT o.type, a.id, a.label, a.body FROM object o JOIN arrival a ON a.sequence = o.version
-		 WHERE o.tenant = $1 AND o.type IN ('campaign', 'intrusion-set') ORDER BY o.first)
+		 WHERE o.tenant = $1 AND o.type IN ('campaign', 'intrusion-set') AND NOT o.retracted ORDER BY o.first)
 		UNION ALL
 		(SELECT 'analysis', id::text, coalesce(nullif(name, ''), sha256), NULL FROM analysis WHERE tenant = $1 AND status = 'completed' ORDER BY sequence)`,
 		auth.DefaultTenant)
@@ -76,10 +76,11 @@ func (v view) addTechniques(ctx context.Context, sources []exercise.Source, keys
 		uses, target []byte
 	)
 	rows, _ := v.Query(ctx, `
-		SELECT s.n, a.body, (SELECT t.body FROM object o JOIN arrival t ON t.sequence = o.version WHERE o.key = a.target AND o.type = 'attack-pattern')
+		SELECT s.n, a.body, (SELECT t.body FROM object o JOIN arrival t ON t.sequence = o.version
+			WHERE o.key = a.target AND o.type = 'attack-pattern' AND NOT o.retracted)
 		FROM unnest($1::uuid[]) WITH ORDINALITY AS s (key, n)
 		JOIN reference r ON r.target = s.key AND r.property = 'source_ref'
-		JOIN object current ON current.key = r.source AND current.version = r.version AND NOT current.revoked
+		JOIN object current ON current.key = r.source AND current.version = r.version AND NOT (current.revoked OR current.retracted)
 		JOIN arrival a ON a.sequence = r.version AND a.relation = 'uses'`, keys)
 	_, err := pgx.ForEachRow(rows, []any{&n, &uses, &target}, func() error {
 		var id string

@@ -12,6 +12,19 @@ type SourceName struct {
 const sourcesColumn = `CASE WHEN o.sources IS NOT NULL THEN
 	(SELECT json_agg(json_build_object('id', s.id, 'name', s.name) ORDER BY s.sequence) FROM source s WHERE s.id = ANY (o.sources)) END`
 
+// stands holds if the version with this sequence, of the object o, has an arrival that is not retracted.
+func stands(version string) string {
+	return `(NOT o.doubted OR EXISTS (SELECT FROM arrival r WHERE r.key = o.key AND r.version = ` + version + ` AND ` + notRetracted + ` OFFSET 0))`
+}
+
+const (
+	// notRetracted holds for such an arrival r.
+	notRetracted = `NOT (SELECT retracted FROM ingest WHERE id = r.ingest)`
+	// firstStanding selects the sequence of the first arrival of the object o that is not retracted, or else of its first.
+	firstStanding = `coalesce(CASE WHEN o.doubted THEN
+		(SELECT min(r.sequence + 0) FROM arrival r WHERE r.key = o.key AND r.version IS NOT NULL AND ` + notRetracted + `) END, o.first)`
+)
+
 // Worth is what a source adds to the workspace.
 type Worth struct {
 	// Objects are those that it carries. LiveValues are the distinct values that are live through it,

@@ -68,3 +68,6 @@ func (q *Queries) excused(ctx context.Context, v view, tenant string) ([]string,
 	}
 	return excused, err
 }
+
+// standingColumns select the [stix.Standing] of the object o.
+const standingColumns = `o.revoked, o.derived, o.retracted, o.withdrawn, ` + expiryColumn

@@ -47,6 +47,7 @@ type Indication struct {
 	Reason              value.Reason
 	TLP                 stix.TLP
 	KnownSince          time.Time
+	Sources             []SourceName
 }
 
 const onlyIndexScans = `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`
@@ -65,6 +66,7 @@ type holder struct {
 	id         string
 	tlp        stix.TLP
 	knownSince time.Time
+	sources    []SourceName
 }
 
 // Lookup answers for each value, in order. It asks the index three times, however many there are.
@@ -175,21 +177,24 @@ func queueHolders(batch *pgx.Batch, questions int, asked, condition string, args
 	}
 	batch.Queue(`
 		SELECT asked.n, h.kind, h.text, h.key, h.actionable, o.revoked, h.benign, h.unproven AND o.derived, h.valid_from, h.valid_until,
-		       `+levelColumn+`, a.id, a.time
+		       `+levelColumn+`, a.id, a.time, o.retracted, o.withdrawn, `+expiryColumn+`, `+sourcesColumn+`
 		FROM `+asked+`, `+holdersOf(condition)+`
-		LEFT JOIN LATERAL (SELECT id, time FROM arrival WHERE h.actionable AND sequence = o.first OFFSET 0) a ON true`, args...,
+		LEFT JOIN LATERAL (SELECT id, time FROM arrival WHERE h.actionable AND sequence = `+firstStanding+` OFFSET 0) a ON true`, args...,
 	).Query(func(rows pgx.Rows) error {
 		var (
 			n                  int
 			h                  holder
 			id                 pgtype.Text
 			from, until, since pgtype.Timestamptz
+			expires            *time.Time
 		)
 		_, err := pgx.ForEachRow(rows, []any{
 			&n, (*string)(&h.Kind), &h.Text, &h.key, &h.actionable, &h.Revoked, &h.Benign, &h.Unproven, &from, &until, (*int8)(&h.tlp), &id, &since,
+			&h.Retracted, &h.Withdrawn, &expires, &h.sources,
 		}, func() error {
 			h.From, h.Until, h.id, h.knownSince = from.Time, until.Time, id.String, since.Time
-			found[n-1] = append(found[n-1], h)
+			h.Indicated = h.Ending(expires)
+			found[n-1], h.sources = append(found[n-1], h), nil
 			return nil
 		})
 		return err
@@ -220,7 +225,7 @@ func judgeHolders(asked value.Value, holders []holder, allowed *value.Allowlist)
 	var objects []rowkey.Key
 	var kinds []value.Kind
 	for _, h := range holders {
-		if h.Kind == asked.Kind && !asked.Same(h.Value) {
+		if h.Retracted || (h.Kind == asked.Kind && !asked.Same(h.Value)) {
 			continue
 		}
 		objects, kinds = append(objects, h.key), append(kinds, h.Kind)
@@ -248,7 +253,7 @@ func (l *LookedUp) add(h holder, allowed *value.Allowlist, now time.Time) {
 	}
 	reason := h.Reason(seen, allowed, now)
 	l.Live = l.Live || (reason == "" && relation != relatedRelation)
-	l.Indicators = append(l.Indicators, Indication{h.id, h.Text, relation, reason, h.tlp, h.knownSince.UTC()})
+	l.Indicators = append(l.Indicators, Indication{h.id, h.Text, relation, reason, h.tlp, h.knownSince.UTC(), h.sources})
 }
 
 // ranked keeps the first indicators: the live ones, the nearest, and then those known longest.

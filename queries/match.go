@@ -48,7 +48,7 @@ func (q *Queries) RuleVersion(ctx context.Context, tenant, id string, version in
 	})
 }
 
-// Ingested is the source of the objects that one ingest brought, in the versions that it brought.
+// Ingested is the source of the objects that one ingest brought, in the versions that it brought. A retracted one brought none.
 func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.Source {
 	return func(w io.Writer) error {
 		_, err := read(ctx, q, tenant, func(v view) (any, error) {
@@ -64,10 +64,13 @@ func (q *Queries) Ingested(ctx context.Context, tenant, ingestID string) rules.S
 				current  bool
 			)
 			rows, _ := v.Query(ctx, `SELECT coalesce(a.body, (SELECT body FROM arrival WHERE sequence = a.version)), `+levelColumn+`, a.version = o.version,
-					o.type, o.revoked, o.derived
+					o.type, `+standingColumns+`
 				FROM (SELECT key, version, body FROM arrival WHERE ingest = $1 AND version IS NOT NULL ORDER BY index) a
-				CROSS JOIN LATERAL (SELECT * FROM object WHERE key = a.key LIMIT 1) o`, ingestID)
-			return pgx.ForEachRow(rows, []any{&body, &level, &current, &kind, &standing.Revoked, &standing.Derived}, func() error {
+				CROSS JOIN LATERAL (SELECT * FROM object WHERE key = a.key LIMIT 1) o
+				WHERE NOT (SELECT retracted FROM ingest WHERE id = $1)`, ingestID)
+			return pgx.ForEachRow(rows, []any{
+				&body, &level, &current, &kind, &standing.Revoked, &standing.Derived, &standing.Retracted, &standing.Withdrawn, &standing.Expires,
+			}, func() error {
 				if !current {
 					level = earlierLevel(body, level)
 				}
@@ -103,6 +106,7 @@ func earlierLevel(body []byte, present stix.TLP) stix.TLP {
 func (q *Queries) PastIngests(ctx context.Context, tenant string, since, until time.Time) ([]rules.Ingest, error) {
 	return read(ctx, q, tenant, func(v view) ([]rules.Ingest, error) {
 		return all[rules.Ingest](ctx, v, `SELECT i.id::text, i.time FROM ingest i JOIN job j ON j.id = i.job
-			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' AND i.filed + i.unfiled > 0 ORDER BY i.sequence`, tenant, since, until)
+			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' AND i.filed + i.unfiled > 0 AND NOT i.retracted
+			ORDER BY i.sequence`, tenant, since, until)
 	})
 }

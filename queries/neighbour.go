@@ -21,7 +21,7 @@ const joinedTo = `
 	UNION
 	SELECT CASE WHEN a.relation IS NULL THEN ref.source WHEN a.source = $1 THEN a.target ELSE a.source END,
 	       coalesce(a.relation, ref.property), CASE WHEN a.source = $1 THEN 'out' ELSE 'in' END
-	FROM reference ref, LATERAL (SELECT version, revoked FROM object WHERE key = ref.source OFFSET 0) naming,
+	FROM reference ref, LATERAL (SELECT version, revoked FROM object WHERE key = ref.source AND NOT retracted OFFSET 0) naming,
 	LATERAL (SELECT relation, source, target FROM arrival WHERE sequence = ref.version OFFSET 0) a
 	WHERE ref.target = $1 AND ref.version = naming.version AND (a.relation IS NULL OR ($1 IN (a.source, a.target) AND NOT naming.revoked))`
 
@@ -38,6 +38,7 @@ func (q *Queries) ObjectNeighbours(ctx context.Context, tenant, id, kind string,
 			targets, properties = append(targets, rowkey.Of(tenant, ref.Target)), append(properties, stix.Printable(ref.Property))
 		}
 		f := filter{args: []any{rowkey.Of(tenant, id), targets, properties}}
+		f.and("NOT o.retracted")
 		if kind != "" {
 			f.and("lower(o.type) = ?", strings.ToLower(kind))
 		}

@@ -13,14 +13,16 @@ import (
 
 // Object is the current version of a workspace object, with its TLP as it stands now.
 type Object struct {
-	Body Body
-	TLP  stix.TLP
-	Tags []string
+	Body                 Body
+	TLP                  stix.TLP
+	Tags                 []string
+	Retracted, Withdrawn bool
+	Sources              []SourceName
 }
 
 // objectView selects an [Object] from the alias o.
 const objectView = `(SELECT ` + bodyColumn + ` FROM arrival WHERE sequence = o.version), ` + levelColumn + `,
-	(SELECT tags FROM tagged WHERE key = o.key)`
+	(SELECT tags FROM tagged WHERE key = o.key), o.retracted, o.withdrawn, ` + sourcesColumn
 
 // LinkedObject is an object with the investigations that it is filed in.
 type LinkedObject struct {
@@ -71,11 +73,11 @@ func (q *Queries) ObjectID(ctx context.Context, tenant, typed string) (string, e
 	})
 }
 
-// Missing returns those of the ids that no object of the tenant has.
+// Missing returns those of the ids that no object of the tenant has, or only a retracted one.
 func (q *Queries) Missing(ctx context.Context, tenant string, ids []string) ([]string, error) {
 	return read(ctx, q, tenant, func(v view) (missing []string, err error) {
 		places, err := column[int](ctx, v, `SELECT n FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (key, n)
-			WHERE NOT EXISTS (SELECT FROM object WHERE key = asked.key OFFSET 0) ORDER BY n`, rowkey.All(tenant, ids))
+			WHERE NOT EXISTS (SELECT FROM object WHERE key = asked.key AND NOT retracted OFFSET 0) ORDER BY n`, rowkey.All(tenant, ids))
 		for _, n := range places {
 			missing = append(missing, ids[n-1])
 		}
@@ -89,6 +91,8 @@ type Version struct {
 	IngestID   string
 	ReceivedAt time.Time
 	auth.Actor
+	// Retracted is set if every ingest that brought it is.
+	Retracted bool
 }
 
 // Versions lists an object's versions, newest arrival first.
@@ -96,7 +100,8 @@ func (q *Queries) Versions(ctx context.Context, tenant, id string, p Paging) (Pa
 	var f filter
 	f.and("a.key = ? AND a.digest IS NOT NULL", rowkey.Of(tenant, id))
 	return read(ctx, q, tenant, func(v view) (Page[Version], error) {
-		page, err := list[Version](ctx, v, bodyColumn+", i.id::text, a.time, i.actor_kind, i.actor_id, i.actor_name",
+		page, err := list[Version](ctx, v, bodyColumn+", i.id::text, a.time, i.actor_kind, i.actor_id, i.actor_name, "+
+			"(SELECT NOT "+stands("a.sequence")+" FROM object o WHERE o.key = a.key)",
 			"arrival a JOIN (SELECT id, actor_kind, actor_id, actor_name FROM ingest) i ON i.id = a.ingest", f, "a.sequence DESC", p)
 		if err == nil && page.Total == 0 {
 			err = fault.NotFound("no such object")

@@ -21,6 +21,8 @@ type ObjectFilter struct {
 	// Live is whether the object is an indicator with a live value.
 	Live *bool
 	Tag  string
+	// SourceID is that of a source which carries the object, or was the last to. With Live, it must be live through that source.
+	SourceID string
 }
 
 // Objects lists a tenant's workspace, newest first by first arrival. With words, an object of exactly that name or id comes first.
@@ -35,7 +37,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		}
 		total := "SELECT count(*) FROM " + s.from
 		if by == (ObjectFilter{Type: by.Type}) {
-			total = "SELECT coalesce(sum(n), 0) FROM object_count o"
+			total = "SELECT coalesce(sum(n), 0) FROM (SELECT *, false AS retracted FROM object_count) o"
 		}
 		if page.Total, err = count(ctx, v, total+s.where(), s.args...); err != nil {
 			return page, err
@@ -65,7 +67,7 @@ func (s objectSelection) page(columns string, p Paging) (string, []any) {
 
 func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
 	s.from = "object o"
-	s.and("o.tenant = ?", tenant)
+	s.and("o.tenant = ? AND NOT o.retracted", tenant)
 	if lower := strings.ToLower(by.Type); lower != by.Type { // a custom type may really have capitals
 		s.and("o.type IN (?, ?)", lower, by.Type)
 	} else if lower != "" {
@@ -86,8 +88,11 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 	if by.Filed != nil {
 		s.and(notUnless(*by.Filed) + "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)")
 	}
+	if by.SourceID != "" {
+		s.and(carriedBy("?"), by.SourceID)
+	}
 	if by.Live != nil {
-		err = q.selectLive(ctx, v, &s, tenant, *by.Live)
+		err = q.selectLive(ctx, v, &s, tenant, by)
 	}
 	if by.Words != "" && err == nil {
 		var matches string
@@ -137,10 +142,14 @@ func (v view) wordMatches(ctx context.Context, s *objectSelection, tenant, typed
 	return matches + " UNION ALL SELECT key, version FROM object WHERE key = ANY (" + args.add(others) + ")", err
 }
 
-func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, tenant string, live bool) error {
+func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, tenant string, by ObjectFilter) error {
 	excused, err := q.excused(ctx, v, tenant)
 	args := (*arguments)(&s.args)
-	s.and(notUnless(live) + `EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
-		AND ` + inForce(args.add(Now(ctx))) + ` AND h.text <> ALL (` + args.add(excused) + `))`)
+	condition := inForce
+	if by.SourceID != "" {
+		condition = func(now string) string { return inForceThrough(args.add(by.SourceID), now) }
+	}
+	s.and(notUnless(*by.Live) + `EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
+		AND ` + condition(args.add(Now(ctx))) + ` AND h.text <> ALL (` + args.add(excused) + `))`)
 	return err
 }

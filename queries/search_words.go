@@ -24,7 +24,7 @@ func (v view) selectSearched(ctx context.Context, tenant, typed string) (s objec
 	if err != nil {
 		return s, err
 	}
-	s.and("o.tenant = ?", tenant)
+	s.and("o.tenant = ? AND NOT o.retracted", tenant)
 	if len(sampled) < resultsOfAKind {
 		matches, err := v.wordMatches(ctx, &s, tenant, typed)
 		// The matches lead. Postgres would rather walk the whole workspace, newest first, in the hope of filling a page.
@@ -52,9 +52,9 @@ func (v view) sampleWords(ctx context.Context, tenant string, words []int64) ([]
 		             (SELECT first FROM object WHERE tenant = $1 ORDER BY first DESC LIMIT 1) OFFSET 0) span (oldest, newest),
 		LATERAL (SELECT run, newest - (newest - oldest) * run / ($4::integer + 1) FROM generate_series(0, $4) run OFFSET 0) r (run, start),
 		LATERAL (
-			SELECT key, version, first FROM object WHERE tenant = $1 AND first <= start
+			SELECT key, version, first, retracted FROM object WHERE tenant = $1 AND first <= start
 			AND first > start - (newest - oldest) / ($4 + 1) ORDER BY first DESC LIMIT CASE run WHEN 0 THEN $3::integer ELSE $5::integer END
 		) o
-		WHERE (SELECT words FROM arrival WHERE sequence = o.version) @> $2 LIMIT $6`,
+		WHERE NOT o.retracted AND (SELECT words FROM arrival WHERE sequence = o.version) @> $2 LIMIT $6`,
 		tenant, words, sampledNewest, sampledRuns, sampledRun, resultsOfAKind)
 }

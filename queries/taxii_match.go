@@ -32,7 +32,7 @@ func (s Selection) onlyLast() bool {
 // condition holds for the arrivals a, of the objects o, that are selected and that the caller may have.
 // Every TAXII read goes through it, so none can show what another hides.
 func (s Selection) condition(by auth.Principal, args *arguments) string {
-	all := []string{s.version(by, args), shareable("a", by, args)}
+	all := []string{"NOT o.retracted", s.version(by, args), shareable("a", by, args)}
 	if len(s.Types) > 0 {
 		all = append(all, "o.type = ANY ("+args.add(s.Types)+")")
 	}
@@ -48,8 +48,8 @@ func (s Selection) version(by auth.Principal, args *arguments) string {
 		return current
 	}
 	// TAXII tells versions apart by modified alone, so one content stands for all that share it.
-	const sibling = "SELECT FROM arrival b WHERE b.key = a.key AND "
-	distinct := "a.digest IS NOT NULL AND (" + current + " OR NOT EXISTS (" + sibling +
+	sibling := "SELECT FROM arrival b WHERE b.key = a.key AND " + stands("b.sequence") + " AND "
+	distinct := "a.digest IS NOT NULL AND (" + current + " OR " + stands("a.sequence") + " AND NOT EXISTS (" + sibling +
 		"b.own_modified = a.own_modified AND (b.sequence = o.version OR b.sequence > a.sequence) OFFSET 0))"
 	if slices.Contains(s.Versions, AllVersions) {
 		return distinct

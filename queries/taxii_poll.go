@@ -158,7 +158,7 @@ func (v view) placeAt(ctx context.Context, at time.Time) (place, error) {
 // arrived walks the first versions that still stand where they arrived in the workspace.
 func (w *pollReader) arrived(ctx context.Context, kind string) error {
 	var args arguments
-	run := "SELECT key, first, version, level, markings, type FROM object WHERE tenant = " + args.add(w.by.Tenant) + ofType(kind, &args)
+	run := "SELECT key, first, version, level, markings, type, doubted, retracted FROM object WHERE tenant = " + args.add(w.by.Tenant) + ofType(kind, &args)
 	sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
 		LATERAL (SELECT FROM arrival a WHERE a.sequence = o.first AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
 		WHERE NOT EXISTS (SELECT FROM placed WHERE version = o.first OFFSET 0) ORDER BY o.first`

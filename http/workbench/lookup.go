@@ -49,9 +49,9 @@ type indicationJSON struct {
 	Value      string    `json:"value"`
 	Relation   string    `json:"relation" enum:"exact,covers,related"`
 	Live       bool      `json:"live"`
-	Reason     *string   `json:"reason" doc:"Why it is not live: revoked, benign, expired, not_yet_valid, allowed, reserved or unproven"`
+	Reason     *string   `json:"reason" doc:"Why it is not live: retracted, revoked, benign, expired, not_yet_valid, withdrawn, allowed, reserved or unproven"`
 	TLP        *string   `json:"tlp"`
-	Sources    []string  `json:"sources"`
+	Sources    []string  `json:"sources" doc:"The names of those that carry it"`
 	KnownSince time.Time `json:"known_since"`
 }
 
@@ -95,6 +95,7 @@ func (i *Intel) lookUp(c *api.Call, inputs []string) (out itemsJSON[lookedUpJSON
 			return indicationJSON{
 				ID: found.ID, Value: found.Value, Relation: found.Relation, Live: found.Reason == "",
 				Reason: api.OrNull(string(found.Reason)), TLP: api.OrNull(found.TLP.String()), KnownSince: found.KnownSince,
+				Sources: api.Map(found.Sources, func(s queries.SourceName) string { return s.Name }),
 			}
 		})
 		out.Items = append(out.Items, item)

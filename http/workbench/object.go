@@ -24,9 +24,17 @@ func (w *Workbench) mountObjects(a *api.API) {
 
 // ObjectJSON is exported because the OpenAPI generator skips an embedded type that is not.
 type ObjectJSON struct {
-	Object api.Lazy `json:"object"`
-	TLP    *string  `json:"tlp" doc:"clear, green, amber, amber+strict or red"`
-	Tags   []string `json:"tags" doc:"The team's own"`
+	Object    api.Lazy         `json:"object"`
+	TLP       *string          `json:"tlp" doc:"clear, green, amber, amber+strict or red"`
+	Tags      []string         `json:"tags" doc:"The team's own"`
+	Retracted bool             `json:"retracted" doc:"Every ingest that brought it is retracted"`
+	Withdrawn bool             `json:"withdrawn" doc:"Every list that had it has dropped it"`
+	Sources   []sourceNameJSON `json:"sources" doc:"Those that carry it; if it is withdrawn, the last that did"`
+}
+
+type sourceNameJSON struct {
+	ID   string `json:"id" format:"uuid"`
+	Name string `json:"name"`
 }
 
 func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
@@ -34,20 +42,26 @@ func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
 }
 
 func (w *Workbench) objectOf(c *api.Call, o queries.Object) ObjectJSON {
-	return ObjectJSON{Object: w.body(c, o.Body), TLP: api.OrNull(o.TLP.String()), Tags: o.Tags}
+	return ObjectJSON{
+		Object: w.body(c, o.Body), TLP: api.OrNull(o.TLP.String()), Tags: o.Tags, Retracted: o.Retracted, Withdrawn: o.Withdrawn,
+		Sources: api.Map(o.Sources, func(s queries.SourceName) sourceNameJSON { return sourceNameJSON(s) }),
+	}
 }
 
 func (w *Workbench) listObjects(c *api.Call, in struct {
 	api.Paging
-	Type  string `query:"type"`
-	Q     string `query:"q" doc:"Whole words of the name, aliases, catalogue ids, labels, tags and description, all of them"`
-	Value string `query:"value" doc:"An address, domain, URL, mail address, hash or file name; it may be defanged"`
-	Filed *bool  `query:"filed"`
-	Live  *bool  `query:"live" doc:"Whether it is an indicator with a live value"`
-	Tag   string `query:"tag"`
+	Type     string `query:"type"`
+	Q        string `query:"q" doc:"Whole words of the name, aliases, catalogue ids, labels, tags and description, all of them"`
+	Value    string `query:"value" doc:"An address, domain, URL, mail address, hash or file name; it may be defanged"`
+	Filed    *bool  `query:"filed"`
+	Live     *bool  `query:"live" doc:"Whether it is an indicator with a live value"`
+	Tag      string `query:"tag"`
+	SourceID string `query:"source_id" format:"uuid" doc:"A source that carries it, or was the last to"`
 },
 ) (api.Page[ObjectJSON], error) {
-	filter := queries.ObjectFilter{Type: stixType(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed, Live: in.Live, Tag: in.Tag}
+	filter := queries.ObjectFilter{
+		Type: stixType(in.Type), Words: in.Q, Value: in.Value, Filed: in.Filed, Live: in.Live, Tag: in.Tag, SourceID: in.SourceID,
+	}
 	page, err := w.Queries.Objects(c, c.By.Tenant, filter, in.Query())
 	return api.PageOf(in.Paging, page, func(o queries.Object) ObjectJSON { return w.objectOf(c, o) }), err
 }
@@ -86,6 +100,7 @@ type versionJSON struct {
 	IngestID   string     `json:"ingest_id"`
 	ReceivedAt time.Time  `json:"received_at"`
 	Actor      auth.Actor `json:"actor"`
+	Retracted  bool       `json:"retracted" doc:"Every ingest that brought it is retracted"`
 }
 
 func (w *Workbench) listVersions(c *api.Call, in struct {
@@ -99,7 +114,7 @@ func (w *Workbench) listVersions(c *api.Call, in struct {
 	}
 	page, err := w.Queries.Versions(c, c.By.Tenant, id, in.Query())
 	return api.PageOf(in.Paging, page, func(v queries.Version) versionJSON {
-		return versionJSON{Object: w.body(c, v.Body), IngestID: v.IngestID, ReceivedAt: v.ReceivedAt, Actor: v.Actor}
+		return versionJSON{Object: w.body(c, v.Body), IngestID: v.IngestID, ReceivedAt: v.ReceivedAt, Actor: v.Actor, Retracted: v.Retracted}
 	}), err
 }
 

@@ -16,6 +16,10 @@ type Standing struct {
 	Revoked bool
 	// Derived is set if only Custody or its users wrote this version, and nobody has sent it.
 	Derived bool
+	// Retracted is set if all that brought it is retracted, and Withdrawn if all that listed it have dropped it.
+	Retracted, Withdrawn bool
+	// Expires is when the last of its sources stops vouching for it, if all of them do.
+	Expires *time.Time
 }
 
 // Indicated returns the actionable values of an indicator, each with what decides whether it is live.
@@ -47,8 +51,8 @@ func (o *Object) Indicates(v value.Value, s Standing) value.Indicated {
 	return value.Indicated{
 		Value: v, Revoked: s.Revoked || o.Get("revoked").Bool(), Benign: says("benign"),
 		Unproven: s.Derived && (origin == Sandbox || origin == RedTeam) && !proven,
-		From:     from, Until: o.Time("valid_until"),
-	}
+		From:     from, Until: o.Time("valid_until"), Retracted: s.Retracted, Withdrawn: s.Withdrawn,
+	}.Ending(s.Expires)
 }
 
 // Time returns a timestamp, or zero. Feeds write the epoch or a far future for a time that they do not know.

@@ -11,10 +11,12 @@ type Reason string
 
 // The reasons, in the order in which they are given when several hold.
 const (
+	Retracted   Reason = "retracted"
 	Revoked     Reason = "revoked"
 	Benign      Reason = "benign"
 	Expired     Reason = "expired"
 	NotYetValid Reason = "not_yet_valid"
+	Withdrawn   Reason = "withdrawn"
 	Allowed     Reason = "allowed"
 	Reserved    Reason = "reserved"
 	Unproven    Reason = "unproven"
@@ -23,7 +25,7 @@ const (
 // Indicated is an actionable value, with all that its indicator and the workspace say about its force.
 type Indicated struct {
 	Value
-	Revoked, Benign, Unproven bool
+	Retracted, Revoked, Benign, Withdrawn, Unproven bool
 	// A zero time is no bound.
 	From, Until time.Time
 }
@@ -31,6 +33,8 @@ type Indicated struct {
 // Reason says why the value is not live at a time, when a value that it covers is seen. Pass the value itself if none is.
 func (i Indicated) Reason(seen Value, allowed *Allowlist, now time.Time) Reason {
 	switch {
+	case i.Retracted:
+		return Retracted
 	case i.Revoked:
 		return Revoked
 	case i.Benign:
@@ -39,6 +43,8 @@ func (i Indicated) Reason(seen Value, allowed *Allowlist, now time.Time) Reason 
 		return Expired
 	case i.From.After(now):
 		return NotYetValid
+	case i.Withdrawn:
+		return Withdrawn
 	case allowed.Excuses(i.Value, seen):
 		return Allowed
 	case i.IsReserved():
@@ -86,4 +92,12 @@ func (v Value) IsReserved() bool {
 	return network.Bits() < widest || slices.ContainsFunc(unrouted, func(r netip.Prefix) bool {
 		return r.Bits() <= network.Bits() && r.Contains(network.Addr())
 	})
+}
+
+// Ending returns the value with an end no later than a time, if there is one.
+func (i Indicated) Ending(at *time.Time) Indicated {
+	if at != nil && (i.Until.IsZero() || at.Before(i.Until)) {
+		i.Until = *at
+	}
+	return i
 }
