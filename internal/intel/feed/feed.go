@@ -11,6 +11,8 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -36,6 +38,7 @@ type format struct {
 	survey func(text io.Reader, o Options, l stix.Limits) (stix.Layout, error)
 	// entries yields what survey counted, from an index on. The same text always gives the same entries,
 	// since an ingest resumes by their number. An error is the last thing yielded.
+	// An entry has an Object, or else Make and a Fingerprint of all that Make depends on.
 	entries func(text io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error]
 }
 
@@ -50,6 +53,12 @@ func Survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, error) {
 // it needs the form and the column. Objects without a TLP of their own are given that of the options.
 func Entries(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
 	return formats().entries(body, layout, o, l, from)
+}
+
+// Skim is [Entries] for a caller that will pass over most of them. Each has its Index, Part, Fingerprint and Rejection,
+// but its Object and ID only once it is [stix.Entry.Made], which for a list or a table is most of the work.
+func Skim(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
+	return formats().skim(body, layout, o, l, from)
 }
 
 type table []format
@@ -84,6 +93,16 @@ func (t table) choose(name string, head []byte) format {
 
 func (t table) entries(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
 	return func(yield func(stix.Entry, error) bool) {
+		for entry, err := range t.skim(body, layout, o, l, from) {
+			if !yield(entry.Made(), err) {
+				return
+			}
+		}
+	}
+}
+
+func (t table) skim(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int) iter.Seq2[stix.Entry, error] {
+	return func(yield func(stix.Entry, error) bool) {
 		at := slices.IndexFunc(t, func(f format) bool { return slices.Contains(f.forms, layout.Form) })
 		if at < 0 {
 			yield(stix.Entry{}, fmt.Errorf("unknown form of body %q", layout.Form))
@@ -95,14 +114,24 @@ func (t table) entries(body io.Reader, layout stix.Layout, o Options, l stix.Lim
 			return
 		}
 		for entry, err := range t[at].entries(stix.Unpack(body, l), layout, o, l, from) {
-			if entry.Object != nil {
-				entry.Object = entry.Object.MarkedAtNeed(level)
-			}
-			if !yield(entry, err) {
+			if !yield(marked(entry, level), err) {
 				return
 			}
 		}
 	}
+}
+
+// marked gives an entry the level of the options, in its object and in its fingerprint.
+func marked(entry stix.Entry, level stix.TLP) stix.Entry {
+	switch unmarked := entry.Make; {
+	case entry.Object != nil:
+		entry.Object = entry.Object.MarkedAtNeed(level)
+		entry.Fingerprint = int64(xxh3.Hash(entry.Object.Raw())) | 1
+	case unmarked != nil:
+		entry.Make = func() *stix.Object { return unmarked().MarkedAtNeed(level) }
+		entry.Fingerprint = (entry.Fingerprint ^ int64(xxh3.HashString(level.String()))) | 1
+	}
+	return entry
 }
 
 // count surveys a body by reading its entries.

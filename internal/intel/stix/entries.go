@@ -15,8 +15,12 @@ import (
 // Entry is one element of a body: an object, or the reason why it is none.
 type Entry struct {
 	Index int
-	// Object is nil exactly when Rejection is not.
+	// Object is nil exactly when Rejection is not, once the entry is [Entry.Made].
 	Object *Object
+	// Make stands in for Object in an entry that is not made yet. It may be called at any time.
+	Make func() *Object
+	// Fingerprint is the same for entries that give the same object in the same way. It is zero only for a rejected one.
+	Fingerprint int64
 	// ID of a rejected entry is empty if it could not be found.
 	ID        string
 	Rejection *Rejection
@@ -26,6 +30,15 @@ type Entry struct {
 	Part string
 	// PartModified dates this version of the part.
 	PartModified time.Time
+}
+
+// Made returns the entry with its object.
+func (e Entry) Made() Entry {
+	if e.Make != nil {
+		e.Object, e.Make = e.Make(), nil
+		e.ID = e.Object.ID()
+	}
+	return e
 }
 
 // Rejection says why an entry cannot be ingested. The message quotes nothing from it.
