@@ -38,6 +38,7 @@ func newMetrics(q *queries.Queries, registry *prometheus.Registry) *metrics {
 			sequence: prometheus.NewDesc("custody_events_total", "Events in the read models.", nil, nil),
 			parked:   prometheus.NewDesc("custody_parked_events", "Events that could not be applied to the read models.", nil, nil),
 			jobs:     prometheus.NewDesc("custody_jobs", "Jobs that have not ended.", []string{"kind", "status"}, nil),
+			sources:  prometheus.NewDesc("custody_sources", "Sources that are ok, failing or stopped.", []string{"state"}, nil),
 		})
 	return m
 }
@@ -73,12 +74,12 @@ func (m *metrics) observe(next http.Handler) http.Handler {
 
 // statusCollector reads the installation's state at each scrape.
 type statusCollector struct {
-	queries                       *queries.Queries
-	ready, sequence, parked, jobs *prometheus.Desc
+	queries                                *queries.Queries
+	ready, sequence, parked, jobs, sources *prometheus.Desc
 }
 
 func (s *statusCollector) Describe(to chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{s.ready, s.sequence, s.parked, s.jobs} {
+	for _, desc := range []*prometheus.Desc{s.ready, s.sequence, s.parked, s.jobs, s.sources} {
 		to <- desc
 	}
 }
@@ -94,6 +95,9 @@ func (s *statusCollector) Collect(to chan<- prometheus.Metric) {
 	to <- prometheus.MustNewConstMetric(s.ready, prometheus.GaugeValue, 1)
 	to <- prometheus.MustNewConstMetric(s.sequence, prometheus.CounterValue, float64(status.Sequence))
 	to <- prometheus.MustNewConstMetric(s.parked, prometheus.GaugeValue, float64(status.ParkedTotal))
+	for _, sources := range status.Sources {
+		to <- prometheus.MustNewConstMetric(s.sources, prometheus.GaugeValue, float64(sources.Count), sources.State)
+	}
 	for _, jobs := range status.Jobs {
 		to <- prometheus.MustNewConstMetric(s.jobs, prometheus.GaugeValue, float64(jobs.Count), jobs.Kind, jobs.Status)
 	}

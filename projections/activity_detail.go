@@ -42,13 +42,15 @@ var namings = map[string]naming{
 	"run.queued":            {"run_id", "scenario_name", false},
 	"sample.accepted":       {"analysis_id", "name", false},
 	"sample.rejected":       {"submission_id", "name", false},
+	"source.created":        {"source_id", "name", false},
+	"source.updated":        {"source_id", "name", true},
 	"allowlist.added":       {"entry_id", "reason", false},
 }
 
 // quotedFields have short values, which a detail gives. Of any other field it gives only the name.
 var quotedFields = map[string]bool{
 	"role": true, "active": true, "status": true, "severity": true, "engine": true, "resolution": true,
-	"visibility": true, "done": true, "group": true,
+	"visibility": true, "done": true, "group": true, "enabled": true,
 }
 
 // describeActivity keeps the name of what an event is about, and says what the event changed.
@@ -96,6 +98,10 @@ func (e event) fields(members map[string]jsontext.Value, naming naming) map[stri
 		if d.Role == "" {
 			members["role"], members["group"] = jsontext.Value(`"none"`), jsontext.Value(`"none"`)
 		}
+	case events.SourceCreated:
+		addSettings(members, d.SourceSettings)
+	case events.SourceUpdated:
+		addSettings(members, d.SourceSettings)
 	case events.ScenarioCreated:
 		members["status"] = jsontext.Value(`"active"`)
 	case events.ReportEdited:
@@ -105,6 +111,7 @@ func (e event) fields(members map[string]jsontext.Value, naming naming) map[stri
 	}
 	for _, derived := range []string{
 		naming.id, "investigation_id", "credential", "digest", "texts", "version", "changes", "techniques", "diagnostics", "author",
+		"next_poll_at",
 	} {
 		delete(members, derived)
 	}
@@ -120,6 +127,17 @@ func (e event) fields(members map[string]jsontext.Value, naming naming) map[stri
 		}
 	}
 	return fields
+}
+
+// addSettings gives a member to each setting that a source's event leaves out, so that clearing one is a change.
+func addSettings(members map[string]jsontext.Value, s events.SourceSettings) {
+	for _, optional := range []string{"tlp", "reliability", "expire_after_days", "column"} {
+		if members[optional] == nil {
+			members[optional] = jsontext.Value(`""`)
+		}
+	}
+	// The member named credential is never described. This is the name of its salted blob, which tells nothing.
+	members["secret"] = jsontext.Value(s.Credential)
 }
 
 // plainText is a string without its quotes, and any other value as it is written.

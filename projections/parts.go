@@ -49,7 +49,7 @@ var parts = []part{
 	{"run", 1, []string{"run"}, (*batch).run},
 	{"engagement", 1, []string{"engagement"}, (*batch).engagement},
 	{"preference", 1, []string{"preference"}, (*batch).preference},
-	{"activity", 1, []string{"activity"}, (*batch).activity},
+	{"activity", 2, []string{"activity"}, (*batch).activity},
 }
 
 //go:embed *.sql

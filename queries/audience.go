@@ -12,6 +12,7 @@ import (
 
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
+	"source",
 }
 
 // audience is who may read one thing. It is judged in Go, so that one query serves every open stream.
@@ -49,7 +50,7 @@ func (a *audience) includes(by auth.Principal) bool {
 	case "run", "scenario", "engagement":
 		return by.Can(auth.RedTeamRead)
 	}
-	return a.Kind == "object" || a.Kind == "allowlist"
+	return a.Kind == "object" || a.Kind == "allowlist" || a.Kind == "source"
 }
 
 const (
@@ -66,6 +67,7 @@ var audienceQueries = map[string]string{
 	"rule":          `id::text, ` + tenantAudience + ` FROM rule WHERE id` + withIDs,
 	"analysis":      `id::text, ` + tenantAudience + ` FROM analysis WHERE id` + withIDs,
 	"allowlist":     `id::text, ` + tenantAudience + ` FROM allowlist WHERE id` + withIDs,
+	"source":        `id::text, ` + tenantAudience + ` FROM source WHERE id` + withIDs,
 	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
 	"key":           `id::text, ` + tenantAudience + ` FROM service_key WHERE id` + withIDs,
 	"run":           `id::text, ` + redTeamAudience + ` FROM run WHERE id` + withIDs,

@@ -16,7 +16,7 @@ import (
 func workbenchKinds() []string {
 	return []string{
 		events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport,
-		events.KindRuleTest, events.KindHunt,
+		events.KindRuleTest, events.KindHunt, events.KindPoll,
 	}
 }
 
@@ -61,7 +61,10 @@ func (q *Queries) Job(ctx context.Context, by auth.Principal, id string) (Job, e
 	return read(ctx, q, by.Tenant, func(v view) (Job, error) {
 		job, err := one[Job](ctx, v, "job",
 			`SELECT `+jobColumns+` FROM job WHERE id = $1 AND tenant = $2 AND kind = ANY ($3)`, id, by.Tenant, workbenchKinds())
-		if own := job.OwnerKind == by.Kind && job.OwnerID == by.ID; err == nil && !own && !by.Can(auth.AdminUsers) {
+		own := job.OwnerKind == by.Kind && job.OwnerID == by.ID
+		// Whoever asks for a poll is given the one that is under way.
+		shared := job.Kind == events.KindPoll && by.Can(auth.IntelManage)
+		if err == nil && !own && !shared && !by.Can(auth.AdminUsers) {
 			return Job{}, fault.Forbidden("a job is for its owner and for admins")
 		}
 		return job, err

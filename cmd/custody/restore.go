@@ -30,6 +30,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 		}
 		return ledger.RestoreTarget{
 			Dir: s.dir, Store: s.store, Project: s.project, UnfinishedJobs: s.queries.UnfinishedJobs, SealWith: s.sealWith,
+			EnabledSources: s.queries.EnabledSources,
 			Load: func(ctx context.Context) error {
 				_, err := s.load(ctx, s.loader(), backup, report.Tree.N)
 				return err
@@ -41,6 +42,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Restored %d events and %d blobs into %s.\nThe kill switch is active: lift it when you are ready to run emulations.\n",
 		report.Tree.N, report.Blobs, s.dir.Path())
+	fmt.Println("Every source is disabled: enable those that this installation should poll.")
 	return nil
 }
 

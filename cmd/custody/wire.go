@@ -81,6 +81,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	}
 	app.wireNotebook()
 	app.wireIntel()
+	app.wireSources()
 	app.wireGraph()
 	app.wireGaps()
 	app.wireReports()

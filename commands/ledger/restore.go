@@ -6,6 +6,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/job"
+	"github.com/custody/custody/commands/source"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/pack"
@@ -34,6 +35,8 @@ type RestoreTarget struct {
 	// Project keeps the read models at the head of the log. The context that it returns ends if it cannot.
 	Project        func(context.Context) (context.Context, error)
 	UnfinishedJobs func(ctx context.Context, kind string) ([]jobqueue.Unfinished, error)
+	// EnabledSources returns the tenant of each, by its id.
+	EnabledSources func(context.Context) (map[string]string, error)
 	// SealWith has the last write sealed before the stores are closed.
 	SealWith func(context.Context, signing.Key)
 }
@@ -98,6 +101,9 @@ func (t RestoreTarget) fill(ctx context.Context, from Backup, secrets map[string
 	if err != nil {
 		return err
 	}
+	if err := t.disableSources(ctx); err != nil {
+		return err
+	}
 	restored := events.LogRestored{Size: from.Report.Tree.N, Root: from.Report.Tree.Hash.String()}
 	if err := Restored(ctx, t.Store, restored, analyses); err != nil {
 		return err
@@ -112,6 +118,24 @@ func (t RestoreTarget) fill(ctx context.Context, from Backup, secrets map[string
 		}
 	}
 	return t.Dir.SetSecret(from.KeySecret, secrets[from.KeySecret])
+}
+
+// disableSources keeps a copy from calling out, with the credentials of the original, before anyone has asked it to.
+func (t RestoreTarget) disableSources(ctx context.Context) error {
+	if t.EnabledSources == nil {
+		return nil
+	}
+	enabled, err := t.EnabledSources(ctx)
+	if err != nil {
+		return err
+	}
+	sources, off := source.New(t.Store, nil), source.Edit{Enabled: source.Field[bool]{Set: true, Value: new(false)}}
+	for id, tenant := range enabled {
+		if err := sources.Update(ctx, auth.System(tenant), id, "", off); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Restored ends a restore. The installation that made the backup went on after it, so a token may have been

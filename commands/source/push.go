@@ -32,21 +32,25 @@ func (s Source) MayPush() error {
 
 var errDisabled = fault.Conflict("the source is disabled: enable it first")
 
-// Await returns the source once no job has its turn.
+// Await returns the source once the job that now has its turn has ended.
 func (c *Commands) Await(ctx context.Context, by auth.Principal, id string) (Source, error) {
+	s, err := c.Load(ctx, by, id)
+	if err != nil {
+		return s, err
+	}
+	return s, c.awaitJob(ctx, s)
+}
+
+func (c *Commands) awaitJob(ctx context.Context, s Source) error {
 	for began := time.Now(); time.Since(began) < turnWait; {
-		s, err := c.Load(ctx, by, id)
-		if err != nil {
-			return s, err
-		}
 		if busy, err := c.busy(ctx, s); err != nil || !busy {
-			return s, err
+			return err
 		}
 		if err := sleep.For(ctx, turnCheck); err != nil {
-			return s, err
+			return err
 		}
 	}
-	return Source{}, fault.Conflict("the source's last edition is still being decided: send this one again later")
+	return fault.Conflict("the source's last edition is still being decided: try again later")
 }
 
 func (c *Commands) busy(ctx context.Context, s Source) (bool, error) {

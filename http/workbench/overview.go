@@ -20,7 +20,7 @@ type overviewJSON struct {
 	Assigned []InvestigationSummaryJSON `json:"assigned" doc:"Up to 20 that are not closed, soonest due first."`
 	Tasks    []openTaskJSON             `json:"tasks" doc:"Up to 100 that are not done, soonest due first."`
 	Alerts   any                        `json:"alerts" doc:"Always null."`
-	Sources  any                        `json:"sources" doc:"Always null."`
+	Sources  []SourceHealthJSON         `json:"sources" doc:"Up to 20, those that fail first."`
 	Samples  overviewSamplesJSON        `json:"samples"`
 	Changes  overviewChangesJSON        `json:"changes"`
 }
@@ -74,6 +74,7 @@ func (w *Workbench) readOverview(c *api.Call, in struct {
 	o, err := w.Queries.Overview(c, c.By, since)
 	return overviewJSON{
 		Since: since.UTC(), Assigned: api.Map(o.Assigned, investigationSummaryOf), Tasks: api.Map(o.Tasks, openTaskOf),
+		Sources: api.Map(o.Sources, sourceHealthOf),
 		Samples: overviewSamplesJSON{Submitted: o.Arrived.Samples, Recent: api.Map(o.Samples, recentSampleOf)},
 		Changes: overviewChangesJSON{
 			Objects: o.Arrived.Objects, RuleHits: o.Arrived.RuleHits,
