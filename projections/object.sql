@@ -88,7 +88,7 @@ CREATE TABLE object (
     -- It came outside any list, and from no source.
     held      boolean NOT NULL,
     -- Its other carriers, in three arrays of one length: the list, or the nil UUID where a source holds it outside any;
-    -- the source, or the nil UUID for a sender's list; and when it joined the list, or last came outside any.
+    -- the source, or the nil UUID for a sender's list; and, for a source, when it last arrived that way.
     lists     uuid[],
     sources   uuid[],
     seen      timestamptz[],

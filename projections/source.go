@@ -14,6 +14,7 @@ func (b *batch) source(e event) {
 		values    = `$2, $3, $4, $5, nullif($6, 0), $7, $8, nullif($9, 0), $10, $11, $12`
 		succeeded = `UPDATE source SET last_poll_at = $2, last_success_at = $2, next_poll_at = $3, last_error = NULL,
 			failures = 0 WHERE id = $1`
+		listed = `UPDATE source SET listed_at = $2 WHERE id = $1`
 	)
 	settings := func(id string, s events.SourceSettings, next time.Time) []any {
 		return []any{
@@ -35,6 +36,11 @@ func (b *batch) source(e event) {
 		b.exec(`UPDATE source SET next_poll_at = $2 WHERE id = $1`, d.SourceID, d.NextPollAt)
 	case events.PollSucceeded:
 		b.exec(succeeded, d.SourceID, e.Time, nullIfZero(d.NextPollAt))
+		b.exec(listed, d.SourceID, e.Time)
+	case events.IngestRequested:
+		if d.Edition && d.SourceID != "" {
+			b.exec(listed, d.SourceID, e.Time)
+		}
 	case events.PollFailed:
 		b.exec(`UPDATE source SET last_poll_at = $2, next_poll_at = $3, last_error = $4, failures = failures + 1 WHERE id = $1`,
 			d.SourceID, e.Time, nullIfZero(d.NextPollAt), stix.Printable(d.Error))

@@ -22,6 +22,8 @@ CREATE TABLE source (
     next_poll_at      timestamptz,
     last_poll_at      timestamptz,
     last_success_at   timestamptz,
+    -- When it last confirmed all that its lists hold: by a poll, or by an edition that it was sent.
+    listed_at         timestamptz,
     last_error        text,
     -- The polls that have failed since the last success.
     failures          integer NOT NULL DEFAULT 0

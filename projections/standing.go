@@ -102,8 +102,8 @@ func (s *standing) carry(next step) (changed bool) {
 	if changed = s.Withdrawn; changed {
 		s.Withdrawn, s.carriers = false, nil
 	}
-	by, listed := carrier{source: next.source, seen: next.time}, next.edition || next.part != ""
-	if listed {
+	by := carrier{source: next.source, seen: next.time}
+	if next.edition || next.part != "" {
 		by.list = next.list()
 	} else if by.source == (rowkey.Key{}) {
 		changed, s.held = changed || !s.held, true
@@ -112,7 +112,7 @@ func (s *standing) carry(next step) (changed bool) {
 	switch i := slices.IndexFunc(s.carriers, func(c carrier) bool { return c.list == by.list && c.source == by.source }); {
 	case i < 0:
 		s.carriers = append(s.carriers, by)
-	case listed:
+	case by.source == (rowkey.Key{}): // a sender's list never expires
 		return changed
 	default:
 		s.carriers[i] = by

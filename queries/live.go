@@ -37,8 +37,8 @@ const (
 	neverExpires = `(o.held OR NOT o.sources <@ ` + expiringSources + `)`
 	// carriers are the ways c in which the object o is carried.
 	carriers = `unnest(o.lists, o.sources, o.seen) AS c (list, source, seen)`
-	// carriedUntil is when c expires. A list is renewed by each successful poll, and anything else only by coming again.
-	carriedUntil = `(SELECT greatest(c.seen, CASE WHEN c.list <> '00000000-0000-0000-0000-000000000000' THEN s.last_success_at END)
+	// carriedUntil is when c expires. A list is renewed with its source, and anything else only by coming again.
+	carriedUntil = `(SELECT greatest(c.seen, CASE WHEN c.list <> '00000000-0000-0000-0000-000000000000' THEN s.listed_at END)
 		+ s.expire_after_days * interval '24 hours' FROM source s WHERE s.id = c.source)`
 	// expiryColumn selects when the last source of the object o expires, or NULL if one never does.
 	expiryColumn = `CASE WHEN NOT (o.withdrawn OR ` + neverExpires + `) THEN (SELECT max(` + carriedUntil + `) FROM ` + carriers + `) END`

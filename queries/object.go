@@ -18,11 +18,13 @@ type Object struct {
 	Tags                 []string
 	Retracted, Withdrawn bool
 	Sources              []SourceName
+	// ExpiresAt is when the last of its sources lets it expire, unless one never does.
+	ExpiresAt *time.Time
 }
 
 // objectView selects an [Object] from the alias o.
 const objectView = `(SELECT ` + bodyColumn + ` FROM arrival WHERE sequence = o.version), ` + levelColumn + `,
-	(SELECT tags FROM tagged WHERE key = o.key), o.retracted, o.withdrawn, ` + sourcesColumn
+	(SELECT tags FROM tagged WHERE key = o.key), o.retracted, o.withdrawn, ` + sourcesColumn + `, ` + expiryColumn
 
 // LinkedObject is an object with the investigations that it is filed in.
 type LinkedObject struct {

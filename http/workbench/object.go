@@ -30,6 +30,8 @@ type ObjectJSON struct {
 	Retracted bool             `json:"retracted" doc:"Every ingest that brought it is retracted"`
 	Withdrawn bool             `json:"withdrawn" doc:"Every list that had it has dropped it"`
 	Sources   []sourceNameJSON `json:"sources" doc:"Those that carry it; if it is withdrawn, the last that did"`
+	ExpiresAt *time.Time       `json:"expires_at" doc:"When the last of its sources lets it expire; null if anything carries it for good"`
+	Expired   bool             `json:"expired" doc:"That time has passed. An indicator's own valid_until is not meant"`
 }
 
 type sourceNameJSON struct {
@@ -44,7 +46,8 @@ func (w *Workbench) body(c *api.Call, body queries.Body) api.Lazy {
 func (w *Workbench) objectOf(c *api.Call, o queries.Object) ObjectJSON {
 	return ObjectJSON{
 		Object: w.body(c, o.Body), TLP: api.OrNull(o.TLP.String()), Tags: o.Tags, Retracted: o.Retracted, Withdrawn: o.Withdrawn,
-		Sources: api.Map(o.Sources, func(s queries.SourceName) sourceNameJSON { return sourceNameJSON(s) }),
+		Sources:   api.Map(o.Sources, func(s queries.SourceName) sourceNameJSON { return sourceNameJSON(s) }),
+		ExpiresAt: o.ExpiresAt, Expired: o.ExpiresAt != nil && !o.ExpiresAt.After(queries.Now(c)),
 	}
 }
 
