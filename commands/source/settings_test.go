@@ -49,7 +49,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		{"credential.username", Edit{Credential: to(Credential{Username: "ana:swordfish"})}},
 	} {
 		_, err := c.edit.apply(events.SourceList, events.SourceSettings{Name: "Parked", URL: address}, "")
-		if fault.KindOf(err) != fault.KindInvalid || !strings.HasPrefix(err.Error(), c.says) || strings.Contains(err.Error(), "sword") {
+		if fault.KindOf(err) != fault.KindInvalid || !strings.HasPrefix(err.Error(), c.says) || strings.Contains(err.Error(), "fish") {
 			t.Errorf("want a refusal that begins %q and quotes no secret, got %v", c.says, err)
 		}
 	}
