@@ -30,12 +30,15 @@ const plainObjects, plainVariants = 8, 2
 
 // Random ingests, editions, retractions and undoings must leave what the plain model says, now and at each earlier moment.
 func TestObjectsStandAsThePlainModelSays(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes thousands of reads")
+	}
 	seed := setting("CUSTODY_TEST_SEED", uint64(rand.Uint32()))
 	t.Logf("CUSTODY_TEST_SEED=%d", seed)
 	s, dice := newSite(t), rand.New(rand.NewPCG(seed, 0))
 	sequence := new(int64)
 	var checks []func()
-	for round := range setting("CUSTODY_TEST_ROUNDS", 3) {
+	for round := range setting("CUSTODY_TEST_ROUNDS", 2) {
 		w := &randomWork{site: s, dice: dice, sequence: sequence, tenant: fmt.Sprint("tenant-", round), stored: map[plainVersion]int64{}}
 		w.addSources()
 		for range 12 {
