@@ -16,9 +16,19 @@ type RetractionMade struct {
 	SourceID string `json:"source_id,omitempty"`
 	IngestID string `json:"ingest_id,omitempty"`
 	Reason   string `json:"reason"`
-	// Objects and ValuesLost are the impact as it was reckoned beforehand.
-	Objects    int `json:"objects"`
-	ValuesLost int `json:"values_lost"`
+	RetractionImpact
+}
+
+// RetractionImpact is what a retraction changes, as it was reckoned beforehand.
+type RetractionImpact struct {
+	// Objects are those that its ingests brought. Nothing else brought ObjectsRetracted of them,
+	// and ObjectsReverted fall back to another version.
+	Objects          int `json:"objects"`
+	ObjectsRetracted int `json:"objects_retracted,omitzero"`
+	ObjectsReverted  int `json:"objects_reverted,omitzero"`
+	// ValuesLost stop being live. ValuesRegained become live, since the ingests had withdrawn, revoked or replaced them.
+	ValuesLost     int `json:"values_lost"`
+	ValuesRegained int `json:"values_regained,omitzero"`
 }
 
 // Type implements [Event].

@@ -44,6 +44,7 @@ var namings = map[string]naming{
 	"sample.rejected":       {"submission_id", "name", false},
 	"source.created":        {"source_id", "name", false},
 	"source.updated":        {"source_id", "name", true},
+	"retraction.made":       {"retraction_id", "reason", false},
 	"allowlist.added":       {"entry_id", "reason", false},
 }
 

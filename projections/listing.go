@@ -17,7 +17,7 @@ func (b *batch) revise(ctx context.Context, e event) error {
 	case events.IngestWithdrawn:
 		load = func() (*objects, error) { return b.withdraw(ctx, e, d) }
 	case events.RetractionApplied:
-		load = func() (*objects, error) { return b.applyRetraction(ctx, d) }
+		load = func() (*objects, error) { return b.applyRetraction(ctx, e, d) }
 	default:
 		return nil
 	}
@@ -50,7 +50,7 @@ func (b *batch) withdraw(ctx context.Context, e event, d events.IngestWithdrawn)
 	return all, nil
 }
 
-func (b *batch) applyRetraction(ctx context.Context, d events.RetractionApplied) (*objects, error) {
+func (b *batch) applyRetraction(ctx context.Context, e event, d events.RetractionApplied) (*objects, error) {
 	rows, _ := b.tx.Query(ctx, `
 		SELECT DISTINCT key FROM (
 			SELECT key, ingest FROM arrival WHERE sequence BETWEEN $2 AND $3 AND version IS NOT NULL
@@ -70,8 +70,14 @@ func (b *batch) applyRetraction(ctx context.Context, d events.RetractionApplied)
 	if err := all.loadHistories(ctx); err != nil {
 		return nil, err
 	}
-	for _, o := range all.byKey {
+	var changed []rowkey.Key
+	for key, o := range all.byKey {
+		before := all.current(key)
 		all.refold(o)
+		if all.current(key) != before {
+			changed = append(changed, key)
+		}
 	}
+	b.retractionItems(e, d.RetractionID, changed)
 	return all, nil
 }

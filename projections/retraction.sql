@@ -1,21 +1,24 @@
 -- Every retraction. One that was undone stays, and covers nothing.
 CREATE TABLE retraction (
-    id          uuid PRIMARY KEY,
-    sequence    bigint      NOT NULL,
-    time        timestamptz NOT NULL,
-    tenant      text NOT NULL,
-    actor_kind  text NOT NULL,
-    actor_id    text NOT NULL,
-    actor_name  text NOT NULL,
+    id                uuid PRIMARY KEY,
+    sequence          bigint      NOT NULL,
+    time              timestamptz NOT NULL,
+    tenant            text  NOT NULL,
+    made_by           jsonb NOT NULL,
     -- One of the two is set.
-    source      uuid,
-    ingest      uuid,
-    reason      text    NOT NULL,
-    objects     integer NOT NULL,
-    values_lost integer NOT NULL,
+    source            uuid,
+    ingest            uuid,
+    reason            text    NOT NULL,
+    -- As in events.RetractionImpact.
+    objects           integer NOT NULL,
+    objects_retracted integer NOT NULL,
+    objects_reverted  integer NOT NULL,
+    values_lost       integer NOT NULL,
+    values_regained   integer NOT NULL,
     -- The newest job: undoing starts another.
-    job         uuid NOT NULL,
-    undone_at   timestamptz
+    job               uuid NOT NULL,
+    undone_at         timestamptz,
+    undone_by         jsonb
 );
 CREATE INDEX ON retraction (tenant, sequence);
 

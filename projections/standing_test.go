@@ -186,17 +186,18 @@ func (w *randomWork) undo(i int) {
 
 func (w *randomWork) runJobs() {
 	for _, i := range w.dice.Perm(len(w.jobs)) {
-		for _, stretch := range must(w.queries.RetractionStretches(w.Context(), w.jobs[i], 0)) {
-			w.record(events.RetractionApplied{RetractionID: w.jobs[i], First: stretch.First, Last: stretch.Last})
+		for _, step := range must(w.queries.RetractionSteps(w.Context(), w.jobs[i], 0)) {
+			w.record(step)
 		}
 	}
 	w.jobs = nil
 }
 
 func (w *randomWork) undoesExactly() {
-	before := w.answers(w.Context())
+	before, sequence := w.answers(w.Context()), *w.sequence
 	w.retract()
 	w.runJobs()
+	w.wasForetoldAt(sequence)
 	w.agreesWithModel()
 	w.undo(len(w.model.retractions) - 1)
 	w.runJobs()

@@ -27,6 +27,7 @@ type Evidence struct {
 	// Reason and RejectedAt are set for one that an analyst took out.
 	Reason     *string
 	RejectedAt *time.Time
+	Retracted  bool
 }
 
 // Credibility is the link's confidence on the admiralty scale: 1 is confirmed, 5 improbable, and 6 cannot be judged.
@@ -65,7 +66,8 @@ func rejectedEvidence() evidenceTable {
 // view starts a statement for the investigation $1.
 func (t evidenceTable) view() string {
 	return `SELECT ` + t.body + `, ` + evidenceColumns + `, (SELECT campaign_ids FROM investigation WHERE id = $1),
-		coalesce((SELECT ` + levelColumn + ` FROM object o WHERE key = e.key), 0::smallint), ` + t.label + `, ` + t.rejection + ` FROM `
+		coalesce((SELECT ` + levelColumn + ` FROM object o WHERE key = e.key), 0::smallint), ` + t.label + `, ` + t.rejection + `,
+		coalesce((SELECT retracted FROM object WHERE key = e.key), false) FROM `
 }
 
 // inInvestigation goes with a look-up of evidence by key. Unlike an equality it cannot be

@@ -33,6 +33,8 @@ const investigationColumns = `i.id, i.tenant, i.title, i.description, i.status, 
 // Investigation is the whole record. Its lists are oldest first, and those of ids are cut.
 type Investigation struct {
 	InvestigationSummary
+	// RetractedCitations are the retracted objects that its hypotheses cite.
+	RetractedCitations      []string
 	Hypotheses              []Hypothesis
 	Notes                   []Note
 	Indicators, Observables []string
@@ -118,6 +120,9 @@ func (v view) investigation(ctx context.Context, tenant, id string, notes *int) 
 		return i, err
 	}
 	if i.Hypotheses, err = v.hypotheses(ctx, id); err != nil {
+		return i, err
+	}
+	if i.RetractedCitations, err = v.retractedCitations(ctx, tenant, i.Hypotheses...); err != nil {
 		return i, err
 	}
 	if i.Notes, err = v.notes(ctx, id, notes); err != nil {

@@ -66,22 +66,3 @@ var worthSQL = `
 		LATERAL (SELECT DISTINCT unnest(sources)) d (source) GROUP BY 1
 	) carried ON carried.source = s.id
 	LEFT JOIN (SELECT source, count(*) AS n, count(*) FILTER (WHERE alone) AS alone FROM through GROUP BY 1) l ON l.source = s.id`
-
-// Stretch is a run of the history, from one sequence to another, inclusive.
-type Stretch struct{ First, Last int64 }
-
-// RetractionStretches divides what a retraction's ingests brought and withdrew after a sequence into the steps of its job,
-// in order. Each is small enough that the reads which wait for it do not stall.
-func (q *Queries) RetractionStretches(ctx context.Context, retractionID string, after int64) ([]Stretch, error) {
-	const objects, width = 500, 4096
-	return read(ctx, q, anyTenant, func(v view) ([]Stretch, error) {
-		return all[Stretch](ctx, v, `
-			SELECT min(sequence), max(sequence) FROM (
-				SELECT sequence, sum(n) OVER (ORDER BY sequence)::bigint AS reached
-				FROM retraction_ingest r, LATERAL (
-					SELECT sequence, 1 AS n FROM arrival WHERE ingest = r.ingest AND version IS NOT NULL
-					UNION ALL SELECT sequence, count(*) FROM withdrawal WHERE ingest = r.ingest GROUP BY 1 OFFSET 0
-				) touched WHERE r.retraction = $1 AND sequence > $2
-			) counted GROUP BY (reached - 1) / $3, sequence / $4 ORDER BY 1`, retractionID, after, objects, width)
-	})
-}

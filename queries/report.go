@@ -27,6 +27,8 @@ type ReportSummary struct {
 	CreatedAt, UpdatedAt                  time.Time
 	PublishedAt                           *time.Time
 	Revision                              int
+	// RetractedEvidence is set if it holds an object that is now retracted.
+	RetractedEvidence bool `db:"-"`
 }
 
 const (
@@ -64,7 +66,10 @@ func (q *Queries) Reports(ctx context.Context, by auth.Principal, investigationI
 				return page, err
 			}
 		}
-		return list[ReportSummary](ctx, v, reportColumns, reportsWithInvestigation, f, "r.sequence DESC", p)
+		if page, err = list[ReportSummary](ctx, v, reportColumns, reportsWithInvestigation, f, "r.sequence DESC", p); err != nil {
+			return page, err
+		}
+		return page, q.flagReports(ctx, v, by.Tenant, page.Items)
 	})
 }
 
@@ -76,7 +81,13 @@ func (q *Queries) Report(ctx context.Context, by auth.Principal, id string) (Rep
 		if err != nil {
 			return r, err
 		}
-		return r, v.mayRead(ctx, by, r.InvestigationID)
+		if err := v.mayRead(ctx, by, r.InvestigationID); err != nil {
+			return r, err
+		}
+		summary := []ReportSummary{r.ReportSummary}
+		err = q.flagReports(ctx, v, by.Tenant, summary)
+		r.ReportSummary = summary[0]
+		return r, err
 	})
 }
 

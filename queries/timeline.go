@@ -78,6 +78,10 @@ func (t TimelineItem) headline() string {
 		return "An ingest filed " + objects
 	case "ingest.refused":
 		return "An ingest was refused"
+	case "retraction.made":
+		return "Retracted evidence (" + objects + ")"
+	case "retraction.undone":
+		return "Undid the retraction of evidence (" + objects + ")"
 	case "correlation.linked":
 		return "Correlation linked " + objects
 	case "graph.expand_requested":

@@ -83,6 +83,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.wireIntel()
 	app.wireSources()
 	app.wireGraph()
+	app.wireRetractions()
 	app.wireGaps()
 	app.wireReports()
 	app.wireTAXII(c.Limits.MaxIngestSize)

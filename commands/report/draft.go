@@ -31,7 +31,7 @@ func (c *Commands) Draft(
 		return events.ReportDrafted{}, report.Sections{}, err
 	}
 	// After the check, so that one above the level is still known to be withheld where another object names it.
-	d = d.WithoutSevered()
+	d = d.WithoutRetracted().WithoutSevered()
 	written := report.Report{Sections: report.Draft(d, gap.Find(d, now), report.Type(asked.ReportType), now)}
 	if err := check.RedactAll(ctx, written.Writing()...); err != nil {
 		return events.ReportDrafted{}, report.Sections{}, err

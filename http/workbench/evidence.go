@@ -39,6 +39,7 @@ type evidenceJSON struct {
 	FiledAt                time.Time  `json:"filed_at"`
 	TLP                    *string    `json:"tlp"`
 	Label                  string     `json:"label" doc:"The object's name or value."`
+	Retracted              bool       `json:"retracted" doc:"Every ingest that brought it has been retracted."`
 	Reason                 *string    `json:"reason,omitzero" required:"false" doc:"With rejected=true: why it was taken out. It may be empty."`
 	RejectedAt             *time.Time `json:"rejected_at,omitempty" doc:"With rejected=true."`
 }
@@ -47,7 +48,7 @@ func (w *Workbench) evidenceOf(c *api.Call, e queries.Evidence) evidenceJSON {
 	return evidenceJSON{
 		Object: w.body(c, e.Object), Origin: e.Origin, LinkType: e.LinkType, STIXConfidence: e.Confidence,
 		InformationCredibility: e.Credibility(), CampaignIDs: e.CampaignIDs, FiledAt: e.FiledAt.UTC(), TLP: api.OrNull(e.TLP.String()),
-		Label: e.Label, Reason: e.Reason, RejectedAt: inUTC(e.RejectedAt),
+		Label: e.Label, Retracted: e.Retracted, Reason: e.Reason, RejectedAt: inUTC(e.RejectedAt),
 	}
 }
 

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/custody/custody/internal/platform/etag"
@@ -35,18 +36,21 @@ type hypothesisJSON struct {
 	Status                 string    `json:"status" enum:"open,supported,refuted,inconclusive"`
 	Supporting             []string  `json:"supporting_evidence"`
 	Refuting               []string  `json:"refuting_evidence"`
+	RetractedEvidence      bool      `json:"retracted_evidence" doc:"It cites an object that is retracted."`
 	AuthorID               string    `json:"author_id" format:"uuid"`
 	CreatedAt              time.Time `json:"created_at"`
 	UpdatedAt              time.Time `json:"updated_at"`
 	ETag                   string    `json:"etag" doc:"For If-Match. It moves only when this hypothesis changes."`
 }
 
-func hypothesisOf(h queries.Hypothesis) hypothesisJSON {
+func hypothesisOf(h queries.Hypothesis, retracted []string) hypothesisJSON {
+	isRetracted := func(id string) bool { return slices.Contains(retracted, id) }
 	return hypothesisJSON{
 		ID: h.ID, Title: h.Title, Description: h.Description, Tags: h.Tags, Status: h.Status,
 		SourceReliability: h.SourceReliability, InformationCredibility: h.InformationCredibility, Confidence: h.Confidence(),
 		Supporting: h.Supporting, Refuting: h.Refuting,
-		AuthorID: h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(), ETag: etag.Of(h.Revision),
+		RetractedEvidence: slices.ContainsFunc(slices.Concat(h.Supporting, h.Refuting), isRetracted),
+		AuthorID:          h.AuthorID, CreatedAt: h.CreatedAt.UTC(), UpdatedAt: h.UpdatedAt.UTC(), ETag: etag.Of(h.Revision),
 	}
 }
 
@@ -71,8 +75,7 @@ func (n *Notebook) addHypothesis(c *api.Call, in struct {
 	if err != nil {
 		return hypothesisJSON{}, err
 	}
-	setETag(c, revision)
-	return hypothesisOf(queries.Hypothesis(h)), nil
+	return n.sendHypothesis(c, queries.Hypothesis(h), revision)
 }
 
 func (n *Notebook) updateHypothesis(c *api.Call, in struct {
@@ -85,6 +88,11 @@ func (n *Notebook) updateHypothesis(c *api.Call, in struct {
 	if err != nil {
 		return hypothesisJSON{}, err
 	}
+	return n.sendHypothesis(c, queries.Hypothesis(h), revision)
+}
+
+func (n *Notebook) sendHypothesis(c *api.Call, h queries.Hypothesis, revision int64) (hypothesisJSON, error) {
+	retracted, err := n.Queries.RetractedCitations(c, c.By.Tenant, h)
 	setETag(c, revision)
-	return hypothesisOf(queries.Hypothesis(h)), nil
+	return hypothesisOf(h, retracted), err
 }

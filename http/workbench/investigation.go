@@ -90,9 +90,10 @@ func setETag(c *api.Call, revision int64) {
 
 func sendInvestigation(c *api.Call, i queries.Investigation) investigationJSON {
 	setETag(c, i.Revision)
+	hypothesis := func(h queries.Hypothesis) hypothesisJSON { return hypothesisOf(h, i.RetractedCitations) }
 	return investigationJSON{
 		InvestigationSummaryJSON: investigationSummaryOf(i.InvestigationSummary),
-		Hypotheses:               api.Map(i.Hypotheses, hypothesisOf), Notes: api.Map(i.Notes, noteOf),
+		Hypotheses:               api.Map(i.Hypotheses, hypothesis), Notes: api.Map(i.Notes, noteOf),
 		Indicators: i.Indicators, Observables: i.Observables, NoteCount: i.NoteCount,
 	}
 }

@@ -66,13 +66,15 @@ type ReportSummaryJSON struct {
 	UpdatedAt       time.Time  `json:"updated_at"`
 	PublishedAt     *time.Time `json:"published_at"`
 	ETag            string     `json:"etag"`
+
+	RetractedEvidence bool `json:"retracted_evidence" doc:"It holds an object that has since been retracted. Its text stays as it is."`
 }
 
 func reportSummaryOf(r queries.ReportSummary) ReportSummaryJSON {
 	summary := ReportSummaryJSON{
 		ID: r.ID, ReportID: r.ID, InvestigationID: r.InvestigationID, Title: r.Title, ReportType: r.Type, TLP: r.TLP,
 		Status: r.Status(), AuthorID: r.AuthorID, Sequence: r.Sequence, CreatedAt: r.CreatedAt.UTC(), UpdatedAt: r.UpdatedAt.UTC(),
-		ETag: etag.Of(r.Revision),
+		ETag: etag.Of(r.Revision), RetractedEvidence: r.RetractedEvidence,
 	}
 	if r.PublishedAt != nil {
 		summary.PublisherID, summary.SHA256, summary.PublishedAt = &r.PublisherID, &r.SHA256, new(r.PublishedAt.UTC())

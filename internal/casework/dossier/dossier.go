@@ -46,6 +46,8 @@ type Dossier struct {
 
 	// Withheld counts the filed objects that [Dossier.Disclosed] left out.
 	Withheld int
+	// Retracted counts those that [Dossier.WithoutRetracted] did.
+	Retracted int
 }
 
 // Item is a filed object in its current version.
@@ -63,8 +65,10 @@ type Item struct {
 	stix.Standing
 	// FromOutside is set unless Custody or one of its users wrote it.
 	FromOutside bool
-	// Severed is set for a relationship of which an analyst has unfiled an end.
+	// Severed is set for a relationship of which an analyst has unfiled an end, or of which an end is retracted.
 	Severed bool
+	// Retracted is set if every ingest that brought it has been retracted.
+	Retracted bool
 }
 
 // Referent is a workspace object that is named but not filed.
@@ -107,16 +111,28 @@ func (d Dossier) Unmarked() (n int) {
 
 // WithoutSevered leaves out the relationships that have lost an end, which are not withheld but say nothing any more.
 func (d Dossier) WithoutSevered() Dossier {
-	severed := idSet{}
+	return d.withoutItems(func(item Item) bool { return item.Severed })
+}
+
+// WithoutRetracted leaves out the evidence that is retracted, and counts it.
+func (d Dossier) WithoutRetracted() Dossier {
+	kept := d.withoutItems(func(item Item) bool { return item.Retracted })
+	kept.Retracted += len(d.Items) - len(kept.Items)
+	return kept
+}
+
+func (d Dossier) withoutItems(unwanted func(Item) bool) Dossier {
+	gone := idSet{}
 	for _, item := range d.Items {
-		if item.Severed {
-			severed[item.ID] = true
+		if unwanted(item) {
+			gone[item.ID] = true
 		}
 	}
-	d.Items = slices.DeleteFunc(slices.Clone(d.Items), func(item Item) bool { return item.Severed })
+	d.Items = slices.DeleteFunc(slices.Clone(d.Items), unwanted)
+	d.Matches = slices.DeleteFunc(slices.Clone(d.Matches), func(m Match) bool { return gone[m.Source] || gone[m.Target] })
 	d.Hypotheses = slices.Clone(d.Hypotheses)
 	for n, h := range d.Hypotheses {
-		d.Hypotheses[n].Supporting, d.Hypotheses[n].Refuting = severed.removeFrom(h.Supporting), severed.removeFrom(h.Refuting)
+		d.Hypotheses[n].Supporting, d.Hypotheses[n].Refuting = gone.removeFrom(h.Supporting), gone.removeFrom(h.Refuting)
 	}
 	return d
 }

@@ -11,6 +11,7 @@ import (
 
 func evidenceRules() []rule {
 	return []rule{
+		{"retracted-evidence", Corroboration, High, retractedEvidence},
 		{"unreviewed-links", Corroboration, Low, unreviewedLinks},
 		{"revoked-indicators", Temporal, Medium, revokedIndicators},
 		{"expired-indicators", Temporal, Low, expiredIndicators},
@@ -19,6 +20,17 @@ func evidenceRules() []rule {
 		{"unanalysed-hashes", Coverage, Low, unanalysedHashes},
 		{"isolated-nodes", Coverage, Low, isolatedNodes},
 	}
+}
+
+func retractedEvidence(r *review) []Gap {
+	var found nodes
+	for _, item := range r.Items {
+		if item.Retracted {
+			found = append(found, r.byID[item.ID].node())
+		}
+	}
+	return found.gap("filed object has been retracted", "filed objects have been retracted",
+		"Check what was concluded from retracted evidence, then unfile it or find it in another source.")
 }
 
 func unreviewedLinks(r *review) []Gap {

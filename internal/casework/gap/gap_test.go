@@ -55,6 +55,8 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 	sandboxed.Origin, suggested.LinkType, inferred.LinkType = stix.Sandbox, stix.Suggested, stix.Inferred
 	hash := indicator("[file:hashes.MD5 = '" + strings.Repeat("a", 32) + "']")
 	domain, url := indicator("[domain-name:value = 'bad.example']"), indicator("[url:value = 'https://bad.example/a']")
+	retracted, retractedDomain := a, domain
+	retracted.Retracted, retractedDomain.Retracted = true, true
 	justA, both := []string{"a"}, []string{"a", "b"}
 
 	cases := map[string]struct{ fires, spares ds }{
@@ -78,6 +80,11 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 			ds{believing(h{Status: supported, Refuting: justA}, a)},
 			ds{believing(h{Status: "open", Refuting: justA}, a), believing(h{Status: supported, Supporting: justA}, a)},
 		},
+		"retracted-evidence": {ds{holding(retracted, b)}, ds{holding(a, b)}},
+		"cites-retracted": {
+			ds{believing(h{Supporting: both}, retracted, b), believing(h{Refuting: justA}, retracted)},
+			ds{believing(h{Supporting: []string{"b"}}, retracted, b)},
+		},
 		"single-origin": {
 			ds{believing(h{Status: supported, Supporting: both}, a, b)},
 			ds{believing(h{Status: supported, Supporting: both}, a, sandboxed), believing(h{Status: "open", Supporting: both}, a, b)},
@@ -86,6 +93,7 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 			ds{
 				claiming("Uses C2.", hash), claiming("A C&C server"), believing(h{Tags: []string{"attack.command_and_control"}}),
 				believing(h{Description: "Command & Control"}), claiming("C2", indicator("[file:name = 'url:x']")),
+				claiming("C2", retractedDomain),
 			},
 			ds{
 				claiming("C2", domain), claiming("C2", item("n", "network-traffic", "")), claiming("An EC2 key"),

@@ -16,6 +16,7 @@ func hypothesisRules() []rule {
 	return []rule{
 		{"no-evidence", Corroboration, High, eachHypothesis(noEvidence)},
 		{"refuting-evidence", Corroboration, High, eachHypothesis(refutingEvidence)},
+		{"cites-retracted", Corroboration, High, eachHypothesis(citesRetracted)},
 		{"single-origin", Corroboration, Medium, eachHypothesis(singleOrigin)},
 	}
 }
@@ -52,6 +53,18 @@ func refutingEvidence(r *review, h dossier.Hypothesis) *Gap {
 		Description:     fmt.Sprintf("The hypothesis %s is marked supported, but is refuted by %s.", quote(h.Title), against),
 		SuggestedAction: "Explain the refuting evidence in a note, or mark the hypothesis inconclusive.",
 		AffectedNodes:   against.ids(),
+	}
+}
+
+func citesRetracted(r *review, h dossier.Hypothesis) *Gap {
+	cited := slices.DeleteFunc(r.filed(slices.Concat(h.Supporting, h.Refuting)), func(n node) bool { return !r.byID[n.id].Retracted })
+	if len(cited) == 0 {
+		return nil
+	}
+	return &Gap{
+		Description:     fmt.Sprintf("The hypothesis %s cites evidence that has been retracted: %s.", quote(h.Title), cited),
+		SuggestedAction: "Judge it again without that evidence, and take out the citation.",
+		AffectedNodes:   cited.ids(),
 	}
 }
 

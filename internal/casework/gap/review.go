@@ -18,6 +18,7 @@ type review struct {
 }
 
 // parsedItem is an item with its body parsed. One without a body has no object, and is found only by id.
+// So is one that is retracted, which therefore meets no claim.
 type parsedItem struct {
 	dossier.Item
 	object *stix.Object
@@ -28,7 +29,7 @@ func newReview(d dossier.Dossier, now time.Time) *review {
 	for _, item := range d.Items {
 		e := &parsedItem{Item: item}
 		r.byID[item.ID] = e
-		if object, err := stix.Parse(item.Body); err == nil {
+		if object, err := stix.Parse(item.Body); err == nil && !item.Retracted {
 			e.object = object
 			r.items = append(r.items, e)
 		}

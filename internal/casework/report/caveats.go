@@ -23,7 +23,15 @@ func (w writer) caveats() string {
 	if w.Withheld > 0 {
 		limits = w.withheld() + " The findings take no account of " + agree(w.Withheld, "it.", "them.")
 	}
-	return paragraphs(gaps, sentences(w.origins(), w.suggestions()), limits)
+	return paragraphs(gaps, sentences(w.origins(), w.suggestions()), limits, w.retracted())
+}
+
+func (w writer) retracted() string {
+	if w.Retracted == 0 {
+		return ""
+	}
+	return count(w.Retracted, "filed object") + agree(w.Retracted, " has been retracted, and is", " have been retracted, and are") +
+		" left out of this report."
 }
 
 func (w writer) withheld() string {
