@@ -38,6 +38,9 @@ func (q *Queries) worth(ctx context.Context, v view, tenant string) (map[string]
 	if err != nil {
 		return nil, err
 	}
+	if err := v.joinAllValues(ctx); err != nil {
+		return nil, err
+	}
 	rows, err := all[struct {
 		ID string
 		Worth

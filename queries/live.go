@@ -10,6 +10,13 @@ import (
 // The conditions here are about a row h of observable and its object o, whose version is that of h. Their parameters
 // are SQL, such as "$2". Together with the allowlist, which is judged in Go, they say what [value.Indicated.Reason] says.
 
+// joinAllValues prepares a query that joins objects to all their values. No index finds an object's rows in observable,
+// so a nested loop, which statistics that lag behind an ingest would favour, scans it for each object.
+func (v view) joinAllValues(ctx context.Context) error {
+	_, err := v.Exec(ctx, `SET LOCAL enable_nestloop = off`)
+	return err
+}
+
 // inForce holds if the value is live at a time, unless the allowlist excuses it.
 func inForce(now string) string {
 	return `(` + valid(now) + ` AND (` + neverExpires + ` OR EXISTS (SELECT FROM ` + carriers + ` WHERE ` + carriedUntil + ` > ` + now + `)))`

@@ -144,6 +144,9 @@ func (v view) wordMatches(ctx context.Context, s *objectSelection, tenant, typed
 
 func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, tenant string, by ObjectFilter) error {
 	excused, err := q.excused(ctx, v, tenant)
+	if err != nil {
+		return err
+	}
 	args := (*arguments)(&s.args)
 	condition := inForce
 	if by.SourceID != "" {
@@ -151,5 +154,5 @@ func (q *Queries) selectLive(ctx context.Context, v view, s *objectSelection, te
 	}
 	s.and(notUnless(*by.Live) + `EXISTS (SELECT FROM observable h WHERE (h.key, h.version) = (o.key, o.version)
 		AND ` + condition(args.add(Now(ctx))) + ` AND h.text <> ALL (` + args.add(excused) + `))`)
-	return err
+	return v.joinAllValues(ctx)
 }
