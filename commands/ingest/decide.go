@@ -114,6 +114,9 @@ func (c *Commands) decide(
 			Code: NestedBundle, Message: "this entry is a bundle, and the objects inside it were not ingested; send each bundle by itself",
 		})
 	}
+	if w := entry.Warning; w != nil {
+		d.Warnings = append(d.Warnings, events.Warning{Code: w.Code, Message: clip(w.Message)})
+	}
 	if entry.Recoded {
 		d.Warnings = append(d.Warnings, events.Warning{
 			Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong",

@@ -152,8 +152,7 @@ func (s Seed) Object(created time.Time) (author.Object, bool) {
 		}
 		return author.Observable("file", author.Object{"hashes": author.Object{algorithm: s.Value}}), true
 	case CVE:
-		return author.New(author.ID("vulnerability", s.Value), created).With("name", s.Value).
-			With("external_references", []author.Object{{"source_name": "cve", "external_id": s.Value}}), true
+		return author.Vulnerability(s.Value, created), true
 	case Technique:
 		return author.Technique(s.Value), true
 	case Name:

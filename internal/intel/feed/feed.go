@@ -14,12 +14,16 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // formats is the table of formats. Where the sender names none, the first that recognises a body reads it,
 // so STIX, which takes any, is last.
 func formats() table {
 	return table{
+		listFormat(),
+		csvFormat(),
+		textFormat(),
 		stixFormat(),
 	}
 }
@@ -34,6 +38,8 @@ type format struct {
 	// recognises is given the first headBytes of the text, or all of a shorter one.
 	// It is nil for a format that must be named.
 	recognises func(head []byte) bool
+	// refuses are the appearances of a body that this format would misread, and not refuse by itself.
+	refuses []appearance
 	// survey counts the entries, the rejected ones too, or refuses the whole body with a fault that names the cause.
 	survey func(text io.Reader, o Options, l stix.Limits) (stix.Layout, error)
 	// entries yields what survey counted, from an index on. The same text always gives the same entries,
@@ -69,7 +75,7 @@ func (t table) survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, er
 		return stix.Layout{}, err
 	}
 	head, text := peek(stix.Unpack(body, l))
-	layout, err := t.choose(o.Format, head).survey(text, o, l)
+	layout, err := t.choose(o.Format, head).surveyOrAdvise(head, text, o, l)
 	if err != nil {
 		return stix.Layout{}, err
 	}
@@ -78,6 +84,23 @@ func (t table) survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, er
 	}
 	// The caller stores what is read, so a format that stops early must not cut the evidence short.
 	_, err = io.Copy(io.Discard, text)
+	return layout, err
+}
+
+// surveyOrAdvise is survey with refusals that say what the body looks like, and what to do.
+func (f format) surveyOrAdvise(head []byte, text io.Reader, o Options, l stix.Limits) (stix.Layout, error) {
+	looks, advice := describe(head)
+	if slices.Contains(f.refuses, looks) {
+		return stix.Layout{}, fault.Invalid("%s", advice)
+	}
+	layout, err := f.survey(text, o, l)
+	switch {
+	case fault.KindOf(err) != fault.KindInvalid, looks == looksUnknown, looks == looksJSON:
+	case looks == looksProse && f.name != Text:
+		err = fault.Invalid("%s; %s", fault.Message(err), advice)
+	case f.name == STIX || f.name == MISP:
+		err = fault.Invalid("%s", advice) // where it stops being JSON is of no help
+	}
 	return layout, err
 }
 

@@ -24,6 +24,8 @@ type Entry struct {
 	// ID of a rejected entry is empty if it could not be found.
 	ID        string
 	Rejection *Rejection
+	// Warning says what of the entry could not be read, although it gives an object.
+	Warning *Rejection
 	// Recoded says that bytes which were not UTF-8 have been read as Windows-1252.
 	Recoded bool
 	// Part names the part of the body that is an edition of its own, such as a MISP event by its UUID. It is empty outside one.
@@ -58,6 +60,9 @@ var errStopped = errors.New("the caller has stopped iterating")
 // Entries yields the entries of a text whose form [Survey] has found, starting at index from.
 // Earlier ones are passed over without being kept. An error is the last thing yielded.
 func Entries(text io.Reader, form Form, l Limits, from int) iter.Seq2[Entry, error] {
+	if form == FormLines {
+		return lineEntries(text, l, from)
+	}
 	return func(yield func(Entry, error) bool) {
 		err := scan(text, l, func(s *jsonscan.Scanner) error {
 			index := -1

@@ -1,6 +1,8 @@
 package stix
 
 import (
+	"cmp"
+	"errors"
 	"io"
 
 	"github.com/custody/custody/internal/platform/fault"
@@ -15,6 +17,7 @@ const (
 	FormBundle Form = "bundle"
 	FormArray  Form = "array"
 	FormObject Form = "object"
+	FormLines  Form = "lines"
 )
 
 // Layout is what must be known of a body before its first entry can be read.
@@ -44,6 +47,7 @@ type survey struct {
 	count  int
 
 	isArray  bool
+	isLines  bool
 	isBundle bool // type is "bundle"
 	isTyped  bool // type is any other text but the empty one
 
@@ -66,9 +70,30 @@ func (sv *survey) root(s *jsonscan.Scanner) error {
 		sv.isArray = true
 		return sv.list(s)
 	case '{':
-		return s.Object(func(name string) error { return sv.member(s, name) })
+		if err := s.Object(func(name string) error { return sv.member(s, name) }); err != nil {
+			return err
+		}
+		return sv.furtherLines(s)
 	}
 	return s.Skip()
+}
+
+// furtherLines reads on if the root was one object on one line, and more follows on another.
+func (sv *survey) furtherLines(s *jsonscan.Scanner) error {
+	end := s.Position()
+	trailing := s.End()
+	if _, more := errors.AsType[*jsonscan.SyntaxError](trailing); !more || end.Line != sv.start.Line || s.Position().Line == end.Line {
+		return trailing
+	}
+	if layout, err := sv.layout(); err != nil || layout.Form != FormObject {
+		return trailing
+	}
+	count, ok, err := surveyLines(s, sv.limits)
+	if err != nil || !ok {
+		return cmp.Or(err, trailing)
+	}
+	sv.isLines, sv.count = true, count
+	return nil
 }
 
 func (sv *survey) member(s *jsonscan.Scanner, name string) error {
@@ -130,6 +155,8 @@ func (sv *survey) layout() (Layout, error) {
 	isEnvelope := !sv.isTyped && (sv.lists > 0 || (sv.hasPaging && !sv.hasID))
 	var layout Layout
 	switch {
+	case sv.isLines:
+		layout = Layout{Form: FormLines, Count: sv.count}
 	case sv.isArray:
 		layout = Layout{Form: FormArray, Count: sv.count}
 	case sv.isBundle || isEnvelope:

@@ -35,6 +35,8 @@ func (p Position) String() string {
 type SyntaxError struct {
 	Problem string
 	At      Position
+	// CutShort is set if the text was good as far as it went, and TooDeep if only the limit on nesting refuses it.
+	CutShort, TooDeep bool
 }
 
 func (e *SyntaxError) Error() string { return e.Problem + " at " + e.At.String() }
@@ -69,6 +71,21 @@ type capture struct {
 // NewScanner reads from r, and refuses more than maxDepth nested objects and arrays.
 func NewScanner(r io.Reader, maxDepth int) *Scanner {
 	return &Scanner{r: r, buf: make([]byte, 0, bufferSize), maxDepth: min(maxDepth, MaxDepth)}
+}
+
+// Reset makes the scanner read another text, with the memory that it has.
+func (s *Scanner) Reset(r io.Reader) {
+	*s = Scanner{r: r, buf: s.buf[:0], maxDepth: s.maxDepth, captured: capture{text: s.captured.text}}
+}
+
+// Rest hands over the text that is still unread. To the scanner, the text then ends here.
+func (s *Scanner) Rest() io.Reader {
+	rest := []io.Reader{bytes.NewReader(s.buf[s.pos:])}
+	if !s.drained {
+		rest = append(rest, s.r)
+	}
+	s.buf, s.drained = s.buf[:s.pos], true
+	return io.MultiReader(rest...)
 }
 
 // Parse checks that text is one JSON value, and returns a compact copy.
@@ -214,7 +231,7 @@ func (s *Scanner) unexpected(wanted string) error {
 	case s.more():
 		return s.refuse("expected " + wanted)
 	case s.readErr == nil:
-		return s.refuse("the text ends too early")
+		return &SyntaxError{Problem: "the text ends too early", At: s.Position(), CutShort: true}
 	}
 	return s.readErr
 }

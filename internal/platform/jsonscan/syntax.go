@@ -38,7 +38,7 @@ func (s *Scanner) sequence(opening, closing byte, element func() error) error {
 		return err
 	}
 	if s.depth >= s.maxDepth {
-		return s.refuse(fmt.Sprintf("nesting is deeper than the limit of %d", s.maxDepth))
+		return &SyntaxError{Problem: fmt.Sprintf("nesting is deeper than the limit of %d", s.maxDepth), At: s.Position(), TooDeep: true}
 	}
 	s.depth++
 	s.pos++
