@@ -40,6 +40,7 @@ type serveCommand struct {
 	SignOn   signOnFlags   `embed:"" group:"Single sign-on"`
 	Limits   limitFlags    `embed:"" group:"Limits"`
 	Capacity capacityFlags `embed:"" group:"Capacity"`
+	Outbound outboundFlags `embed:"" group:"Calls that Custody makes"`
 	Samples  sampleFlags   `embed:"" group:"Samples"`
 	Rules    ruleFlags     `embed:"" group:"Rules"`
 	RedTeam  redTeamFlags  `embed:"" group:"Red team"`
@@ -70,7 +71,7 @@ func (c *serveCommand) Validate() error {
 	case min(l.MaxJSONSize, l.MaxIngestSize, l.MaxObjectSize) < 1 || l.MaxIngestObjects < 1:
 		return errors.New("--max-json-size, --max-ingest-size, --max-object-size and --max-ingest-objects must be 1 or more")
 	}
-	return errors.Join(c.SignOn.validate(), c.Capacity.validate())
+	return errors.Join(c.SignOn.validate(), c.Capacity.validate(), c.Outbound.validate())
 }
 
 // mode is what differs between a server and a replay.

@@ -27,6 +27,7 @@ import (
 	"github.com/custody/custody/internal/access/session"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/outbound"
 )
 
 // application is what a server runs. Each area adds its routes and its kinds of job, in a file of its own.
@@ -36,6 +37,7 @@ type application struct {
 	investigations *investigation.Commands
 	ingests        *ingest.Commands
 	ruleEngines    *rules.Engines
+	outbound       *outbound.Client
 
 	apis custodyhttp.APIs
 	jobs []work.Kind
@@ -55,7 +57,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	if err != nil {
 		return nil, err
 	}
-	app := &application{stores: s, mode: m, investigations: investigation.New(s.store, s.queries)}
+	app := &application{stores: s, mode: m, investigations: investigation.New(s.store, s.queries), outbound: c.Outbound.wire()}
 	app.ingests = ingest.New(s.store, s.blobs, app.investigations, stix.Limits{
 		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
 		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,

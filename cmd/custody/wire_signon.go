@@ -7,9 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/google/uuid"
-
-	"github.com/custody/custody/commands/tenant"
 	"github.com/custody/custody/http/access"
 	"github.com/custody/custody/internal/access/oidc"
 )
@@ -63,11 +60,7 @@ func (f signOnFlags) wire(logger *slog.Logger) *access.SignOn {
 		RedirectURL: f.origin() + "/api/auth/oidc/callback", GroupsClaim: f.GroupsClaim,
 	}}
 	for _, grant := range f.Grants {
-		if id, err := uuid.Parse(grant.Tenant); err == nil {
-			grant.Tenant = id.String()
-		} else {
-			grant.Tenant = tenant.ID(grant.Tenant)
-		}
+		grant.Tenant = tenantID(grant.Tenant)
 		signOn.Grants = append(signOn.Grants, grant)
 	}
 	return signOn
