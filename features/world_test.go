@@ -12,6 +12,7 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/custody/custody/internal/testkit/feedserver"
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -31,7 +32,8 @@ type world struct {
 	hasCorpus  bool
 	skipReason string
 
-	server *harness.Server
+	server     *harness.Server
+	feedServer *feedserver.Server
 	// callers are users, tokens and keys, and tenants are ids, by the names that the scenario gave them.
 	callers map[string]*caller
 	tenants map[string]string
