@@ -47,7 +47,7 @@ Feature: An admin and an auditor work in the browser
     And every page says "You are looking at the past, as of event {then}. Read-only.", keeps its moment in every link, and offers no more than:
       """
       Export STIX, Markdown, HTML, STIX, CSV, ATT&CK Navigator layer, Save the checkpoint, Save the key,
-      Fit, ‹ All nodes, First, Previous, Next, Look up, Values or text Look up
+      Fit, ‹ All nodes, First, Previous, Next, Look up, Values or text Look up, Copy the URL, Show the list
       """
     When they press "Back to the present"
     Then they see "No investigations yet"
@@ -88,7 +88,7 @@ Feature: An admin and an auditor work in the browser
     And every page says "A replay of a verified audit pack. Read-only.", keeps its moment in every link, and offers no more than:
       """
       Export STIX, Markdown, HTML, STIX, CSV, ATT&CK Navigator layer, Save the checkpoint, Save the key,
-      Fit, ‹ All nodes, First, Previous, Next, Look up, Values or text Look up
+      Fit, ‹ All nodes, First, Previous, Next, Look up, Values or text Look up, Copy the URL, Show the list
       """
     When they fill in "View as of…" and press "Show":
       | Or after this event | {then} |

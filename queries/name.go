@@ -27,6 +27,7 @@ func nameSources(by auth.Principal) []nameSource {
 		{"user", "id", "username", "account", users},
 		{"investigation", "i.id", "i.title", "investigation i", investigations},
 		{"report", "r.id", "r.title", reportsWithInvestigation, investigations},
+		{"source", "id", "name", "source", tenant},
 	}
 	if by.Can(auth.RuleRead) {
 		sources = append(sources, nameSource{"rule", "r.id", "name", newestVersions, tenant})

@@ -32,12 +32,17 @@ import { Rules } from "./rules/list";
 import { RulePage } from "./rules/rule";
 import { Samples } from "./samples/list";
 import { SamplePage } from "./samples/sample";
+import { Blocklists } from "./sources/blocklist";
+import { Sources } from "./sources/list";
+import { RetractionPage, Retractions } from "./sources/retractions";
+import { SourcePage } from "./sources/source";
 import { ThemeSwitch } from "./theme";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/parts.css";
 import "./styles/pages.css";
 import "./styles/intel.css";
+import "./styles/sources.css";
 import "./styles/cases.css";
 import "./styles/overview.css";
 import "./styles/code.css";
@@ -64,6 +69,12 @@ function pageAt([area = "overview", id, part]: string[]): VNode {
       return <LookUp />;
     case "allowlist":
       return <Allowlist />;
+    case "sources":
+      return id ? <SourcePage key={id} id={id} /> : <Sources />;
+    case "retractions":
+      return id ? <RetractionPage key={id} id={id} /> : <Retractions />;
+    case "blocklists":
+      return <Blocklists />;
     case "samples":
       return id ? <SamplePage key={id} id={id} /> : <Samples />;
     case "rules":
@@ -83,16 +94,26 @@ function pageAt([area = "overview", id, part]: string[]): VNode {
   }
 }
 
+/** The area that a page belongs to, where its address begins otherwise. */
+const parents: Record<string, string> = {
+  reports: "investigations",
+  objects: "workspace",
+  values: "lookup",
+  allowlist: "lookup",
+  retractions: "sources",
+  blocklists: "sources",
+};
+
 function Shell({ me }: { me: Caller }): VNode {
   const path = usePath();
   useEffect(() => (me.read_only ? undefined : followChanges(me.user_id)), []);
-  const parents: Record<string, string> = { reports: "investigations", objects: "workspace", values: "lookup", allowlist: "lookup" };
   const here = parents[path[0] ?? ""] ?? path[0] ?? "overview";
   const areas: [IconName, string, boolean][] = [
     ["overview", "Overview", true],
     ["investigations", "Investigations", true],
     ["workspace", "Workspace", true],
     ["lookup", "Look up", true],
+    ["sources", "Sources", true],
     ["samples", "Samples", true],
     ["rules", "Rules", true],
     ["redteam", "Red team", runsInstallation()],

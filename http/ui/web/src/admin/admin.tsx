@@ -16,6 +16,7 @@ const scopes = new Map([
   ["ingest", "ingest: send STIX"],
   ["intake", "intake: submit and read samples"],
   ["taxii", "taxii: poll the workspace"],
+  ["blocklist", "blocklist: read the blocklists"],
   ["redteam", "redteam: run emulations"],
   ["metrics", "metrics: scrape /metrics"],
 ]);

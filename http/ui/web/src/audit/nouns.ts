@@ -64,6 +64,16 @@ const nouns: Noun[] = [
     created: "investigation.created",
     deleted: "investigation.deleted",
   },
+  {
+    name: "source",
+    member: "source_id",
+    types: /^(source|retraction)\./,
+    api: "/api/sources/*",
+    page: "/sources/*",
+    created: "source.created",
+    deleted: "source.deleted",
+  },
+  { name: "retraction", member: "retraction_id", api: "/api/retractions/*", page: "/retractions/*", created: "retraction.made" },
   { name: "user", member: "user_id", types: /^user\./, api: "/api/admin/users/*", page: "/admin", spansTenants: true },
 ];
 

@@ -1,18 +1,17 @@
 import type { VNode } from "preact";
-import { useRead } from "../core/api";
-import { count } from "../core/format";
+import { holds, useRead } from "../core/api";
+import { count, number } from "../core/format";
 import { Link, useParam, withParams } from "../core/router";
+import { warningsOf, type Entry } from "../intel/preview";
 import { ObjectLink } from "../investigations/object";
-import { Badge, Empty, Loaded, Page } from "../parts/layout";
+import { Badge, Empty, Loaded, Page, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Filter, Pager, pageSize, Table, usePage } from "../parts/table";
+import { changesIn, type Outcome } from "../sources/health";
+import { Retract } from "../sources/retract";
 
-interface Entry {
-  index: number;
-  id: string | null;
-  outcome: string;
+interface Decided extends Entry {
   investigation_id: string | null;
-  warnings: { message: string }[];
 }
 
 interface Receipt {
@@ -22,7 +21,19 @@ interface Receipt {
   filed: number;
   unfiled: number;
   rejected: number;
-  objects: Entry[];
+  unchanged: number;
+  changes?: Outcome;
+  objects: Decided[];
+}
+
+/** The time of an import, which leads to its receipt for whoever may read that. */
+export function ReceiptLink({ id, at }: { id: string; at: string }): VNode {
+  if (!holds("object.ingest")) return <Time at={at} />;
+  return (
+    <Link to={`/receipts/${id}`} title="Its receipt">
+      <Time at={at} />
+    </Link>
+  );
 }
 
 /** What became of each object of one import. */
@@ -35,11 +46,13 @@ export function ReceiptPage({ id }: { id: string }): VNode {
   const about = receipt && (
     <>
       <Badge of={receipt.status} /> {count(receipt.received, "object")}: {receipt.filed} filed, {receipt.unfiled} unfiled and{" "}
-      {receipt.rejected} rejected. {receipt.error}
+      {receipt.rejected} rejected. {receipt.unchanged > 0 && `${number(receipt.unchanged)} unchanged. `}
+      {receipt.changes && `What changed: ${changesIn(receipt.changes)}. `}
+      {receipt.error}
     </>
   );
   return (
-    <Page title="Receipt of an import" about={about}>
+    <Page title="Receipt of an import" about={about} actions={receipt && <Retract what="the import" target={{ ingest_id: id }} />}>
       <div class="row filters">
         <Filter name="show" any="Every object" of={["filed", "unfiled", "rejected", "with_warnings"]} />
       </div>
@@ -50,14 +63,18 @@ export function ReceiptPage({ id }: { id: string }): VNode {
               rows={objects}
               columns={{
                 Object: (entry) => <Sent entry={entry} />,
-                Outcome: (entry) => <Badge of={entry.outcome} />,
+                Outcome: (entry) => (
+                  <>
+                    <Badge of={entry.outcome} /> {entry.unchanged && <Badge of="unchanged" />}
+                  </>
+                ),
                 "Filed in": (entry) =>
                   entry.investigation_id && (
                     <Link to={`/investigations/${entry.investigation_id}`}>
                       <Name id={entry.investigation_id} />
                     </Link>
                   ),
-                Why: (entry) => entry.warnings.map(({ message }) => message).join("; "),
+                Why: warningsOf,
               }}
               empty={<Empty title="No such object in this import" />}
             />

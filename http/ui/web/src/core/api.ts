@@ -1,5 +1,5 @@
 // The UI's only door to the server: the public API, with the login's cookie.
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { changed, useQuestion, type Reading } from "./cache";
 import { followedBy } from "./changes";
 import { Refusal } from "./errors";
@@ -143,6 +143,26 @@ export function useRead<T>(path: string | null, options: ReadOptions<T> = {}): R
 export function useAnswer<T>(key: string | null, ask: (key: string) => Promise<T>, again?: ReadOptions<T>["again"]): Reading<T> {
   const [asker] = useState(Math.random);
   return useQuestion(key === null ? null : { key: `${asker} ${key}`, ask: async () => ({ data: await ask(key) }), again });
+}
+
+/** Asks what a request would do. That changes nothing, so the screen is not read again. */
+export async function preview<T>(path: string, body: unknown): Promise<T> {
+  return (await send("POST", path, body)).json();
+}
+
+/** Asks once for each key, or with null not at all: for a preview, which is costly and is refused once the thing is done. */
+export function useOnce<T>(key: unknown, ask: () => Promise<T>): Reading<T> {
+  const [last, setLast] = useState<Reading<T> & { key?: unknown }>({});
+  useEffect(() => {
+    if (key === null) return;
+    let wanted = true;
+    ask().then(
+      (data) => wanted && setLast({ key, data }),
+      (error: Refusal) => wanted && setLast({ key, error }),
+    );
+    return () => void (wanted = false);
+  }, [key]);
+  return last.key === key ? last : {};
 }
 
 /** Whether the caller may read with a permission. */

@@ -7,10 +7,11 @@ const anything = "*";
 /** The kinds that can alter a costly read. Any other read follows every kind. */
 const concerns: [RegExp, string[]][] = [
   [/^\/api\/users/, ["user"]],
-  [/^\/api\/analysis\/reports/, ["report", "investigation", "object"]],
-  [/^\/api\/(analysis\/)?investigations/, ["investigation", "object", "report", "allowlist", "user"]],
+  [/^\/api\/analysis\/reports/, ["report", "investigation", "object", "retraction"]],
+  [/^\/api\/(analysis\/)?investigations/, ["investigation", "object", "report", "allowlist", "user", "retraction"]],
   [/^\/api\/objects\/[^/]+\/coverage/, ["object", "rule", "run"]],
-  [/^\/api\/(objects|lookup)/, ["object", "investigation", "allowlist"]],
+  [/^\/api\/(objects|lookup)/, ["object", "investigation", "allowlist", "source", "retraction"]],
+  [/^\/api\/sources(\/[^/]+)?(\?|$)/, ["source", "object", "allowlist", "retraction"]],
 ];
 
 export function followedBy(path: string): (kind: string) => boolean {

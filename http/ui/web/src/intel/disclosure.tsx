@@ -2,12 +2,15 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { dated, Refusal, save, send, useAnswer } from "../core/api";
-import { count } from "../core/format";
+import { count, labelled } from "../core/format";
 import { withParams } from "../core/router";
-import { Field, Form, Modal } from "../parts/forms";
+import { Dialog, Field, Form } from "../parts/forms";
 import { Loaded } from "../parts/layout";
 
 export const markings = ["clear", "green", "amber", "amber+strict", "red"];
+
+/** The choices of a marking that may be left out. */
+export const optionalMarkings = new Map([["", "None"], ...labelled(markings)]);
 
 export function Unmarked({ n }: { n: number }): VNode {
   if (n === 0) return <p>It includes no unmarked object.</p>;
@@ -76,18 +79,5 @@ function ExportForm(props: { path: string; name: string; close: () => void }): V
 }
 
 export function Export(props: { path: string; name: string }): VNode {
-  const [open, setOpen] = useState(false);
-  const close = (): void => setOpen(false);
-  return (
-    <>
-      <button type="button" onClick={() => setOpen(true)}>
-        Export STIX
-      </button>
-      {open && (
-        <Modal title="Export STIX" close={close}>
-          <ExportForm {...props} close={close} />
-        </Modal>
-      )}
-    </>
-  );
+  return <Dialog label="Export STIX">{(close) => <ExportForm {...props} close={close} />}</Dialog>;
 }

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { ReceiptLink } from "../audit/receipt";
 import { may, useRead, write, type Actor, type Paged } from "../core/api";
 import { when, words } from "../core/format";
 import { tell } from "../core/notices";
@@ -8,12 +9,13 @@ import { InvestigationField } from "../investigations/list";
 import { FiledIn, labelOf, ObjectFacts, objectPath, type Linked } from "../investigations/object";
 import { investigations, type StixObject } from "../investigations/types";
 import { Ask } from "../parts/forms";
-import { Badge, Card, Loaded, Marking, Page, Time } from "../parts/layout";
+import { Badge, Card, Loaded, Marking, Page } from "../parts/layout";
 import { useName } from "../parts/name";
 import { Table } from "../parts/table";
 import { SideBySide } from "../rules/code";
 import { Sliced, Turner } from "./paging";
 import { Coverage, Neighbours, usesTechniques } from "./related";
+import { Mark } from "./standing";
 import { ask, inWords, Status, useFindings, Vouch } from "./status";
 import { ValueLink, type Finding } from "./value";
 import { WriteObject } from "./write";
@@ -35,7 +37,8 @@ export function ObjectPage({ id }: { id: string }): VNode {
         };
         const about = (
           <>
-            <Badge of={words(object.type)} /> <Marking tlp={tlp} /> {object.revoked === true && <Badge of="rejected" label="revoked" />}
+            <Badge of={words(object.type)} /> <Marking tlp={tlp} /> {object.revoked === true && <Badge of="rejected" label="revoked" />}{" "}
+            <Mark of={found} />
           </>
         );
         const actions = (
@@ -61,7 +64,7 @@ export function ObjectPage({ id }: { id: string }): VNode {
                 <Versions id={object.id} />
               </div>
               <div class="stack">
-                <Liveness of={object} />
+                {!found.retracted && <Liveness of={object} />}
                 {usesTechniques.test(object.id) && <Coverage id={object.id} />}
                 <Neighbours id={object.id} />
               </div>
@@ -153,7 +156,9 @@ function OwnStatus({ id, of }: { id: string; of: Finding }): VNode {
 
 interface Version {
   object: StixObject;
+  ingest_id: string;
   received_at: string;
+  retracted: boolean;
   actor: Actor;
 }
 
@@ -177,7 +182,11 @@ function Versions({ id }: { id: string }): VNode {
             <Table
               rows={items}
               columns={{
-                Received: (version) => <Time at={version.received_at} />,
+                Received: (version) => (
+                  <>
+                    <ReceiptLink id={version.ingest_id} at={version.received_at} /> <Mark of={version} />
+                  </>
+                ),
                 From: ({ actor }) => actor.name,
                 "": (version) => (isCurrent(version) ? <Badge of="active" label="current" /> : <button onClick={() => choose(version)}>Compare</button>),
               }}

@@ -11,10 +11,10 @@ export function Turner(props: { page: number; size: number; total: number; turn:
       <span>
         {Math.min((page - 1) * size + 1, total)}–{Math.min(page * size, total)} of {total.toLocaleString("en")}
       </span>
-      <button disabled={page === 1} onClick={() => turn(page - 1)}>
+      <button type="button" disabled={page === 1} onClick={() => turn(page - 1)}>
         Previous
       </button>
-      <button disabled={page * size >= total} onClick={() => turn(page + 1)}>
+      <button type="button" disabled={page * size >= total} onClick={() => turn(page + 1)}>
         Next
       </button>
     </nav>

@@ -86,6 +86,7 @@ export function Indicator({ of }: { of: Sign }): VNode {
       </div>
       <small>
         {of.live ? "live" : `not live: ${inWords(of.reason)}`} · known since <Time at={of.known_since} />
+        {of.sources.length > 0 && ` · from ${of.sources.join(", ")}`}
       </small>
     </div>
   );

@@ -8,6 +8,7 @@ export interface Sign {
   live: boolean;
   reason: string | null;
   tlp: string | null;
+  sources: string[];
   known_since: string;
 }
 

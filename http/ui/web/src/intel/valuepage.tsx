@@ -9,6 +9,7 @@ import { Table } from "../parts/table";
 import { Allow } from "./allowlist";
 import { Turner } from "./paging";
 import { Neighbours } from "./related";
+import { Mark } from "./standing";
 import { ask, Indicator, kindOf, Status, useFindings } from "./status";
 import { defang, type Finding } from "./value";
 
@@ -65,9 +66,10 @@ function Holders({ value }: { value: string }): VNode {
               <Table
                 rows={items}
                 columns={{
-                  Object: ({ object, tlp, tags }) => (
+                  Object: ({ object, tlp, tags, ...standing }) => (
                     <>
-                      <ObjectLink id={object.id} label={<Label of={object} />} /> <Marking tlp={tlp} /> <Tags of={tags} />
+                      <ObjectLink id={object.id} label={<Label of={object} />} /> <Mark of={standing} /> <Marking tlp={tlp} />{" "}
+                      <Tags of={tags} />
                       <small>{words(object.type)}</small>
                     </>
                   ),

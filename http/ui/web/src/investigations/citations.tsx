@@ -4,6 +4,7 @@ import { useRead, type Paged } from "../core/api";
 import { words } from "../core/format";
 import { withParams } from "../core/router";
 import { useSettled } from "../intel/search";
+import { Mark } from "../intel/standing";
 import { members, setOf } from "../parts/drafts";
 import { useField } from "../parts/forms";
 import { Loaded } from "../parts/layout";
@@ -43,10 +44,10 @@ export function CitationFields({ of, path }: { of?: Hypothesis; path: string }):
     setPro(placed(pro, side === "For"));
     setCon(placed(con, side === "Against"));
   };
-  const offer = ({ object, label }: Filed): VNode => (
+  const offer = ({ object, label, retracted }: Filed): VNode => (
     <div key={object.id} class="choice">
       <span>
-        {object.type === "relationship" ? <Label of={object} /> : label} <small>{words(object.type)}</small>
+        {object.type === "relationship" ? <Label of={object} /> : label} <small>{words(object.type)}</small> <Mark of={{ retracted }} />
       </span>
       {(["For", "Against"] as const).map((side) => (
         <button

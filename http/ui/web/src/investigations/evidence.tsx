@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { write } from "../core/api";
 import { words } from "../core/format";
 import { Link, useParam, withParams } from "../core/router";
+import { Mark } from "../intel/standing";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Empty, Marking, Time } from "../parts/layout";
 import { Filter, PagedTable, Search, type Columns } from "../parts/table";
@@ -33,7 +34,11 @@ export function Review({ of, id, linkType }: { of: Case; id: string; linkType: s
 }
 
 const naming: Columns<Filed> = {
-  Object: ({ object }) => <ObjectLink id={object.id} label={<Label of={object} />} />,
+  Object: ({ object, retracted }) => (
+    <>
+      <ObjectLink id={object.id} label={<Label of={object} />} /> <Mark of={{ retracted }} />
+    </>
+  ),
   Type: ({ object }) => words(object.type),
   Marking: ({ tlp }) => (tlp ? <Marking tlp={tlp} /> : <span class="about">unmarked</span>),
 };
@@ -83,7 +88,7 @@ export function Evidence(it: Case): VNode {
           }}
           empty={
             <Empty title="No evidence here">
-              Import a bundle, submit a sample to this investigation, or file an object from the workspace.
+              Import a file, submit a sample to this investigation, or file an object from the workspace.
             </Empty>
           }
         />

@@ -137,6 +137,7 @@ function Timeline({ record, path }: Case): VNode {
         What: (item) => (
           <>
             {item.summary} {item.target_type === "ingest" && <Link to={`/receipts/${item.target_id}`}>Receipt</Link>}
+            {item.target_type === "retraction" && <Link to={`/retractions/${item.target_id}`}>Why</Link>}
           </>
         ),
         "": (item) => holds("audit.read") && <ChangeLink sequence={item.sequence} subject={record.id} />,

@@ -2,6 +2,8 @@ import type { VNode } from "preact";
 import { useRead, write, type Paged } from "../core/api";
 import { list } from "../core/format";
 import { withParams } from "../core/router";
+import { credibilities, reliabilities } from "../intel/admiralty";
+import { RetractedEvidence } from "../intel/standing";
 import { members, type Values } from "../parts/drafts";
 import { Ask, Field, Form } from "../parts/forms";
 import { Badge, Card, Empty, Facts, Loaded, Tags, Time } from "../parts/layout";
@@ -11,14 +13,6 @@ import { CitationFields } from "./citations";
 import { ObjectLink } from "./object";
 import type { Case, Hypothesis } from "./types";
 
-// The two Admiralty scales.
-const reliability = ["Reliable", "Usually reliable", "Fairly reliable", "Not usually reliable", "Unreliable", "Cannot be judged"];
-const credibility = ["Confirmed", "Probably true", "Possibly true", "Doubtful", "Improbable", "Cannot be judged"];
-
-function scale(grades: string, meanings: string[]): Map<string, string> {
-  return new Map([...grades].map((grade, i) => [grade, `${grade}: ${meanings[i]}`]));
-}
-
 function HypothesisFields({ of, path }: { of?: Hypothesis; path: string }): VNode {
   return (
     <>
@@ -26,13 +20,8 @@ function HypothesisFields({ of, path }: { of?: Hypothesis; path: string }): VNod
       <Field name="description" label="Reasoning" value={of?.description} rows={3} />
       <div class="columns">
         <Field name="status" label="Status" value={of?.status} choices={["open", "supported", "refuted", "inconclusive"]} />
-        <Field name="source_reliability" label="Source" value={of?.source_reliability ?? "F"} choices={scale("ABCDEF", reliability)} />
-        <Field
-          name="information_credibility"
-          label="Information"
-          value={of?.information_credibility ?? 6}
-          choices={scale("123456", credibility)}
-        />
+        <Field name="source_reliability" label="Source" value={of?.source_reliability ?? "F"} choices={reliabilities} />
+        <Field name="information_credibility" label="Information" value={of?.information_credibility ?? 6} choices={credibilities} />
       </div>
       <CitationFields of={of} path={path} />
       <Field name="tags" label="Tags, with commas between" value={of?.tags.join(", ")} />
@@ -85,7 +74,7 @@ export function Hypotheses({ record, path, editable }: Case): VNode {
           {h.description && <p class="prose">{h.description}</p>}
           <Facts of={{ "Supported by": cited(h.supporting_evidence), "Refuted by": cited(h.refuting_evidence) }} />
           <div class="row about">
-            <Badge of={h.status} /> Admiralty {h.source_reliability}
+            <Badge of={h.status} /> <RetractedEvidence in={h} /> Admiralty {h.source_reliability}
             {h.information_credibility} <Tags of={h.tags} />
           </div>
         </Card>

@@ -2,9 +2,10 @@ import type { ComponentChildren, VNode } from "preact";
 import { may, useRead } from "../core/api";
 import { when, words } from "../core/format";
 import { Link, withParams } from "../core/router";
+import { Carriers, MarkExplained, type Standing } from "../intel/standing";
 import { lines } from "../intel/value";
 import { Ask, Field, type Edit } from "../parts/forms";
-import { Badge, Facts, Json, Loaded, Marking, Tags } from "../parts/layout";
+import { Badge, Facts, Json, Loaded, Marking, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import type { StixObject } from "./types";
 
@@ -46,7 +47,7 @@ export function Origin(props: { of: string }): VNode {
   return <span class={`origin ${props.of}`}>{props.of}</span>;
 }
 
-export interface Linked {
+export interface Linked extends Standing {
   object: StixObject;
   tlp: string | null;
   tags: string[];
@@ -92,6 +93,7 @@ export function ObjectFacts({ of, more }: { of: Linked; more?: Record<string, Co
   const properties = Object.entries(object).filter(([name]) => !plumbing.test(name));
   return (
     <>
+      <MarkExplained of={of} />
       {!!object.description && (
         <p class="prose excerpt" tabIndex={0}>
           {textOf(object.description)}
@@ -101,6 +103,8 @@ export function ObjectFacts({ of, more }: { of: Linked; more?: Record<string, Co
         of={{
           marking: tlp && <Marking tlp={tlp} />,
           ...Object.fromEntries(properties.map(([name, value]) => [name, textOf(value).slice(0, 400)])),
+          [of.withdrawn ? "last listed by" : "sources"]: of.sources.length > 0 && <Carriers of={of} />,
+          [of.expired ? "expired" : "expires"]: of.expires_at && <Time at={of.expires_at} />,
           "team tags": (tags.length > 0 || may("object.ingest")) && <OwnTags of={of} />,
           id: <code>{object.id}</code>,
           ...more,

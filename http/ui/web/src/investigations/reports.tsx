@@ -4,6 +4,7 @@ import { capital, words } from "../core/format";
 import { job } from "../core/notices";
 import { go, Link } from "../core/router";
 import { markings, Unmarked, Warnings } from "../intel/disclosure";
+import { RetractedEvidence } from "../intel/standing";
 import { Action, Ask, Field, useSeen, type Seen } from "../parts/forms";
 import { Badge, Empty, Loaded, Marking, Page, Time } from "../parts/layout";
 import { PagedTable } from "../parts/table";
@@ -22,6 +23,7 @@ interface Report {
   sha256: string | null;
   updated_at: string;
   sections: Record<(typeof sections)[number], string> & { evidence?: { unmarked?: number } };
+  retracted_evidence: boolean;
   disclosure_warnings?: string[];
 }
 
@@ -30,6 +32,11 @@ function Disclosure({ of }: { of: Report }): VNode {
   const unmarked = of.sections.evidence?.unmarked;
   return (
     <>
+      {of.retracted_evidence && (
+        <p class="caution bad">
+          It holds evidence that has since been <Link to="/retractions">retracted</Link>. Its text has not changed; a new draft leaves that out.
+        </p>
+      )}
       <Warnings of={of.disclosure_warnings ?? []} />
       {unmarked !== undefined && <Unmarked n={unmarked} />}
     </>
@@ -48,7 +55,11 @@ export function Reports({ record, path, editable }: Case): VNode {
           Title: (report) => <Link to={`/reports/${report.id}`}>{report.title}</Link>,
           Type: (report) => report.report_type,
           Marking: (report) => <Marking tlp={report.tlp} />,
-          Status: (report) => <Badge of={report.status} />,
+          Status: (report) => (
+            <>
+              <Badge of={report.status} /> <RetractedEvidence in={report} />
+            </>
+          ),
           Updated: (report) => <Time at={report.updated_at} />,
         }}
         empty={

@@ -46,6 +46,7 @@ export interface Filed {
   origin: string;
   link_type: string;
   filed_at: string;
+  retracted: boolean;
   reason?: string;
   rejected_at?: string;
 }
@@ -59,6 +60,7 @@ export interface Hypothesis {
   information_credibility: number;
   supporting_evidence: string[];
   refuting_evidence: string[];
+  retracted_evidence: boolean;
   etag: string;
   tags: string[];
 }

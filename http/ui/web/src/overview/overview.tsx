@@ -8,6 +8,8 @@ import { asOf, Link, setParams, useParam, withParams } from "../core/router";
 import { investigations } from "../investigations/types";
 import { Action } from "../parts/forms";
 import { Badge, Card, Loaded, Page, Time } from "../parts/layout";
+import { Health, SourceLink } from "../sources/health";
+import type { Polled } from "../sources/types";
 import { Trend } from "./trend";
 
 interface Task {
@@ -30,6 +32,7 @@ interface Morning {
   since: string;
   assigned: { id: string; title: string; status: string; severity: string | null; due_at: string | null; evidence_count: number }[];
   tasks: Task[];
+  sources: Polled[];
   samples: { submitted: number; recent: { id: string; name: string; status: string; verdict: string | null; submitted_at: string }[] };
   changes: { objects: number; rule_hits: number; investigations: { id: string; title: string; updated_at: string }[]; daily: Day[] };
 }
@@ -176,6 +179,21 @@ function News({ of }: { of: Morning }): VNode {
           )}
         </Entries>
       </Card>
+      {of.sources.length > 0 && (
+        <Card title="Sources">
+          <Entries of={of.sources} none="">
+            {(source) => (
+              <>
+                <div>
+                  <SourceLink id={source.id} name={source.name} />
+                  <small>{source.last_error}</small>
+                </div>
+                <Health of={source} />
+              </>
+            )}
+          </Entries>
+        </Card>
+      )}
       <Card title="Recent samples">
         <Entries of={of.samples.recent} none="None was submitted.">
           {({ id, name, status, verdict, submitted_at }) => (

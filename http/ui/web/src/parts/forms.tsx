@@ -56,6 +56,10 @@ interface FormProps extends Sending {
   danger?: boolean;
   /** Keep what was typed after it has been sent. */
   keep?: boolean;
+  /** It cannot be sent yet, since what it would do is not on the screen. */
+  held?: boolean;
+  /** Is told the fields' values as they change, where the rest of the form depends on them. See useValues. */
+  watch?: (values: Values) => void;
   cancel?: () => void;
   done?: () => void;
   children?: ComponentChildren;
@@ -76,6 +80,22 @@ async function sendChanges(edit: Edit, draft: Draft): Promise<void> {
   await write(edit.method ?? "PATCH", edit.path, Object.fromEntries(altered), ifMatch(edit.etag));
   await changed();
   edit.saved?.();
+}
+
+function watchFields(form: HTMLFormElement, watch: (values: Values) => void): () => void {
+  const report = (): void => watch(Object.fromEntries(new FormData(form)) as Values);
+  for (const name of ["input", "change", "restore"]) form.addEventListener(name, report, { capture: true });
+  // A field can come and go with the value of another.
+  const observer = new MutationObserver(report);
+  observer.observe(form, { subtree: true, childList: true });
+  report();
+  return () => observer.disconnect();
+}
+
+/** A hook: a form's values, and the watch to give it. They are the same object until one changes. */
+export function useValues(initial: Values = {}): [Values, (values: Values) => void] {
+  const [values, setValues] = useState(initial);
+  return [values, (next) => setValues((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next))];
 }
 
 function labelsOf(form: HTMLFormElement): Values {
@@ -113,10 +133,11 @@ export function Form(props: FormProps): VNode {
   const [state, setState] = useState({ busy: false, error: "" });
   const ref = useRef<HTMLFormElement>(null);
   const draft = useDraft(useDraftID(props, props.verb), ref);
+  useLayoutEffect(() => props.watch && watchFields(ref.current!, props.watch), []);
   const submit = async (event: SubmitEvent): Promise<void> => {
     event.preventDefault();
     event.stopPropagation();
-    if (state.busy) return;
+    if (state.busy || props.held) return;
     const element = event.currentTarget as HTMLFormElement;
     const form = new FormData(element);
     setState({ busy: true, error: "" });
@@ -154,7 +175,7 @@ export function Form(props: FormProps): VNode {
             Cancel
           </button>
         )}
-        <button type="submit" class={props.danger ? "danger" : "primary"} aria-busy={state.busy}>
+        <button type="submit" class={props.danger ? "danger" : "primary"} aria-busy={state.busy} disabled={props.held}>
           {props.verb}
         </button>
       </div>
@@ -194,15 +215,17 @@ export function Modal(props: { title: string; close: () => void; children: Compo
   );
 }
 
-/** A button that asks for a form before it acts. */
-export function Ask(
-  props: Sending & { label: string; title?: string; verb?: string; class?: string; danger?: boolean; children: ComponentChildren },
-): VNode {
+interface Opening {
+  label: string;
+  title?: string;
+  class?: string;
+}
+
+/** A button that opens a dialog. If that holds a form, draft is the form's id. */
+export function Dialog(props: Opening & { draft?: string; children: (close: () => void) => ComponentChildren }): VNode {
   const [open, setOpen] = useState(false);
   const close = (): void => setOpen(false);
-  const title = props.title ?? props.label;
-  const id = useDraftID(props, title);
-  const unsent = !open && hasDraft(id);
+  const unsent = !open && !!props.draft && hasDraft(props.draft);
   return (
     <>
       <button
@@ -215,21 +238,25 @@ export function Ask(
         {props.label}
       </button>
       {open && (
-        <Modal title={title} close={close}>
-          <Form
-            id={id}
-            verb={props.verb ?? props.label}
-            danger={props.danger}
-            cancel={close}
-            done={close}
-            submit={props.submit}
-            edit={props.edit}
-          >
-            {props.children}
-          </Form>
+        <Modal title={props.title ?? props.label} close={close}>
+          {props.children(close)}
         </Modal>
       )}
     </>
+  );
+}
+
+/** A button that asks for a form before it acts. */
+export function Ask(props: Sending & Opening & { verb?: string; danger?: boolean; children: ComponentChildren }): VNode {
+  const id = useDraftID(props, props.title ?? props.label);
+  return (
+    <Dialog label={props.label} title={props.title} class={props.class} draft={id}>
+      {(close) => (
+        <Form id={id} verb={props.verb ?? props.label} danger={props.danger} cancel={close} done={close} submit={props.submit} edit={props.edit}>
+          {props.children}
+        </Form>
+      )}
+    </Dialog>
   );
 }
 
@@ -244,6 +271,7 @@ interface FieldProps {
   choices?: string[] | Map<string, string>;
   type?: "password" | "number" | "datetime-local";
   code?: boolean;
+  autocomplete?: "off" | "new-password";
 }
 
 export function Field(props: FieldProps): VNode {
@@ -265,7 +293,7 @@ export function Field(props: FieldProps): VNode {
       ) : props.rows ? (
         <textarea rows={props.rows} {...shared} />
       ) : (
-        <input {...{ type: (props.type ?? "text") as "text" }} {...shared} />
+        <input {...{ type: (props.type ?? "text") as "text" }} autocomplete={props.autocomplete} {...shared} />
       )}
       {props.hint && <small>{props.hint}</small>}
     </label>

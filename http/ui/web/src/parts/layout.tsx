@@ -1,7 +1,7 @@
 import { Fragment, type ComponentChildren, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { messageOf, type Reading } from "../core/api";
-import { when, words } from "../core/format";
+import { number, when, words } from "../core/format";
 import { Link } from "../core/router";
 
 interface Parent {
@@ -97,6 +97,17 @@ export function Loaded<T>(props: { from: Reading<T>; children: (data: T, etag?: 
   );
 }
 
+/** As Loaded, for useOnce, which does not try again. */
+export function LoadedOnce<T>(props: { from: Reading<T>; worded?: (error: string) => string; children: (data: T) => ComponentChildren }): VNode {
+  const { from, worded = String } = props;
+  if (!from.error) return <Loaded from={from}>{props.children}</Loaded>;
+  return (
+    <p class="problem" role="alert">
+      {worded(messageOf(from.error))}.
+    </p>
+  );
+}
+
 const tones: Record<string, string[]> = {
   good: [
     "completed",
@@ -111,10 +122,26 @@ const tones: Record<string, string[]> = {
     "green",
     "matched",
     "filed",
+    "healthy",
   ],
-  bad: ["failed", "killed", "critical", "high", "refuted", "malicious", "undetected", "open gap", "regressed", "red", "rejected", "parked"],
+  bad: [
+    "failed",
+    "killed",
+    "critical",
+    "high",
+    "refuted",
+    "malicious",
+    "undetected",
+    "open gap",
+    "regressed",
+    "red",
+    "rejected",
+    "parked",
+    "failing",
+    "retracted",
+  ],
   warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated", "incomplete"],
-  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed"],
+  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed", "applying", "undoing"],
 };
 
 /** A status, in the colour that its word always has. */
@@ -158,6 +185,20 @@ export function Facts(props: { of: Record<string, ComponentChildren> }): VNode {
             </Fragment>
           ),
       )}
+    </dl>
+  );
+}
+
+/** The few numbers that a page leads with. */
+export function Figures(props: { of: Record<string, ComponentChildren> }): VNode {
+  return (
+    <dl class="figures">
+      {Object.entries(props.of).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{typeof value === "number" ? number(value) : value}</dd>
+        </div>
+      ))}
     </dl>
   );
 }

@@ -3,7 +3,7 @@ import { dated, download, may, Refusal, send, useAnswer, useRead, write } from "
 import { count, words } from "../core/format";
 import { go, Link } from "../core/router";
 import { Action, Ask, Field } from "../parts/forms";
-import { Badge, Card, Json, Loaded, Page, Time } from "../parts/layout";
+import { Badge, Card, Figures, Json, Loaded, Page, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Table } from "../parts/table";
 import { DetectedBy } from "./coverage";
@@ -123,14 +123,7 @@ function Findings({ run, report, path }: { run: Run; report: Report; path: strin
       {incomplete(run) && (
         <p class="caution warn">This run is incomplete: steps were refused, failed or never taken. It gives no coverage and no risk.</p>
       )}
-      <dl class="figures">
-        {Object.entries(figures).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-      </dl>
+      <Figures of={figures} />
       <Table
         rows={report.technique_details}
         columns={{
