@@ -48,12 +48,15 @@ type target struct {
 }
 
 // exec queues a statement.
-func (b *batch) exec(sql string, args ...any) {
+func (b *batch) exec(sql string, args ...any) { b.queue(sql, args...) }
+
+// queue is exec for a statement whose rows are wanted.
+func (b *batch) queue(sql string, args ...any) *pgx.QueuedQuery {
 	if b.moment != b.queuedMoment {
 		b.statements.Queue(`SELECT set_config('custody.moment', $1, true)`, strconv.FormatInt(b.moment, 10))
 		b.queuedMoment = b.moment
 	}
-	b.statements.Queue(sql, args...)
+	return b.statements.Queue(sql, args...)
 }
 
 // beginAppend ends the moment of the append before.

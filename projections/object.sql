@@ -58,6 +58,7 @@ EXCEPTION WHEN feature_not_supported OR syntax_error THEN
     -- This Postgres has only its slower default.
 END $$;
 
+-- A retraction changes whole pages of rows at once. With room beside each for its successor, no index is written.
 CREATE TABLE object (
     key      uuid PRIMARY KEY,
     -- The sequences of its first arrival, and of the arrival that is its current version.
@@ -94,7 +95,7 @@ CREATE TABLE object (
     seen      timestamptz[],
     -- Nothing carries it any more. The arrays keep the list that it left last.
     withdrawn boolean NOT NULL
-);
+) WITH (fillfactor = 50);
 CREATE INDEX read_objects ON object (tenant, first);
 CREATE INDEX read_objects_of_type ON object (tenant, type, first);
 

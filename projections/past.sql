@@ -12,6 +12,8 @@
 --     _born   since when the row has had its indexed columns    <table>_gone   rows that were deleted, or whose indexed columns changed
 --     _since  since when it has had all its columns             <table>_old    rows whose other columns changed
 --
+-- An update of many rows may set _since itself. The trigger then leaves it to that statement to fill _old.
+--
 -- A view finds its rows in the table and in _gone, by the same indexes as the present does, and then looks each row that
 -- has changed since up in _old. So a read pays for the rows that it returns, however many edits came before or after.
 
@@ -65,7 +67,8 @@ BEGIN
             NEW._since := moment;
             RETURN NEW;
         END $trigger$;
-        CREATE TRIGGER keep BEFORE UPDATE OR DELETE ON %1$s FOR EACH ROW EXECUTE FUNCTION %1$s_keep();
+        CREATE TRIGGER keep_updated BEFORE UPDATE ON %1$s FOR EACH ROW WHEN (NEW._since = OLD._since) EXECUTE FUNCTION %1$s_keep();
+        CREATE TRIGGER keep_deleted BEFORE DELETE ON %1$s FOR EACH ROW EXECUTE FUNCTION %1$s_keep();
     $$, t, key, replace(indexed, '@', 'NEW'), replace(indexed, '@', 'OLD'));
 
     FOR twin IN SELECT substring(pg_get_indexdef(indexrelid) FROM ' USING .*') FROM pg_index WHERE indrelid = t LOOP
