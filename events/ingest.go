@@ -2,6 +2,7 @@ package events
 
 import (
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -66,6 +67,8 @@ type IngestRequested struct {
 	// that says which entries to pass over and what to withdraw, or empty if there is nothing of either.
 	Changes *Changes `json:"changes,omitzero"`
 	Plan    string   `json:"plan,omitempty"`
+	// PassedOver counts the entries that get no decision, because they change nothing.
+	PassedOver int `json:"passed_over,omitzero"`
 }
 
 // Changes counts the objects of a body against what its carrier had brought before.
@@ -160,7 +163,9 @@ type IngestDecided struct {
 
 	// Part is the piece of the body that is an edition of its own, such as a MISP event. The decision lists its object there.
 	Part string `json:"part,omitempty"`
-	// Fingerprint is a hash of the entry as the body spells it, set if the decision lists its object.
+	// PartModified dates that version of the part.
+	PartModified time.Time `json:"part_modified,omitzero"`
+	// Fingerprint is a hash of the entry as the body spells it, set if the body was compared.
 	// The listing keeps it, so that the next edition can pass over the same entry without making an object of it.
 	Fingerprint int64 `json:"fingerprint,omitzero,string"`
 }

@@ -107,7 +107,7 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 	positions := taxiiPositions{naming: map[rowkey.Key][]int64{}}
 	for _, a := range arrivals {
 		var brought *content
-		before := objects.current(a.key)
+		before, stood := objects.current(a.key), objects.standing(a.key)
 		if a.accepted() {
 			var err error
 			if brought, err = objects.contentOf(&a); err != nil {
@@ -120,8 +120,11 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 			return err
 		}
 		if brought != nil {
-			positions.record(a, brought.version, before, objects.current(a.key))
-			row = append(row, brought.version, nullIfEmpty(a.decision.Part), nullIfEmpty(a.decision.Fingerprint))
+			after := objects.current(a.key)
+			positions.record(a, brought.version, before, after)
+			restores := brought.version != a.Sequence && (after != before || objects.standing(a.key) != stood)
+			row = append(row, brought.version, nullIfEmpty(a.decision.Part), nullIfEmpty(a.decision.Fingerprint),
+				nullIfZero(a.decision.PartModified), nullIfEmpty(restores))
 			if brought.version == a.Sequence {
 				row = a.withTAXIIColumns(a.withVersion(row, brought))
 				b.indexVersion(a, &rows.references, &rows.observables)
@@ -140,7 +143,8 @@ func (b *batch) addArrivals(arrivals []arrival, objects *objects, rows *bulkRows
 }
 
 var arrivalColumns = append([]string{
-	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id", "version", "part", "fingerprint",
+	"sequence", "time", "ingest", "index", "outcome", "investigation", "link_type", "warnings", "key", "id",
+	"version", "part", "fingerprint", "part_modified", "restores",
 	"digest", "label", "confidence", "relation", "source", "target", "words", "body", "own_type", "own_origin", "own_revoked",
 }, taxiiColumns...)
 

@@ -9,12 +9,13 @@ import (
 func (b *batch) ingest(e event) {
 	switch d := e.Event.(type) {
 	case events.IngestRequested:
-		b.exec(`INSERT INTO ingest (id, tenant, source, actor_kind, actor_id, actor_name, job, sequence, time, carrier, edition, retracted)
-			SELECT i.*, $4, $5, $6, $7, $8, $9, $10, $11, `+isRetracted+`
+		b.exec(`INSERT INTO ingest (id, tenant, source, actor_kind, actor_id, actor_name, job, sequence, time, carrier, edition,
+				changes, passed_over, retracted)
+			SELECT i.*, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, `+isRetracted+`
 			FROM (SELECT $1::uuid, $2::text, nullif($3, '')::uuid) i (id, tenant, source)
 			ON CONFLICT (id) DO UPDATE SET job = excluded.job`,
 			d.IngestID, e.Tenant, d.SourceID, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID, e.Sequence, e.Time,
-			cmp.Or(d.SourceID, e.Actor.ID), d.Edition)
+			cmp.Or(d.SourceID, e.Actor.ID), d.Edition, d.Changes, d.PassedOver)
 	case events.IngestDecided:
 		if b.outcomes == nil {
 			b.outcomes = map[string]events.Tally{}

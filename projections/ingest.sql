@@ -15,6 +15,9 @@ CREATE TABLE ingest (
     edition    boolean NOT NULL,
     -- A retraction covers it. Its objects follow as that retraction's job proceeds.
     retracted  boolean NOT NULL,
+    -- As in its request. The changes are NULL unless the body was compared.
+    changes     json,
+    passed_over integer NOT NULL,
     filed      integer NOT NULL DEFAULT 0,
     unfiled    integer NOT NULL DEFAULT 0,
     rejected   integer NOT NULL DEFAULT 0

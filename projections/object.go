@@ -67,6 +67,14 @@ func (all *objects) current(key rowkey.Key) int64 {
 	}
 }
 
+// standing returns an object's, which is zero if it has not arrived.
+func (all *objects) standing(key rowkey.Key) stix.Standing {
+	if o := all.byKey[key]; o != nil {
+		return o.Standing
+	}
+	return stix.Standing{}
+}
+
 // contentOf returns the version that an arrival brings, which is new unless an earlier one had the same.
 func (all *objects) contentOf(a *arrival) (*content, error) {
 	if a.object == nil {

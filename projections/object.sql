@@ -20,6 +20,9 @@ CREATE TABLE arrival (
     part          text COLLATE "C",
     -- As in the decision.
     fingerprint   bigint,
+    part_modified timestamptz,
+    -- Its content was known, and yet it changed the object: an earlier version is current again, or it is back on a list.
+    restores      boolean,
 
     digest        uuid,
     label         text,
@@ -49,6 +52,7 @@ CREATE TABLE arrival (
 COMMENT ON TABLE arrival IS 'added at sequence';
 ALTER TABLE arrival ALTER words SET STORAGE EXTERNAL;
 CREATE INDEX read_receipt ON arrival (ingest, index);
+CREATE INDEX read_unchanged ON arrival (ingest) WHERE version <> sequence;
 CREATE INDEX ON arrival (key);
 CREATE INDEX read_parts ON arrival (part) WHERE part IS NOT NULL;
 CREATE INDEX read_words ON arrival USING gin (words) WHERE words IS NOT NULL;

@@ -23,6 +23,10 @@ type Ingest struct {
 type Receipt struct {
 	Ingest
 	Entries []ReceiptEntry
+	// Unchanged counts the entries that brought no new content, with those that were passed over for it.
+	Unchanged int
+	// Changes is set if the body was compared with what its carrier had brought before.
+	Changes *events.Changes
 }
 
 // ReceiptEntry is the decision on one entry.
@@ -32,6 +36,7 @@ type ReceiptEntry struct {
 	Outcome                   string
 	InvestigationID, LinkType *string
 	Warnings                  []Warning
+	Unchanged                 bool
 }
 
 // Warning is one reason why an entry was not taken as it was sent.
@@ -50,6 +55,12 @@ func (q *Queries) Receipt(ctx context.Context, caller auth.Principal, id string,
 		if r.Ingest, err = v.ingest(ctx, caller.Tenant, id); err != nil {
 			return r, err
 		}
+		var passedOver int
+		err = v.QueryRow(ctx, `SELECT changes, passed_over, passed_over + (SELECT count(*) FROM arrival WHERE ingest = $1 AND version <> sequence)
+			FROM ingest WHERE id = $1`, id).Scan(&r.Changes, &passedOver, &r.Unchanged)
+		if err != nil {
+			return r, err
+		}
 		var f filter
 		f.and("ingest = ?", id)
 		if by.Outcome != "" {
@@ -58,14 +69,15 @@ func (q *Queries) Receipt(ctx context.Context, caller auth.Principal, id string,
 		if by.Warned != nil {
 			f.and("(warnings IS NOT NULL) = ?", *by.Warned)
 		}
-		if len(f.conditions) == 1 {
+		if len(f.conditions) == 1 && passedOver == 0 {
 			// Indexes have no gaps, so a deep page need not count its way there.
 			f.and("index >= ? AND index < ?", by.Offset, by.Offset+by.Limit)
 			by.Offset = 0
 		}
 		limit, args := f.window(by.Offset, by.Limit)
 		r.Entries, err = all[ReceiptEntry](ctx, v,
-			`SELECT index, nullif(id, ''), outcome, investigation::text, link_type, warnings FROM arrival`+f.where()+`ORDER BY index`+limit, args...)
+			`SELECT index, nullif(id, ''), outcome, investigation::text, link_type, warnings, coalesce(version <> sequence, false)
+			FROM arrival`+f.where()+`ORDER BY index`+limit, args...)
 		if err != nil || caller.Kind != auth.KindUser || caller.ID == r.SenderID {
 			return r, err
 		}

@@ -17,10 +17,13 @@ const runnableColumns = `rule::text, version, name, engine, body, diagnostics`
 // activeAtIngest holds for the activations that were in force when the ingest $2 of the tenant $1 arrived.
 const activeAtIngest = `tenant = $1 AND int8range(since, until) @> (SELECT sequence FROM ingest WHERE id = $2)`
 
-// HasRulesFor reports whether any rule was active when an ingest arrived.
+// HasRulesFor reports whether any rule was active when an ingest arrived, and that changed an object or filed one anew.
 func (q *Queries) HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error) {
 	return read(ctx, q, anyTenant, func(v view) (has bool, err error) {
-		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM rule_activation WHERE `+activeAtIngest+`)`, tenant, ingestID).Scan(&has)
+		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM rule_activation WHERE `+activeAtIngest+`) AND EXISTS (
+			SELECT FROM (SELECT * FROM arrival WHERE ingest = $2 ORDER BY index OFFSET 0) a WHERE version = sequence OR restores
+			    OR EXISTS (SELECT FROM evidence e WHERE (e.investigation, e.key, e.sequence) = (a.investigation, a.key, a.sequence) OFFSET 0))`,
+			tenant, ingestID).Scan(&has)
 		return has, err
 	})
 }

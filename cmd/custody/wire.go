@@ -15,6 +15,7 @@ import (
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/commands/key"
 	"github.com/custody/custody/commands/login"
+	"github.com/custody/custody/commands/source"
 	"github.com/custody/custody/commands/tenant"
 	"github.com/custody/custody/commands/user"
 	"github.com/custody/custody/commands/work"
@@ -61,12 +62,12 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.ingests = ingest.New(s.store, s.blobs, app.investigations, stix.Limits{
 		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
 		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,
-	})
+	}).Knowing(s.queries)
 	app.jobs = []work.Kind{work.Ingest(app.ingests, s.queries, s.logger)}
 	app.apis = custodyhttp.APIs{
 		Metrics: prometheus.NewRegistry(),
 		Root: []custodyhttp.Routes{&ingestapi.Ingest{
-			Queries: s.queries, Ingests: app.ingests, BodyBytes: c.Limits.MaxIngestSize,
+			Queries: s.queries, Ingests: app.ingests, Sources: source.New(s.store, s.blobs), BodyBytes: c.Limits.MaxIngestSize,
 		}},
 		Workbench: []custodyhttp.Routes{
 			identity,

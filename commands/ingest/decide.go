@@ -2,17 +2,14 @@ package ingest
 
 import (
 	"context"
-	"io"
 	"iter"
-	"math"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/intel/feed"
+	"github.com/custody/custody/internal/intel/edition"
 	"github.com/custody/custody/internal/intel/stix"
-	"github.com/custody/custody/internal/platform/input"
 )
 
 // The codes of the warnings about an object's content.
@@ -29,75 +26,141 @@ const (
 	chunkBytes     = 512 << 10
 	// inlineBytes is the size above which an object goes to a blob.
 	inlineBytes = 64 << 10
+	// escaped is how many times as long escaping can make a text.
+	escaped = 6
 )
 
-// Chunks decides the entries of a request from an index on, and yields the decisions
+// Chunks decides the entries of a request, after so many decisions, and yields the rest
 // in runs that each fit one append. Investigations are looked up anew for each run.
-func (c *Commands) Chunks(ctx context.Context, rules Rules, from int) iter.Seq2[[]events.IngestDecided, error] {
+func (c *Commands) Chunks(ctx context.Context, rules Rules, decided int) iter.Seq2[[]events.IngestDecided, error] {
 	return func(yield func([]events.IngestDecided, error) bool) {
-		body, err := c.blobs.Open(ctx, rules.Request.Body)
+		plan, err := c.plan(ctx, rules.Request)
 		if err != nil {
 			yield(nil, err)
 			return
 		}
-		defer body.Close()
+		for chunk, err := range c.decisions(ctx, rules, plan, c.storedEntries(ctx, rules.Request, plan.Next(decided))) {
+			var recorded []events.IngestDecided
+			if err == nil {
+				recorded, err = c.withContent(ctx, chunk)
+			}
+			if !yield(recorded, err) || err != nil {
+				return
+			}
+		}
+	}
+}
 
-		var chunk []events.IngestDecided
+// decision is one whose object has not been given its place yet. A rejected entry has no object.
+type decision struct {
+	events.IngestDecided
+	kept *stix.Object
+}
+
+// inline returns the object if an event can hold it. The log takes only strict JSON, which a lone surrogate escape is not.
+func (d decision) inline() jsontext.Value {
+	if d.kept == nil {
+		return nil
+	}
+	if raw := jsontext.Value(d.kept.Raw()); len(raw) <= inlineBytes && raw.IsValid() {
+		return raw
+	}
+	return nil
+}
+
+// withContent puts each new content in its decision, or else in a blob.
+func (c *Commands) withContent(ctx context.Context, chunk []decision) (recorded []events.IngestDecided, err error) {
+	recorded = make([]events.IngestDecided, len(chunk))
+	for i, d := range chunk {
+		if d.kept != nil && d.SameAs == 0 {
+			if d.Object = d.inline(); d.Object == nil {
+				if d.ObjectBlob, err = c.blobs.Put(ctx, d.kept.Raw()); err != nil {
+					return nil, err
+				}
+			}
+		}
+		recorded[i] = d.IngestDecided
+	}
+	return recorded, nil
+}
+
+// decisions yields those on the entries that a plan does not pass over, in runs. It stores nothing.
+func (c *Commands) decisions(
+	ctx context.Context, rules Rules, plan edition.Plan, entries iter.Seq2[stix.Entry, error],
+) iter.Seq2[[]decision, error] {
+	return func(yield func([]decision, error) bool) {
+		var chunk []decision
 		var size int
 		known := map[string]investigation.Investigation{"": {}}
-		for entry, err := range entries(body, rules.Request, from) {
-			var decision events.IngestDecided
+		for entry, err := range entries {
+			if err == nil && plan.PassOver.Has(entry.Index) {
+				continue
+			}
+			if entry = entry.Made(); rules.Request.Changes != nil {
+				entry = plan.Made(entry)
+			}
+			var d decision
 			if err == nil {
-				decision, err = c.decide(ctx, rules, entry, known)
+				d, err = c.decide(ctx, rules, entry, known)
 			}
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			chunk, size = append(chunk, decision), size+sizeBound(decision, entry)
+			chunk, size = append(chunk, d), size+sizeBound(d.IngestDecided, entry)
 			if len(chunk) == chunkDecisions || size >= chunkBytes {
-				if !yield(chunk, nil) {
+				if err := c.referToKnown(ctx, rules.Tenant, chunk); !yield(chunk, err) || err != nil {
 					return
 				}
 				chunk, size, known = nil, 0, map[string]investigation.Investigation{"": {}}
 			}
 		}
 		if len(chunk) > 0 {
-			yield(chunk, nil)
+			yield(chunk, c.referToKnown(ctx, rules.Tenant, chunk))
 		}
 	}
 }
 
-// entries reads an accepted body. It passed the limits then, and this process's settings must not refuse it now.
-func entries(body io.Reader, request events.IngestRequested, from int) iter.Seq2[stix.Entry, error] {
-	limits := stix.Limits{
-		BodyBytes: math.MaxInt64 / 2, Objects: math.MaxInt32, ObjectBytes: input.Size(request.ObjectLimit), Depth: MaxDepth,
+// referToKnown sets SameAs on each decision whose content the workspace has, and which can name its object in whole.
+func (c *Commands) referToKnown(ctx context.Context, tenant string, chunk []decision) error {
+	if c.known == nil {
+		return nil
 	}
-	return feed.Entries(body, stix.Layout{Form: stix.Form(request.Form)}, feed.Options{}, limits, from)
+	ids := make([]string, len(chunk))
+	for i, d := range chunk {
+		ids[i] = d.ObjectID
+	}
+	known, err := c.known.KnownVersions(ctx, tenant, ids)
+	for i, d := range chunk {
+		if versions := known[d.ObjectID]; versions != nil && d.kept != nil && d.ObjectID == d.kept.ID() {
+			chunk[i].SameAs = versions[d.kept.Digest()]
+		}
+	}
+	return err
 }
-
-// MaxDepth is the most that the limit on nesting may be set to.
-const MaxDepth = 512
 
 func (c *Commands) decide(
 	ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation,
-) (d events.IngestDecided, err error) {
+) (_ decision, err error) {
 	if entry.Rejection != nil {
-		return events.IngestDecided{
+		return decision{IngestDecided: events.IngestDecided{
 			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: clip(entry.ID), Outcome: events.Rejected,
 			Warnings: []events.Warning{{Code: entry.Rejection.Code, Message: clip(entry.Rejection.Message)}},
-		}, nil
+		}}, nil
 	}
 	id := rules.Destination(entry.Object)
 	destination, ok := known[id]
 	if !ok {
 		if destination, err = c.investigations.Load(ctx, id); err != nil {
-			return d, err
+			return decision{}, err
 		}
 		known[id] = destination
 	}
 	d, kept := rules.Apply(entry.Object, destination)
 	d.IngestID, d.Index = rules.Request.IngestID, entry.Index
+	if rules.Request.Changes != nil {
+		d.Part, d.PartModified, d.Fingerprint = entry.Part, entry.PartModified.UTC(), entry.Fingerprint
+	}
 	if err := kept.PatternError(); err != nil {
 		d.Warnings = append(d.Warnings, events.Warning{
 			Code: InvalidPattern, Message: clip("the pattern is kept, but its values cannot be searched: " + err.Error()),
@@ -122,21 +185,13 @@ func (c *Commands) decide(
 			Code: NotUTF8, Message: "bytes that are not UTF-8 were read as Windows-1252; save the file as UTF-8 if that is wrong",
 		})
 	}
-
-	// The log takes only strict JSON, which a lone surrogate escape is not.
-	if raw := jsontext.Value(kept.Raw()); len(raw) <= inlineBytes && raw.IsValid() {
-		d.Object = raw
-	} else {
-		d.ObjectBlob, err = c.blobs.Put(ctx, raw)
-	}
-	return d, err
+	return decision{d, kept}, nil
 }
 
-// sizeBound bounds the part of a decision's stored size that its sender controls. Escaping can make text six times as long.
+// sizeBound bounds the part of a decision's stored size that its sender controls.
 // An object in a blob counts too: it costs the projector as much, and every read waits for the projector.
 func sizeBound(d events.IngestDecided, entry stix.Entry) int {
-	const escaped = 6
-	text := len(d.ObjectID)
+	text := len(d.ObjectID) + len(d.Part)
 	if c := d.Claimed; c != nil {
 		text += len(c.InvestigationID) + len(c.Origin) + len(c.LinkType) + len(c.Confidence)
 	}

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"testing"
 
@@ -14,8 +15,8 @@ func TestEveryStoredFormOfABodyIsRead(t *testing.T) {
 	want := []string{string(golden.File(t, "object.json"))}
 	for _, form := range []string{"bundle", "array", "object"} {
 		var got []string
-		body := bytes.NewReader(golden.File(t, form+".json"))
-		for entry, err := range entries(body, events.IngestRequested{Form: form, ObjectLimit: 1 << 10}, 0) {
+		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(golden.File(t, form+".json"))), nil }
+		for entry, err := range entries(open, events.IngestRequested{Body: form, Form: form, ObjectLimit: 1 << 10}, 0) {
 			if err != nil || entry.Rejection != nil {
 				t.Fatalf("%s: %v, %v", form, err, entry.Rejection)
 			}

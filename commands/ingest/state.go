@@ -7,12 +7,14 @@ package ingest
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strconv"
 	"strings"
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/feed"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/storage/blob"
 )
@@ -24,6 +26,7 @@ type Commands struct {
 	blobs          *blob.Store
 	investigations *investigation.Commands
 	limits         stix.Limits
+	known          Known
 }
 
 // New returns the commands, which hold each body to the limits.
@@ -45,7 +48,15 @@ func (i Ingest) Evolve(e events.Recorded) Ingest {
 	return i
 }
 
-func streamName(by auth.Principal, target, body string) string {
-	key := sha256.Sum256([]byte(strings.Join([]string{by.Tenant, by.Kind, by.ID, target, body}, "\n")))
+// streamName is the same for the same bytes, if they are sent and read in the same way.
+func streamName(by auth.Principal, format string, r events.IngestRequested) string {
+	fields := []string{by.Tenant, by.Kind, by.ID, r.InvestigationID, r.Body}
+	if format == feed.STIX {
+		format = ""
+	}
+	if format != "" || r.SourceID != "" || r.TLP != "" {
+		fields = append(fields, format, r.SourceID, r.TLP, strconv.FormatBool(r.Indicators), r.Column)
+	}
+	key := sha256.Sum256([]byte(strings.Join(fields, "\n")))
 	return events.IngestStream(hex.EncodeToString(key[:]))
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
-	"github.com/custody/custody/internal/intel/feed"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/stix/author"
 	"github.com/custody/custody/internal/platform/fault"
@@ -31,37 +30,89 @@ type Accepted struct {
 // Submit stores the body and asks for it to be ingested. Target, if set, is the
 // investigation for objects that name none. A malformed or oversized body is refused whole.
 func (c *Commands) Submit(ctx context.Context, by auth.Principal, target string, body io.Reader) (Accepted, error) {
-	return c.submit(ctx, by, target, body, false)
+	return c.Send(ctx, by, Terms{InvestigationID: target}, body)
 }
 
-func (c *Commands) submit(ctx context.Context, by auth.Principal, target string, body io.Reader, typed bool) (Accepted, error) {
-	if target != "" {
-		into, err := c.investigations.Load(ctx, target)
+// Send is [Commands.Submit] on any terms but those of an edition.
+func (c *Commands) Send(ctx context.Context, by auth.Principal, t Terms, body io.Reader) (accepted Accepted, err error) {
+	err = c.take(ctx, by, t, body, func(r *received, ids Accepted) error {
+		request, err := r.keep(ctx)
 		if err != nil {
-			return Accepted{}, err
+			return err
 		}
-		if err := into.MayUpdate(by); err != nil {
-			return Accepted{}, err
-		}
-	}
-	request, err := c.spool(ctx, body)
-	if err != nil {
-		return Accepted{}, c.recordRefusal(ctx, by, target, err)
-	}
-	request.IngestID, request.JobID, request.InvestigationID = commands.NewID(ctx), commands.NewID(ctx), target
-	request.Producer, request.OnlyOwnOf, request.Typed = string(cmp.Or(by.Producer, auth.Addon)), by.OnlyOwn(), typed
-
-	after, err := c.folds.Decide(ctx, by, streamName(by, target, request.Body), func(i Ingest) ([]events.Event, error) {
-		if i.Request.JobID == "" {
-			return []events.Event{request}, nil
-		}
-		last, err := job.Load(ctx, c.store.Log, i.Request.JobID)
-		if err != nil {
-			return nil, err
-		}
-		return i.Resend(request, last)
+		request.IngestID, request.JobID = ids.IngestID, ids.JobID
+		after, err := c.folds.Decide(ctx, by, streamName(by, r.terms.Format, request), func(i Ingest) ([]events.Event, error) {
+			return c.request(ctx, r, i, request)
+		})
+		accepted = Accepted{IngestID: after.Request.IngestID, JobID: after.Request.JobID, Repeat: after.Request.JobID != request.JobID}
+		return err
 	})
-	return Accepted{IngestID: after.Request.IngestID, JobID: after.Request.JobID, Repeat: after.Request.JobID != request.JobID}, err
+	return accepted, err
+}
+
+// SendEdition is [Commands.Send] for an edition, whose request goes on its source's stream.
+// InTurn waits for the source's turn, calls compare and appends the request; and all that again if it was overtaken.
+func (c *Commands) SendEdition(
+	ctx context.Context, by auth.Principal, t Terms, body io.Reader, inTurn func(compare func() (events.IngestRequested, error)) error,
+) (accepted Accepted, err error) {
+	err = c.take(ctx, by, t, body, func(r *received, ids Accepted) error {
+		accepted = ids
+		return inTurn(func() (events.IngestRequested, error) {
+			request, err := r.keep(ctx)
+			request.IngestID, request.JobID = ids.IngestID, ids.JobID
+			return request, err
+		})
+	})
+	return accepted, err
+}
+
+// take receives a body that was sent, gives it to request with new ids, and records its refusal by either.
+func (c *Commands) take(ctx context.Context, by auth.Principal, t Terms, body io.Reader, request func(*received, Accepted) error) error {
+	t, err := c.check(ctx, by, t)
+	if err != nil {
+		return err
+	}
+	r, err := c.receive(ctx, by, t, body)
+	if err == nil {
+		defer r.discard()
+		err = request(r, Accepted{IngestID: commands.NewID(ctx), JobID: commands.NewID(ctx)})
+	}
+	if err != nil {
+		return c.recordRefusal(ctx, by, t.InvestigationID, err)
+	}
+	return nil
+}
+
+// request starts a new ingest, unless the same bytes have come before and deciding them again would change nothing.
+func (c *Commands) request(ctx context.Context, r *received, i Ingest, request events.IngestRequested) ([]events.Event, error) {
+	anew := []events.Event{request}
+	if i.Request.JobID == "" {
+		return anew, nil
+	}
+	last, err := job.Load(ctx, c.store.Log, i.Request.JobID)
+	if err != nil {
+		return nil, err
+	}
+	if last.Status != "" && c.known != nil {
+		if differs, err := i.wouldDiffer(request, last); differs || r.terms.Expires || err != nil {
+			return anew, err
+		}
+		if displaced, err := c.known.Displaced(ctx, r.tenant, i.Request.IngestID); displaced || err != nil {
+			return anew, err
+		}
+	}
+	return i.Resend(request, last)
+}
+
+// wouldDiffer reports whether a request is judged otherwise than the last, whose job has ended.
+// A body that was compared is never taken up where it stopped, since its plan may be out of date.
+func (i Ingest) wouldDiffer(request events.IngestRequested, last job.State) (bool, error) {
+	was := i.Request
+	decided, err := DecidedSoFar(was, last.Resume)
+	return request.Form != was.Form || changesAny(request) ||
+		(request.Changes != nil && last.Status != events.JobSuccess) ||
+		(decided.Rejected > 0 && (request.ObjectLimit > was.ObjectLimit || request.Force != was.Force)) ||
+		(decided.Filed > 0 && request.OnlyOwnOf != was.OnlyOwnOf), err
 }
 
 // Own prepares the ingest of STIX that Custody itself has written. The caller appends the request
@@ -103,24 +154,6 @@ func DecidedSoFar(request events.IngestRequested, resume jsontext.Value) (events
 		}
 	}
 	return tally, nil
-}
-
-// spool writes the body to a blob while it checks it, in one pass and in constant memory.
-func (c *Commands) spool(ctx context.Context, body io.Reader) (request events.IngestRequested, err error) {
-	writer, err := c.blobs.Create(ctx)
-	if err != nil {
-		return request, err
-	}
-	defer writer.Discard()
-	layout, err := feed.Survey(io.TeeReader(body, writer), feed.Options{}, c.limits)
-	if err != nil {
-		return request, err
-	}
-	request = events.IngestRequested{
-		Bytes: writer.Size(), Form: string(layout.Form), Entries: layout.Count, ObjectLimit: int64(c.limits.ObjectBytes),
-	}
-	request.Body, err = writer.Commit(ctx)
-	return request, err
 }
 
 // recordRefusal records a refusal that is the sender's doing, and returns the cause.

@@ -45,7 +45,7 @@ func (c *Commands) Write(
 	if len(missing) > 0 {
 		return "", Accepted{}, fault.Invalid("the object refers to %.300q, which is not in the workspace", missing[0])
 	}
-	accepted, err := c.submit(ctx, by, target, bytes.NewReader(object.Raw()), true)
+	accepted, err := c.Send(ctx, by, Terms{InvestigationID: target, typed: true}, bytes.NewReader(object.Raw()))
 	return object.ID(), accepted, err
 }
 

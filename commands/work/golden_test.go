@@ -3,14 +3,13 @@ package work
 import (
 	"testing"
 
-	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules/facts"
 	"github.com/custody/custody/internal/testkit/golden"
 )
 
 // A job that one release began may be resumed by the next. The kinds that are not here leave no state.
 func TestResumeStatesKeepTheirStoredForm(t *testing.T) {
-	golden.JSON[events.Tally](t, "ingest.resume", encode)
+	golden.JSON[ingestResume](t, "ingest.resume", encode)
 	golden.JSON[expansion](t, "expand.resume", encode)
 	golden.JSON[materializeResume](t, "materialize.resume", encode)
 	golden.JSON[float64](t, "gaps.resume", encode)

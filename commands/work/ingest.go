@@ -18,33 +18,24 @@ import (
 // Correlation is its last step rather than a job of its own, so it uses the seeds as of
 // the ingest, and its links are there when the receipt is.
 func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
-	return runner.NewKind(events.KindIngest, func(ctx context.Context, j *Job, request events.IngestRequested) (Done, error) {
-		tally, err := ingest.DecidedSoFar(request, j.Resume)
-		if err != nil {
+	return runner.NewKind(events.KindIngest, IngestHandler(ingests, watch, logger))
+}
+
+// IngestHandler is the work of [Ingest], for a job of another kind that has appended an ingest's request to its own stream.
+// From then on the job's resume state is the ingest's. The output that it returns must end the job.
+func IngestHandler(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) runner.Handler[events.IngestRequested] {
+	return func(ctx context.Context, j *Job, request events.IngestRequested) (Done, error) {
+		at := ingestResume{Tally: request.Decided}
+		if err := j.Resumed(&at); err != nil {
 			return Done{}, err
 		}
-		rules := ingest.Rules{Tenant: j.Request.Tenant, Request: request}
-		for chunk, err := range ingests.Chunks(ctx, rules, tally.Received()) {
-			if err != nil {
-				return Done{}, err
-			}
-			output := make([]events.Event, len(chunk))
-			for i, decision := range chunk {
-				output[i] = decision
-				tally.Count(decision.Outcome)
-			}
-			err = j.Step(ctx, Step{
-				Output: output, Resume: tally,
-				Progress: float64(tally.Received()) / float64(request.Entries),
-				Message:  fmt.Sprintf("decided %d of %d objects", tally.Received(), request.Entries),
-			})
-			if err != nil {
-				return Done{}, err
-			}
-			for _, decision := range chunk {
-				rules.Report(ctx, logger, decision)
-			}
+		if err := at.decide(ctx, j, ingests, request, logger); err != nil {
+			return Done{}, err
 		}
+		if err := at.withdraw(ctx, j, ingests, request); err != nil {
+			return Done{}, err
+		}
+		tally := at.Tally
 		done := Done{Result: ingestResult{IngestID: request.IngestID, Received: tally.Received(), Tally: tally}}
 		found, err := watch.Watched(
 			ctx, j.Request.Tenant, request.IngestID,
@@ -63,7 +54,51 @@ func Ingest(ingests *ingest.Commands, watch Watcher, logger *slog.Logger) Kind {
 			}}
 		}
 		return done, err
-	})
+	}
+}
+
+// ingestResume is how far an ingest has come.
+type ingestResume struct {
+	events.Tally
+	// Withdrawals counts the events, not their objects.
+	Withdrawals int `json:"withdrawals,omitzero"`
+}
+
+func (at *ingestResume) decide(ctx context.Context, j *Job, ingests *ingest.Commands, request events.IngestRequested, logger *slog.Logger) error {
+	rules, due := ingest.Rules{Tenant: j.Request.Tenant, Request: request}, request.Entries-request.PassedOver
+	for chunk, err := range ingests.Chunks(ctx, rules, at.Received()) {
+		if err != nil {
+			return err
+		}
+		output := make([]events.Event, len(chunk))
+		for i, decision := range chunk {
+			output[i] = decision
+			at.Count(decision.Outcome)
+		}
+		err = j.Step(ctx, Step{
+			Output: output, Resume: at,
+			Progress: float64(at.Received()) / float64(due),
+			Message:  fmt.Sprintf("decided %d of %d objects", at.Received(), due),
+		})
+		if err != nil {
+			return err
+		}
+		for _, decision := range chunk {
+			rules.Report(ctx, logger, decision)
+		}
+	}
+	return nil
+}
+
+// withdraw comes after the decisions, so that a value which has moved to another object is live throughout.
+func (at *ingestResume) withdraw(ctx context.Context, j *Job, ingests *ingest.Commands, request events.IngestRequested) error {
+	all, err := ingests.Withdrawals(ctx, request)
+	for err == nil && at.Withdrawals < len(all) {
+		next := all[at.Withdrawals]
+		at.Withdrawals++
+		err = j.Step(ctx, Step{Output: []events.Event{next}, Resume: at, Message: "withdrawing what the body lacks"})
+	}
+	return err
 }
 
 // Watcher says what is waiting for an ingest.

@@ -1,4 +1,4 @@
-// Package ingest is the API through which STIX arrives.
+// Package ingest is the API through which intelligence arrives.
 package ingest
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/commands/ingest"
+	"github.com/custody/custody/commands/source"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
@@ -26,6 +27,8 @@ var contextSchema []byte
 type Ingest struct {
 	Queries *queries.Queries
 	Ingests *ingest.Commands
+	// Sources are needed for the bodies that name one.
+	Sources *source.Commands
 	// BodyBytes limits a body as it is sent. The commands limit it again once gzip is undone.
 	BodyBytes input.Size
 }
@@ -34,8 +37,8 @@ type Ingest struct {
 func (i *Ingest) Mount(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodPost, Path: "/ingest", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
-		Summary:  "Ingest a STIX bundle, a TAXII envelope, one object or an array of objects, plain or gzip",
-		Consumes: []string{"application/json", "application/gzip"}, Unhurried: true, Load: api.Upload,
+		Summary:  "Ingest STIX, MISP events, a list, a table or a text, plain or gzip",
+		Consumes: []string{"application/json", "application/gzip", "text/plain", "text/csv", "text/html"}, Unhurried: true, Load: api.Upload,
 	}, i.submit)
 	api.Handle(a, api.Route{
 		Method: http.MethodGet, Path: "/ingest/{id}", Tag: "Ingest", Need: auth.ObjectIngest, Scope: auth.ScopeIngest,
@@ -47,16 +50,25 @@ func (i *Ingest) Mount(a *api.API) {
 	}, func(*api.Call, api.None) (jsontext.Value, error) { return contextSchema, nil })
 }
 
-func (i *Ingest) submit(c *api.Call, in struct {
-	InvestigationID string `query:"investigation_id" format:"uuid" doc:"Files every object that names no investigation itself"`
-	Prefer          string `header:"Prefer" doc:"respond-async answers 202 {ingest_id, job_id} as soon as the body is safe"`
-},
-) (receiptJSON, error) {
-	if in.InvestigationID == "" && c.Request.URL.Query().Has("investigation_id") {
-		// Most likely a script's unset variable: going on would leave everything unfiled.
-		return receiptJSON{}, fault.Invalid("investigation_id is empty; leave it out to ingest without filing")
+func (i *Ingest) submit(c *api.Call, in submission) (receiptJSON, error) {
+	terms, err := i.terms(c, in)
+	if err != nil {
+		return receiptJSON{}, err
 	}
-	accepted, err := i.Ingests.Submit(c, c.By, in.InvestigationID, c.Body(i.BodyBytes, "--max-ingest-size"))
+	body := c.Body(i.BodyBytes, "--max-ingest-size")
+	var accepted ingest.Accepted
+	switch {
+	case in.Preview:
+		preview, err := i.Ingests.Preview(c, c.By, terms, body)
+		if err == nil {
+			c.Answer(http.StatusOK, previewOf(preview))
+		}
+		return receiptJSON{}, err
+	case terms.SourceID != "":
+		accepted, err = i.Sources.Send(c, c.By, i.Ingests, terms, body)
+	default:
+		accepted, err = i.Ingests.Send(c, c.By, terms, body)
+	}
 	if err != nil {
 		return receiptJSON{}, err
 	}

@@ -12,16 +12,25 @@ type acceptedJSON struct {
 }
 
 type receiptJSON struct {
-	IngestID string             `json:"ingest_id"`
-	JobID    string             `json:"job_id"`
-	Status   string             `json:"status" enum:"running,completed,failed,cancelled"`
-	Error    string             `json:"error,omitempty"`
-	Repeat   bool               `json:"repeat"`
-	Received int                `json:"received"`
-	Filed    int                `json:"filed"`
-	Unfiled  int                `json:"unfiled"`
-	Rejected int                `json:"rejected"`
-	Objects  []receiptEntryJSON `json:"objects"`
+	IngestID  string             `json:"ingest_id"`
+	JobID     string             `json:"job_id"`
+	Status    string             `json:"status" enum:"running,completed,failed,cancelled"`
+	Error     string             `json:"error,omitempty"`
+	Repeat    bool               `json:"repeat"`
+	Received  int                `json:"received"`
+	Filed     int                `json:"filed"`
+	Unfiled   int                `json:"unfiled"`
+	Rejected  int                `json:"rejected"`
+	Unchanged int                `json:"unchanged" doc:"The entries that brought no new content, with those that an edition passed over"`
+	Changes   *changesJSON       `json:"changes,omitzero" doc:"For an edition, a poll or MISP events: the objects against those before"`
+	Objects   []receiptEntryJSON `json:"objects"`
+}
+
+type changesJSON struct {
+	Added     int `json:"added"`
+	Changed   int `json:"changed"`
+	Unchanged int `json:"unchanged"`
+	Withdrawn int `json:"withdrawn"`
 }
 
 type receiptEntryJSON struct {
@@ -31,6 +40,7 @@ type receiptEntryJSON struct {
 	InvestigationID *string       `json:"investigation_id"`
 	LinkType        *string       `json:"link_type"`
 	Warnings        []warningJSON `json:"warnings" doc:"For a rejected entry, the cause"`
+	Unchanged       bool          `json:"unchanged,omitzero" doc:"It brought no new content"`
 }
 
 type warningJSON struct {
@@ -42,9 +52,10 @@ func receiptOf(r queries.Receipt, repeat bool) receiptJSON {
 	return receiptJSON{
 		IngestID: r.ID, JobID: r.JobID, Status: r.Status, Error: r.Error, Repeat: repeat,
 		Received: r.Received(), Filed: r.Filed, Unfiled: r.Unfiled, Rejected: r.Rejected,
+		Unchanged: r.Unchanged, Changes: (*changesJSON)(r.Changes),
 		Objects: api.Map(r.Entries, func(e queries.ReceiptEntry) receiptEntryJSON {
 			return receiptEntryJSON{
-				Index: e.Index, ID: e.ID, Outcome: e.Outcome, InvestigationID: e.InvestigationID, LinkType: e.LinkType,
+				Index: e.Index, ID: e.ID, Outcome: e.Outcome, InvestigationID: e.InvestigationID, LinkType: e.LinkType, Unchanged: e.Unchanged,
 				Warnings: api.Map(e.Warnings, func(w queries.Warning) warningJSON { return warningJSON(w) }),
 			}
 		}),

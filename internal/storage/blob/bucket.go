@@ -60,31 +60,35 @@ func (b *bucket) probe(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (b *bucket) object(hash string) string { return path.Join(b.prefix, Key(hash)) }
+func (b *bucket) object(name string) string { return path.Join(b.prefix, Key(name)) }
 
 // keep uploads in one request, which S3 applies wholly or not at all, and which leaves no parts behind if it fails.
-func (b *bucket) keep(ctx context.Context, hash string, spooled *os.File, size int64) (moved bool, err error) {
+func (b *bucket) keep(ctx context.Context, name string, spooled *os.File, sum string) (moved bool, err error) {
+	size, err := spooled.Seek(0, io.SeekEnd)
+	if err != nil {
+		return false, writeError(err)
+	}
 	if size > maxObjectSize {
 		return false, fault.TooLarge("a blob in a bucket may have at most 5 GiB")
 	}
 	// The hash is signed in place of the client's own, so the server can refuse bytes that changed on the way.
 	options := minio.PutObjectOptions{DisableContentSha256: true}
-	if _, err := b.client.PutObject(ctx, b.name, b.object(hash), io.NewSectionReader(spooled, 0, size), size, "", hash,
+	if _, err := b.client.PutObject(ctx, b.name, b.object(name), io.NewSectionReader(spooled, 0, size), size, "", sum,
 		options); err != nil {
 		return false, unavailable(ctx, err)
 	}
 	return false, nil
 }
 
-func (b *bucket) open(ctx context.Context, hash string) (io.ReadCloser, error) {
-	body, _, _, err := b.client.GetObject(ctx, b.name, b.object(hash), minio.GetObjectOptions{})
+func (b *bucket) open(ctx context.Context, name string) (io.ReadCloser, error) {
+	body, _, _, err := b.client.GetObject(ctx, b.name, b.object(name), minio.GetObjectOptions{})
 	if err == nil {
 		return download{body, ctx}, nil
 	}
 	// The client takes any bare 404 for a missing object, even that of a proxy which has lost its server.
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		if err = b.probe(ctx); err == nil {
-			return nil, fmt.Errorf("%s: %w", hash, ErrNotFound)
+			return nil, fmt.Errorf("%s: %w", name, ErrNotFound)
 		}
 	}
 	return nil, unavailable(ctx, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 )
 
 // WithFile calls use with the absolute path of a file that holds the blob, for the programs
@@ -15,7 +16,9 @@ func (s *Store) WithFile(ctx context.Context, hash string, use func(path string)
 	}
 	defer content.Close()
 	if f, ok := s.backend.(folder); ok {
-		return use(f.path(hash))
+		if _, err := os.Stat(f.path(hash)); err == nil {
+			return use(f.path(hash))
+		}
 	}
 	// A blob that is never committed is a private file, which is swept even if this process is killed.
 	local, err := s.Create(ctx)
@@ -26,8 +29,8 @@ func (s *Store) WithFile(ctx context.Context, hash string, use func(path string)
 	if _, err := io.Copy(local, content); err != nil {
 		return fmt.Errorf("download a blob: %w", err)
 	}
-	if err := local.buffer.Flush(); err != nil {
-		return writeError(err)
+	if err := local.flush(); err != nil {
+		return err
 	}
 	return use(local.file.Name())
 }

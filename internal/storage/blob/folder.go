@@ -36,10 +36,10 @@ func folderOf(location string) (string, error) {
 	return u.Path, nil
 }
 
-func (f folder) path(hash string) string { return filepath.Join(string(f), Key(hash)) }
+func (f folder) path(name string) string { return filepath.Join(string(f), Key(name)) }
 
-func (f folder) keep(_ context.Context, hash string, spooled *os.File, _ int64) (moved bool, err error) {
-	path := f.path(hash)
+func (f folder) keep(_ context.Context, name string, spooled *os.File, _ string) (moved bool, err error) {
+	path := f.path(name)
 	if err := spooled.Sync(); err != nil {
 		return false, writeError(err)
 	}
@@ -55,10 +55,10 @@ func (f folder) keep(_ context.Context, hash string, spooled *os.File, _ int64) 
 	return true, nil
 }
 
-func (f folder) open(_ context.Context, hash string) (io.ReadCloser, error) {
-	file, err := os.Open(f.path(hash))
+func (f folder) open(_ context.Context, name string) (io.ReadCloser, error) {
+	file, err := os.Open(f.path(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", hash, ErrNotFound)
+		return nil, fmt.Errorf("%s: %w", name, ErrNotFound)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read from the blob store: %w", err)

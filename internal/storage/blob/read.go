@@ -22,6 +22,11 @@ func (s *Store) Open(ctx context.Context, hash string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("%.80q is not a SHA-256: %w", hash, ErrNotFound)
 	}
 	source, err := s.backend.open(ctx, hash)
+	if errors.Is(err, ErrNotFound) {
+		if compressed, other := s.openCompressed(ctx, hash); !errors.Is(other, ErrNotFound) {
+			source, err = compressed, other
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

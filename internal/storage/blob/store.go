@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/custody/custody/internal/platform/fault"
@@ -34,15 +35,16 @@ type Store struct {
 	backend backend
 	// root is on this machine even if the blobs are not. Files in transit are in its spool.
 	root, spool string
+	encoders    sync.Pool
 }
 
-// backend is where finished blobs are. It is given only well-formed hashes.
+// backend is where finished blobs are. A name is a well-formed hash, with compressedSuffix or without.
 type backend interface {
-	// keep makes the spooled file durable as the blob, and may move it away. It replaces
-	// any blob of that hash, which is harmless if that is sound, and mends it if not.
-	keep(ctx context.Context, hash string, spooled *os.File, size int64) (moved bool, err error)
-	// open returns the bytes unverified, or ErrNotFound.
-	open(ctx context.Context, hash string) (io.ReadCloser, error)
+	// keep makes the spooled file, whose SHA-256 is sum, durable as the blob, and may move it away. It replaces
+	// any blob of that name, which is harmless if that is sound, and mends it if not.
+	keep(ctx context.Context, name string, spooled *os.File, sum string) (moved bool, err error)
+	// open returns the stored bytes unverified, or ErrNotFound.
+	open(ctx context.Context, name string) (io.ReadCloser, error)
 }
 
 // Open opens the store at location, a folder or a file:// URL, making it if

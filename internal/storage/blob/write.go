@@ -7,7 +7,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"hash"
+	"io"
+	"math"
 	"os"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 const bufferSize = 64 << 10
@@ -20,8 +24,13 @@ type Writer struct {
 	store  *Store
 	file   *os.File      // nil once committed or discarded
 	buffer *bufio.Writer // keeps its first error, so a blob with a gap cannot be committed
+	sink   io.Writer     // the buffer, or the encoder in front of it
 	hash   hash.Hash
 	size   int64
+
+	// These are set if the blob is compressed; the encoder only until the last byte is in the file.
+	encoder    *zstd.Encoder
+	storedHash hash.Hash
 }
 
 // Create starts a blob, which no reader sees before Commit.
@@ -33,7 +42,13 @@ func (s *Store) Create(ctx context.Context) (*Writer, error) {
 	if err != nil {
 		return nil, writeError(err)
 	}
-	return &Writer{store: s, file: file, buffer: bufio.NewWriterSize(file, bufferSize), hash: sha256.New()}, nil
+	buffer := bufio.NewWriterSize(file, bufferSize)
+	return &Writer{store: s, file: file, buffer: buffer, sink: buffer, hash: sha256.New()}, nil
+}
+
+func (w *Writer) compressWith(encoder *zstd.Encoder) {
+	w.sink, w.encoder, w.storedHash = encoder, encoder, sha256.New()
+	encoder.Reset(io.MultiWriter(w.buffer, w.storedHash))
 }
 
 // Put stores data and returns its hash.
@@ -50,10 +65,10 @@ func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 }
 
 func (w *Writer) Write(data []byte) (int, error) {
-	if w.file == nil {
+	if w.file == nil || w.sink == nil {
 		return 0, errFinished
 	}
-	n, err := w.buffer.Write(data)
+	n, err := w.sink.Write(data)
 	w.hash.Write(data[:n])
 	w.size += int64(n)
 	if err != nil {
@@ -68,6 +83,38 @@ func (w *Writer) Size() int64 { return w.size }
 // Sum returns the hash of the bytes written so far.
 func (w *Writer) Sum() string { return hex.EncodeToString(w.hash.Sum(nil)) }
 
+// Open reads what has been written, before it is committed or discarded. Nothing more can be written.
+func (w *Writer) Open() (io.ReadCloser, error) {
+	if w.file == nil {
+		return nil, errFinished
+	}
+	if err := w.flush(); err != nil {
+		return nil, err
+	}
+	spooled := io.NopCloser(io.NewSectionReader(w.file, 0, math.MaxInt64))
+	if w.storedHash == nil {
+		return spooled, nil
+	}
+	return decompress(spooled, w.Sum())
+}
+
+// flush ends the writing.
+func (w *Writer) flush() error {
+	w.sink = nil
+	if w.encoder != nil {
+		if err := w.encoder.Close(); err != nil {
+			return writeError(err)
+		}
+		w.encoder.Reset(nil)
+		w.store.encoders.Put(w.encoder)
+		w.encoder = nil
+	}
+	if err := w.buffer.Flush(); err != nil {
+		return writeError(err)
+	}
+	return nil
+}
+
 // Commit makes the blob durable and returns its hash. Whether or not it
 // succeeds, the writer is finished.
 func (w *Writer) Commit(ctx context.Context) (string, error) {
@@ -78,11 +125,15 @@ func (w *Writer) Commit(ctx context.Context) (string, error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	if err := w.buffer.Flush(); err != nil {
-		return "", writeError(err)
+	if err := w.flush(); err != nil {
+		return "", err
 	}
 	sum := w.Sum()
-	moved, err := w.store.backend.keep(ctx, sum, w.file, w.size)
+	name, storedSum := sum, sum
+	if w.storedHash != nil {
+		name, storedSum = sum+compressedSuffix, hex.EncodeToString(w.storedHash.Sum(nil))
+	}
+	moved, err := w.store.backend.keep(ctx, name, w.file, storedSum)
 	if moved {
 		// The spool name is free for another writer now, so Discard must not remove it.
 		w.file.Close()
