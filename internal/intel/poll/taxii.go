@@ -26,11 +26,11 @@ type taxiiPlace struct {
 type walk struct {
 	source
 	batch *batch
-	// reached is the newest date added of any page, and finished one whose objects an earlier fetch has read in full.
-	reached, finished date
-	seen              map[xxh3.Uint128]struct{}
-	tokens            map[string]bool
-	idlePages         int
+	// reached is the newest date added of any page.
+	reached   date
+	seen      map[xxh3.Uint128]struct{}
+	tokens    map[string]bool
+	idlePages int
 	// stuck is the progress in getting past the date that was reached, at a server that gives no next.
 	stuck stuck
 }
@@ -48,9 +48,6 @@ func fetchTAXII(ctx context.Context, s source, place *taxiiPlace) (Result, error
 	}
 	w := &walk{source: s, batch: b, seen: map[xxh3.Uint128]struct{}{}, tokens: map[string]bool{}}
 	w.reached = parseDate(cmp.Or(place.Reached, place.AddedAfter))
-	if place.Reached == "" {
-		w.finished = w.reached
-	}
 	more, err := w.read(ctx, place)
 	body, err := b.finish(err)
 	return Result{Body: body, Format: feed.STIX, More: more}, err
@@ -109,9 +106,10 @@ func (w *walk) turn(ctx context.Context, q *query, p page) (page, error) {
 		w.tokens[p.next], q.Next = true, p.next
 		return w.page(ctx, *q)
 	}
-	if p.last.IsZero() {
+	// The manifest has the date where the header lacks it, or rounds it so that it does not move.
+	if p.last.IsZero() || w.stuck.overlapped {
 		last, err := w.lastInManifest(ctx, *q)
-		if err != nil {
+		if err != nil && p.last.IsZero() {
 			return page{}, err
 		}
 		w.reach(last)
@@ -137,7 +135,7 @@ func (w *walk) byDate(p page) (query, error) {
 	overlap := w.reached.plus(-time.Microsecond)
 	steps := []time.Duration{0, time.Microsecond, time.Millisecond, time.Second}
 	switch s := &w.stuck; {
-	case w.reached.Equal(w.finished.Time) || s.steps > 0:
+	case s.steps > 0:
 	case !s.overlapped:
 		s.overlapped = true
 		return query{AddedAfter: overlap}, nil
