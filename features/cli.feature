@@ -60,6 +60,21 @@ Feature: The command line client
     Then its JSON lines have the input "???, BAD.example, 192.0.2.7"
     And its JSON lines have the live "false, true, false"
 
+  Scenario: The blocklist is printed for a user or for a key
+    Given a server of its own
+    And a key "firewall" with the scope "blocklist"
+    And these further files:
+      | file      | holding                     |
+      | feed.json | an indicator of bad.example |
+    And I run `custody ingest feed.json`
+    When I run `custody blocklist --kind domain`
+    Then the command exits with 0, printing "bad.example"
+    When I run `custody blocklist --kind domain --format rpz --key $firewall`
+    Then the command exits with 0, printing "*.bad.example CNAME ."
+    When I run `custody blocklist --kind hash --format rpz -o feed.json`
+    Then the command exits with 1, complaining "feed.json was not written"
+    And the folder that I work in is unchanged
+
   Scenario Outline: Standard input is searched for values: <holding>
     Given these further files:
       | file     | holding   |

@@ -37,6 +37,7 @@ var benchmarks = []benchmark{
 	{"idle", benchIdle},
 	{"workbench", benchWorkbench},
 	{"lookup", benchLookup},
+	{"blocklist", benchBlocklist},
 	{"disclosure", benchDisclosure},
 	{"static", benchStatic},
 	{"upload", benchUpload},

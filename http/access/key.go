@@ -39,7 +39,7 @@ type keyJSON struct {
 type keyInput struct {
 	Body struct {
 		Name     string   `json:"name"`
-		Scopes   []string `json:"scopes" enum:"intake,ingest,redteam,taxii,metrics" byHandler:"enum"`
+		Scopes   []string `json:"scopes" enum:"intake,ingest,redteam,taxii,blocklist,metrics" byHandler:"enum"`
 		Producer string   `json:"producer,omitempty" enum:"addon,ai,platform" default:"addon" byHandler:"enum,default"`
 		MaxTLP   string   `json:"max_tlp,omitempty" enum:"clear,green,amber,amber+strict,red" default:"green" byHandler:"enum,default"`
 		Tenant   string   `json:"tenant_id,omitempty" doc:"Your own, unless you are an admin of default and name another."`

@@ -83,6 +83,8 @@ type Route struct {
 	Open  bool
 	Need  auth.Permission
 	Scope auth.Scope
+	// ForAppliances also takes a key in every way that a firewall may send it: as X-API-Key, the bearer or the password of Basic.
+	ForAppliances bool
 	// PresentOnly refuses as_of on a read whose answer is not from the read models alone.
 	PresentOnly bool
 	// OnlyReads marks a POST that records nothing. It takes as_of, and a replay answers it.

@@ -35,12 +35,12 @@ func (c *Call) admit(route Route) (err error) {
 	if route.Open {
 		return nil
 	}
-	if key := c.Request.Header.Values("X-API-Key"); len(key) > 0 && c.api.dialect.Service {
+	if key := c.Request.Header.Values("X-API-Key"); len(key) > 0 && (c.api.dialect.Service || route.ForAppliances) {
 		return c.admitKey(route, key[0])
 	}
 	if token, ok := c.authorization(); ok {
 		// Neither a metrics scraper nor a TAXII client can send a key in a header of its own.
-		if _, isKey := credential.Parse(credential.Key, token); route.Need == "" || (isKey && c.api.dialect.Basic) {
+		if _, isKey := credential.Parse(credential.Key, token); route.Need == "" || (isKey && c.api.takesBasic(route)) {
 			return c.admitKey(route, token)
 		}
 		c.By, err = c.identifier().Token(c, token)
@@ -55,6 +55,8 @@ func (c *Call) admit(route Route) (err error) {
 	}
 	return c.By.Need(route.Need)
 }
+
+func (a *API) takesBasic(route Route) bool { return a.dialect.Basic || route.ForAppliances }
 
 func (c *Call) identifier() Identifier {
 	if c.route.Urgent {
@@ -107,7 +109,7 @@ func (c *Call) admitLogin() (err error) {
 
 // authorization returns the secret in the header of that name. The user name of Basic says nothing.
 func (c *Call) authorization() (string, bool) {
-	if _, password, ok := c.Request.BasicAuth(); ok && c.api.dialect.Basic {
+	if _, password, ok := c.Request.BasicAuth(); ok && c.api.takesBasic(c.route) {
 		return strings.TrimSpace(password), true
 	}
 	scheme, token, _ := strings.Cut(c.Request.Header.Get("Authorization"), " ")

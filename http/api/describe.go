@@ -24,7 +24,7 @@ func NewDocument(version string) *huma.OpenAPI {
 			SecuritySchemes: map[string]*huma.SecurityScheme{
 				"key":   {Type: "apiKey", In: "header", Name: "X-API-Key", Description: "A service key."},
 				"token": {Type: "http", Scheme: "bearer", Description: "A personal token."},
-				"basic": {Type: "http", Scheme: "basic", Description: "For TAXII: any user name, with a key or a token as the password."},
+				"basic": {Type: "http", Scheme: "basic", Description: "For TAXII and blocklists: any user name, with a key or a token as the password."},
 				"login": {Type: "apiKey", In: "cookie", Name: SessionCookie, Description: "Set by POST /api/auth/login."},
 				"csrf":  {Type: "apiKey", In: "header", Name: "X-CSRF-Token", Description: "The csrf_token of a login."},
 			},
@@ -45,7 +45,7 @@ func describe[In, Out any](a *API, route Route) {
 		Tags: []string{route.Tag}, Summary: route.Summary,
 	}
 	op.Description, op.Security = describeAccess(route)
-	if a.dialect.Basic {
+	if a.takesBasic(route) {
 		op.Security = append(op.Security, map[string][]string{"basic": {}})
 	}
 	asJSON := func(t reflect.Type, hint string) map[string]*huma.MediaType {

@@ -60,6 +60,10 @@ func (c *Call) fail(err error) {
 		(status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests) {
 		header.Set("Retry-After", "2")
 	}
+	// A browser whose login has ended would answer the challenge with a dialog over the UI.
+	if status == http.StatusUnauthorized && c.api.takesBasic(c.route) && c.Request.Header.Get("Sec-Fetch-Dest") != "empty" {
+		c.Writer.Header().Set("WWW-Authenticate", `Basic realm="Custody", Bearer realm="Custody"`)
+	}
 	c.api.refuse(c.Writer, status, fault.Message(err))
 }
 
@@ -102,9 +106,6 @@ func (a *API) refuse(w http.ResponseWriter, status int, message string) {
 	body, _ := Marshal(a.dialect.Body(status, message)) // an error body is only strings
 	w.Header().Del("Content-Disposition")
 	w.Header().Set("Content-Type", a.dialect.mediaType())
-	if a.dialect.Basic && status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", `Basic realm="Custody", Bearer realm="Custody"`)
-	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has left needs no answer
 }

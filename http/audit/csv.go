@@ -4,10 +4,9 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/custody/custody/internal/platform/spreadsheet"
 )
 
 func writeCSV(w io.Writer, events []eventJSON) error {
@@ -26,21 +25,11 @@ func writeRows(w io.Writer, events []eventJSON) error {
 			e.Actor.Kind, e.Actor.ID, e.Actor.Name, e.TenantID, e.CorrelationID, strconv.FormatBool(e.Parked), string(e.Data),
 		}
 		for n, cell := range row {
-			row[n] = escapeFormula(cell)
+			row[n] = spreadsheet.Cell(cell)
 		}
 		rows = append(rows, row)
 	}
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
 	return out.WriteAll(rows)
-}
-
-// escapeFormula puts an apostrophe before what a spreadsheet would run as a formula.
-// Some skip white space first, and some take the full-width signs too.
-func escapeFormula(cell string) string {
-	first, _ := utf8.DecodeRuneInString(cell)
-	if strings.ContainsRune("=+-@＝＋－＠", first) || unicode.IsSpace(first) || unicode.IsControl(first) {
-		return "'" + cell
-	}
-	return cell
 }

@@ -28,6 +28,7 @@ type Intel struct {
 func (i *Intel) Mount(a *api.API) {
 	i.mountLookup(a)
 	i.mountAllowlist(a)
+	i.mountBlocklist(a)
 	api.Handle(a, api.Route{
 		Method: http.MethodPost, Path: "/objects", Need: auth.ObjectIngest, Status: http.StatusCreated,
 		Tag: "Workspace", Summary: "Write one STIX object by hand; the server adds its id and its times",

@@ -29,11 +29,12 @@ type Scope string
 
 // The scopes of a service key.
 const (
-	ScopeIntake  Scope = "intake"
-	ScopeIngest  Scope = "ingest"
-	ScopeRedTeam Scope = "redteam"
-	ScopeTAXII   Scope = "taxii"
-	ScopeMetrics Scope = "metrics"
+	ScopeIntake    Scope = "intake"
+	ScopeIngest    Scope = "ingest"
+	ScopeRedTeam   Scope = "redteam"
+	ScopeTAXII     Scope = "taxii"
+	ScopeMetrics   Scope = "metrics"
+	ScopeBlocklist Scope = "blocklist"
 )
 
 // Producer says how far a credential's confidence is believed. What an object claims never decides that.

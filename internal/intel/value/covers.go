@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Same reports whether two values are one. A URL without a scheme stands for itself under any, and its user makes no difference.
@@ -47,11 +48,14 @@ type Allowlist struct {
 	byText map[string][]Value
 	ranges map[netip.Prefix]bool
 	all    []Value
+	// spared is made when it is first needed: only a blocklist asks.
+	spared func() spared
 }
 
 // NewAllowlist keeps the slice.
 func NewAllowlist(values []Value) *Allowlist {
 	a := &Allowlist{byText: map[string][]Value{}, ranges: map[netip.Prefix]bool{}, all: values}
+	a.spared = sync.OnceValue(func() spared { return newSpared(values) })
 	for _, v := range values {
 		if network, ok := v.Prefix(); ok {
 			a.ranges[network] = true
