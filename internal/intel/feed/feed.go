@@ -24,6 +24,7 @@ func formats() table {
 		listFormat(),
 		csvFormat(),
 		textFormat(),
+		mispFormat(),
 		stixFormat(),
 	}
 }

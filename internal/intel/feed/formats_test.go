@@ -264,7 +264,7 @@ func TestIdsAndFingerprintsFollowWhatTheyShould(t *testing.T) {
 
 // An ingest that a later release resumes must find the same objects at the same places.
 func TestEveryStoredFormGivesTheSameObjects(t *testing.T) {
-	for _, form := range []stix.Form{stix.FormLines, formList, formCSV, formText} {
+	for _, form := range []stix.Form{stix.FormLines, formList, formCSV, formText, formMISP} {
 		var got bytes.Buffer
 		body := bytes.NewReader(golden.File(t, string(form)+".body"))
 		for entry, err := range Entries(body, stix.Layout{Form: form}, Options{Sender: "golden"}, roomyLimits(), 0) {
@@ -283,11 +283,11 @@ func TestEveryStoredFormGivesTheSameObjects(t *testing.T) {
 }
 
 func FuzzABodyThatPassesItsSurveyIsRead(f *testing.F) {
-	for _, form := range []string{"lines", "list", "csv", "text"} {
+	for _, form := range []string{"lines", "list", "csv", "text", "misp"} {
 		f.Add(string(golden.File(f, form+".body")))
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, format := range []string{STIX, List, CSV, Text} {
+		for _, format := range []string{STIX, List, CSV, Text, MISP} {
 			if _, err := readBody(t, body, Options{Format: format}); err != nil && fault.KindOf(err) != fault.KindInvalid &&
 				fault.KindOf(err) != fault.KindTooLarge {
 				t.Errorf("%s: %v", format, err)

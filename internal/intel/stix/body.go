@@ -38,9 +38,9 @@ func Unpack(body io.Reader, l Limits) io.Reader {
 	return input.Decode(&capped{r: unpacked, limit: l.BodyBytes})
 }
 
-// scan gives read a scanner over the JSON text of a body, checks that nothing follows what it has read,
+// Scan gives read a scanner over the JSON text of a body, checks that nothing follows what it has read,
 // and words any failure for the sender. Positions count in that text.
-func scan(text io.Reader, l Limits, read func(*jsonscan.Scanner) error) error {
+func Scan(text io.Reader, l Limits, read func(*jsonscan.Scanner) error) error {
 	s := jsonscan.NewScanner(text, l.Depth)
 	err := read(s)
 	if err == nil {

@@ -64,7 +64,7 @@ func Entries(text io.Reader, form Form, l Limits, from int) iter.Seq2[Entry, err
 		return lineEntries(text, l, from)
 	}
 	return func(yield func(Entry, error) bool) {
-		err := scan(text, l, func(s *jsonscan.Scanner) error {
+		err := Scan(text, l, func(s *jsonscan.Scanner) error {
 			index := -1
 			return eachEntry(s, form, func() error {
 				index++

@@ -34,7 +34,7 @@ type Layout struct {
 // It refuses with [fault.TooLarge] or, giving the position, [fault.Invalid]. The reader's own errors are passed on.
 func Survey(text io.Reader, l Limits) (Layout, error) {
 	sv := survey{limits: l}
-	if err := scan(text, l, sv.root); err != nil {
+	if err := Scan(text, l, sv.root); err != nil {
 		return Layout{}, err
 	}
 	return sv.layout()

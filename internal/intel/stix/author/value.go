@@ -23,8 +23,11 @@ func Pattern(v value.Value) string {
 	if v.Kind == value.Hash {
 		path = "hashes.'" + v.Algorithm + "'"
 	}
-	return "[" + typeOf(v) + ":" + path + " = '" + patternEscaper.Replace(v.Text) + "']"
+	return "[" + Comparison(typeOf(v)+":"+path, v.Text) + "]"
 }
+
+// Comparison writes the part of a pattern that asks for a text at a path.
+func Comparison(path, text string) string { return path + " = '" + patternEscaper.Replace(text) + "'" }
 
 // Indicator starts an indicator of malicious activity that is named after its value, and valid from its creation.
 func Indicator(id string, created time.Time, v value.Value) Object {
