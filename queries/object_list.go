@@ -120,6 +120,10 @@ func (v view) wordMatches(ctx context.Context, s *objectSelection, tenant, typed
 	const mostExact = 1000
 	id := rowkey.Of(tenant, strings.ToLower(strings.TrimSpace(typed)))
 	words := stix.Words(typed)
+	// Postgres expects even the rarest word in 1 row of 200, so with a long history it would start workers to fetch one row.
+	if _, err := v.Exec(ctx, `SET LOCAL max_parallel_workers_per_gather = 0`); err != nil {
+		return "", err
+	}
 	// An indicator's name is not in observable, which it would double, so it is found by its words.
 	s.exact, err = column[rowkey.Key](ctx, v, `SELECT named.key FROM (
 			SELECT key, version FROM observable WHERE value = ANY ($1)
