@@ -18,7 +18,11 @@ import (
 	"github.com/custody/custody/internal/platform/outbound"
 )
 
-const manifestFile = "manifest.json"
+const (
+	manifestFile = "manifest.json"
+	// maxMissing ends a fetch from a folder that has its manifest and little else.
+	maxMissing = 100
+)
 
 // mispPlace keeps a timestamp for each event, since a feed often gains one that is older than its newest.
 type mispPlace struct {
@@ -52,13 +56,16 @@ func (m mispFeed) read(ctx context.Context, place *mispPlace) (more bool, _ erro
 	maps.Copy(had, place.Events)
 	maps.DeleteFunc(had, func(id string, _ int64) bool { _, still := listed[id]; return !still })
 
-	var missing error
+	var missing []error
 	var moved bool
 	for _, id := range due(listed, had) {
 		event, err := m.event(ctx, id)
 		if status := outbound.Status(err); status == http.StatusNotFound || status == http.StatusGone {
 			// A file that is missing must not hold up the others. It fails the poll that finds nothing else.
-			missing, more = cmp.Or(missing, err), true
+			missing, more = append(missing, err), true
+			if len(missing) == maxMissing {
+				break
+			}
 			continue
 		}
 		if err != nil {
@@ -74,7 +81,7 @@ func (m mispFeed) read(ctx context.Context, place *mispPlace) (more bool, _ erro
 		moved, had[id] = moved || !known || timestamp > was, max(was, timestamp)
 	}
 	if !moved && missing != nil {
-		return false, missing
+		return false, missing[0]
 	}
 	*place = mispPlace{Events: had}
 	if len(due(listed, had)) == 0 {

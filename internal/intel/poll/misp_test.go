@@ -94,6 +94,18 @@ func TestAMissingEventIsNamedAndHoldsUpNoOther(t *testing.T) {
 	f.brings("2 at 200")
 }
 
+func TestAFolderWithoutItsEventsIsSoonGivenUp(t *testing.T) {
+	f := newFolder(t)
+	for n := range maxMissing + 10 {
+		f.publish(n, 1)
+		f.server.SetFile(eventPath(n), nil)
+	}
+	f.fails("404")
+	if n := len(f.server.Requests()); n != 1+maxMissing {
+		t.Errorf("the server had %d requests", n)
+	}
+}
+
 func TestAnEventThatIsOlderThanTheManifestIsAskedForAgain(t *testing.T) {
 	f := newFolder(t)
 	f.publish(1, 200)
