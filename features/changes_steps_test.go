@@ -18,6 +18,7 @@ var changeRoles = []string{"admin", "senior_analyst", "auditor", "analyst", "vie
 var changedPaths = map[string]string{
 	"investigation": investigations, "object": "/api/objects", "report": reportsPath, "rule": rulesPath, "analysis": "/analyses",
 	"run": redTeamAPI + "/runs", "scenario": redTeamAPI + "/scenarios", "allowlist": allowlistPath, "job": "/api/jobs", "user": users,
+	"source": sourcesPath,
 }
 
 type changeFollower struct {
@@ -137,7 +138,8 @@ func (s *changeSteps) everyKindOfWork() {
 	r := &replaySteps{world: s.world}
 	r.seed, r.dice = s.seededDice()
 	home, other := r.worker("default.admin"), r.worker("other.admin")
-	for _, deed := range slices.Concat(home.doings(), other.doings(), []func(){home.allow, other.allow, home.emulate}, home.controls()) {
+	later := []func(){home.allow, other.allow, home.addPushSource, other.addPushSource, home.emulate}
+	for _, deed := range slices.Concat(home.doings(), other.doings(), later, home.controls()) {
 		deed()
 	}
 }

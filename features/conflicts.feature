@@ -26,6 +26,8 @@ Feature: Nobody overwrites or approves what they have not seen
       | a user           | edit                  |
       | a user           | reset the password of |
       | an object's tags | edit                  |
+      | a source         | edit                  |
+      | a source         | delete                |
 
   Scenario: A stale page cannot edit a scenario
     Given a senior analyst "sam" of tenant "default"

@@ -29,7 +29,7 @@ type conflictSteps struct {
 
 func (w *world) StepsConflicts(sc *godog.ScenarioContext) {
 	s := &conflictSteps{world: w}
-	const things = `(a draft report|an active rule|a user|a scenario|an object's tags|an entry of the allowlist)`
+	const things = `(a draft report|an active rule|a user|a scenario|an object's tags|an entry of the allowlist|a source)`
 	sc.Step(`^`+quoted+` has `+things+` open$`, func(by, kind string) {
 		s.reader, s.thing = w.as(by), s.make(w.as(by), kind)
 		s.tag = s.read().text(s.thing.tagField)
@@ -88,6 +88,8 @@ func (s *conflictSteps) make(by *caller, kind string) sharedThing {
 	case "a scenario":
 		made := create(redTeamAPI+"/scenarios", object{"name": "Shared", "technique_ids": []string{"T1082"}})
 		return patched(redTeamAPI+"/scenarios/"+made.text("scenario_id"), "description")
+	case "a source":
+		return patched(sourcesPath+"/"+create(sourcesPath, object{"name": "Shared", "kind": "push"}).text("id"), "name")
 	case "an entry of the allowlist":
 		made := create("/api/allowlist", object{"values": []string{"own.example"}, "reason": "Ours"})
 		return sharedThing{path: "/api/allowlist/" + made.text("id"), tagField: "etag"}

@@ -10,6 +10,7 @@ Feature: Repeating a request
       | /api/v1/engage/kill           | ignored | the switch must always act                         |
       | /api/lookup                   | ignored | it records nothing                                 |
       | /api/rules/check              | ignored | it records nothing                                 |
+      | /api/sources/preview          | ignored | it records nothing                                 |
       | /api/names                    | ignored | it records nothing                                 |
       | /api/jobs/{id}/cancel         | taken   | it starts nothing, and a job ends only once        |
       | /api/v1/runs/{id}/cancel      | taken   | it starts nothing, and a run ends only once        |

@@ -101,6 +101,8 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	plan := object{"name": "Who am I", "technique_ids": []string{"T1033"}}
 	scenario := prepare(redTeamAPI+"/scenarios", plan).text("scenario_id")
 	run := prepare(redTeamAPI+"/scenarios/"+scenario+"/run", object{"async": false}).text("run_id")
+	feed := object{"name": "Feed", "kind": "list", "url": s.server.URL() + "/healthz", "credential": object{"username": "custody"}}
+	polled := prepare(sourcesPath, feed).text("id")
 	s.settle()
 	report := s.get(s.by, "/api/jobs/"+drafting).text("result.report_id")
 	node := s.get(s.by, "/api/investigations/"+built+"/graph").text("nodes.0.id")
@@ -119,6 +121,8 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),
 		post(allowlistPath, "", object{"values": []string{"ours.example"}, "reason": "Our own"}),
 		post(allowlistPath+"/import", "", object{"name": "Known", "type": "hostname", "list": []string{"known.example"}}),
+		post(sourcesPath, "", feed),
+		post(sourcesPath+"/{id}/poll", polled, nil),
 
 		post(investigations, "", object{"title": "Once"}),
 		post(inOne+"/notes", one, object{"content": "Once"}),

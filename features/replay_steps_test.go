@@ -106,6 +106,8 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	if !s.firstRelease {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
 		doings = append(doings, home.manageCase, other.manageCase)
+		doings = slices.Concat(doings, home.sourceDoings(), other.sourceDoings())
+		undoings = append(undoings, home.deleteSource, other.deleteSource)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
 		for _, worker := range s.workers {
 			worker.variants = worker.caseVariants()

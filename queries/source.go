@@ -125,19 +125,16 @@ type SourceIngest struct {
 	Error              *string
 	Edition, Retracted bool
 	events.Tally
-	// These are 0 until the ingest has completed.
-	Added, Changed, Unchanged, Withdrawn int
+	// These are nil unless the body was compared with what the source had brought before.
+	Added, Changed, Unchanged, Withdrawn *int
 }
 
 // SourceIngests lists a source's, newest first.
 func (q *Queries) SourceIngests(ctx context.Context, tenant, id string, p Paging) (Page[SourceIngest], error) {
-	counted := func(name string) string {
-		return `coalesce((convert_from(nullif(j.result, ''), 'UTF8')::json ->> '` + name + `')::int, 0)`
-	}
-	columns := `i.id::text, i.job::text, i.time,
+	const columns = `i.id::text, i.job::text, i.time,
 		CASE j.status WHEN 'success' THEN 'completed' WHEN 'pending' THEN 'running' ELSE j.status END, j.error,
-		i.edition, i.retracted, i.filed, i.unfiled, i.rejected, ` +
-		counted("added") + `, ` + counted("changed") + `, ` + counted("unchanged") + `, ` + counted("withdrawn")
+		i.edition, i.retracted, i.filed, i.unfiled, i.rejected, (i.changes ->> 'added')::int,
+		(i.changes ->> 'changed')::int, (i.changes ->> 'unchanged')::int, (i.changes ->> 'withdrawn')::int`
 	var f filter
 	f.and("i.source = ?", id)
 	return read(ctx, q, tenant, func(v view) (page Page[SourceIngest], err error) {

@@ -59,10 +59,11 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 		return nil, err
 	}
 	app := &application{stores: s, mode: m, investigations: investigation.New(s.store, s.queries), outbound: c.Outbound.wire()}
-	app.ingests = ingest.New(s.store, s.blobs, app.investigations, stix.Limits{
+	limits := stix.Limits{
 		BodyBytes: c.Limits.MaxIngestSize, Objects: c.Limits.MaxIngestObjects,
 		ObjectBytes: c.Limits.MaxObjectSize, Depth: c.Limits.MaxJSONDepth,
-	}).Knowing(s.queries)
+	}
+	app.ingests = ingest.New(s.store, s.blobs, app.investigations, limits).Knowing(s.queries)
 	app.jobs = []work.Kind{work.Ingest(app.ingests, s.queries, s.logger)}
 	app.apis = custodyhttp.APIs{
 		Metrics: prometheus.NewRegistry(),
@@ -84,7 +85,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	}
 	app.wireNotebook()
 	app.wireIntel()
-	app.wireSources()
+	app.wireSources(limits)
 	app.wireGraph()
 	app.wireRetractions()
 	app.wireGaps()

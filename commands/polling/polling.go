@@ -8,8 +8,11 @@ import (
 	"context"
 	"time"
 
+	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/source"
+	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/poll"
 	"github.com/custody/custody/internal/platform/fault"
 )
 
@@ -23,6 +26,9 @@ type Tables interface {
 // Polls starts and runs the polls of every tenant.
 type Polls struct {
 	Sources *source.Commands
+	Ingests *ingest.Commands
+	Fetcher poll.Fetcher
+	Log     *eventlog.Reader
 	Tables  Tables
 }
 
@@ -32,6 +38,18 @@ func (p *Polls) Request(ctx context.Context, by auth.Principal, id string, force
 		return "", err
 	}
 	return p.Sources.RequestPoll(ctx, by, id, force)
+}
+
+// pollable returns a source unless it has been deleted, disabled or retracted.
+func (p *Polls) pollable(ctx context.Context, by auth.Principal, id string) (source.Source, error) {
+	s, err := p.Sources.Load(ctx, by, id)
+	if err != nil {
+		return s, err
+	}
+	if err := s.MayPoll(by); err != nil {
+		return s, err
+	}
+	return s, p.refuseIfRetracted(ctx, by.Tenant, id)
 }
 
 func (p *Polls) refuseIfRetracted(ctx context.Context, tenant, id string) error {

@@ -22,9 +22,16 @@ const (
 // Outcome returns the [events.PollSucceeded] or [events.PollFailed] of the last poll, or nil while it has none.
 func (s Source) Outcome() events.Event { return s.outcome }
 
-// Place returns where the next poll starts, or nil for the beginning.
+// Listed counts the objects of a file's last edition.
+func (s Source) Listed() int { return s.listed }
+
+// Place returns where the poll that is under way starts, or nil for the beginning.
 func (c *Commands) Place(ctx context.Context, s Source) (jsontext.Value, error) {
-	if s.place.PlaceBlob != "" {
+	switch {
+	case s.unfinished && s.Kind != events.SourceTAXII && s.Kind != events.SourceMISP:
+		// Half of another edition may be in, so it would prove nothing that the file is as it was at the last success.
+		return nil, nil
+	case s.place.PlaceBlob != "":
 		return c.blobs.Get(ctx, s.place.PlaceBlob)
 	}
 	return s.place.Place, nil

@@ -42,6 +42,10 @@ type Source struct {
 	place      events.PollPlace
 	// redefined is set if the place was dropped after the last poll was asked for, whose own place is then void.
 	redefined bool
+	// listed counts the objects in what the last successful poll found.
+	listed int
+	// unfinished is set if the poll before the last did not succeed, and so may have ingested a part of what it fetched.
+	unfinished bool
 	// outcome is the PollSucceeded or PollFailed of the last poll, once it has one.
 	outcome events.Event
 }
@@ -60,9 +64,12 @@ func (s Source) Evolve(e events.Recorded) Source {
 	case events.SourceDeleted:
 		s.deleted, s.Enabled, s.nextPollAt = true, false, time.Time{}
 	case events.PollRequested:
+		_, succeeded := s.outcome.(events.PollSucceeded)
+		s.unfinished = !succeeded
 		s.JobID, s.nextPollAt, s.redefined, s.outcome = d.JobID, d.NextPollAt, false, nil
 	case events.PollSucceeded:
 		s.nextPollAt, s.failures, s.outcome = d.NextPollAt, 0, d
+		s.listed = d.Added + d.Changed + d.Unchanged
 		if len(d.Place) > 0 || d.PlaceBlob != "" {
 			s.place = d.PollPlace
 		}

@@ -36,6 +36,11 @@ func (s *Sources) Mount(a *api.API) {
 	api.Handle(a, route(http.MethodDelete, "/{id}", http.StatusNoContent, "Stop a source for good, and keep its objects"), s.remove)
 	api.Handle(a, route(http.MethodPost, "/{id}/poll", http.StatusAccepted, "Poll a source now"), s.poll)
 	api.Handle(a, route(http.MethodGet, "/{id}/ingests", http.StatusOK, "List what a source has brought"), s.listIngests)
+
+	// It records nothing, but it calls out, which a replay must not.
+	preview := route(http.MethodPost, "/preview", http.StatusOK, "Show what a source would bring, without adding it")
+	preview.IgnoresKey, preview.Unhurried, preview.Load = true, true, api.Upload
+	api.Handle(a, preview, s.preview)
 }
 
 type sourcePath struct {
@@ -158,10 +163,10 @@ type sourceIngestJSON struct {
 	Retracted bool      `json:"retracted"`
 	Received  int       `json:"received" doc:"The entries that were decided. An edition decides only those that changed."`
 	Rejected  int       `json:"rejected"`
-	Added     int       `json:"added"`
-	Changed   int       `json:"changed"`
-	Unchanged int       `json:"unchanged"`
-	Withdrawn int       `json:"withdrawn"`
+	Added     *int      `json:"added" doc:"This and the next three are null for a body that was not compared: a plain push."`
+	Changed   *int      `json:"changed"`
+	Unchanged *int      `json:"unchanged"`
+	Withdrawn *int      `json:"withdrawn"`
 }
 
 func sourceIngestOf(i queries.SourceIngest) sourceIngestJSON {
