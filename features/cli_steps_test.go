@@ -135,6 +135,9 @@ func (s *cliSteps) makeFiles(table *godog.Table) {
 			"one bad entry":  string(encode([]object{indicator(), {"type": "indicator"}})),
 			"text":           unique("harmless"),
 			"nothing":        "",
+			"two values":     "one.example\ntwo.example\n",
+			"a table":        "domain,tags\ntable.example,phishing\n",
+			"an article":     "It calls prose[.]example and 192.0.2.1.\n",
 
 			"an indicator of bad.example": string(encode(indicator("pattern", "[domain-name:value = 'bad.example']"))),
 			"a mail":                      mailWithValues,

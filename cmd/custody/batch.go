@@ -29,11 +29,20 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 type investigationID string
 
 func (id *investigationID) UnmarshalText(text []byte) error {
+	return parseID("an investigation", text, (*string)(id))
+}
+
+// sourceID is such a flag too.
+type sourceID string
+
+func (id *sourceID) UnmarshalText(text []byte) error { return parseID("a source", text, (*string)(id)) }
+
+func parseID(of string, text []byte, into *string) error {
 	parsed, err := uuid.Parse(strings.TrimSpace(string(text)))
 	if err != nil {
-		return fmt.Errorf("%q is not the id of an investigation, which is a UUID", text)
+		return fmt.Errorf("%q is not the id of %s, which is a UUID", text, of)
 	}
-	*id = investigationID(parsed.String())
+	*into = parsed.String()
 	return nil
 }
 

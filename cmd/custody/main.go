@@ -22,7 +22,7 @@ var version = "development"
 type commandLine struct {
 	Serve     serveCommand     `cmd:"" help:"Serve every API on one port."`
 	Demo      demoCommand      `cmd:"" help:"Serve a throwaway installation with a worked example."`
-	Ingest    ingestCommand    `cmd:"" help:"Send STIX to the server."`
+	Ingest    ingestCommand    `cmd:"" help:"Send STIX, MISP events, lists, tables or texts to the server."`
 	Submit    submitCommand    `cmd:"" help:"Send samples to the server for analysis."`
 	Lookup    lookupCommand    `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
 	Blocklist blocklistCommand `cmd:"" help:"Print the live values of one kind, for a firewall, a resolver or a sensor."`

@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Accepted names an ingest whose body the server has made safe.
@@ -19,14 +21,30 @@ type Accepted struct {
 type Receipt struct {
 	Accepted
 	// Status is running, completed, failed or cancelled.
-	Status   string `json:"status"`
-	Error    string `json:"error,omitempty"`
-	Received int    `json:"received"`
-	Filed    int    `json:"filed"`
-	Unfiled  int    `json:"unfiled"`
-	Rejected int    `json:"rejected"`
-	// Objects are the first 1,000 entries.
+	Status string `json:"status"`
+	Error  string `json:"error,omitempty"`
+	Decisions
+}
+
+// Decisions are what became of a body's entries, or in a preview what would.
+type Decisions struct {
+	Received  int `json:"received"`
+	Filed     int `json:"filed"`
+	Unfiled   int `json:"unfiled"`
+	Rejected  int `json:"rejected"`
+	Unchanged int `json:"unchanged"`
+	// Changes is set for a body that was compared with the edition before.
+	Changes *Changes `json:"changes,omitzero"`
+	// Objects are the first 1,000 entries, or 100 in a preview.
 	Objects []Entry `json:"objects"`
+}
+
+// Changes counts the objects of an edition against those of the one before.
+type Changes struct {
+	Added     int `json:"added"`
+	Changed   int `json:"changed"`
+	Unchanged int `json:"unchanged"`
+	Withdrawn int `json:"withdrawn"`
 }
 
 // Entry is the decision on one object.
@@ -37,7 +55,10 @@ type Entry struct {
 	InvestigationID *string `json:"investigation_id"`
 	LinkType        *string `json:"link_type"`
 	// Warnings hold the cause, for an entry that was rejected.
-	Warnings []Warning `json:"warnings"`
+	Warnings  []Warning `json:"warnings"`
+	Unchanged bool      `json:"unchanged,omitzero"`
+	// Object is given in a preview.
+	Object jsontext.Value `json:"object,omitzero"`
 }
 
 // Warning is what a rule had to say of an object.
@@ -46,14 +67,16 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-// Ingest streams STIX to the server, and returns as soon as it is safe there. The investigation may be empty.
-func (c Client) Ingest(ctx context.Context, stix io.Reader, investigation string) (accepted Accepted, err error) {
-	path := "/ingest"
-	if investigation != "" {
-		path += "?investigation_id=" + url.QueryEscape(investigation)
-	}
-	err = c.uploading().With("Prefer", "respond-async").Call(ctx, http.MethodPost, path, io.NopCloser(stix), &accepted)
+// Ingest streams a body to the server, and returns as soon as it is safe there. The query is that of POST /ingest.
+func (c Client) Ingest(ctx context.Context, body io.Reader, query url.Values) (accepted Accepted, err error) {
+	err = c.uploading().With("Prefer", "respond-async").Call(ctx, http.MethodPost, "/ingest?"+query.Encode(), io.NopCloser(body), &accepted)
 	return accepted, err
+}
+
+// PreviewIngest says what [Client.Ingest] would do. The server stores nothing.
+func (c Client) PreviewIngest(ctx context.Context, body io.Reader, query url.Values) (preview Decisions, err error) {
+	err = c.uploading().Call(ctx, http.MethodPost, "/ingest?preview=true&"+query.Encode(), io.NopCloser(body), &preview)
+	return preview, err
 }
 
 // uploading lets the server refuse a request before its body is sent.
