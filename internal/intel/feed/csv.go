@@ -44,9 +44,9 @@ type csvTable struct {
 	wanted string
 
 	shape
-	valueName                 string
-	values, dates, tags, tlps int
-	order                     dateOrder
+	valueName                        string
+	values, types, dates, tags, tlps int
+	order                            dateOrder
 }
 
 func (t *csvTable) read(text io.Reader) iter.Seq2[listed, error] {
@@ -113,6 +113,7 @@ func (t *csvTable) findColumns(sample []line) (err error) {
 	}
 	t.valueName = t.nameOf(t.values)
 	t.dates, t.tlps = t.dateColumn(), t.named("tlp", "tlplevel")
+	t.types = t.named("type", "indicatortype", "ioctype")
 	t.tags = t.named("tags", "tag", "labels", "label", "malware", "threat", "category")
 	t.order = orderOf(t.rows, t.dates)
 	return nil
@@ -147,6 +148,8 @@ func (t *csvTable) readRow(r row) ([]value.Value, listed) {
 		return reject(notAValue, "column "+t.valueName+" is empty")
 	case values == nil:
 		return reject(notAValue, "column "+t.valueName+" is "+noValue)
+	case values[0].Kind != value.Hash && isTypeOfName(r.cell(t.types)):
+		return reject(notAValue, "its type says that it is the name of a file, a process or a mutex")
 	case values[0].Kind == value.URL && t.header != nil && r.cell(len(t.header)) != "":
 		return reject(malformedRow, "it has more cells than the header, so its URL may be cut; put the URL in quotes")
 	}
@@ -157,12 +160,22 @@ func (t *csvTable) readRow(r row) ([]value.Value, listed) {
 			return reject(unreadableTLP, fault.Message(err))
 		}
 	}
+	for _, tag := range item.tags {
+		if level, err := stix.ParseTLP("tag", tag); err == nil && strings.Contains(tag, ":") {
+			item.level = max(item.level, level)
+		}
+	}
 	if cell := r.cell(t.dates); cell != "" {
 		if item.date, err = readDate(cell, t.order); err != nil {
 			item.warning = rejectLine(unreadableDate, r.number, err.Error()+", so the indicator has none; write it as 2026-01-31")
 		}
 	}
 	return values, item
+}
+
+// isTypeOfName keeps a file such as invoice.zip from being blocked as a domain.
+func isTypeOfName(cell string) bool {
+	return slices.Contains([]string{"file", "filename", "filepath", "path", "process", "processname", "mutex"}, plainName(cell))
 }
 
 // tagsOf sorts them, so that another order is no new version.

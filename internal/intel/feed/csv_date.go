@@ -60,6 +60,9 @@ func readDate(cell string, order dateOrder) (time.Time, error) {
 	if t, err := input.Time("date", cell); err == nil {
 		return t, nil
 	}
+	if !strings.ContainsAny(cell, "0123456789") {
+		return time.Time{}, errNoDate
+	}
 	if number, err := strconv.ParseFloat(cell, 64); err == nil {
 		return dateOfNumber(number)
 	}

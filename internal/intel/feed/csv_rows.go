@@ -8,6 +8,8 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
+const mostColumns = 1000
+
 // row is a record of a table, at the line where it begins.
 type row struct {
 	number           int
@@ -56,7 +58,7 @@ func (r rowReader) next() (row, error) {
 		text := strings.TrimLeft(first.text, " \ufeff")
 		if strings.HasPrefix(text, "#") || (strings.HasPrefix(text, ";") && r.separator != ";") {
 			found.comment = true
-			for cell := range strings.SplitSeq(strings.TrimLeft(text, text[:1]), r.separator) {
+			for _, cell := range strings.SplitN(strings.TrimLeft(text, text[:1]), r.separator, mostColumns) {
 				found.cells = append(found.cells, unquote(cell))
 			}
 			return found, nil
@@ -72,8 +74,8 @@ func (r rowReader) next() (row, error) {
 }
 
 func (r rowReader) split(text string, into *row) error {
-	into.cells = make([]string, 0, strings.Count(text, r.separator)+1)
-	for more := true; more; {
+	into.cells = make([]string, 0, min(strings.Count(text, r.separator)+1, mostColumns))
+	for size, more := 0, true; more; {
 		var quoted, rest string
 		if inside, isQuoted := strings.CutPrefix(strings.TrimLeft(text, " "), `"`); isQuoted {
 			var err error
@@ -86,8 +88,12 @@ func (r rowReader) split(text string, into *row) error {
 			return unclosedQuote(into.number) // what seemed to close it opens a cell of a later row
 		}
 		into.cells = append(into.cells, trim(quoted+rest))
-		if len(into.cells) > int(longestLine) {
+		size += len(quoted) + len(rest)
+		if size > int(longestLine) {
 			return lineTooLong(into.number)
+		}
+		if len(into.cells) > mostColumns {
+			return fault.TooLarge("line %d has more than the limit of %d columns", into.number, mostColumns)
 		}
 	}
 	return nil
