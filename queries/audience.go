@@ -12,7 +12,7 @@ import (
 
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
-	"source",
+	"source", "retraction",
 }
 
 // audience is who may read one thing. It is judged in Go, so that one query serves every open stream.
@@ -50,7 +50,7 @@ func (a *audience) includes(by auth.Principal) bool {
 	case "run", "scenario", "engagement":
 		return by.Can(auth.RedTeamRead)
 	}
-	return a.Kind == "object" || a.Kind == "allowlist" || a.Kind == "source"
+	return a.Kind == "object" || a.Kind == "allowlist" || a.Kind == "source" || a.Kind == "retraction"
 }
 
 const (
@@ -68,6 +68,7 @@ var audienceQueries = map[string]string{
 	"analysis":      `id::text, ` + tenantAudience + ` FROM analysis WHERE id` + withIDs,
 	"allowlist":     `id::text, ` + tenantAudience + ` FROM allowlist WHERE id` + withIDs,
 	"source":        `id::text, ` + tenantAudience + ` FROM source WHERE id` + withIDs,
+	"retraction":    `id::text, ` + tenantAudience + ` FROM retraction WHERE id` + withIDs,
 	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
 	"key":           `id::text, ` + tenantAudience + ` FROM service_key WHERE id` + withIDs,
 	"run":           `id::text, ` + redTeamAudience + ` FROM run WHERE id` + withIDs,
@@ -86,7 +87,7 @@ func (v view) audiences(ctx context.Context, things []thing) (map[thing]*audienc
 	found, ids := map[thing]*audience{}, map[string][]string{}
 	for _, t := range things {
 		if t.tenant != "" {
-			found[t] = &audience{Kind: t.kind, Tenant: t.tenant}
+			found[t] = &audience{Kind: t.kind, Tenant: t.tenant, Team: true}
 		} else if t.kind == "tenant" || isUUID(t.id) {
 			ids[t.kind] = append(ids[t.kind], t.id)
 		}
@@ -113,7 +114,7 @@ func (q *Queries) address(ctx context.Context, g gathering) error {
 		return nil
 	}
 	now, err := read(ctx, q, anyTenant, func(v view) (map[thing]*audience, error) {
-		if err := v.gatherFailedAnalyses(ctx, g); err != nil {
+		if err := v.gatherJobEnds(ctx, g); err != nil {
 			return nil, err
 		}
 		return v.audiences(ctx, slices.Collect(maps.Keys(g.last)))
@@ -132,15 +133,16 @@ func (q *Queries) address(ctx context.Context, g gathering) error {
 	return err
 }
 
-// gatherFailedAnalyses finds the one change to an analysis that has no event of its own.
-func (v view) gatherFailedAnalyses(ctx context.Context, g gathering) error {
+// gatherJobEnds finds the changes that have no event but the end of a job: an analysis fails, or a retraction is carried out.
+func (v view) gatherJobEnds(ctx context.Context, g gathering) error {
 	if len(g.endedJobs) == 0 {
 		return nil
 	}
-	failed, err := all[struct{ ID, Job string }](ctx, v,
-		`SELECT id::text, job::text FROM analysis WHERE state = 'failed' AND job`+withIDs, slices.Collect(maps.Keys(g.endedJobs)))
-	for _, row := range failed {
-		t := thing{kind: "analysis", id: row.ID}
+	ended, err := all[struct{ Kind, ID, Job string }](ctx, v, `
+		SELECT 'analysis', id::text, job::text FROM analysis WHERE state = 'failed' AND job`+withIDs+`
+		UNION ALL SELECT 'retraction', id::text, job::text FROM retraction WHERE job`+withIDs, slices.Collect(maps.Keys(g.endedJobs)))
+	for _, row := range ended {
+		t := thing{kind: row.Kind, id: row.ID}
 		g.last[t] = max(g.last[t], g.endedJobs[row.Job])
 	}
 	return err

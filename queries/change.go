@@ -197,7 +197,7 @@ var kindOfNoun = map[string]string{
 	"investigation": "investigation", "correlation": "investigation", "gaps": "investigation", "graph": "investigation",
 	"evidence": "investigation", "sample": "analysis", "analysis": "analysis", "report": "report", "rule": "rule",
 	"run": "run", "scenario": "scenario", "allowlist": "allowlist", "user": "user", "key": "key", "tenant": "tenant",
-	"source": "source",
+	"source": "source", "retraction": "retraction",
 }
 
 func (g gathering) gatherEvent(a changedAppend, e events.Event) {
@@ -210,6 +210,11 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 		}
 	}
 	noun, verb := verbOf(e.Type())
+	if noun == "retraction" {
+		for _, kind := range []string{"object", "investigation", "report", "source"} {
+			g.add(a, thing{kind, "", a.Tenant})
+		}
+	}
 	switch kind := kindOfNoun[noun]; {
 	case kind != "" && len(e.Subjects()) > 0:
 		t := thing{kind: kind, id: e.Subjects()[0]}

@@ -24,6 +24,7 @@ type Node struct {
 	ID, Type, Label, Origin, LinkType string
 	// Confidence is the link's.
 	Confidence *int
+	Retracted  bool
 }
 
 // Edge is a filed relationship, or a reference, which has the link of the node that holds it.
@@ -31,6 +32,8 @@ type Edge struct {
 	ID, Source, Target, Relation, Origin, LinkType string
 	// Confidence is from 0 to 1.
 	Confidence float64
+	// Retracted is set for a relationship that is.
+	Retracted bool
 }
 
 // Graph returns up to limit nodes, the seeds and then the oldest evidence, and the edges between them.
@@ -89,9 +92,10 @@ type graphNodes struct {
 	versions      []int64
 }
 
-// currentVersion joins the alias a to the evidence e. The LIMIT keeps it a look-up for each row, whatever the statistics.
-const currentVersion = ` CROSS JOIN LATERAL (SELECT sequence AS version, label, confidence, relation, source, target FROM arrival
-	WHERE sequence = (SELECT version FROM object WHERE key = e.key) LIMIT 1) a `
+// currentVersion joins the object o and its version a to the evidence e. LIMIT keeps each a look-up for each row, whatever the statistics.
+const currentVersion = ` CROSS JOIN LATERAL (SELECT version, retracted FROM object WHERE key = e.key LIMIT 1) o
+	CROSS JOIN LATERAL (SELECT sequence AS version, label, confidence, relation, source, target FROM arrival
+	WHERE sequence = o.version LIMIT 1) a `
 
 // nodes leaves out the relationships: one is an edge if both of its ends are nodes, and is otherwise not drawn.
 func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error) {
@@ -101,7 +105,7 @@ func (v view) nodes(ctx context.Context, id string, limit int) ([]nodeRow, error
 	}
 	filed = filed.only(func(s evidencePartition) bool { return s.Type != "relationship" })
 	rows, args := filed.merged("id, type, origin, link_type, confidence", oldestFirst)
-	sql := `SELECT e.id, e.type, a.label, e.origin, e.link_type, e.confidence, e.key, a.version
+	sql := `SELECT e.id, e.type, a.label, e.origin, e.link_type, e.confidence, o.retracted, e.key, a.version
 		FROM (SELECT * FROM ` + rows + ` e ORDER BY ` + oldestFirst + `) e` + currentVersion + `
 		ORDER BY ` + oldestFirst + ` LIMIT ` + args.add(limit)
 	return all[nodeRow](ctx, v, sql, args...)
@@ -113,9 +117,10 @@ func (v view) relationshipEdges(ctx context.Context, drawn graphNodes) (edges []
 		ID, Relation, Origin, LinkType string
 		Confidence                     *int
 		Source, Target                 rowkey.Key
-		TargetFiled                    bool
+		Retracted, TargetFiled         bool
 	}](ctx, v, `
-		SELECT e.id, a.relation, e.origin, e.link_type, coalesce(a.confidence, e.confidence), a.source, a.target, `+isEvidence("a.target")+`
+		SELECT e.id, a.relation, e.origin, e.link_type, coalesce(a.confidence, e.confidence), a.source, a.target,
+		       o.retracted, `+isEvidence("a.target")+`
 		FROM reference r
 		CROSS JOIN LATERAL (SELECT * FROM evidence WHERE key = r.source AND `+inInvestigation+` LIMIT 1) e`+currentVersion+`
 		WHERE r.target = ANY ($2) AND r.property = 'source_ref' AND e.type = 'relationship'
@@ -126,7 +131,7 @@ func (v view) relationshipEdges(ctx context.Context, drawn graphNodes) (edges []
 		if source != nil && target != nil && row.TargetFiled {
 			edges = append(edges, Edge{
 				ID: row.ID, Source: source.ID, Target: target.ID, Relation: row.Relation,
-				Origin: row.Origin, LinkType: row.LinkType,
+				Origin: row.Origin, LinkType: row.LinkType, Retracted: row.Retracted,
 				Confidence: correlate.EdgeConfidence(row.Confidence, stix.LinkType(row.LinkType)),
 			})
 		}

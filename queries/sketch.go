@@ -19,7 +19,7 @@ func isEvidence(key string) string {
 
 // seedNodes returns the nodes that exist only in the graph. An analyst gave them, so they are confirmed.
 func (v view) seedNodes(ctx context.Context, id string) ([]nodeRow, error) {
-	return all[nodeRow](ctx, v, `SELECT s.id, s.type, s.value, 'platform', 'confirmed', NULL::integer, s.key, 0
+	return all[nodeRow](ctx, v, `SELECT s.id, s.type, s.value, 'platform', 'confirmed', NULL::integer, false, s.key, 0
 		FROM seed s WHERE `+seedIsNode+` AND NOT `+isEvidence("s.key")+` ORDER BY s.sequence, s.ordinal`, id)
 }
 

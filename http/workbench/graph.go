@@ -32,12 +32,13 @@ type nodeDataJSON struct {
 	Platform       string `json:"platform" doc:"The origin."`
 	LinkType       string `json:"link_type" enum:"suggested,inferred,confirmed"`
 	STIXConfidence *int   `json:"stix_confidence"`
+	Retracted      bool   `json:"retracted,omitzero" required:"false"`
 }
 
 func nodeOf(n queries.Node) nodeJSON {
 	return nodeJSON{
 		ID: n.ID, Type: n.Type,
-		Data: nodeDataJSON{Label: n.Label, Platform: n.Origin, LinkType: n.LinkType, STIXConfidence: n.Confidence},
+		Data: nodeDataJSON{Label: n.Label, Platform: n.Origin, LinkType: n.LinkType, STIXConfidence: n.Confidence, Retracted: n.Retracted},
 	}
 }
 
@@ -49,12 +50,13 @@ type edgeJSON struct {
 	Confidence float64 `json:"confidence" minimum:"0" maximum:"1"`
 	Platform   string  `json:"platform" doc:"The origin."`
 	LinkType   string  `json:"link_type" enum:"suggested,inferred,confirmed"`
+	Retracted  bool    `json:"retracted,omitzero" required:"false"`
 }
 
 func edgeOf(e queries.Edge) edgeJSON {
 	return edgeJSON{
 		ID: e.ID, Source: e.Source, Target: e.Target, Relation: e.Relation,
-		Confidence: e.Confidence, Platform: e.Origin, LinkType: e.LinkType,
+		Confidence: e.Confidence, Platform: e.Origin, LinkType: e.LinkType, Retracted: e.Retracted,
 	}
 }
 
