@@ -84,6 +84,11 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		coverage := s.read("analyst", "/api/objects/"+s.printed(`(intrusion-set--[0-9a-f-]{36})`)+"/coverage")
 		w.require(strings.Contains(coverage.String(), s.linked("rules")), "the coverage is %s", coverage)
 	})
+	sc.Step(`^the demo has a retraction, and a hypothesis that is flagged for it$`, func() {
+		w.expect(s.read("analyst", retractionsPath), "total", 1, "items.0.status", "applied")
+		hypotheses := s.read("analyst", investigations+"/"+s.printed(`whole again\s+\S+/investigations/(\S+)`)).at("hypotheses").list()
+		w.expectList("the flags", column(hypotheses, "retracted_evidence"), []string{"false", "true"})
+	})
 	sc.Step(`^the demo's auditor finds (\d+) investigations, and (\d+) at the printed moment$`, func(now, then int) {
 		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)
 		w.expect(s.read("auditor", "/api/analysis/investigations?as_of="+s.printed(`as_of=(\d+)`)), "total", then)

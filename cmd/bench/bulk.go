@@ -36,7 +36,11 @@ func benchBulk(ctx context.Context, binary string) ([]line, error) {
 		if peak, err = r.PeakRSS(); err != nil {
 			return err
 		}
-		reads, err = readDuringIngest(ctx, r, indicatorList("beside", 0, many))
+		beside := indicatorList("beside", 0, many)
+		reads, err = readDuring(ctx, r, func() error {
+			_, err := fileIndicators(ctx, r, beside)
+			return err
+		})
 		return err
 	})
 	if err != nil {
@@ -65,19 +69,17 @@ func fileIndicators(ctx context.Context, r installation, body []byte) (time.Dura
 	return took, err
 }
 
-func readDuringIngest(ctx context.Context, r installation, body []byte) (reads []time.Duration, err error) {
+// readDuring times point reads for as long as some work takes.
+func readDuring(ctx context.Context, r installation, work func() error) (reads []time.Duration, err error) {
 	ids, err := submitTexts(ctx, r, 1)
 	if err != nil {
 		return nil, err
 	}
-	ingested := make(chan error, 1)
-	go func() {
-		_, err := fileIndicators(ctx, r, body)
-		ingested <- err
-	}()
+	done := make(chan error, 1)
+	go func() { done <- work() }()
 	for {
 		select {
-		case err := <-ingested:
+		case err := <-done:
 			return reads, err
 		case <-time.After(10 * time.Millisecond):
 		}

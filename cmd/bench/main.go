@@ -28,6 +28,7 @@ type benchmark struct {
 var benchmarks = []benchmark{
 	{"ingest", benchIngest},
 	{"bulk", benchBulk},
+	{"retraction", benchRetraction},
 	{"reads", benchReads},
 	{"notes", benchNotes},
 	{"history", benchHistory},

@@ -11,6 +11,8 @@ type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
 	group                                    string
+	// doubted is the investigation whose evidence is retracted.
+	doubted string
 	// beforeDeletion is the last event at which the deleted investigation exists.
 	beforeDeletion int64
 }
@@ -44,10 +46,12 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
     %[1]s/lookup?value=%[9]s
   The group, and which of its techniques a rule covers
     %[1]s/objects/%[10]s
+  A hypothesis whose evidence has been retracted; undo the retraction, and it is whole again
+    %[1]s/investigations/%[11]s
   As auditor, the past, with an investigation that has since been deleted
     %[1]s/investigations?as_of=%[8]d
 
 Ctrl-C stops the demo and removes all its data.
 `, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
-		url.QueryEscape(strings.Join(values, "\n")), t.group)
+		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted)
 }
