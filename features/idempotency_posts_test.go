@@ -88,6 +88,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	uses := dated("relationship", "relationship_type", "uses", "source_ref", idOf(campaign), "target_ref", idOf(technique))
 	prepare("/ingest", envelope(loose, campaign, technique, uses))
 
+	mistaken := prepare("/ingest", envelope(ruleSighting("mistaken.example"))).text("ingest_id")
 	open := func() string { return prepare(investigations, object{"title": "Repeats"}).text("id") }
 	seeds := object{"seeds": []object{{"type": "auto", "value": "beacon.example"}}}
 	built, one := prepare("/api/investigations/build", seeds).text("investigation_id"), open()
@@ -118,6 +119,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 
 		post("/ingest", "", envelope(indicator())),
 		post(taxiiRoot+"collections/{collection}/objects/", "workspace", envelope(indicator())),
+		post(retractionsPath, "", object{"ingest_id": mistaken, "reason": "Sent by mistake"}),
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),
 		post(allowlistPath, "", object{"values": []string{"ours.example"}, "reason": "Our own"}),
 		post(allowlistPath+"/import", "", object{"name": "Known", "type": "hostname", "list": []string{"known.example"}}),

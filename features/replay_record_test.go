@@ -34,7 +34,8 @@ var (
 
 // replayKinds says what fills a route's parameter, by the route or else by what comes before the parameter.
 var replayKinds = map[string]string{
-	"/analyses/": "analysis", "/api/admin/users/": "user", "/api/analysis/investigations/": "investigation", "/api/analysis/reports/": "report",
+	"/api/retractions/": "retraction",
+	"/analyses/":        "analysis", "/api/admin/users/": "user", "/api/analysis/investigations/": "investigation", "/api/analysis/reports/": "report",
 	"/api/investigations/": "investigation", "/api/jobs/": "job", "/api/objects/": "object", "/api/prefs/": "preference", "/api/rules/": "rule",
 	"/api/v1/runs/": "run", "/api/v1/scenarios/": "scenario", "/api/v1/stix/results/": "run", "/ingest/": "ingest", "/jobs/": "analysis",
 	"/api/allowlist/": "allowed", "/api/objects/{id}/coverage": "campaign",

@@ -109,6 +109,7 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = slices.Concat(doings, home.sourceDoings(), other.sourceDoings())
 		undoings = append(undoings, home.deleteSource, other.deleteSource)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
+		doings, undoings = append(doings, home.retract, other.retract), append(undoings, home.undoRetraction)
 		for _, worker := range s.workers {
 			worker.variants = worker.caseVariants()
 			maps.Copy(worker.variants, replayValueVariants)

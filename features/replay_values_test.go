@@ -13,6 +13,7 @@ var replayValueVariants = map[string][]string{
 	"/api/lookup":                  {"?value=host-0.example", "?value=www.host-1.example", "?value=http://host-2.example/1"},
 	"/api/blocklist":               {"?kind=domain", "?kind=url&format=csv", "?kind=ip&format=rpz&tlp=green"},
 	"/api/overview":                {"?since=2024-01-01", "?since=2999-01-01"},
+	"/api/retractions":             {"?undone=true"},
 	"/api/search":                  {"?q=host-1.example", "?q=samples", "?q=ours"},
 }
 
