@@ -57,6 +57,7 @@ func (w *world) StepsSources(sc *godog.ScenarioContext) {
 	s.accessSteps(sc)
 	s.pollSteps(sc)
 	s.scheduleSteps(sc)
+	s.pollingSteps(sc)
 }
 
 func (s *sourceSteps) path() string { return sourcesPath + "/" + s.id }
