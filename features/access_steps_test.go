@@ -92,7 +92,9 @@ func (w *world) StepsLogins(sc *godog.ScenarioContext) {
 
 func (w *world) StepsKeys(sc *godog.ScenarioContext) {
 	sc.Step(`^an add-on `+quoted+ofTenant+`$`, func(name, tenant string) { w.addKey(name, tenant, object{"scopes": []string{"ingest"}}) })
-	sc.Step(`^a key `+quoted+` with the scopes? `+quoted+`$`, func(name, scopes string) { w.addKey(name, "", object{"scopes": split(scopes)}) })
+	sc.Step(`^a key `+quoted+ofTenant+` with the scopes? `+quoted+`$`, func(name, tenant, scopes string) {
+		w.addKey(name, tenant, object{"scopes": split(scopes)})
+	})
 	sc.Step(`^a key `+quoted+` for the producer `+quoted+`$`, func(name, producer string) {
 		w.addKey(name, "", object{"scopes": []string{"ingest"}, "producer": producer})
 	})

@@ -62,7 +62,7 @@ Feature: The command line client
 
   Scenario: The blocklist is printed for a user or for a key
     Given a server of its own
-    And a key "firewall" with the scope "blocklist"
+    And a key "firewall" of tenant "default" with the scope "blocklist"
     And these further files:
       | file      | holding                     |
       | feed.json | an indicator of bad.example |

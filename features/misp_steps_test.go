@@ -25,7 +25,7 @@ func (w *world) StepsMISP(sc *godog.ScenarioContext) {
 		for _, path := range paths {
 			body, err := os.ReadFile(path)
 			w.must(err)
-			w.expect(w.call(w.as(by), http.MethodPost, "/ingest", body, http.StatusOK), "counts.rejected", 0)
+			w.expect(w.call(w.as(by), http.MethodPost, "/ingest", body, http.StatusOK), "rejected", 0)
 			for _, a := range w.parse(body).at("Event.Attribute").list() {
 				if a.at("to_ids").String() == "true" && slices.Contains([]string{"domain", "hostname"}, a.text("type")) {
 					flagged = append(flagged, strings.ToLower(a.text("value")))

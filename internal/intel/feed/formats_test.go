@@ -172,7 +172,7 @@ func TestAColumnIsNamedOrNumbered(t *testing.T) {
 func TestATextGivesAReportOfWhatItNames(t *testing.T) {
 	const prose = "Nightjar\n\nIt calls bad[.]example (192.0.2.1), then BAD.example; see cve-2024-3400, T1059.001 and T9999. It drops run.exe."
 	expectOutlines(t, Options{Format: Text}, map[string]string{
-		prose:                           "Nightjar; domain-name=bad.example; ipv4-addr=192.0.2.1; CVE-2024-3400; PowerShell",
+		prose:                           "Nightjar; domain-name=bad.example; ipv4-addr=192.0.2.1; CVE-2024-3400; PowerShell clear",
 		"TLP:AMBER\r\n# Note\r\nb.test": "Note amber; domain-name=b.test amber",
 		`<!DOCTYPE html><title>A &amp; B</title><script src="//cdn.example/a.js">x.test</script><nav>menu.example</nav>` +
 			`<p>See <a href="https://cited.example">this</a>: bad<b>[.]</b>example<table><tr><td>192.0.2.1<td>` +

@@ -130,27 +130,26 @@ func (d *document) findNamed() {
 	}
 }
 
-// named yields the objects that the report refers to.
+// named yields the objects that the report refers to. They are the sender's own, so that its marking restricts nobody else's.
+// Only a technique is shared, under ATT&CK's id, and so it is always clear.
 func (d document) named(o Options) iter.Seq[author.Object] {
 	return func(yield func(author.Object) bool) {
 		for _, v := range d.values {
-			var object author.Object
-			if o.Indicators {
-				object = listed{Value: v}.indicator(o.Sender)
-			} else {
-				object = author.ObservableOf(v)
+			object := listed{Value: v}.indicator(o.Sender)
+			if !o.Indicators {
+				object = author.ObservableOf(v).Of(o.Sender)
 			}
-			if !yield(object) {
+			if !yield(object.Marked(d.level)) {
 				return
 			}
 		}
 		for _, id := range d.cves {
-			if !yield(author.Vulnerability(id, dateless)) {
+			if !yield(author.Vulnerability(id, dateless).Of(o.Sender).Marked(d.level)) {
 				return
 			}
 		}
 		for _, id := range d.techniques {
-			if !yield(author.Technique(id)) {
+			if !yield(author.Technique(id).Marked(stix.Clear)) {
 				return
 			}
 		}
@@ -179,9 +178,9 @@ func textEntries(text io.Reader, _ stix.Layout, o Options, l stix.Limits, from i
 		give := func(object author.Object) bool {
 			index++
 			return index < from ||
-				yield(stix.Entry{Index: index, ID: object.ID(), Object: finished(object.Marked(d.level)), Recoded: d.recoded && index == 0}, nil)
+				yield(stix.Entry{Index: index, ID: object.ID(), Object: finished(object), Recoded: d.recoded && index == 0}, nil)
 		}
-		if give(d.report(o)) {
+		if give(d.report(o).Marked(d.level)) {
 			d.named(o)(give)
 		}
 	}

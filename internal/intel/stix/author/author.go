@@ -53,6 +53,12 @@ func (o Object) ID() string {
 	return id
 }
 
+// Of gives the object an id that only this owner's copy has.
+func (o Object) Of(owner string) Object {
+	kind, _, _ := strings.Cut(o.ID(), "--")
+	return o.With("id", ID(kind, owner, o.ID()))
+}
+
 // With sets a property, unless the value is nil, or an empty string, list or dictionary.
 func (o Object) With(name string, value any) Object {
 	switch v := reflect.ValueOf(value); v.Kind() {

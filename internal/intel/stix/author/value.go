@@ -35,7 +35,7 @@ func Indicator(id string, created time.Time, v value.Value) Object {
 		With("pattern", Pattern(v)).With("pattern_type", "stix").With("valid_from", Timestamp(created))
 }
 
-// Vulnerability starts the one vulnerability of a CVE id.
+// Vulnerability starts the vulnerability of a CVE id.
 func Vulnerability(cve string, created time.Time) Object {
 	return New(ID("vulnerability", cve), created).With("name", cve).
 		With("external_references", []Object{{"source_name": "cve", "external_id": cve}})
