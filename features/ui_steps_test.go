@@ -55,6 +55,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.layoutSteps(sc)
 	s.pageSteps(sc)
 	s.signOnSteps(sc)
+	s.sourceSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

@@ -187,8 +187,9 @@ Feature: Two analysts share an investigation in their browsers
     When they drop the bundle "feed.json" on the heading
     Then they see "feed.json was imported before, so nothing new was filed"
     When they drop "minutes.txt", which is no bundle, on the heading
-    Then they see "minutes.txt: "
-    When they press "Gaps" and then "Find gaps"
+    Then they see "Import minutes.txt?"
+    When they press "Cancel"
+    And they press "Gaps" and then "Find gaps"
     Then they see "no-evidence"
     When they bookmark the page
     And "ana" is logged in at a browser

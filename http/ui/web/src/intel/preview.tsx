@@ -22,6 +22,8 @@ export interface Preview {
   rejected: number;
   unchanged: number;
   changes?: Outcome;
+  /** A feed has more events or pages than were fetched. */
+  more?: boolean;
   objects: (Entry & { object?: StixObject })[];
 }
 
@@ -49,9 +51,10 @@ export function Previewed(props: { from: Reading<Preview>; field: string; choice
   );
 }
 
-function summaryOf({ received, rejected, unchanged, changes }: Preview): string {
+function summaryOf({ received, rejected, unchanged, changes, more }: Preview): string {
   const held = unchanged > 0 ? `, of which ${number(unchanged)} ${unchanged === 1 ? "is" : "are"} here already` : "";
-  const brought = changes ? `What would change: ${changesIn(changes)}.` : `It would bring ${count(received - rejected, "object")}${held}.`;
+  const objects = `${more ? "The start of the feed" : "It"} would bring ${count(received - rejected, "object")}${held}.`;
+  const brought = changes ? `What would change: ${changesIn(changes)}.` : objects;
   return rejected > 0 ? `${brought} ${number(rejected)} would be rejected.` : brought;
 }
 
@@ -66,14 +69,14 @@ function Entries({ of }: { of: Preview }): VNode {
   return (
     <>
       <p role="status">
-        <strong>{summaryOf(of)}</strong> {rows.length < of.received && `These are the first ${rows.length}.`}
+        <strong>{summaryOf(of)}</strong> {rows.length < of.received && rows.length > 0 && `These are the first ${rows.length}.`}
       </p>
       <Table
         rows={rows}
         columns={{
           Entry: ({ object, ...entry }) => (
             <>
-              {entry.outcome === "rejected" && <Badge of="rejected" />} {object && <code>{nameOf(object)}</code>}
+              {entry.outcome === "rejected" && <Badge of="rejected" />} <code>{object ? nameOf(object) : entry.id}</code>
               <small>{warningsOf(entry)}</small>
             </>
           ),

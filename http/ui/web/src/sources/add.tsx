@@ -57,7 +57,7 @@ function Trial({ values }: { values: Values }): VNode {
   const settings = JSON.stringify(fetching);
   const [asked, ask] = useState<{ settings: string }>();
   const shown = asked?.settings === settings;
-  const reading = useOnce(shown ? asked : null, () => preview<Preview>(`${sources}/preview`, { ...bodyOf(fetching), name: name || "preview" }));
+  const reading = useOnce(shown ? asked : null, () => preview<Preview>(`${sources}/preview`, bodyOf(fetching)));
   return (
     <>
       <div class="row">
