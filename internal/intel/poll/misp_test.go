@@ -3,12 +3,15 @@ package poll
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/custody/custody/internal/intel/feed"
+	"github.com/custody/custody/internal/testkit/corpus"
 	"github.com/custody/custody/internal/testkit/feedserver"
 )
 
@@ -77,6 +80,29 @@ func TestALargeFeedComesInSeveralPolls(t *testing.T) {
 	if polls != 3 {
 		t.Errorf("it took %d polls, want 3", polls)
 	}
+}
+
+func TestARealFeedComesWholeInBodiesThatAnIngestTakes(t *testing.T) {
+	f := newFolder(t)
+	f.Limits.BodyBytes *= 16
+	paths, _ := filepath.Glob(filepath.Join(corpus.Path(t, "misp", "feed"), "*.json"))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f.server.SetFile(feedserver.MISPPath+filepath.Base(path), content)
+	}
+	got, _ := f.drain(func(body string) []string {
+		if _, err := feed.Survey(strings.NewReader(body), feed.Options{Format: feed.MISP}, f.Limits); err != nil {
+			t.Fatal(err)
+		}
+		return f.titlesIn(body)
+	})
+	if events := len(paths) - 1; events < 1 || len(got) != events {
+		t.Errorf("got %q, want %d events", got, events)
+	}
+	f.brings()
 }
 
 func TestAMissingEventIsNamedAndHoldsUpNoOther(t *testing.T) {
