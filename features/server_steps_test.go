@@ -4,7 +4,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -16,8 +15,10 @@ import (
 	"strings"
 
 	"github.com/cucumber/godog"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/custody/custody/events/embedded"
+	"github.com/custody/custody/internal/storage/blob"
 	"github.com/custody/custody/internal/storage/postgres/pgtest"
 	"github.com/custody/custody/internal/testkit/harness"
 )
@@ -182,19 +183,10 @@ func (s *serverSteps) builtInKeys(intake, redTeam string) {
 }
 
 func (s *serverSteps) bodyIsABlob() {
-	s.require(s.anyFileHolds(s.blobs, string(s.parcel.body)), "no file under %s holds the body", s.blobs)
-}
-
-func (w *world) anyFileHolds(dir, text string) (found bool) {
-	w.must(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		content, err := os.ReadFile(path)
-		found = found || strings.Contains(string(content), text)
-		return err
-	}))
-	return found
+	stored, err := os.ReadFile(filepath.Join(s.blobs, blob.Key(sampleHashes(s.parcel.body)["sha256"])+".zst"))
+	s.must(err)
+	body, err := zstd.DecodeTo(nil, stored)
+	s.require(err == nil && string(body) == string(s.parcel.body), "the blob holds %q: %v", body, err)
 }
 
 // logsAsText runs the binary itself, since the harness can follow none but a JSON log.

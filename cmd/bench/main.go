@@ -29,6 +29,7 @@ var benchmarks = []benchmark{
 	{"ingest", benchIngest},
 	{"bulk", benchBulk},
 	{"retraction", benchRetraction},
+	{"editions", benchEditions},
 	{"reads", benchReads},
 	{"notes", benchNotes},
 	{"history", benchHistory},

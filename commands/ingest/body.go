@@ -54,7 +54,8 @@ func (c *Commands) receive(ctx context.Context, by auth.Principal, t Terms, body
 		SourceID: t.SourceID, Edition: t.Edition, Force: t.Force,
 		Column: layout.Column, Indicators: t.Indicators, TLP: t.TLP, Sender: t.Sender,
 	}}
-	return r, r.readToFirstObject(ctx)
+	r.inParts = feed.HasParts(layout.Form)
+	return r, r.refuseNoise(ctx)
 }
 
 func (c *Commands) checkAndReceive(ctx context.Context, by auth.Principal, t Terms, body io.Reader) (*received, error) {
@@ -65,14 +66,17 @@ func (c *Commands) checkAndReceive(ctx context.Context, by auth.Principal, t Ter
 	return c.receive(ctx, by, t, body)
 }
 
-// readToFirstObject refuses a body that begins with too many rejections, and finds out whether it is in parts.
-func (r *received) readToFirstObject(ctx context.Context) error {
+// refuseNoise refuses a body that begins with too many rejections.
+func (r *received) refuseNoise(ctx context.Context) error {
+	if r.base.Entries < stix.MaxLeadingRejections {
+		return nil
+	}
 	var counter stix.Counter
 	for entry, err := range r.entries(ctx) {
 		if err == nil {
 			err = counter.Add(entry.Rejection)
 		}
-		if r.inParts = r.inParts || entry.Part != ""; err != nil || counter.Usable {
+		if err != nil || counter.Usable {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@
 package edition
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/custody/custody/internal/intel/stix"
@@ -38,6 +39,8 @@ type Comparison struct {
 	parts         map[string]*part
 	byName        map[name]int32
 	byFingerprint map[int64]int32
+	// rejection is the first.
+	rejection *stix.Rejection
 }
 
 type part struct {
@@ -100,6 +103,7 @@ func (c *Comparison) Add(e stix.Entry) {
 			c.objects[at].likeness = likeness(e.Object)
 		}
 	}
+	c.rejection = cmp.Or(c.rejection, e.Rejection)
 	c.entries = append(c.entries, entry{at, e.Fingerprint, e.PartModified.UnixMicro()})
 }
 

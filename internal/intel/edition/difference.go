@@ -19,6 +19,7 @@ type Difference struct {
 	// kept counts the listed objects that the body names, and lost those that it lacks and has nothing in place of.
 	kept, lost int
 	usable     bool
+	rejection  *stix.Rejection
 	// fresh counts the added objects of each likeness.
 	fresh map[uint64]int
 }
@@ -32,7 +33,7 @@ type presence struct {
 
 // Difference ends the comparison. The plan passes over the entries that change nothing, if it is asked to.
 func (c *Comparison) Difference(passOver bool) *Difference {
-	d := &Difference{fresh: map[uint64]int{}}
+	d := &Difference{rejection: c.rejection, fresh: map[uint64]int{}}
 	present := make([]presence, len(c.objects))
 	for index, e := range c.entries {
 		if e.object == none {
@@ -103,8 +104,10 @@ func (d *Difference) Withdraw(part string, lacking *stix.Object) {
 // An object that has only been given a new id is not missed.
 func (d *Difference) Doubt() error {
 	switch last := d.kept + len(d.Lacking); {
+	case !d.usable && d.rejection != nil:
+		return fault.Invalid("every entry of the edition is rejected, so nothing was changed; the first: %s", d.rejection.Message)
 	case !d.usable:
-		return fault.Invalid("the edition holds no object, so nothing was changed; if that is right, force it")
+		return fault.Invalid("the edition is empty, so nothing was changed; if that is right, force it")
 	case 2*d.lost > last:
 		return fault.Invalid(
 			"the edition lacks %d of the last one's %d objects, which is more than half, so nothing was changed; if that is right, force it",

@@ -68,6 +68,9 @@ func Skim(body io.Reader, layout stix.Layout, o Options, l stix.Limits, from int
 	return formats().skim(body, layout, o, l, from)
 }
 
+// HasParts reports whether the entries of a form may have a [stix.Entry.Part].
+func HasParts(form stix.Form) bool { return form == formMISP }
+
 type table []format
 
 func (t table) survey(body io.Reader, o Options, l stix.Limits) (stix.Layout, error) {

@@ -2,9 +2,9 @@ package stix
 
 import "github.com/custody/custody/internal/platform/fault"
 
-// maxLeadingRejections is how many entries a body may begin with that all give nothing.
+// MaxLeadingRejections is how many entries a body may begin with that all give nothing.
 // Each rejection is an event, so without a bound a small body of noise would fill the log.
-const maxLeadingRejections = 1000
+const MaxLeadingRejections = 1000
 
 // Counter counts the entries of a body, and refuses one that begins with nothing but rejections.
 type Counter struct {
@@ -24,7 +24,7 @@ func (c *Counter) Add(rejection *Rejection) error {
 	case c.First == nil:
 		c.First = rejection
 	}
-	if c.Usable || c.Count < maxLeadingRejections {
+	if c.Usable || c.Count < MaxLeadingRejections {
 		return nil
 	}
 	return fault.Invalid("the first 1,000 entries are all rejected, so the body is refused whole; the first: %s", c.First.Message)

@@ -31,7 +31,7 @@ func surveyLines(s *jsonscan.Scanner, l Limits) (count int, ok bool, _ error) {
 			return 0, false, err
 		}
 		ok, lastLine = ok || (first == '{' && lastFault == nil), line
-		if !ok && count > maxLeadingRejections {
+		if !ok && count > MaxLeadingRejections {
 			break
 		}
 	}

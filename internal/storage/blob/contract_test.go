@@ -27,6 +27,8 @@ func keepsTheContract(t *testing.T, open func(*testing.T) subject) {
 		"what is put is got under its hash":           whatIsPutIsGotUnderItsSHA256,
 		"a blob exists only once committed":           aBlobExistsOnlyOnceCommitted,
 		"damage is found and mended by putting again": damageIsFoundAndMendedByPuttingAgain,
+		"a compressed blob reads as it was written":   aCompressedBlobReadsAsItWasWritten,
+		"damage to a compressed blob is found":        damageToACompressedBlobIsFound,
 		"only a hash names a blob":                    onlyAHashNamesABlob,
 		"reading stops with its context":              readingStopsWithItsContext,
 		"equal secrets get different hashes":          equalSecretsGetDifferentHashes,
@@ -86,6 +88,50 @@ func damageIsFoundAndMendedByPuttingAgain(t *testing.T, s subject) {
 	must(s.Put(t.Context(), []byte("evidence")))
 	if _, err := s.Get(t.Context(), hash); err != nil {
 		t.Error(err)
+	}
+}
+
+func aCompressedBlobReadsAsItWasWritten(t *testing.T, s subject) {
+	for _, data := range [][]byte{{}, []byte("evidence"), bytes.Repeat([]byte("evidence\n"), window)} {
+		w := must(s.CreateCompressed(t.Context()))
+		must(w.Write(data))
+		if early := must(io.ReadAll(must(w.Open()))); !bytes.Equal(early, data) {
+			t.Errorf("%d bytes were read as %d before Commit", len(data), len(early))
+		}
+		if _, err := w.Write(data); err == nil {
+			t.Error("a blob that has been read took more")
+		}
+		hash := must(w.Commit(t.Context()))
+		if hash != fmt.Sprintf("%x", sha256.Sum256(data)) || !bytes.Equal(must(s.Get(t.Context(), hash)), data) {
+			t.Errorf("%d bytes came back changed, under %s", len(data), hash)
+		}
+		stored := must(s.backend.open(t.Context(), hash+compressedSuffix))
+		if size := must(io.Copy(io.Discard, stored)); size > int64(len(data)/100+32) {
+			t.Errorf("%d bytes are stored as %d", len(data), size)
+		}
+		err := s.WithFile(t.Context(), hash, func(path string) error {
+			if !bytes.Equal(must(os.ReadFile(path)), data) {
+				t.Errorf("the file of %d bytes differs", len(data))
+			}
+			return stored.Close()
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func damageToACompressedBlobIsFound(t *testing.T, s subject) {
+	w := must(s.CreateCompressed(t.Context()))
+	must(w.Write([]byte("evidence")))
+	hash := must(w.Commit(t.Context()))
+	for _, damaged := range []string{"", "evidence", "\x28\xb5\x2f\xfd\x04"} {
+		if err := s.overwrite(hash+compressedSuffix, []byte(damaged)); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := s.Get(t.Context(), hash); !errors.Is(err, ErrCorrupt) {
+			t.Errorf("%q: %v", damaged, err)
+		}
 	}
 }
 
