@@ -3,11 +3,13 @@ package projections_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/queries"
 )
 
 // This file is the plain model that standing_test.go holds the tables to. It keeps every step, and judges by all of them each time.
@@ -137,4 +139,21 @@ func (o plainObject) reason(now time.Time) value.Reason {
 	}
 	return cmp.Or(unless(o.current != nil, value.Retracted), unless(!o.revoked, value.Revoked),
 		unless(len(o.carried) > 0, value.Withdrawn), unless(o.through(now) != nil, value.Expired))
+}
+
+// worth counts objects for values, since no two share one.
+func (m plainModel) worth(source *plainSource, now time.Time) (worth queries.Worth) {
+	for n := range plainObjects {
+		o := m.object(n)
+		if slices.ContainsFunc(slices.Collect(maps.Keys(o.carried)), func(list plainList) bool { return list.source == source }) {
+			worth.Objects++
+		}
+		if through := o.through(now); o.reason(now) == "" && slices.Contains(through, source) {
+			worth.LiveValues++
+			if len(slices.Compact(through)) == 1 {
+				worth.OnlyHere++
+			}
+		}
+	}
+	return worth
 }

@@ -268,6 +268,8 @@ func (w *randomWork) agreesWithModel() {
 	w.listAgrees(ctx, queries.ObjectFilter{Live: new(true)}, live)
 	for _, source := range w.sources {
 		w.listAgrees(ctx, queries.ObjectFilter{Live: new(true), SourceID: source.id}, liveThrough[source])
+		worth := must(w.queries.Source(ctx, w.tenant, source.id)).Worth
+		w.same("a source's worth", []string{fmt.Sprint(worth)}, []string{fmt.Sprint(w.model.worth(source, now))})
 	}
 	var polled []string
 	for _, item := range must(w.queries.Poll(w.Context(), w.user(), queries.Poll{Limit: plainObjects, Bodies: true})).Items {
