@@ -79,7 +79,7 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     Then they see "Tables: 2 added" and "Credential set"
     But they do not see "open sesame"
     When they fill in "Edit" and press "Save":
-      | Expire after | 30 |
+      | Expiry | 30 |
     Then they see "30 days after it last listed them" and "Credential set"
     When they press "Credential" and then "Use none"
     And they press "Poll now"
@@ -102,6 +102,7 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     Then they see "withdrawn" beside "b.example"
     When they press "b.example"
     Then they see "Every list that had it has dropped it" and "Last listed by Watchtower"
+    But they do not see "1970"
 
   Scenario: A retraction shows its impact first, flags what relied on it, and is undone
     Given a server that may call the feed server
@@ -129,6 +130,8 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     Then they see "retracted evidence" beside "It is their server"
     When they press "Reports"
     Then they see "published retracted evidence"
+    When they press "Graph"
+    Then they see "innocent.example indicator, retracted"
     When they press "Evidence"
     Then they see "retracted" beside "innocent.example"
     When they press "innocent.example"
@@ -177,7 +180,7 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     And they press "Paste text"
     And they set "Text" to "The loader called nightjar[.]example and then 203.0.113[.]7."
     Then they see "domain name" beside "nightjar[.]example"
-    When they set "Its values are" to "Indicators, to be blocked"
+    When they set "Its values are" to "Indicators, to block"
     Then they see "indicator" beside "nightjar[.]example"
     When they hit Escape
     Then the workspace of "sam" still has no object

@@ -35,6 +35,7 @@ export function warningsOf(entry: Entry): string {
 function inFormsWords(advice: string, field: string, choices: Map<string, string>): string {
   const choice = (name: string): string | undefined => choices.get(name) && `the ${field} “${choices.get(name)}”`;
   return advice
+    .replace(/send it with (?=format=)/, "choose ")
     .replace(/\b(?:format|kind)=(\w+)/g, (whole, name: string) => choice(name) ?? whole)
     .replace("without a format", `with ${choice("") ?? choice("stix")}`)
     .replace(/with column=/, "in “Column”");

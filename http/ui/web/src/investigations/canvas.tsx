@@ -61,6 +61,7 @@ function styleOf(container: HTMLElement): cytoscape.StylesheetJson {
       },
     },
     { selector: 'edge[link = "suggested"]', style: { "line-style": "dashed" } },
+    { selector: "[?retracted]", style: { opacity: 0.4 } },
     { selector: ".far", style: { opacity: 0.25 } },
     {
       selector: "edge.near",
@@ -147,9 +148,16 @@ function update(graph: cytoscape.Core, nodes: GraphNode[], edges: GraphEdge[]): 
       // An id, or the product behind an analysis, says less at a glance than the type does.
       const name = data.label === id || type === "malware-analysis" ? words(type) : data.label;
       const label = (name.length > 28 ? `${name.slice(0, 27)}…` : name).replace(/\.(?=[a-z]{3})/g, "\u200b."); // a long name may wrap at a dot
-      return { id, type, size, label, origin: data.platform, link: data.link_type };
+      return { id, type, size, label, origin: data.platform, link: data.link_type, retracted: !!data.retracted };
     }),
-    ...edges.map(({ id, source, target, relation, link_type }) => ({ id: `edge ${id}`, source, target, label: relation, link: link_type })),
+    ...edges.map(({ id, source, target, relation, link_type, retracted }) => ({
+      id: `edge ${id}`,
+      source,
+      target,
+      label: relation,
+      link: link_type,
+      retracted: !!retracted,
+    })),
   ];
   const ids = new Set(wanted.map(({ id }) => id));
   graph.remove(graph.elements().filter((element) => !ids.has(element.id())));

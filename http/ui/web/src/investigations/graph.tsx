@@ -61,7 +61,9 @@ function Explorer({ graph, ...it }: Case & { graph: Graph }): VNode {
           {origins.map((origin) => graph.nodes.some(({ data }) => data.platform === origin) && <Origin key={origin} of={origin} />)}
           <span>
             {count(graph.nodes.length, "node")}
-            {graph.truncated && " (the first; there are more)"}. Dashed is suggested.{editable && " Click a node again to expand it."}
+            {graph.truncated && " (the first; there are more)"}. Dashed is suggested.
+            {graph.nodes.some(({ data }) => data.retracted) && " Faded is retracted."}
+            {editable && " Click a node again to expand it."}
           </span>
           <label>
             <input type="checkbox" checked={contents} onChange={() => setParams({ contents: contents ? "" : "1" }, true)} /> Report and
@@ -120,7 +122,7 @@ function Nodes({ nodes }: { nodes: GraphNode[] }): VNode {
       {nodes.slice(0, listed).map(({ id, type, data }) => (
         <li key={id}>
           <button class={`origin ${data.platform}`} onClick={() => select(id)}>
-            <span>{data.label}</span> <small>{words(type)}</small>
+            <span>{data.label}</span> <small>{words(type) + (data.retracted ? ", retracted" : "")}</small>
           </button>
         </li>
       ))}

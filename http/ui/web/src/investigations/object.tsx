@@ -74,6 +74,8 @@ function OwnTags({ of: { object, tags, tags_etag } }: { of: Linked }): VNode {
 }
 
 const plumbing = /^(type|id|spec_version|name|description|x_platform_.*|.*_refs?|external_references|granular_markings)$/;
+/** The date of what came without one, as from a list. */
+const undated = /^1970-01-01 00:00:00$/;
 
 export function FiledIn({ of: { object, links } }: { of: Linked }): VNode {
   return (
@@ -90,7 +92,7 @@ export function FiledIn({ of: { object, links } }: { of: Linked }): VNode {
 
 export function ObjectFacts({ of, more }: { of: Linked; more?: Record<string, ComponentChildren> }): VNode {
   const { object, tlp, tags } = of;
-  const properties = Object.entries(object).filter(([name]) => !plumbing.test(name));
+  const properties = Object.entries(object).filter(([name, value]) => !plumbing.test(name) && !undated.test(textOf(value)));
   return (
     <>
       <MarkExplained of={of} />

@@ -11,14 +11,14 @@ import { Field, Form, useValues } from "../parts/forms";
 import { formats, jsonStart } from "./format";
 
 const verdicts = new Map([
-  ["", "Observables, only noted"],
-  ["true", "Indicators, to be blocked"],
+  ["", "Observables"],
+  ["true", "Indicators, to block"],
 ]);
 
 const extents = new Map([
   ["", "An addition"],
   ["edition", "The whole list"],
-  ["forced", "The whole list, however short"],
+  ["forced", "The whole, forced"],
 ]);
 
 export interface Dropped {

@@ -75,7 +75,7 @@ export interface StixObject {
 export interface GraphNode {
   id: string;
   type: string;
-  data: { label: string; platform: string; link_type: string; stix_confidence: number | null };
+  data: { label: string; platform: string; link_type: string; stix_confidence: number | null; retracted?: boolean };
 }
 
 export interface GraphEdge {
@@ -84,6 +84,7 @@ export interface GraphEdge {
   target: string;
   relation: string;
   link_type: string;
+  retracted?: boolean;
 }
 
 export interface Graph {

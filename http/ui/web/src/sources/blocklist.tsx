@@ -119,7 +119,7 @@ function Contents({ path, name }: { path: string; name: string }): VNode {
   return (
     <Card title="What it holds" actions={actions}>
       {readings > 0 && (
-        <LoadedOnce from={reading}>{({ head }) => (head ? <pre tabIndex={0}>{head}</pre> : <p>It is empty.</p>)}</LoadedOnce>
+        <LoadedOnce from={reading}>{({ head }) => (head ? <pre tabIndex={0}>{head}</pre> : <p>No live value is of this kind and TLP.</p>)}</LoadedOnce>
       )}
       <p class="about">
         {data?.withheld

@@ -26,8 +26,8 @@ export function SettingFields({ kind, of }: { kind: string; of?: Source }): VNod
         <Field name="column" label="Column (optional)" value={of?.column} hint="Its name or number, if several columns of a table hold values." />
       )}
       <div class="settings">
-        {fetched && <Field name="interval_minutes" label="Poll every (minutes)" type="number" value={of?.interval_minutes ?? 60} />}
-        <Field name="expire_after_days" label="Expire after (days)" type="number" value={of?.expire_after_days} hint="Empty for never." />
+        {fetched && <Field name="interval_minutes" label="Interval (min)" type="number" value={of?.interval_minutes ?? 60} />}
+        <Field name="expire_after_days" label="Expiry (days)" type="number" value={of?.expire_after_days} hint="Empty for never." />
         <Field name="tlp" label="TLP" value={of?.tlp} choices={optionalMarkings} hint="For what has none." />
         <Field name="reliability" label="Reliability" value={of?.reliability} choices={grades} />
       </div>
@@ -53,7 +53,7 @@ const schemes = new Map([
 export function CredentialFields({ scheme }: { scheme: string | undefined }): VNode {
   return (
     <>
-      <Field name="scheme" label="Credential" choices={schemes} hint={scheme && "It goes to this server only, and is never shown again."} />
+      <Field name="scheme" label="Credential" choices={schemes} hint={scheme && "It goes to the feed's server only, and is never shown again."} />
       {scheme === "header" && (
         <div class="columns">
           <Field name="header" label="Header" value="Authorization" autocomplete="off" code required />

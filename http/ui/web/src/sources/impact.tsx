@@ -47,7 +47,7 @@ export interface Retraction extends Summary {
 export function Impact({ of }: { of: Retraction }): VNode {
   const kept = of.objects - of.objects_retracted;
   return (
-    <div class="stack impact">
+    <div class="stack">
       <Figures
         of={{
           "Objects retracted": of.objects_retracted,

@@ -9,6 +9,7 @@ import { Filter, PagedTable } from "../parts/table";
 import { Area } from "./area";
 import { SourceLink } from "./health";
 import { Impact, type Retraction, type Summary } from "./impact";
+import { Retract } from "./retract";
 import { retractions } from "./types";
 
 function titleOf({ source_id, source_name }: Summary): string {
@@ -21,7 +22,7 @@ function Undo({ of }: { of: Summary }): VNode | null {
     await write("DELETE", `${retractions}/${of.id}`);
     tell("The retraction is undone");
   };
-  if (!may("intel.manage") || of.undone_at) return null;
+  if (!may("intel.manage") || (of.undone_at && of.status !== "failed")) return null;
   return (
     <Ask label="Undo" title="Undo the retraction?" submit={undo}>
       <p>
@@ -78,7 +79,7 @@ export function RetractionPage({ id }: { id: string }): VNode {
           title={`Retraction: ${titleOf(it)}`}
           up={["/retractions", "Retractions"]}
           about={<Badge of={it.status} />}
-          actions={<Undo of={it} />}
+          actions={<Actions of={it} />}
         >
           <div class="stack narrow">
             {it.error && <p class="caution bad">{it.error}</p>}
@@ -93,12 +94,22 @@ export function RetractionPage({ id }: { id: string }): VNode {
                 }}
               />
             </Card>
-            <h2>Its impact when it was made</h2>
+            <h2>Impact</h2>
             <Impact of={it} />
           </div>
         </Page>
       )}
     </Loaded>
+  );
+}
+
+function Actions({ of }: { of: Summary }): VNode {
+  const target = of.source_id ? { source_id: of.source_id } : { ingest_id: of.ingest_id! };
+  return (
+    <>
+      {of.status === "failed" && !of.undone_at && <Retract label="Try again" what="it again" target={target} />}
+      <Undo of={of} />
+    </>
   );
 }
 

@@ -83,6 +83,8 @@ function Known(it: Opened): VNode {
 
 function Actions({ source, path }: Opened): VNode {
   const enable = (): Promise<unknown> => write("PATCH", path, { enabled: !source.enabled });
+  // A blocklist stops at green unless told, which would leave out all that a more restricted source brings.
+  const tlp = source.tlp === "clear" ? "" : (source.tlp ?? "");
   return (
     <>
       {holds("audit.read") && (
@@ -90,7 +92,7 @@ function Actions({ source, path }: Opened): VNode {
           History
         </Link>
       )}
-      <Link class="button" to={withParams("/blocklists", { source_id: source.id })}>
+      <Link class="button" to={withParams("/blocklists", { source_id: source.id, tlp })}>
         Its blocklist
       </Link>
       {may("intel.manage") && (
@@ -186,7 +188,7 @@ function Polls({ of }: { of: Source }): VNode {
       <Facts
         of={{
           Polled: of.interval_minutes ? `every ${count(of.interval_minutes, "minute")}` : null,
-          "Last poll": time(of.last_poll_at),
+          "Last poll": of.kind !== "push" && time(of.last_poll_at),
           "Last success": time(of.last_success_at) ?? "none yet",
           "Next poll": time(of.next_poll_at),
           Added: time(of.created_at),
@@ -205,7 +207,7 @@ interface Ingest extends Outcome {
   rejected: number;
 }
 
-function Ingests({ path }: Opened): VNode {
+function Ingests({ source, path }: Opened): VNode {
   return (
     <PagedTable<Ingest>
       path={`${path}/ingests`}
@@ -221,7 +223,7 @@ function Ingests({ path }: Opened): VNode {
         Rejected: ({ rejected }) => number(rejected),
         "": ({ ingest_id, retracted }) => !retracted && <Retract what="the import" label="Retract this" target={{ ingest_id }} />,
       }}
-      empty={<Empty title="Nothing yet">A poll is listed here if it changed something.</Empty>}
+      empty={<Empty title="Nothing yet">{source.kind !== "push" && "A poll is listed here if it changed something."}</Empty>}
     />
   );
 }
