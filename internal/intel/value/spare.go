@@ -33,7 +33,9 @@ func newSpared(allowed []Value) spared {
 	return s
 }
 
-func byFirstAddress(a, b netip.Prefix) int { return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits()) }
+func byFirstAddress(a, b netip.Prefix) int {
+	return cmp.Or(a.Addr().Compare(b.Addr()), a.Bits()-b.Bits())
+}
 
 // Spare says whether a live value can be blocked whole, without blocking anything allowed or reserved.
 // If it cannot and is a range, rest is the fewest ranges that hold all of it that can.
