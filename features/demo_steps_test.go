@@ -89,6 +89,9 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		hypotheses := s.read("analyst", investigations+"/"+s.printed(`whole again\s+\S+/investigations/(\S+)`)).at("hypotheses").list()
 		w.expectList("the flags", column(hypotheses, "retracted_evidence"), []string{"false", "true"})
 	})
+	sc.Step(`^the demo has a source whose second edition withdrew a value$`, func() {
+		w.expect(s.read("analyst", sourcesPath+"/"+s.linked("sources")+"/ingests"), "total", 2, "items.0.added", 1, "items.0.withdrawn", 1)
+	})
 	sc.Step(`^the demo's auditor finds (\d+) investigations, and (\d+) at the printed moment$`, func(now, then int) {
 		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)
 		w.expect(s.read("auditor", "/api/analysis/investigations?as_of="+s.printed(`as_of=(\d+)`)), "total", then)

@@ -37,6 +37,7 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"look up and label the values", s.curate},
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
+		{"add a source", s.addSource},
 		{"retract a rumour", s.retractRumour},
 		{"share out the work", s.shareWork},
 	} {

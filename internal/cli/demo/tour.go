@@ -10,7 +10,7 @@ import (
 type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
-	group                                    string
+	group, source                            string
 	// doubted is the investigation whose evidence is retracted.
 	doubted string
 	// beforeDeletion is the last event at which the deleted investigation exists.
@@ -46,6 +46,8 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
     %[1]s/lookup?value=%[9]s
   The group, and which of its techniques a rule covers
     %[1]s/objects/%[10]s
+  A source, with what it is worth and what its last edition changed
+    %[1]s/sources/%[12]s
   A hypothesis whose evidence has been retracted; undo the retraction, and it is whole again
     %[1]s/investigations/%[11]s
   As auditor, the past, with an investigation that has since been deleted
@@ -53,5 +55,5 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
 
 Ctrl-C stops the demo and removes all its data.
 `, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
-		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted)
+		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source)
 }
