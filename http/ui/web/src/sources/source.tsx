@@ -198,14 +198,15 @@ function Polls({ of }: { of: Source }): VNode {
   );
 }
 
-interface Ingest extends Outcome {
+type Ingest = (Outcome | { added: null }) & {
   ingest_id: string;
   created_at: string;
   status: string;
   error: string | null;
   retracted: boolean;
+  received: number;
   rejected: number;
-}
+};
 
 function Ingests({ source, path }: Opened): VNode {
   return (
@@ -219,7 +220,8 @@ function Ingests({ source, path }: Opened): VNode {
             {error && <small class="cause">{error}</small>}
           </>
         ),
-        Changes: (ingest) => ingest.status === "completed" && changesIn(ingest),
+        Changes: (ingest) =>
+          ingest.status === "completed" && (ingest.added === null ? `${number(ingest.received)} received` : changesIn(ingest)),
         Rejected: ({ rejected }) => number(rejected),
         "": ({ ingest_id, retracted }) => !retracted && <Retract what="the import" label="Retract this" target={{ ingest_id }} />,
       }}
