@@ -53,7 +53,7 @@ Feature: Sources
     And the source is next polled in 240 minutes
     And the source makes "one.example, two.example, three.example" live
     And the overview and the metrics show the source failing, which the history announces once
-    And the source reads as noted, as of then
+    And an auditor reads the source as noted, as of then
     When the feed server asks for a pause of a day
     Then a poll by "sam" fails, because "pause"
     And the source is next polled in 1440 minutes
@@ -74,7 +74,7 @@ Feature: Sources
   Scenario: A table is read by the column that its source names, and marked as that says
     Given the feed server lists "domain;seen_by, one.example;sensor.example"
     When "sam" previews the feed as a source with '{"kind": "csv"}'
-    Then it is refused with 400, naming "seen_by"
+    Then it is refused with 422, naming "seen_by"
     When "sam" adds the feed as a source with '{"kind": "csv", "column": "domain", "tlp": "TLP:GREEN"}'
     Then a poll by "sam" finds 1 added, 0 changed, 0 unchanged and 0 withdrawn
     And the source makes "one.example" live
@@ -86,15 +86,18 @@ Feature: Sources
   Scenario: A credential is sent, and never shown
     Given the feed server demands the header "Auth-Key" with "swordfish"
     When "sam" previews the feed as a source
-    Then it is refused with 400, naming "401"
+    Then it is refused with 422, naming "401"
     When "sam" previews the feed as a source with '{"credential": {"header": "Auth-Key", "value": "swordfish"}}'
     Then the answer's received is "3"
     When "sam" adds the feed as a source with '{"credential": {"header": "Auth-Key", "value": "swordfish"}}'
     And "sam" changes the source with '{"name": "Renamed"}'
     Then a poll by "sam" finds 3 added, 0 changed, 0 unchanged and 0 withdrawn
     And the source reads '{"has_credential": true}'
+    When the feed server answers 500
+    Then a poll by "sam" fails, because "500"
     And "swordfish" is not in the source, the history, an audit pack or the server's log
-    When "sam" changes the source with '{"credential": null}'
+    When the feed server recovers
+    And "sam" changes the source with '{"credential": null}'
     Then a poll by "sam" fails, because "401"
 
   Scenario: Requests for a poll share the one that is under way, in any process
@@ -161,7 +164,7 @@ Feature: Sources
     Then "ana" reads the source without that key, and is refused all else with 403
     And to "eve" the source does not exist
     When "eve" previews the feed as a source
-    Then it is refused with 400, naming "--outbound-allow"
+    Then it is refused with 422, naming "--outbound-allow"
     And the feed server has had 0 requests
 
   Scenario: A bad setting is refused by name

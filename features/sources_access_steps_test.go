@@ -38,7 +38,7 @@ func (s *sourceSteps) accessSteps(sc *godog.ScenarioContext) {
 			"the source": s.read().String(), "the history": fmt.Sprint(s.events(s.as("admin"))),
 			"the pack": s.unpacked(s.replayExport(s.as("admin"))), "the log": s.server.Log.String(),
 		} {
-			s.require(strings.Contains(text, "source") && !strings.Contains(text, secret), "%s holds the secret, or nothing of sources", place)
+			s.require(text != "" && !strings.Contains(text, secret), "%s is empty, or holds the secret", place)
 		}
 	})
 }

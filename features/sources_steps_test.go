@@ -48,7 +48,7 @@ func (w *world) StepsSources(sc *godog.ScenarioContext) {
 	sc.Step(`^these settings of a source are refused to `+quoted+`:$`, func(by string, table *godog.Table) {
 		for _, row := range rows(table) {
 			w.act(w.as(by), http.MethodPost, sourcesPath, s.feed(row["settings"]))
-			w.refused(http.StatusBadRequest, row["naming"])
+			w.refused(http.StatusUnprocessableEntity, row["naming"])
 		}
 		w.expect(w.get(w.as(by), sourcesPath), "total", 0)
 	})
@@ -133,8 +133,9 @@ func (s *sourceSteps) readSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^the source is noted as it stands$`, func() {
 		noted, sequence = s.read(), column(s.events(s.as("admin"), "type", "source.poll_succeeded.v1"), "sequence")[0]
 	})
-	sc.Step(`^the source reads as noted, as of then$`, func() {
-		then := s.get(s.owner, s.path()+"?as_of="+sequence)
+	sc.Step(`^an auditor reads the source as noted, as of then$`, func() {
+		s.addUser("auditor", "auditor", "")
+		then := s.get(s.as("auditor"), s.path()+"?as_of="+sequence)
 		s.require(then.String() == noted.String(), "it read %s, and reads %s", noted, then)
 	})
 	sc.Step(`^the overview and the metrics show the source failing, which the history announces once$`, func() {
@@ -160,7 +161,8 @@ func (s *sourceSteps) nextPoll() time.Time {
 }
 
 func (s *sourceSteps) expectFailing(count int) {
-	metrics, err := s.as("admin").Do(s.ctx, http.MethodGet, "/metrics", nil)
+	s.addKey("scraper", "default", object{"scopes": []string{"metrics"}})
+	metrics, err := s.as("scraper").Do(s.ctx, http.MethodGet, "/metrics", nil)
 	s.must(err)
 	line := fmt.Sprintf("custody_sources{state=\"failing\"} %d\n", count)
 	s.require(strings.Contains(string(metrics.Body), line), "the metrics lack %s", line)
