@@ -88,6 +88,17 @@ Feature: Retraction
       When "sam" undoes the retraction of "Feed"
       Then the answers are as noted
 
+    Scenario: What a retracted source is still sent counts only once that is undone
+      Given "sam" retracts "Feed"
+      When the edition "Wednesday" of "Feed" brings:
+        | name | value        |
+        | One  | one.example  |
+        | Two  | two.example  |
+        | Five | five.example |
+      Then the live values are ""
+      When "sam" undoes the retraction of "Feed"
+      Then the live values are "five.example, one.example, two.example"
+
     Scenario: A source that has been deleted can still be retracted
       Given the source "Feed" has been deleted
       When "sam" retracts "Feed"

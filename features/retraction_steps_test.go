@@ -187,11 +187,15 @@ func (s *retractionSteps) impactSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-const workspaceOverTAXII = taxiiRoot + "collections/workspace/objects/"
+const (
+	workspaceOverTAXII = taxiiRoot + "collections/workspace/objects/"
+	blockedDomains     = "/api/blocklist?kind=domain"
+)
 
 func (s *retractionSteps) workspaceSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^the live values are `+quoted+`$`, func(want string) {
 		s.expectSet("the live values", column(where(s.lookUpAll(s.reader(), s.values), "live", "true"), "value"), split(want))
+		s.expectList("the blocklist", strings.Fields(s.text(s.reader(), blockedDomains)), split(want))
 	})
 	sc.Step(`^the workspace and TAXII list `+quoted+`$`, func(names string) {
 		s.expectSet("the workspace", column(s.all(s.reader(), "/api/objects"), "object.id"), s.objectIDs(names))
@@ -280,7 +284,7 @@ func (s *retractionSteps) reportSteps(sc *godog.ScenarioContext) {
 
 // readPaths are the reads that a retraction can change, but for the records of what happened.
 func (s *retractionSteps) readPaths() []string {
-	paths := []string{"/api/objects", "/api/objects?live=true", "/api/search?q=example", "/api/sources", retractionsPath, reportsPath}
+	paths := []string{"/api/objects", "/api/objects?live=true", "/api/search?q=example", "/api/sources", retractionsPath, reportsPath, blockedDomains}
 	for id := range maps.Values(s.objects) {
 		paths = append(paths, objectPath(id), objectPath(id)+"/versions")
 	}

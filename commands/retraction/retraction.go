@@ -40,8 +40,8 @@ func New(store *commands.Store, tables Tables) *Commands {
 // retraction is the fold of one retraction's stream.
 type retraction struct {
 	tenant string
-	// undoneBy is the newest job that undoes it.
-	undoneBy string
+	// undoJobID is of the newest job that undoes it.
+	undoJobID string
 }
 
 // Evolve implements [commands.State].
@@ -50,7 +50,7 @@ func (r retraction) Evolve(e events.Recorded) retraction {
 	case events.RetractionMade:
 		r.tenant = e.Tenant
 	case events.RetractionUndone:
-		r.undoneBy = d.JobID
+		r.undoJobID = d.JobID
 	}
 	return r
 }
@@ -79,26 +79,30 @@ func (c *Commands) Undo(ctx context.Context, by auth.Principal, id string) error
 	}
 	undone := events.RetractionUndone{RetractionID: id, JobID: commands.NewID(ctx)}
 	_, err = c.folds.Decide(ctx, by, events.RetractionStream(id), func(r retraction) ([]events.Event, error) {
-		switch {
-		case r.tenant != by.Tenant:
-			return nil, fault.NotFound("no such retraction")
-		case r.undoneBy != failed:
-			return nil, fault.Conflict("the retraction has already been undone")
-		}
-		return []events.Event{undone}, nil
+		return []events.Event{undone}, r.mayUndo(by, failed)
 	})
 	return err
+}
+
+func (r retraction) mayUndo(by auth.Principal, failedJobID string) error {
+	switch {
+	case r.tenant != by.Tenant:
+		return fault.NotFound("no such retraction")
+	case r.undoJobID != failedJobID:
+		return fault.Conflict("the retraction has already been undone")
+	}
+	return nil
 }
 
 // failedUndoing returns the newest job that undoes a retraction, if that has failed.
 func (c *Commands) failedUndoing(ctx context.Context, id string) (jobID string, _ error) {
 	r, err := c.folds.Load(ctx, events.RetractionStream(id))
-	if err != nil || r.undoneBy == "" {
+	if err != nil || r.undoJobID == "" {
 		return "", err
 	}
-	last, err := job.Load(ctx, c.store.Log, r.undoneBy)
+	last, err := job.Load(ctx, c.store.Log, r.undoJobID)
 	if last.Status != events.JobFailed {
 		return "", commands.Explain(err)
 	}
-	return r.undoneBy, nil
+	return r.undoJobID, nil
 }
