@@ -88,16 +88,13 @@ Feature: Retraction
       When "sam" undoes the retraction of "Feed"
       Then the answers are as noted
 
-    Scenario: What a retracted source is still sent counts only once that is undone
+    Scenario: A retracted source takes nothing more
       Given "sam" retracts "Feed"
-      When the edition "Wednesday" of "Feed" brings:
-        | name | value        |
-        | One  | one.example  |
-        | Two  | two.example  |
-        | Five | five.example |
-      Then the live values are ""
+      When "sam" sends the source "Feed" an indicator
+      Then it is refused with 409, naming "the source is retracted"
       When "sam" undoes the retraction of "Feed"
-      Then the live values are "five.example, one.example, two.example"
+      And "sam" sends the source "Feed" an indicator
+      Then the answer is 200
 
     Scenario: A source that has been deleted can still be retracted
       Given the source "Feed" has been deleted

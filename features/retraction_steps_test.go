@@ -93,6 +93,9 @@ func (s *retractionSteps) bringSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^the edition `+quoted+` of `+quoted+` brings:$`, func(name, source string, table *godog.Table) {
 		s.bring(s.reader(), name, "?edition=true&source_id="+s.sources[source], s.described(table).body)
 	})
+	sc.Step(`^`+quoted+` sends the source `+quoted+` an indicator$`, func(by, name string) {
+		s.act(s.as(by), http.MethodPost, "/ingest?source_id="+s.sources[name], indicator())
+	})
 	sc.Step(`^`+quoted+` has put `+quoted+` on the allowlist$`, func(by, text string) {
 		s.act(s.as(by), http.MethodPost, allowlistPath, object{"values": []string{text}, "reason": "Our own"})
 	})

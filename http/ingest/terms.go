@@ -36,5 +36,11 @@ func (i *Ingest) terms(c *api.Call, in submission) (ingest.Terms, error) {
 	case i.Sources == nil:
 		return t, fault.NotFound("no such source")
 	}
+	// An edition would be compared with nothing, so undoing the retraction would bring back what it lacks.
+	if retracted, err := i.Queries.SourceIsRetracted(c, c.By.Tenant, in.SourceID); err != nil {
+		return t, err
+	} else if retracted {
+		return t, fault.Conflict("the source is retracted: undo the retraction to send it a body")
+	}
 	return i.Sources.PushTerms(c, c.By, t)
 }
