@@ -41,6 +41,10 @@ func TestObjectsStandAsThePlainModelSays(t *testing.T) {
 	for round := range setting("CUSTODY_TEST_ROUNDS", 2) {
 		w := &randomWork{site: s, dice: dice, sequence: sequence, tenant: fmt.Sprint("tenant-", round), stored: map[plainVersion]int64{}}
 		w.addSources()
+		// With one carrier, a retraction often takes all that an object has.
+		if w.carriers = w.sources[2:]; round%2 == 1 {
+			w.carriers = slices.Concat(w.sources, w.sources, []*plainSource{nil})
+		}
 		for range 12 {
 			w.work()
 			w.agreesWithModel()
@@ -72,9 +76,10 @@ type randomWork struct {
 	sequence *int64
 	stored   map[plainVersion]int64
 
-	model   plainModel
-	sources []*plainSource
-	ingests []*plainIngest
+	model plainModel
+	// carriers are those that send, where nil is a sender without a source.
+	sources, carriers []*plainSource
+	ingests           []*plainIngest
 	// jobs are the retractions that have been made or undone, and not yet applied.
 	jobs []string
 }
@@ -115,7 +120,7 @@ func (w *randomWork) work() {
 }
 
 func (w *randomWork) send() {
-	in := &plainIngest{id: uuid.NewString(), source: pick(w.dice, slices.Concat(w.sources, w.sources, []*plainSource{nil})...)}
+	in := &plainIngest{id: uuid.NewString(), source: pick(w.dice, w.carriers...)}
 	request := events.IngestRequested{IngestID: in.id, JobID: uuid.NewString()}
 	if in.source != nil {
 		request.SourceID, in.edition = in.source.id, w.dice.IntN(3) > 0
@@ -162,7 +167,7 @@ func (w *randomWork) retract() {
 	r := plainRetraction{id: uuid.NewString()}
 	made := events.RetractionMade{RetractionID: r.id, JobID: uuid.NewString()}
 	if w.dice.IntN(3) == 0 {
-		r.source = pick(w.dice, w.sources...)
+		r.source = cmp.Or(pick(w.dice, w.carriers...), w.sources[0])
 		made.SourceID = r.source.id
 	} else {
 		r.ingest = pick(w.dice, w.ingests...)
