@@ -36,6 +36,9 @@ func (q *Queries) Blocklist(ctx context.Context, by auth.Principal, f BlocklistF
 		if b.allowed, err = q.allowlist(ctx, v, by.Tenant); err != nil {
 			return 0, err
 		}
+		if err := v.joinAllValues(ctx); err != nil {
+			return 0, err
+		}
 		if err := b.findRestricted(ctx, workspace{q: q, tenant: by.Tenant, within: &v}); err != nil {
 			return 0, err
 		}
