@@ -142,6 +142,7 @@ func TestATableIsFoundHoweverItWasSaved(t *testing.T) {
 		"ip,date\n192.0.2.1,01/02/2026\n192.0.2.2,soon":                                 "192.0.2.1 unreadable_date; 192.0.2.2 unreadable_date",
 		"ip,date\n192.0.2.1,01/02/2026\n192.0.2.2,13/02/2026 1:05 pm":                   "192.0.2.1 2026-02-01; 192.0.2.2 2026-02-13T13:05",
 		"ip,tlp\n192.0.2.1,green\n192.0.2.1,white\n192.0.2.1,TLP:RED\n192.0.2.2,secret": "192.0.2.1 green; 192.0.2.1 red; unreadable_tlp@line 5",
+		"ip,date,tlp\n192.0.2.1,2026-02-01,green\n192.0.2.1,2026-01-31,red":             "192.0.2.1 2026-02-01 green; 192.0.2.1 2026-02-01 red",
 		"type,value\nFile Name,invoice.zip\ndomain,b.example":                           "not_a_value@line 2; b.example",
 		"ip,tags\n192.0.2.1,\n192.0.2.1,tlp:red":                                        "192.0.2.1; 192.0.2.1 [tlp:red] red",
 		"ip,n\n192.0.2.1,1\n" + strings.Repeat("x,", 1000):                              "!line 3 has more than the limit of 1000 columns",

@@ -35,6 +35,12 @@ type listed struct {
 	rejection, warning *stix.Rejection
 }
 
+// counted is what is kept of the line that counts for a value. Its date is in microseconds.
+type counted struct {
+	level stix.TLP
+	date  int64
+}
+
 func rejectLine(code string, number int, cause string) *stix.Rejection {
 	return &stix.Rejection{Code: code, Message: fmt.Sprintf("line %d: %s", number, cause)}
 }
@@ -43,7 +49,7 @@ func rejectLine(code string, number int, cause string) *stix.Rejection {
 // two versions of one object would replace each other with every edition.
 func indicatorEntries(all iter.Seq2[listed, error], o Options, from int) iter.Seq2[stix.Entry, error] {
 	return func(yield func(stix.Entry, error) bool) {
-		seen, index := map[uint64]stix.TLP{}, -1
+		seen, index := map[uint64]counted{}, -1
 		for item, err := range all {
 			if err != nil {
 				yield(stix.Entry{}, err)
@@ -51,10 +57,15 @@ func indicatorEntries(all iter.Seq2[listed, error], o Options, from int) iter.Se
 			}
 			if item.rejection == nil {
 				key := xxh3.HashString(item.Text)
-				if level, again := seen[key]; again && item.level <= level {
+				first, again := seen[key]
+				if again && item.level <= first.level {
 					continue
 				}
-				seen[key] = item.level
+				// An older version would not become current, and so would mark nothing.
+				if again && item.date.UnixMicro() < first.date {
+					item.date = time.UnixMicro(first.date).UTC()
+				}
+				seen[key] = counted{item.level, item.date.UnixMicro()}
 			}
 			index++
 			if index >= from && !yield(item.entry(index, o.Sender), nil) {
