@@ -47,6 +47,8 @@ func TestMISPIsReadInEachShapeThatItIsExported(t *testing.T) {
 		`{"Event":{"id":"4"}}`:                      "!not a MISP event",
 		`{"Event":` + event:                         "!not valid JSON",
 
+		`{"Object":{"Event":{"Tag":[{"name":"tlp:red"}]},"Attribute":[` + a + `]}}`: "bad.example red",
+
 		`{"type":"x-call","id":"x-call--1","response":[]}`: "x-call--1",
 	})
 	expectOutlines(t, Options{Format: MISP}, map[string]string{
@@ -54,6 +56,19 @@ func TestMISPIsReadInEachShapeThatItIsExported(t *testing.T) {
 		`{"name":"Authentication failed.","url":"/events"}`:     "!not a MISP event",
 		`<html><body>Login</body></html>`:                       "!HTML page",
 	})
+}
+
+func TestAMISPEventWithoutItsAttributesIsNoVersionOfIt(t *testing.T) {
+	entries, err := readBody(t, `[`+mispEvent(`"attribute_count":"2"`)+`,`+mispEvent(`"attribute_count":"0"`)+`]`, Options{Format: MISP})
+	if err != nil || len(entries) != 2 {
+		t.Fatalf("got %s and %v", outline(entries), err)
+	}
+	if summary := entries[0]; summary.Rejection == nil || summary.Rejection.Code != "only_metadata" || summary.Part != "" {
+		t.Errorf("the summary gave %+v", summary)
+	}
+	if emptied := entries[1]; emptied.Object == nil || emptied.Part != eventUUID {
+		t.Errorf("the emptied event gave %+v", emptied)
+	}
 }
 
 func TestEachMISPAttributeGivesWhatItsTypeSays(t *testing.T) {

@@ -25,8 +25,8 @@ func (e event) attribute(a, parent record) (items []Item) {
 		return []Item{reject(a, notAValue, "lacks a type or a value")}
 	}
 	level := max(e.level, levelOf(parent.tags), levelOf(a.tags))
-	if a.event != nil {
-		level = max(level, levelOf(a.event.tags))
+	if stub := cmp.Or(a.event, parent.event); stub != nil {
+		level = max(level, levelOf(stub.tags))
 	}
 	modified := cmp.Or(a.time("timestamp"), e.modified)
 	named := e.galaxies(a, level)

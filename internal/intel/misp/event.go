@@ -33,6 +33,12 @@ func translate(r record, from Sender) iter.Seq[Item] {
 	e.modified = cmp.Or(r.time("timestamp"), r.time("date"), dateless)
 	e.date = cmp.Or(r.time("date"), e.modified)
 	return func(yield func(Item) bool) {
+		if e.isSummary() {
+			// Taken for a version of the event, it would withdraw all that the event lists.
+			yield(Item{Rejection: &stix.Rejection{Code: "only_metadata", Message: fmt.Sprintf(
+				"the event at %v counts attributes and holds none, as in MISP's index; export it with its attributes", e.at)}})
+			return
+		}
 		var part string
 		if e.isEvent() {
 			part = e.uuid()

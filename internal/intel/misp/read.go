@@ -32,7 +32,7 @@ type record struct {
 
 func isKept(member string) bool {
 	switch member {
-	case "uuid", "timestamp", "deleted", "comment", "info", "date", "type", "value", "category", "to_ids", "first_seen":
+	case "uuid", "timestamp", "deleted", "comment", "info", "date", "type", "value", "category", "to_ids", "first_seen", "attribute_count":
 		return true
 	}
 	return false
@@ -48,6 +48,12 @@ func (r record) isAttribute() bool {
 func (r record) isEvent() bool {
 	_, titled := r.text["info"]
 	return titled
+}
+
+// isSummary holds for an event as MISP's index, or a search for metadata, gives it: it has attributes, and shows none.
+func (r record) isSummary() bool {
+	count, _ := strconv.Atoi(r.text["attribute_count"])
+	return count > 0 && r.attributes == nil && r.objects == nil
 }
 
 // is reads a truth value, which MISP writes as true, 1 or "1".
