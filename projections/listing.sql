@@ -18,10 +18,11 @@ CREATE INDEX read_withdrawals ON withdrawal (ingest);
 CREATE VIEW listing AS
 SELECT tenant, carrier, source, part, key, id, sequence, version, fingerprint, ingest FROM (
     SELECT DISTINCT ON (s.key, s.part, i.carrier, i.source, i.tenant) i.tenant, i.carrier, i.source, s.*
-    FROM ingest i JOIN (
-        SELECT ingest, part, key, id, sequence, version, fingerprint FROM arrival WHERE version IS NOT NULL
-        UNION ALL SELECT ingest, part, key, NULL, sequence, NULL, NULL FROM withdrawal
-    ) s ON s.ingest = i.id
-    WHERE NOT i.retracted AND (i.edition OR s.part IS NOT NULL OR s.version IS NULL)
+    FROM ingest i, LATERAL (
+        SELECT ingest, part, key, id, sequence, version, fingerprint FROM arrival
+        WHERE ingest = i.id AND version IS NOT NULL AND (i.edition OR part IS NOT NULL)
+        UNION ALL SELECT ingest, part, key, NULL, sequence, NULL, NULL FROM withdrawal WHERE ingest = i.id
+    ) s
+    WHERE NOT i.retracted
     ORDER BY s.key, s.part, i.carrier, i.source, i.tenant, s.sequence DESC
 ) last WHERE version IS NOT NULL;
