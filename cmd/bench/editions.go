@@ -22,15 +22,15 @@ const (
 	editionChange = editionValues / 100
 )
 
-// cost is what an ingest took, until its receipt.
-type cost struct {
+// editionCost is what an ingest took, until its receipt.
+type editionCost struct {
 	time time.Duration
 	disk int64
 }
 
 // benchEditions sends a list as an edition and then its next edition; and to another installation, the same indicators as STIX.
 func benchEditions(ctx context.Context, binary string) ([]line, error) {
-	var first, next, asSTIX cost
+	var first, next, asSTIX editionCost
 	list := hostList(false)
 	err := withInstallation(ctx, binary, nil, func(r installation) error {
 		path, err := editionsPath(ctx, r)
@@ -99,7 +99,7 @@ func editionsPath(ctx context.Context, r installation) (string, error) {
 	return "/ingest?edition=true&source_id=" + source.ID, err
 }
 
-func ingestCost(ctx context.Context, r installation, path string, body []byte, decisions int) (c cost, err error) {
+func ingestCost(ctx context.Context, r installation, path string, body []byte, decisions int) (c editionCost, err error) {
 	before, err := diskInUse(ctx, r)
 	if err != nil {
 		return c, err
