@@ -93,7 +93,7 @@ func expiredIndicators(r *review) []Gap {
 		}
 		// STIX has an indicator valid up to, and not at, this time.
 		until, err := time.Parse(time.RFC3339, e.object.Text("valid_until"))
-		return err == nil && !until.After(r.now)
+		return (err == nil && !until.After(r.now)) || (e.Expires != nil && !e.Expires.After(r.now))
 	}).gap("indicator has expired", "indicators have expired",
 		"Check that the activity fell within the time of validity, and look for current indicators before blocking.")
 }

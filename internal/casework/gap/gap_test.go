@@ -57,6 +57,8 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 	domain, url := indicator("[domain-name:value = 'bad.example']"), indicator("[url:value = 'https://bad.example/a']")
 	retracted, retractedDomain := a, domain
 	retracted.Retracted, retractedDomain.Retracted = true, true
+	unrenewed := domain
+	unrenewed.Expires = new(time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC))
 	justA, both := []string{"a"}, []string{"a", "b"}
 
 	cases := map[string]struct{ fires, spares ds }{
@@ -130,7 +132,7 @@ func TestEachRuleFiresAndSparesItsNearMisses(t *testing.T) {
 			ds{holding(item("i", "indicator", `,"revoked":false`)), holding(item("t", "tool", `,"revoked":true`))},
 		},
 		"expired-indicators": {
-			ds{holding(item("i", "indicator", `,"valid_until":"2026-06-01T00:00:00Z"`))},
+			ds{holding(item("i", "indicator", `,"valid_until":"2026-06-01T00:00:00Z"`)), holding(unrenewed)},
 			ds{holding(item("i", "indicator", `,"valid_until":"2026-06-01T00:00:00.001Z"`)), holding(domain)},
 		},
 		"isolated-nodes": {

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/casework/report"
@@ -71,6 +72,16 @@ func TestOnlyWhatIsCurrentAndSureIsBlocked(t *testing.T) {
 		"Block and hunt for 1 IP address:** `198[.]51[.]100[.]7`.", "Patch or mitigate CVE-2024-0001")
 	omits(t, s.Recommendations, "good", "later", "10[.]0")
 	says(t, s.KeyFindings, "1 is expired and 1 is revoked.", "**Expired** 2 January 2025")
+}
+
+func TestAnIndicatorLapsesWithItsSources(t *testing.T) {
+	d := filed(t, domain("old.example"), domain("dropped.example"), domain("listed.example"), object("malware", "Wader"))
+	d.Items[0].Expires = new(time.Date(2025, 1, 2, 0, 0, 0, 0, time.UTC))
+	d.Items[1].Withdrawn, d.Items[3].Withdrawn = true, true
+	s := report.Draft(d, nil, report.Tactical, now)
+	says(t, s.Recommendations, "Block and hunt for 1 domain:** `listed[.]example`.", "Search past logs for 1 domain:** `old[.]example`.",
+		"Review any block of 1 domain:** `dropped[.]example`.", "Check that endpoint protection detects")
+	says(t, s.KeyFindings, "1 is expired and 1 is withdrawn.", "**Expired** 2 January 2025", "**Withdrawn**")
 }
 
 func TestFindingsFollowRelationshipsThatStand(t *testing.T) {

@@ -22,8 +22,10 @@ type entry struct {
 	values []value.Value
 	// actionable are those of an indicator's values that satisfy its pattern alone.
 	actionable []value.Indicated
-	// lapsed is revoked, expired or "".
-	lapsed  string
+	// lapsed is revoked, expired, withdrawn or "".
+	lapsed string
+	// until is its valid_until or, if that is sooner, when an indicator's sources let it expire. Zero is no end.
+	until   time.Time
 	out, in []relation
 	// fromSeed says that a seed led to the entry.
 	fromSeed  bool
@@ -54,11 +56,17 @@ func newEntry(item dossier.Item, now time.Time) *entry {
 			e.actionable = append(e.actionable, object.Indicates(held.Value, item.Standing))
 		}
 	}
-	switch until := e.object.Time("valid_until"); {
+	e.until = object.Time("valid_until")
+	if e.Type == "indicator" {
+		e.until = object.Indicates(value.Value{}, item.Standing).Until
+	}
+	switch {
 	case item.Revoked || object.Get("revoked").Bool():
 		e.lapsed = "revoked"
-	case !until.IsZero() && !until.After(now):
+	case !e.until.IsZero() && !e.until.After(now):
 		e.lapsed = "expired"
+	case e.Type == "indicator" && item.Withdrawn:
+		e.lapsed = "withdrawn"
 	}
 	if id := object.Technique(); id != "" && e.Label == id {
 		if known, ok := attack.Find(id); ok {

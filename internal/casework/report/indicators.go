@@ -155,11 +155,13 @@ func (w writer) criteriaTable(g group[criterion]) string {
 func (w writer) status(c criterion) string {
 	e := c.indicator
 	var parts []string
-	switch from, until := e.object.Time("valid_from"), e.object.Time("valid_until"); {
+	switch from, until := e.object.Time("valid_from"), e.until; {
 	case e.lapsed == "revoked":
 		parts = []string{strong("Revoked")}
 	case e.lapsed == "expired":
 		parts = []string{strong("Expired") + " " + date(until)}
+	case e.lapsed == "withdrawn":
+		parts = []string{strong("Withdrawn")}
 	case from.After(w.now):
 		parts = []string{"Not valid before " + date(from)}
 	case !until.IsZero():

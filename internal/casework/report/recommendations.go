@@ -42,7 +42,7 @@ func (w writer) recommendations() string {
 
 // onIndicators advises blocking only for a value that is live, and more than suggested.
 func (w writer) onIndicators() []advice {
-	var block, ranges, patterns, review, unjudged, expired, revoked []criterion
+	var block, ranges, patterns, review, unjudged, expired, withdrawn, revoked []criterion
 	for _, c := range w.criteria {
 		_, isRange := c.value.Prefix()
 		switch e := c.indicator; {
@@ -50,6 +50,8 @@ func (w writer) onIndicators() []advice {
 			revoked = append(revoked, c)
 		case c.dormant == value.Expired:
 			expired = append(expired, c)
+		case c.dormant == value.Withdrawn:
+			withdrawn = append(withdrawn, c)
 		case c.dormant != "" && c.dormant != value.Unproven:
 		case c.dormant == value.Unproven, slices.Equal(e.words("indicator_types"), []string{"unknown"}):
 			unjudged = append(unjudged, c)
@@ -78,6 +80,7 @@ func (w writer) onIndicators() []advice {
 		w.onCriteria("Review and hunt for", review, "The link to this investigation is only suggested, so confirm it before blocking."),
 		w.onCriteria("Find out more about", unjudged, "Nothing shows it to be malicious, so there is no ground for a block."),
 		w.onCriteria("Search past logs for", filter(expired, unrenewed), "An expired indicator is no ground for a new block."),
+		w.onCriteria("Review any block of", filter(withdrawn, unrenewed), "An indicator that its sources have dropped is no ground for one."),
 		w.onCriteria("Stop relying on", filter(revoked, unrenewed), "A revoked indicator has been withdrawn by its producer."),
 	)
 }
@@ -110,7 +113,7 @@ func control(kind value.Kind) string {
 	}
 }
 
-// inForce returns the entries of some types that are neither revoked nor expired.
+// inForce returns the entries of some types that have not lapsed.
 func (w writer) inForce(kinds ...string) []*entry {
 	return filter(w.of(kinds...), func(e *entry) bool { return e.lapsed == "" })
 }

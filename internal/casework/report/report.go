@@ -66,7 +66,7 @@ type Item struct {
 	LinkType stix.LinkType `json:"link_type"`
 	// Values are the addresses, domains, URLs and hashes that the object holds.
 	Values []string `json:"values,omitempty"`
-	// Lapsed is revoked or expired, for an object that was so when the report was drafted.
+	// Lapsed is revoked, expired or withdrawn, for an object that was so when the report was drafted.
 	Lapsed string `json:"lapsed,omitempty"`
 }
 
