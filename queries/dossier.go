@@ -64,8 +64,7 @@ func (v view) dossierItems(ctx context.Context, d *dossier.Dossier) (err error) 
 		SELECT e.id, e.type, a.label, a.body, `+levelColumn+`, e.origin, e.link_type, e.confidence, e.filed_at, `+standingColumns+`,
 		       `+fromOutside+`,
 		       e.type = 'relationship' AND (EXISTS (SELECT FROM evidence_barred WHERE investigation = $1 AND key IN (a.source, a.target))
-		           OR EXISTS (SELECT FROM object WHERE key IN (a.source, a.target) AND retracted)),
-		       o.retracted
+		           OR EXISTS (SELECT FROM object WHERE key IN (a.source, a.target) AND retracted))
 		FROM (SELECT * FROM evidence WHERE investigation = $1 ORDER BY sequence, key) e
 		CROSS JOIN LATERAL (SELECT * FROM object WHERE key = e.key LIMIT 1) o
 		CROSS JOIN LATERAL (SELECT label, body, source, target FROM arrival WHERE sequence = o.version LIMIT 1) a

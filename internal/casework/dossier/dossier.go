@@ -67,8 +67,6 @@ type Item struct {
 	FromOutside bool
 	// Severed is set for a relationship of which an analyst has unfiled an end, or of which an end is retracted.
 	Severed bool
-	// Retracted is set if every ingest that brought it has been retracted.
-	Retracted bool
 }
 
 // Referent is a workspace object that is named but not filed.
