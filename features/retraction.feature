@@ -26,6 +26,7 @@ Feature: Retraction
       And the workspace and TAXII list "Shared, Revised, Twin"
       And "Own" still opens, as retracted
       And the history says that "sam" retracted it, and why
+      And "sam" still tags "Own"
 
     Scenario: What it revoked is live again, and its marking stays
       Given the ingest "Good" brings:

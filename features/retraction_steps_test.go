@@ -207,6 +207,10 @@ func (s *retractionSteps) workspaceSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` still opens, as retracted$`, func(name string) {
 		s.expect(s.get(s.reader(), objectPath(s.objects[name])), "object.name", name, "retracted", true)
 	})
+	sc.Step(`^`+quoted+` still tags `+quoted+`$`, func(by, name string) {
+		s.call(s.as(by), http.MethodPut, objectPath(s.objects[name])+"/tags", object{"tags": []string{"planted"}}, http.StatusOK)
+		s.expect(s.get(s.as(by), objectPath(s.objects[name])), "tags.0", "planted")
+	})
 	sc.Step(`^`+quoted+` is marked `+quoted+`$`, func(name, level string) {
 		s.expect(s.get(s.reader(), objectPath(s.objects[name])), "tlp", level)
 	})

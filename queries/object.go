@@ -75,11 +75,11 @@ func (q *Queries) ObjectID(ctx context.Context, tenant, typed string) (string, e
 	})
 }
 
-// Missing returns those of the ids that no object of the tenant has, or only a retracted one.
+// Missing returns those of the ids that no object of the tenant has. A retracted one still opens by id, and so is there.
 func (q *Queries) Missing(ctx context.Context, tenant string, ids []string) ([]string, error) {
 	return read(ctx, q, tenant, func(v view) (missing []string, err error) {
 		places, err := column[int](ctx, v, `SELECT n FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (key, n)
-			WHERE NOT EXISTS (SELECT FROM object WHERE key = asked.key AND NOT retracted OFFSET 0) ORDER BY n`, rowkey.All(tenant, ids))
+			WHERE NOT EXISTS (SELECT FROM object WHERE key = asked.key OFFSET 0) ORDER BY n`, rowkey.All(tenant, ids))
 		for _, n := range places {
 			missing = append(missing, ids[n-1])
 		}
