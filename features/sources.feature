@@ -130,6 +130,18 @@ Feature: Sources
       | deleted   | deletes the source                           | 404    | no such source |
       | retracted | withdraws all trust from the source          | 409    | retracted      |
 
+  Scenario: After an edition's retraction is undone, a file that has not changed is compared again
+    Given "sam" adds the feed as a source
+    And a poll by "sam" finds 3 added, 0 changed, 0 unchanged and 0 withdrawn
+    And the feed server lists "one.example, two.example, wrong.example"
+    And a poll by "sam" finds 1 added, 0 changed, 2 unchanged and 1 withdrawn
+    And "sam" takes back the source's newest ingest
+    And the feed server lists "one.example, two.example, three.example"
+    And a poll by "sam" finds 0 added, 0 changed, 3 unchanged and 0 withdrawn
+    When "sam" lets that ingest count again
+    Then a poll by "sam" finds 1 added, 0 changed, 2 unchanged and 1 withdrawn
+    And the source makes "one.example, three.example, two.example" live
+
   Scenario: A poll that is cancelled leaves the turn to the next
     Given "sam" adds the feed as a source
     And the feed server never answers

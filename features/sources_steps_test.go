@@ -42,6 +42,14 @@ func (w *world) StepsSources(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` withdraws all trust from the source$`, func(by string) {
 		w.call(w.as(by), http.MethodPost, "/api/retractions", object{"source_id": s.id, "reason": "Poisoned"}, http.StatusCreated)
 	})
+	var retraction string
+	sc.Step(`^`+quoted+` takes back the source's newest ingest$`, func(by string) {
+		request := object{"ingest_id": w.get(w.as(by), s.path()+"/ingests").text("items.0.ingest_id"), "reason": retractionReason}
+		retraction = w.call(w.as(by), http.MethodPost, retractionsPath, request, http.StatusCreated).text("id")
+	})
+	sc.Step(`^`+quoted+` lets that ingest count again$`, func(by string) {
+		w.call(w.as(by), http.MethodDelete, retractionsPath+"/"+retraction, nil, http.StatusNoContent)
+	})
 	sc.Step(`^`+quoted+` pushes `+quoted+` to the source$`, func(by, values string) {
 		w.call(w.as(by), http.MethodPost, "/ingest?format=list&source_id="+s.id, []byte(strings.Join(split(values), "\n")), http.StatusOK)
 	})

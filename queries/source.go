@@ -100,6 +100,17 @@ func (q *Queries) SourceIsRetracted(ctx context.Context, tenant, id string) (boo
 	})
 }
 
+// SourceIsOutOfStep reports whether the retraction of one of a source's ingests was undone after its last successful poll.
+// It is false while another stands, which a fetch of the same file could take back.
+func (q *Queries) SourceIsOutOfStep(ctx context.Context, tenant, id string) (bool, error) {
+	return read(ctx, q, tenant, func(v view) (bool, error) {
+		n, err := count(ctx, v, `SELECT count(*) FROM source s WHERE id = $1 AND tenant = $2 AND (
+			SELECT every(r.undone_at IS NOT NULL) AND max(r.undone_at) > s.last_success_at
+			FROM retraction r JOIN ingest i ON i.id = r.ingest WHERE r.tenant = s.tenant AND i.source = s.id)`, id, tenant)
+		return n > 0, err
+	})
+}
+
 // DueSources returns the tenant of each source whose next poll is not after a time, by the source's id.
 func (q *Queries) DueSources(ctx context.Context, now time.Time) (map[string]string, error) {
 	return q.sourceTenants(ctx, `next_poll_at <= $1 AND NOT `+sourceRetracted, now)

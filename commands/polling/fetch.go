@@ -18,6 +18,12 @@ func (p *Polls) fetch(ctx context.Context, s source.Source, force bool) (poll.Re
 	}
 	request := requestOf(s, credential)
 	request.Force = force
+	// Editions that came meanwhile were compared without the retracted one, so even a file that has not changed is compared again.
+	if isFile := s.Kind != poll.TAXII && s.Kind != feed.MISP; isFile && !force {
+		if request.Force, err = p.Tables.SourceIsOutOfStep(ctx, s.Tenant, s.ID); err != nil {
+			return poll.Result{}, err
+		}
+	}
 	if request.Place, err = p.Sources.Place(ctx, s); err != nil {
 		return poll.Result{}, err
 	}

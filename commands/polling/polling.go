@@ -21,6 +21,8 @@ type Tables interface {
 	// DueSources returns the tenant of each source whose time has come, by the source's id.
 	DueSources(ctx context.Context, now time.Time) (map[string]string, error)
 	SourceIsRetracted(ctx context.Context, tenant, id string) (bool, error)
+	// SourceIsOutOfStep reports whether an undoing has changed what a source lists since its last successful poll.
+	SourceIsOutOfStep(ctx context.Context, tenant, id string) (bool, error)
 }
 
 // Polls starts and runs the polls of every tenant.
