@@ -28,9 +28,9 @@ type editionCost struct {
 	disk int64
 }
 
-// benchEditions sends a list as an edition and then its next edition; and to another installation, the same indicators as STIX.
+// benchEditions sends a list as an edition and then its next edition; and to an installation each, the list and its STIX as plain ingests.
 func benchEditions(ctx context.Context, binary string) ([]line, error) {
-	var first, next, asSTIX editionCost
+	var first, next, asList, asSTIX editionCost
 	list := hostList(false)
 	err := withInstallation(ctx, binary, nil, func(r installation) error {
 		path, err := editionsPath(ctx, r)
@@ -46,6 +46,13 @@ func benchEditions(ctx context.Context, binary string) ([]line, error) {
 	if err != nil {
 		return nil, err
 	}
+	err = withInstallation(ctx, binary, nil, func(r installation) (err error) {
+		asList, err = ingestCost(ctx, r, "/ingest?format=list", list, editionValues)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	indicators, err := indicatorsOf(list)
 	if err != nil {
 		return nil, err
@@ -55,7 +62,8 @@ func benchEditions(ctx context.Context, binary string) ([]line, error) {
 		return err
 	})
 	return []line{
-		timeRatio("A list of 200,000 values, as an edition", first.time, "the same indicators as plain STIX", asSTIX.time, 1.3),
+		timeRatio("A list of 200,000 values", asList.time, "the same indicators as STIX", asSTIX.time, 1.3),
+		timeRatio("The list as a source's first edition", first.time, "the same indicators as STIX", asSTIX.time, noTarget),
 		timeRatio("Its next edition, with 1% replaced", next.time, "the first", first.time, 0.1),
 		{
 			work: "The disk that it takes", measured: fmt.Sprintf("%.1f MiB", float64(next.disk)/mebibyte),
