@@ -17,6 +17,21 @@ Feature: Editions, and sending the same thing again
     Then the changes are 1 added, 0 changed, 3 unchanged and 0 withdrawn
     And the edition's live values are "a.example, b.example, c.example, d.example"
 
+  Scenario: An edition also withdraws what its source was sent between editions
+    Given "sam" has a source of editions
+    And "sam" has sent the edition "a.example, b.example"
+    And the body 'b.example, c.example'
+    And "sam" sends it to the source as a list
+    When "sam" sends the edition "a.example" with "force=true"
+    Then the changes are 0 added, 0 changed, 1 unchanged and 2 withdrawn
+    And the edition's live values are "a.example"
+    Given the body 'b.example, c.example'
+    When "sam" sends it to the source as a list
+    Then the receipt is no repeat
+    And the edition's live values are "a.example, b.example, c.example"
+    When "sam" sends it to the source as a list
+    Then the receipt is a repeat
+
   Scenario: An edition that changes nothing leaves no decision and no blob
     Given "sam" has a source of editions
     And "sam" has sent the edition "a.example, 8.8.4.4:80, 8.8.4.4:443, a.example, ???"

@@ -1,5 +1,6 @@
 -- A carrier is a source, or else a sender. Each of its editions, or of its parts such as a MISP event, is a list:
--- an arrival puts an object on the list, and a withdrawal takes it off. Any other arrival holds its object for good.
+-- an arrival puts an object on the list, and a withdrawal takes it off. What a source is sent outside any list
+-- is on that of its editions, which are its whole. Any other arrival holds its object for good.
 
 CREATE TABLE withdrawal (
     sequence bigint NOT NULL,
@@ -19,8 +20,9 @@ CREATE VIEW listing AS
 SELECT tenant, carrier, source, part, key, id, sequence, version, fingerprint, ingest FROM (
     SELECT DISTINCT ON (s.key, s.part, i.carrier, i.source, i.tenant) i.tenant, i.carrier, i.source, s.*
     FROM ingest i, LATERAL (
-        SELECT ingest, part, key, id, sequence, version, fingerprint FROM arrival
-        WHERE ingest = i.id AND version IS NOT NULL AND (i.edition OR part IS NOT NULL)
+        -- Without a fingerprint, the next edition that has the object decides it, and so renews it from then on.
+        SELECT ingest, part, key, id, sequence, version, CASE WHEN i.edition OR part IS NOT NULL THEN fingerprint END AS fingerprint
+        FROM arrival WHERE ingest = i.id AND version IS NOT NULL AND (i.source IS NOT NULL OR part IS NOT NULL)
         UNION ALL SELECT ingest, part, key, NULL, sequence, NULL, NULL FROM withdrawal WHERE ingest = i.id
     ) s
     WHERE NOT i.retracted

@@ -58,7 +58,7 @@ type standing struct {
 // follow takes in one step that is not retracted, and reports whether that may have changed anything.
 func (s *standing) follow(next step) (changed bool) {
 	if next.content == nil {
-		return s.withdraw(next.list())
+		return s.withdraw(next)
 	}
 	if s.version == 0 {
 		s.typed = next.typed
@@ -120,14 +120,19 @@ func (s *standing) carry(next step) (changed bool) {
 	return true
 }
 
-func (s *standing) withdraw(list rowkey.Key) (changed bool) {
-	switch i := slices.IndexFunc(s.carriers, func(c carrier) bool { return c.list == list }); {
-	case i < 0 || s.Withdrawn:
+// withdraw ends a listing. An edition is all that its source lists, so it also ends what that was sent outside any list.
+func (s *standing) withdraw(by step) (changed bool) {
+	list := by.list()
+	others := slices.DeleteFunc(slices.Clone(s.carriers), func(c carrier) bool {
+		return c.list == list || (by.part == "" && c.list == rowkey.Key{} && c.source == by.source)
+	})
+	switch {
+	case len(others) == len(s.carriers) || s.Withdrawn:
 		return false
-	case len(s.carriers) == 1 && !s.held:
+	case len(others) == 0 && !s.held:
 		s.Withdrawn = true
 	default:
-		s.carriers = slices.Delete(s.carriers, i, i+1)
+		s.carriers = others
 	}
 	return true
 }

@@ -29,7 +29,7 @@ type plainIngest struct {
 	time    time.Time
 }
 
-// plainList is a way to be carried. Without an edition or a part, nothing can be withdrawn from it.
+// plainList is a way to be carried. Without a part, only an edition of its source withdraws from it.
 type plainList struct {
 	source *plainSource
 	listed bool
@@ -37,6 +37,11 @@ type plainList struct {
 }
 
 func (i *plainIngest) list() plainList { return plainList{i.source, i.edition || i.part != "", i.part} }
+
+// ends holds for the ways from which the ingest withdraws.
+func (i *plainIngest) ends(list plainList, _ time.Time) bool {
+	return i.list().listed && list.source == i.source && list.part == i.part
+}
 
 // plainVersion is an indicator of one domain, which differs with its variant.
 type plainVersion struct {
@@ -101,7 +106,7 @@ func (m plainModel) object(n int) plainObject {
 		switch {
 		case step.object != n || m.retracted(step.ingest):
 		case step.version == nil:
-			delete(o.carried, step.ingest.list())
+			maps.DeleteFunc(o.carried, step.ingest.ends)
 		default:
 			o.carried[step.ingest.list()], o.revoked = step.ingest.time, o.revoked || step.version.revoked
 			if o.current == nil || step.version.day >= o.current.day {
@@ -115,6 +120,15 @@ func (m plainModel) object(n int) plainObject {
 		}
 	}
 	return o
+}
+
+func (o plainObject) canBeWithdrawnBy(i *plainIngest) bool {
+	for list, seen := range o.carried {
+		if i.ends(list, seen) {
+			return true
+		}
+	}
+	return false
 }
 
 // through returns the sources that carry the object and have not let it expire. Nil stands for a sender.

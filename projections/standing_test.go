@@ -133,7 +133,7 @@ func (w *randomWork) send() {
 	for n := range plainObjects {
 		if w.dice.IntN(4) == 0 {
 			batch = append(batch, w.decide(in, n, len(batch)))
-		} else if _, listed := w.model.object(n).carried[in.list()]; listed && in.list().listed && w.dice.IntN(3) > 0 {
+		} else if w.model.object(n).canBeWithdrawnBy(in) && w.dice.IntN(3) > 0 {
 			lacking, w.model.steps = append(lacking, plainID(n)), append(w.model.steps, plainStep{ingest: in, object: n})
 		}
 	}
@@ -263,7 +263,7 @@ func (w *randomWork) agreesWithModel() {
 			}
 		}
 		for list := range o.carried {
-			if list.listed {
+			if list.listed || list.source != nil {
 				listed = append(listed, cmp.Or(list.source, &plainSource{}).id+list.part+plainID(n))
 			}
 		}
@@ -282,7 +282,7 @@ func (w *randomWork) agreesWithModel() {
 	}
 	w.same("over TAXII", sorted(polled), standing)
 	rows, _ := w.pool.Query(w.Context(), `SELECT concat(source, part, id) FROM listing WHERE tenant = $1`, w.tenant)
-	w.same("the listings", sorted(must(pgx.CollectRows(rows, pgx.RowTo[string]))), sorted(listed))
+	w.same("the listings", sorted(must(pgx.CollectRows(rows, pgx.RowTo[string]))), slices.Compact(sorted(listed)))
 }
 
 func sorted(texts []string) []string { return slices.Sorted(slices.Values(texts)) }

@@ -103,10 +103,14 @@ func (q *Queries) KnownVersions(ctx context.Context, tenant string, ids []string
 	return known, asFault(err)
 }
 
-// Displaced reports whether an ingest is retracted, or one of its versions would become current by coming again.
+// Displaced reports whether an ingest is retracted, an edition has since withdrawn one of its objects,
+// or one of its versions would become current by coming again.
 func (q *Queries) Displaced(ctx context.Context, tenant, ingestID string) (bool, error) {
 	return read(ctx, q, tenant, func(v view) (displaced bool, err error) {
 		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM ingest WHERE id = $1 AND retracted) OR EXISTS (
+			SELECT FROM ingest i JOIN ingest later ON later.source = i.source AND later.edition JOIN withdrawal w ON w.ingest = later.id
+			WHERE i.id = $1 AND w.sequence > i.sequence AND w.part IS NULL
+			  AND EXISTS (SELECT FROM arrival WHERE key = w.key AND ingest IS NOT DISTINCT FROM i.id OFFSET 0)) OR EXISTS (
 			SELECT FROM arrival a, LATERAL (SELECT version, modified FROM object WHERE key = a.key OFFSET 0) o
 			WHERE a.ingest = $1 AND a.version <> o.version
 			  AND (SELECT coalesce(own_modified, '') = '' OR own_modified >= o.modified FROM arrival WHERE sequence = a.version)

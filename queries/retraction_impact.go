@@ -121,14 +121,15 @@ func versionAmong(key, condition string) string {
 }
 
 // otherCarriers selects the columns of object that say what would still carry the object b.
+// A withdrawal ends both ways of carrying it, on the list and outside it.
 const otherCarriers = `(
 	SELECT count(*) = 0 AS withdrawn, bool_or(NOT listed AND source IS NULL) IS TRUE AS held,
 	       array_agg(CASE WHEN listed THEN b.key ELSE ` + nilUUID + ` END) AS lists,
 	       array_agg(coalesce(source, ` + nilUUID + `)) AS sources, array_agg(time) AS seen
 	FROM (
-		SELECT DISTINCT ON (i.carrier, r.part, listed) i.source, r.time, i.edition OR r.part IS NOT NULL OR r.time IS NULL AS listed
-		FROM (SELECT sequence, ingest, part, time FROM arrival WHERE key = b.key AND version IS NOT NULL
-		      UNION ALL SELECT sequence, ingest, part, NULL FROM withdrawal WHERE key = b.key) r,
+		SELECT DISTINCT ON (i.carrier, r.part, listed) i.source, r.time, coalesce(r.ends, i.edition OR r.part IS NOT NULL) AS listed
+		FROM (SELECT sequence, ingest, part, time, NULL::boolean AS ends FROM arrival WHERE key = b.key AND version IS NOT NULL
+		      UNION ALL SELECT sequence, ingest, part, NULL, unnest(ARRAY[true, false]) FROM withdrawal WHERE key = b.key) r,
 		LATERAL (SELECT carrier, source, edition FROM ingest WHERE id = r.ingest OFFSET 0) i
 		WHERE ` + otherStep + ` ORDER BY i.carrier, r.part, listed, r.sequence DESC
 	) last WHERE time IS NOT NULL)`

@@ -11,7 +11,7 @@ import (
 type Known interface {
 	// KnownVersions returns the sequence of each version of the objects, by id and digest. It may lack the newest.
 	KnownVersions(ctx context.Context, tenant string, ids []string) (map[string]map[[16]byte]int64, error)
-	// Displaced reports whether an ingest is retracted, or one of its versions would become current by coming again.
+	// Displaced reports whether an ingest is retracted, or coming again would bring back one of its objects or versions.
 	Displaced(ctx context.Context, tenant, ingestID string) (bool, error)
 
 	// AwaitCompared returns once the bodies of a carrier that have been compared so far are decided.
