@@ -32,6 +32,17 @@ Feature: Blocklists
       | kind=domain |         | 0        |
       | kind=ip     |         | 0        |
 
+  Scenario: A URL is one entry however it is spelt, and loses only its own scheme
+    When "sam" receives:
+      | name   | holds                                                                 |
+      | Bare   | [url:value = 'a.example/go?u=https://good.example/x']                 |
+      | Spaced | [url:value IN ('http://b.example/a b', 'http://b.example/a%20b')]     |
+      | User   | [url:value IN ('http://u:p@c.example/a@b', 'ftp://b.example/a%20b')]  |
+    Then "sam" gets these blocklists:
+      | asked                | entries                                                                                                                                                                           | withheld |
+      | kind=url             | a.example/go?u=https://good.example/x, ftp://b.example/a%20b, http://b.example/a%20b, http://u:p@c.example/a@b                                                                    | 0        |
+      | kind=url&format=zeek | #fields→indicator→indicator_type→meta.source, a.example/go?u=https://good.example/x→Intel::URL→custody, b.example/a%20b→Intel::URL→custody, c.example/a@b→Intel::URL→custody | 0        |
+
   Scenario: What would also block something allowed or reserved is left out, and a range is split
     Given "sam" allows "cdn.shared.example, 198.51.100.64/26, ours.example"
     When "sam" receives:

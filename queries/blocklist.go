@@ -1,10 +1,10 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -19,7 +19,7 @@ type BlocklistFilter struct {
 	Kind     value.Kind
 	SourceID string
 	Ceiling  stix.TLP
-	// WithoutSchemes gives each URL without its scheme.
+	// WithoutSchemes gives each URL without its scheme and its user.
 	WithoutSchemes bool
 }
 
@@ -27,7 +27,6 @@ type BlocklistFilter struct {
 // that it left out in whole or in part, with those for which emit returned false.
 func (q *Queries) Blocklist(ctx context.Context, by auth.Principal, f BlocklistFilter, emit func(value.Value) bool) (withheld int, _ error) {
 	f.Ceiling = min(f.Ceiling, ceilingOf(by))
-	f.WithoutSchemes = f.WithoutSchemes && f.Kind == value.URL
 	return read(ctx, q, by.Tenant, func(v view) (_ int, err error) {
 		b := blocklist{view: v, BlocklistFilter: f}
 		if b.live, err = v.liveWithin(ctx, by.Tenant, f); err != nil {
@@ -127,14 +126,19 @@ func (b *blocklist) splitRanges(ctx context.Context) ([]string, error) {
 // write streams the values in the order of their entries, so that equal entries are neighbours.
 func (b *blocklist) write(ctx context.Context, pieces []string, emit func(value.Value) bool) (withheld int, _ error) {
 	args := append(slices.Clone(b.live.args), pieces)
-	order := `text COLLATE "C"`
-	if b.WithoutSchemes {
-		order = `substr(text, strpos(text, '://') + 3) COLLATE "C", ` + order
+	entry, order := `NULL`, `text COLLATE "C"`
+	if b.Kind == value.URL {
+		// A space is written as a browser would send it, since many readers end the entry there.
+		entry = `replace(text, ' ', '%20')`
+		if b.WithoutSchemes {
+			entry = `regexp_replace(` + entry + `, '^([a-z][a-z0-9+.-]*://)?([^/]*@)?', '')`
+		}
+		order = entry + ` COLLATE "C", ` + order
 	}
-	rows, _ := b.Query(ctx, `SELECT text FROM (SELECT h.text`+heldValues+b.live.where()+
+	rows, _ := b.Query(ctx, `SELECT text, coalesce(`+entry+`, '') FROM (SELECT h.text`+heldValues+b.live.where()+
 		`UNION ALL SELECT unnest($`+strconv.Itoa(len(args))+`::text[])) listed ORDER BY `+order, args...)
-	var text, lastText, lastEntry string
-	_, err := pgx.ForEachRow(rows, []any{&text}, func() error {
+	var text, respelt, lastText, lastEntry string
+	_, err := pgx.ForEachRow(rows, []any{&text, &respelt}, func() error {
 		v := value.Value{Kind: b.Kind, Text: text}
 		if text == lastText || b.allowed.Excuses(v, v) {
 			return nil
@@ -144,10 +148,7 @@ func (b *blocklist) write(ctx context.Context, pieces []string, emit func(value.
 			withheld++
 			return nil
 		}
-		if b.WithoutSchemes {
-			_, v.Text, _ = strings.Cut(text, "://")
-		}
-		if v.Text != lastEntry && !emit(v) {
+		if v.Text = cmp.Or(respelt, text); v.Text != lastEntry && !emit(v) {
 			withheld++
 		}
 		lastEntry = v.Text

@@ -50,11 +50,11 @@ func (c *blocklistCommand) download(ctx context.Context, server *connection) err
 	if c.Output == "" || c.Output == "-" {
 		return write(os.Stdout)
 	}
-	replaced, missing := os.Stat(c.Output)
+	replaced, _ := os.Stat(c.Output)
 	if err := atomicfile.WriteFile(c.Output, write); err != nil {
 		return fmt.Errorf("%s was not written: %w", c.Output, err)
 	}
-	if missing != nil {
+	if replaced == nil {
 		return nil
 	}
 	return os.Chmod(c.Output, replaced.Mode().Perm()) // or the resolver could no longer read it

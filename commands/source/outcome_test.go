@@ -31,9 +31,9 @@ func reached(place string) events.PollFetched {
 
 func TestFailuresDoubleTheWaitUpToADayAndOnlyTheFirstIsNews(t *testing.T) {
 	s := polled(60)
-	for i, hours := range []time.Duration{2, 4, 8, 16, 24, 24} {
+	for i, hours := range []float64{2, 4, 8, 16, 24, 24} {
 		batch := s.fail("down", 0, noon)
-		if s = s.after(batch...); s.nextPollAt.Sub(noon) != hours*time.Hour || (len(batch) == 2) != (i == 0) {
+		if s = s.after(batch...); s.nextPollAt.Sub(noon).Hours() != hours || (len(batch) == 2) != (i == 0) {
 			t.Errorf("failure %d gave %+v", i+1, batch)
 		}
 	}

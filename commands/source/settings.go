@@ -9,6 +9,7 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/outbound"
 )
 
 const (
@@ -126,5 +127,5 @@ func origin(text string) string {
 	if err != nil {
 		return ""
 	}
-	return strings.ToLower(parsed.Scheme + "://" + parsed.Host)
+	return outbound.Origin(parsed)
 }

@@ -50,9 +50,8 @@ func (f Format) Append(lines []byte, v value.Value) []byte {
 	return f.entry(lines, v)
 }
 
-// textEntry writes a space as a browser would send it, since many readers end the entry there.
 func textEntry(lines []byte, v value.Value) []byte {
-	return append(append(lines, strings.ReplaceAll(v.Text, " ", "%20")...), '\n')
+	return append(append(lines, v.Text...), '\n')
 }
 
 func csvEntry(lines []byte, v value.Value) []byte {

@@ -14,7 +14,7 @@ func TestAValueIsOneEntryOrNone(t *testing.T) {
 		kind       value.Kind
 		text, want string
 	}{
-		{"text", value.URL, "http://bad.example/a b", "http://bad.example/a%20b\n"},
+		{"text", value.URL, "http://bad.example/a", "http://bad.example/a\n"},
 		{"text", value.URL, "http://bad.example/a\ngood.example", ""},
 		{"csv", value.URL, `http://bad.example/a,"b"`, `"http://bad.example/a,""b""",url` + "\r\n"},
 		{"csv", value.URL, "=cmd@bad.example/", "'=cmd@bad.example/,url\r\n"},

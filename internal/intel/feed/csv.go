@@ -2,6 +2,7 @@ package feed
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -72,7 +73,7 @@ func (t *csvTable) read(text io.Reader) iter.Seq2[listed, error] {
 				}
 			}
 		}
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			yield(listed{}, err)
 		}
 	}
@@ -81,7 +82,7 @@ func (t *csvTable) read(text io.Reader) iter.Seq2[listed, error] {
 func takeSample(next func() (line, error)) (sample []line, _ error) {
 	for size := 0; len(sample) < sampleLines && size < int(sampleBytes); {
 		l, err := next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -113,7 +114,7 @@ func (r rowReader) quoted(text string, of *row) (cell, rest string, err error) {
 			return b.String(), after, nil
 		default:
 			next, err := r.nextLine()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				return "", "", unclosedQuote(of.number)
 			} else if err != nil {
 				return "", "", err

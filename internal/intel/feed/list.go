@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -33,7 +34,7 @@ func readList(text io.Reader) iter.Seq2[listed, error] {
 		for lines := newLineReader(text); ; {
 			line, err := lines.next()
 			if err != nil {
-				if err != io.EOF {
+				if !errors.Is(err, io.EOF) {
 					yield(listed{}, err)
 				}
 				return

@@ -108,10 +108,10 @@ type lineReader struct {
 
 func (r *lineReader) Read(p []byte) (int, error) {
 	if len(r.pending) == 0 && r.err == nil {
-		switch r.pending, r.err = r.text.ReadSlice('\n'); r.err {
-		case nil:
+		switch r.pending, r.err = r.text.ReadSlice('\n'); {
+		case r.err == nil:
 			r.terminated, r.err = true, io.EOF
-		case bufio.ErrBufferFull:
+		case errors.Is(r.err, bufio.ErrBufferFull):
 			r.err = nil
 		}
 	}

@@ -113,7 +113,7 @@ func (c *Client) follow(d *deadlines, r Request) (*http.Response, error) {
 		next, err := answer.Location()
 		if err != nil || answer.StatusCode/100 != 3 {
 			f := refusal(answer, time.Now())
-			if r.Credential != (Credential{}) && origin(at) != origin(r.URL) {
+			if r.Credential != (Credential{}) && Origin(at) != Origin(r.URL) {
 				f.Message += ", after a redirect to another origin, which is not sent the credential"
 			}
 			return nil, f
@@ -133,7 +133,7 @@ func (c *Client) send(ctx context.Context, r Request, to *url.URL) (*http.Respon
 	}
 	request.Header.Set("User-Agent", c.config.UserAgent)
 	maps.Copy(request.Header, r.Header)
-	if origin(to) == origin(r.URL) {
+	if Origin(to) == Origin(r.URL) {
 		r.Credential.addTo(request)
 	}
 	answer, err := cmp.Or(c.routes[r.Tenant], c.public).RoundTrip(request)
@@ -148,7 +148,8 @@ func (c *Client) send(ctx context.Context, r Request, to *url.URL) (*http.Respon
 	return answer, nil
 }
 
-func origin(u *url.URL) string {
+// Origin is the scheme, host and port to which a credential is kept.
+func Origin(u *url.URL) string {
 	port := "80"
 	if u.Scheme == "https" {
 		port = "443"
