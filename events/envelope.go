@@ -50,6 +50,8 @@ const (
 	Evidence BlobClass = "evidence"
 	Sample   BlobClass = "sample"
 	Secret   BlobClass = "secret"
+	// Log is for log records and their filters, which backups hold and audit packs leave out.
+	Log BlobClass = "log"
 )
 
 const timeLayout = "2006-01-02T15:04:05.000000Z"

@@ -34,6 +34,7 @@ var parts = []part{
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"source", 1, []string{"source"}, (*batch).source},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
+	{"logs", 1, []string{"logs"}, (*batch).logs},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},
 	{"user", 1, []string{"user"}, (*batch).user},
 	{"token", 1, []string{"token"}, (*batch).token},
