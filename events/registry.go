@@ -17,6 +17,7 @@ var registry = index(
 	allowlistEvents, objectEvents,
 	sourceEvents,
 	retractionEvents,
+	alertEvents,
 	logBatchEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )

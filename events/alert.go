@@ -1,0 +1,117 @@
+package events
+
+import (
+	"slices"
+	"time"
+)
+
+// AlertsStream holds all of a tenant's alerts, so that a value, rule or sample has at most one that is open.
+func AlertsStream(tenant string) string { return StreamPrefix + "alerts-" + tenant }
+
+// The kinds of alert.
+const (
+	AlertOfIndicator = "indicator"
+	AlertOfRule      = "rule"
+	// AlertOfOverflow lists what was found after the tenant had had its new alerts for the hour.
+	AlertOfOverflow = "overflow"
+)
+
+// The statuses of an alert. It is open until it is closed.
+const (
+	AlertNew          = "new"
+	AlertAcknowledged = "acknowledged"
+	AlertClosed       = "closed"
+)
+
+var alertEvents = []Event{AlertOpened{}, AlertsMatched{}, AlertUpdated{}, AlertInvestigated{}}
+
+// AlertMatch is what one segment of a batch of logs, or one ingest, held of one value or rule.
+type AlertMatch struct {
+	AlertID string `json:"alert_id"`
+	// Value or RuleID says what was found.
+	Value  string `json:"value,omitzero"`
+	RuleID string `json:"rule_id,omitzero"`
+	// BatchID and Segment, or IngestID, say where.
+	BatchID  string `json:"batch_id,omitzero"`
+	Segment  int    `json:"segment,omitzero"`
+	IngestID string `json:"ingest_id,omitzero"`
+
+	Count     int       `json:"count"`
+	FirstSeen time.Time `json:"first_seen"`
+	LastSeen  time.Time `json:"last_seen"`
+	TLP       string    `json:"tlp,omitzero"`
+	// Examples are the records for which the alert still had room.
+	Examples []string `json:"examples,omitempty"`
+}
+
+// AlertOpened is the first match of a value or rule that had no open alert.
+type AlertOpened struct {
+	AlertMatch
+	Kind     string `json:"kind"`
+	Title    string `json:"title"`
+	Severity string `json:"severity"`
+	// IndicatorID made the value live, which it has been since KnownSince.
+	IndicatorID string    `json:"indicator_id,omitzero"`
+	KnownSince  time.Time `json:"known_since,omitzero"`
+	RuleVersion int       `json:"rule_version,omitzero"`
+	// Retroactive says that the records had come before the value was live.
+	Retroactive bool `json:"retroactive,omitzero"`
+}
+
+// Type implements [Event].
+func (AlertOpened) Type() string { return "alert.opened.v1" }
+
+// Subjects implements [Event].
+func (e AlertOpened) Subjects() []string {
+	return []string{e.AlertID, e.RuleID, e.IndicatorID, e.BatchID, e.IngestID}
+}
+
+// AlertsMatched adds to alerts that are open.
+type AlertsMatched struct {
+	Matches []AlertMatch `json:"matches"`
+}
+
+// Type implements [Event].
+func (AlertsMatched) Type() string { return "alert.matched.v1" }
+
+// Subjects implements [Event].
+func (e AlertsMatched) Subjects() []string {
+	ids := make([]string, len(e.Matches))
+	for i, match := range e.Matches {
+		ids[i] = match.AlertID
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// AlertUpdated is an analyst's work on an alert. It holds all three fields as they now are.
+type AlertUpdated struct {
+	AlertID    string `json:"alert_id"`
+	Status     string `json:"status"`
+	Resolution string `json:"resolution,omitzero"`
+	AssigneeID string `json:"assignee_id,omitzero"`
+	Note       string `json:"note,omitzero"`
+	// Changes names the fields that differ from before.
+	Changes []string `json:"changes"`
+}
+
+// Type implements [Event].
+func (AlertUpdated) Type() string { return "alert.updated.v1" }
+
+// Subjects implements [Event].
+func (e AlertUpdated) Subjects() []string { return []string{e.AlertID} }
+
+// AlertInvestigated says which ingest filed an alert's evidence, and into which investigation.
+type AlertInvestigated struct {
+	AlertID         string `json:"alert_id"`
+	InvestigationID string `json:"investigation_id"`
+	IngestID        string `json:"ingest_id"`
+}
+
+// Type implements [Event].
+func (AlertInvestigated) Type() string { return "alert.investigated.v1" }
+
+// Subjects implements [Event].
+func (e AlertInvestigated) Subjects() []string {
+	return []string{e.AlertID, e.InvestigationID, e.IngestID}
+}
