@@ -16,6 +16,7 @@ var registry = index(
 	sampleEvents, analysisEvents, ruleEvents,
 	allowlistEvents, objectEvents,
 	sourceEvents,
+	sweepEvents,
 	retractionEvents,
 	alertEvents,
 	logBatchEvents,

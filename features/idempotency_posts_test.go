@@ -123,6 +123,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),
 		post(allowlistPath, "", object{"values": []string{"ours.example"}, "reason": "Our own"}),
 		post(allowlistPath+"/import", "", object{"name": "Known", "type": "hostname", "list": []string{"known.example"}}),
+		post("/api/sweeps", "", object{"values": []string{"unseen.example"}}),
 		post(sourcesPath, "", feed),
 		post(sourcesPath+"/{id}/poll", polled, nil),
 

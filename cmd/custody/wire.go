@@ -90,6 +90,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.wireRetractions()
 	app.wireGaps()
 	app.wireReports()
+	app.wireSweeps()
 	app.wireTAXII(c.Limits.MaxIngestSize)
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
 		return nil, err

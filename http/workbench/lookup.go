@@ -71,14 +71,20 @@ func (i *Intel) lookUpMany(c *api.Call, in struct{ Body lookupJSON }) (itemsJSON
 		return itemsJSON[lookedUpJSON]{}, fault.Invalid("give either values or text")
 	}
 	if text := in.Body.Text; text != nil {
-		seen := map[value.Value]bool{}
-		for found := range value.Find(*text) {
-			if !seen[found.Value] {
-				seen[found.Value], inputs = true, append(inputs, (*text)[found.Start:found.End])
-			}
-		}
+		inputs = valuesIn(*text)
 	}
 	return i.lookUp(c, inputs)
+}
+
+// valuesIn returns each value that a text names, as it is first written there.
+func valuesIn(text string) (written []string) {
+	seen := map[value.Value]bool{}
+	for found := range value.Find(text) {
+		if !seen[found.Value] {
+			seen[found.Value], written = true, append(written, text[found.Start:found.End])
+		}
+	}
+	return written
 }
 
 func (i *Intel) lookUp(c *api.Call, inputs []string) (out itemsJSON[lookedUpJSON], _ error) {
