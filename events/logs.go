@@ -33,8 +33,6 @@ type LogBatchReceived struct {
 type LogSegment struct {
 	Blob  string `json:"blob"`
 	Bytes int64  `json:"bytes"`
-	// Line is where the segment starts in the body, counted from 1.
-	Line int64 `json:"line"`
 }
 
 // Type implements [Event].
@@ -56,7 +54,7 @@ func (e LogBatchReceived) Blobs() []Blob {
 func (e LogBatchReceived) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindLogBatch} }
 
 // LogSegmentMatched says that a segment has met the indicators and the rules, and that its alerts have been raised.
-// Segments are matched in order, each once.
+// A job matches its segments in order, each once.
 type LogSegmentMatched struct {
 	BatchID string `json:"batch_id"`
 	// Segment is an index into the request's segments.

@@ -12,8 +12,8 @@ func (b *batch) logs(e event) {
 			d.BatchID, e.Sequence, e.Time, e.Tenant, e.Actor.Kind, e.Actor.ID, e.Actor.Name, d.JobID,
 			d.Format, d.Product, d.Service, d.Category, d.Kept)
 		for number, s := range d.Segments {
-			b.exec(`INSERT INTO log_segment (batch, number, blob, bytes, line) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`,
-				d.BatchID, number, s.Blob, s.Bytes, s.Line)
+			b.exec(`INSERT INTO log_segment (batch, number, blob, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+				d.BatchID, number, s.Blob, s.Bytes)
 		}
 	case events.LogSegmentMatched:
 		b.exec(`UPDATE log_segment SET matched = true, filter = $3, first_at = $4, last_at = $5, records = $6, skipped = $7,

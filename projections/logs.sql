@@ -27,7 +27,6 @@ CREATE TABLE log_segment (
     number            integer,
     blob              text    NOT NULL,
     bytes             bigint  NOT NULL,
-    line              bigint  NOT NULL,
 
     -- The rest is set once it has been matched. The filter stays empty if the batch is not kept.
     matched           boolean NOT NULL DEFAULT false,

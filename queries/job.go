@@ -17,6 +17,7 @@ func workbenchKinds() []string {
 	return []string{
 		events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport,
 		events.KindRuleTest, events.KindHunt, events.KindPoll, events.KindSweep,
+		events.KindLogBatch,
 	}
 }
 

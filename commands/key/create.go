@@ -64,11 +64,11 @@ func (d Draft) issue(issued credential.Credential) ([]events.Event, error) {
 
 func readScopes(typed []string) (scopes []string, err error) {
 	if len(typed) == 0 {
-		return nil, fault.Invalid("scopes must name at least one of intake, ingest, redteam, taxii, blocklist, metrics")
+		return nil, fault.Invalid("scopes must name at least one of intake, ingest, redteam, taxii, blocklist, logs, metrics")
 	}
 	for _, text := range typed {
 		scope, err := input.Enum("each of scopes", text,
-			auth.ScopeIntake, auth.ScopeIngest, auth.ScopeRedTeam, auth.ScopeTAXII, auth.ScopeBlocklist, auth.ScopeMetrics)
+			auth.ScopeIntake, auth.ScopeIngest, auth.ScopeRedTeam, auth.ScopeTAXII, auth.ScopeBlocklist, auth.ScopeLogs, auth.ScopeMetrics)
 		if err != nil {
 			return nil, err
 		}

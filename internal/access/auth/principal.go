@@ -35,6 +35,7 @@ const (
 	ScopeTAXII     Scope = "taxii"
 	ScopeMetrics   Scope = "metrics"
 	ScopeBlocklist Scope = "blocklist"
+	ScopeLogs      Scope = "logs"
 )
 
 // Producer says how far a credential's confidence is believed. What an object claims never decides that.

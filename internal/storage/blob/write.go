@@ -98,6 +98,14 @@ func (w *Writer) Open() (io.ReadCloser, error) {
 	return decompress(spooled, w.Sum())
 }
 
+// Finish ends the writing, and frees the memory that compression takes. The blob can still be committed or discarded.
+func (w *Writer) Finish() error {
+	if w.file == nil {
+		return errFinished
+	}
+	return w.flush()
+}
+
 // flush ends the writing.
 func (w *Writer) flush() error {
 	w.sink = nil

@@ -14,6 +14,7 @@ const roles = ["viewer", "auditor", "analyst", "senior_analyst", "admin"];
 
 const scopes = new Map([
   ["ingest", "ingest: send STIX"],
+  ["logs", "logs: send logs"],
   ["intake", "intake: submit and read samples"],
   ["taxii", "taxii: poll the workspace"],
   ["blocklist", "blocklist: read the blocklists"],

@@ -1,0 +1,86 @@
+package queries
+
+import (
+	"context"
+	"time"
+)
+
+// LogBatchRunning is the status of a batch whose job has not ended, whether or not it has begun.
+const LogBatchRunning = "running"
+
+// LogBatch is a batch of log records, with what its matching has found so far.
+type LogBatch struct {
+	ID, JobID string
+	// Status is running, completed, failed or cancelled.
+	Status, Error string
+
+	ReceivedAt                       time.Time
+	SenderKind, SenderID, SenderName string
+	// Product, Service and Category are the logsource that the sender stated.
+	Format, Product, Service, Category string
+	Kept, Erased                       bool
+
+	Bytes, Records, Skipped, WithoutLogsource, IndicatorMatches, RuleMatches int64
+	// FirstAt and LastAt span the records' times.
+	FirstAt, LastAt *time.Time
+	// Alerts counts those that its matching opened or added to. AlertIDs has 100 of them at most.
+	Alerts   int
+	AlertIDs []string
+	// Problems names the first 100 records that were skipped.
+	Problems []LogProblem
+}
+
+// LogProblem says why the record on a line was skipped.
+type LogProblem struct {
+	Line   int64
+	Reason string
+}
+
+// selectLogBatches reads the rows of log_batch that a query selects.
+func selectLogBatches(rows string) string {
+	return `
+		SELECT b.id::text, b.job::text,
+		       CASE j.status WHEN 'success' THEN 'completed' WHEN 'pending' THEN 'running' ELSE j.status END, coalesce(j.error, ''),
+		       b.time, b.actor_kind, b.actor_id, b.actor_name, b.format, b.product, b.service, b.category, b.kept, b.erased,
+		       totals.*, cardinality(raised.ids), raised.ids[:100], to_json(ARRAY(
+		           SELECT p.problem FROM log_segment s, json_array_elements(s.problems) WITH ORDINALITY p (problem, n)
+		           WHERE s.batch = b.id ORDER BY s.number, p.n LIMIT 100))
+		FROM (` + rows + `) b JOIN job j ON j.id = b.job, LATERAL (
+			SELECT coalesce(sum(bytes), 0)::bigint, coalesce(sum(records), 0)::bigint, coalesce(sum(skipped), 0)::bigint,
+			       coalesce(sum(without_logsource), 0)::bigint, coalesce(sum(indicator_matches), 0)::bigint,
+			       coalesce(sum(rule_matches), 0)::bigint, min(first_at), max(last_at)
+			FROM log_segment WHERE batch = b.id
+		) totals, LATERAL (
+			SELECT coalesce(array_agg(DISTINCT a.id COLLATE "C"), '{}') AS ids FROM log_segment s, unnest(s.alerts) a (id) WHERE s.batch = b.id
+		) raised
+		ORDER BY b.sequence DESC`
+}
+
+// LogBatch returns one of a tenant's batches as it stands.
+func (q *Queries) LogBatch(ctx context.Context, tenant, id string) (LogBatch, error) {
+	return read(ctx, q, tenant, func(v view) (LogBatch, error) {
+		return one[LogBatch](ctx, v, "batch", selectLogBatches(`SELECT * FROM log_batch WHERE id = $1 AND tenant = $2`), id, tenant)
+	})
+}
+
+// AwaitLogBatch returns a batch once its job has ended.
+func (q *Queries) AwaitLogBatch(ctx context.Context, tenant, id string) (LogBatch, error) {
+	return await(ctx, q, func(ctx context.Context) (LogBatch, bool, error) {
+		batch, err := q.LogBatch(ctx, tenant, id)
+		return batch, batch.Status != LogBatchRunning, err
+	})
+}
+
+// LogBatches lists a tenant's batches, newest first.
+func (q *Queries) LogBatches(ctx context.Context, tenant string, p Paging) (Page[LogBatch], error) {
+	var f filter
+	f.and("tenant = ?", tenant)
+	return read(ctx, q, tenant, func(v view) (page Page[LogBatch], err error) {
+		if page.Total, err = count(ctx, v, "SELECT count(*) FROM log_batch"+f.where(), f.args...); err != nil {
+			return page, err
+		}
+		limit, args := f.paged(p)
+		page.Items, err = all[LogBatch](ctx, v, selectLogBatches("SELECT * FROM log_batch"+f.where()+"ORDER BY sequence DESC"+limit), args...)
+		return page, err
+	})
+}
