@@ -13,6 +13,7 @@ var onlyOnce = map[string][]string{
 	"ingest.requested.v1":           {"ingest_id"},
 	"ingest.decided.v1":             {"ingest_id", "index"},
 	"ingest.match_requested.v1":     {"ingest_id"},
+	"logs.segment_matched.v1":       {"batch_id", "segment"},
 	"sample.accepted.v1":            {"analysis_id"},
 	"analysis.started.v1":           {"analysis_id"},
 	"analysis.unpacked.v1":          {"analysis_id"},

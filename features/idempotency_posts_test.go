@@ -118,6 +118,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/api/auth/password", "", object{"current_password": s.by.secret, "new_password": s.passwords[1]}),
 
 		post("/ingest", "", envelope(indicator())),
+		post("/logs", "", object{"message": text()}),
 		post(taxiiRoot+"collections/{collection}/objects/", "workspace", envelope(indicator())),
 		post(retractionsPath, "", object{"ingest_id": mistaken, "reason": "Sent by mistake"}),
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),

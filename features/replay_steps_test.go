@@ -107,6 +107,7 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
 		doings = append(doings, home.manageCase, other.manageCase)
 		doings = slices.Concat(doings, home.sourceDoings(), other.sourceDoings())
+		doings = append(doings, home.sendLogs, other.sendLogs)
 		undoings = append(undoings, home.deleteSource, other.deleteSource)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
 		doings, undoings = append(doings, home.retract, other.retract), append(undoings, home.undoRetraction)

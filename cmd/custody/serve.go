@@ -43,6 +43,7 @@ type serveCommand struct {
 	Outbound outboundFlags `embed:"" group:"Calls that Custody makes"`
 	Samples  sampleFlags   `embed:"" group:"Samples"`
 	Rules    ruleFlags     `embed:"" group:"Rules"`
+	Logs     logFlags      `embed:"" group:"Logs and alerts"`
 	RedTeam  redTeamFlags  `embed:"" group:"Red team"`
 }
 

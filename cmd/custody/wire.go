@@ -98,6 +98,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	if err := app.wireRules(ctx, c.Rules, c.workers()); err != nil {
 		return nil, err
 	}
+	app.wireLogs(c.Logs, c.Limits.MaxIngestSize)
 	if err := app.wireRedTeam(ctx, c.RedTeam); err != nil {
 		return nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/custody/custody/queries"
 )
 
-type batchJSON struct {
-	countsJSON
+type logBatchJSON struct {
+	logCountsJSON
 	Error    string           `json:"error,omitempty"`
 	AlertIDs []string         `json:"alert_ids" doc:"At most 100 of the alerts"`
 	Problems []logProblemJSON `json:"problems" doc:"The first 100 records that were skipped"`
@@ -26,7 +26,7 @@ type batchJSON struct {
 	Erased     bool          `json:"erased"`
 }
 
-type countsJSON struct {
+type logCountsJSON struct {
 	BatchID          string `json:"batch_id" format:"uuid"`
 	JobID            string `json:"job_id" format:"uuid"`
 	Status           string `json:"status" enum:"running,completed,failed,cancelled"`
@@ -50,9 +50,9 @@ type logSenderJSON struct {
 	Name string `json:"name"`
 }
 
-func batchOf(b queries.LogBatch) batchJSON {
-	return batchJSON{
-		countsJSON: countsJSON{
+func batchOf(b queries.LogBatch) logBatchJSON {
+	return logBatchJSON{
+		logCountsJSON: logCountsJSON{
 			BatchID: b.ID, JobID: b.JobID, Status: b.Status, Records: b.Records, Skipped: b.Skipped, WithoutLogsource: b.WithoutLogsource,
 			IndicatorMatches: b.IndicatorMatches, RuleMatches: b.RuleMatches, Alerts: b.Alerts,
 		},

@@ -48,18 +48,18 @@ type sending struct {
 	Prefer   string `header:"Prefer" doc:"respond-async answers 202 as soon as the body is safe, with the counts so far"`
 }
 
-func (l *Logs) send(c *api.Call, in sending) (batchJSON, error) {
+func (l *Logs) send(c *api.Call, in sending) (logBatchJSON, error) {
 	format, err := logs.ParseFormat(in.Format)
 	if err != nil {
-		return batchJSON{}, err
+		return logBatchJSON{}, err
 	}
 	source, err := logs.ParseSource(in.Product, in.Service, in.Category)
 	if err != nil {
-		return batchJSON{}, err
+		return logBatchJSON{}, err
 	}
 	accepted, err := l.Batches.Send(c, c.By, format, source, c.Body(l.BodyBytes, "--max-ingest-size"))
 	if err != nil {
-		return batchJSON{}, err
+		return logBatchJSON{}, err
 	}
 	c.Uploaded()
 	c.Writer.Header().Set("Location", "/logs/"+accepted.BatchID)
@@ -68,8 +68,8 @@ func (l *Logs) send(c *api.Call, in sending) (batchJSON, error) {
 	if strings.Contains(strings.ToLower(in.Prefer), "respond-async") {
 		c.Writer.Header().Set("Preference-Applied", "respond-async")
 		if !accepted.Repeat {
-			c.Answer(http.StatusAccepted, countsJSON{BatchID: accepted.BatchID, JobID: accepted.JobID, Status: queries.LogBatchRunning})
-			return batchJSON{}, nil
+			c.Answer(http.StatusAccepted, logCountsJSON{BatchID: accepted.BatchID, JobID: accepted.JobID, Status: queries.LogBatchRunning})
+			return logBatchJSON{}, nil
 		}
 		c.Status, read = http.StatusAccepted, l.Queries.LogBatch
 	}
@@ -81,7 +81,7 @@ func (l *Logs) send(c *api.Call, in sending) (batchJSON, error) {
 		if wait.Err() != nil {
 			cause = "the server is stopping"
 		}
-		return batchJSON{}, fault.Unavailable(err,
+		return logBatchJSON{}, fault.Unavailable(err,
 			"batch %s is safe and will be matched, but its counts cannot be read now: %s", accepted.BatchID, cause)
 	}
 	answer := batchOf(batch)
@@ -89,7 +89,7 @@ func (l *Logs) send(c *api.Call, in sending) (batchJSON, error) {
 	return answer, nil
 }
 
-func (l *Logs) list(c *api.Call, in struct{ api.Paging }) (api.Page[batchJSON], error) {
+func (l *Logs) list(c *api.Call, in struct{ api.Paging }) (api.Page[logBatchJSON], error) {
 	page, err := l.Queries.LogBatches(c, c.By.Tenant, in.Query())
 	return api.PageOf(in.Paging, page, batchOf), err
 }
@@ -97,7 +97,7 @@ func (l *Logs) list(c *api.Call, in struct{ api.Paging }) (api.Page[batchJSON], 
 func (l *Logs) read(c *api.Call, in struct {
 	ID string `path:"id" format:"uuid"`
 },
-) (batchJSON, error) {
+) (logBatchJSON, error) {
 	batch, err := l.Queries.LogBatch(c, c.By.Tenant, in.ID)
 	return batchOf(batch), err
 }
