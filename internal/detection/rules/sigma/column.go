@@ -27,9 +27,9 @@ func (c *cell) form(cased bool) string {
 }
 
 // fold drops case, and keeps the number of characters. Going by the capital makes ς and σ one letter.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
-}
+func fold(text string) string { return strings.Map(foldRune, text) }
+
+func foldRune(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }
 
 // column is one field of all events. Its lists are in the order of the events.
 type column struct {
@@ -48,6 +48,12 @@ func (c *column) cellsOf(event int) []cell {
 		return sort.Search(len(c.cells), func(i int) bool { return c.cells[i].event >= event })
 	}
 	return c.cells[from(event):from(event+1)]
+}
+
+// endsWith reports whether the newest event that has the field is this one.
+func (c *column) endsWith(event int) bool {
+	isLast := func(events []int) bool { return len(events) > 0 && events[len(events)-1] == event }
+	return len(c.cells) > 0 && c.cells[len(c.cells)-1].event == event || isLast(c.nulls) || isLast(c.objects)
 }
 
 // findCandidates sets into the cells that may contain all the folded texts. It leaves out none that does.

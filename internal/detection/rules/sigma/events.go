@@ -3,6 +3,7 @@ package sigma
 import (
 	"strings"
 
+	"github.com/custody/custody/internal/detection/logs"
 	"github.com/custody/custody/internal/detection/rules/facts"
 	"github.com/custody/custody/internal/intel/stix"
 )
@@ -65,6 +66,17 @@ func typeOfCategory(category string) string {
 type source struct {
 	kind     string
 	platform platform
+	// stated is the logsource of an x-log-event, or zero.
+	stated logs.Source
+}
+
+func (s source) fits(rule logs.Source) bool {
+	if s.kind == logEvent {
+		return s.stated == logs.Source{} || s.stated.Fits(rule)
+	}
+	runsOn := platformOfProduct(rule.Product)
+	otherPlatform := s.platform != anyPlatform && runsOn != anyPlatform && s.platform != runsOn
+	return s.kind == typeOfCategory(rule.Category) && !otherPlatform
 }
 
 // Events is a set of objects as Sigma sees it. An object gives no event, one, or several.
@@ -73,6 +85,10 @@ type Events struct {
 	ids     []string
 	sources map[source]bitset
 	columns map[string]*column
+	// partial are the events that are a Security 4688.
+	partial []int
+	// reader serves only while the events are made.
+	reader logs.Reader
 }
 
 // EventsOf maps a set once, for any number of rules.
@@ -118,8 +134,7 @@ func (e *Events) column(field string) *column {
 func (e *Events) inLogsource(r *Rule) bitset {
 	seen := newBitset(len(e.ids))
 	for from, events := range e.sources {
-		otherPlatform := from.platform != anyPlatform && r.platform != anyPlatform && from.platform != r.platform
-		if from.kind == logEvent || from.kind == typeOfCategory(r.category) && !otherPlatform {
+		if from.fits(r.logsource) {
 			for i, word := range events {
 				seen[i] |= word
 			}

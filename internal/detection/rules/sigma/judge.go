@@ -13,14 +13,21 @@ import (
 // Matches reports whether any object satisfies the rule. It agrees with [Rule.Judge], and explains nothing.
 func (r *Rule) Matches(events *Events) bool {
 	seen := events.inLogsource(r)
-	return !seen.empty() && !r.condition.filter(events, seen).empty()
+	return !seen.empty() && !r.hits(events, seen).empty()
+}
+
+func (r *Rule) hits(events *Events, seen bitset) bitset {
+	if len(events.partial) > 0 {
+		return r.guardedCondition().filter(events, seen)
+	}
+	return r.condition.filter(events, seen)
 }
 
 // Judge returns a detail for each selection, then one for the condition.
 // A detail lists only objects that satisfy the whole condition.
 func (r *Rule) Judge(events *Events) facts.Verdict {
 	seen := events.inLogsource(r)
-	hits := r.condition.filter(events, seen)
+	hits := r.hits(events, seen)
 	var details []facts.Detail
 	for _, s := range r.selections {
 		details = append(details, s.detail(events, seen, hits))
@@ -32,6 +39,8 @@ func (r *Rule) Judge(events *Events) facts.Verdict {
 		whole.Message = fmt.Sprintf("%s matches %s", r.titleAndAuthor(), countObjects(ids))
 	case seen.empty():
 		whole.Message = "no object is of the rule's logsource, which admits " + r.describeLogsource()
+	case len(events.partial) > 0 && !r.condition.filter(events, seen).empty():
+		whole.Message = "the condition rests on a field that this Security 4688 event lacks"
 	default:
 		whole.Message = "no object satisfies the condition, of " + countObjects(events.objects(seen)) + " looked at"
 	}
@@ -47,13 +56,13 @@ func (r *Rule) titleAndAuthor() string {
 }
 
 func (r *Rule) describeLogsource() string {
-	kind := typeOfCategory(r.category)
+	kind, runsOn := typeOfCategory(r.logsource.Category), platformOfProduct(r.logsource.Product)
 	switch {
 	case kind == "":
 		return logEvent + " objects only: it names no category that is mapped to STIX"
-	case r.platform == windows:
+	case runsOn == windows:
 		return logEvent + " objects, and " + kind + " objects without a Unix path"
-	case r.platform == unix:
+	case runsOn == unix:
 		return logEvent + " objects, and " + kind + " objects without a Windows path"
 	}
 	return logEvent + " and " + kind + " objects"

@@ -56,11 +56,10 @@ func (m *mapper) add(id, ref string, o properties) {
 	switch kind := text(o, "type"); kind {
 	case logEvent:
 		if fields := o.Get("fields"); fields.IsObject() {
-			m.events.begin(id, source{kind, anyPlatform})
-			m.events.putMembers("", fields)
+			m.events.addLogEvent(id, fields, o.Get("logsource"))
 		}
 	case "process":
-		m.events.begin(id, source{kind, platformOfPath(m.image(o))})
+		m.events.begin(id, source{kind: kind, platform: platformOfPath(m.image(o))})
 		m.putProcess("", o)
 		m.events.putNonEmpty("Hashes", hashes(m.binary(o)))
 		if owner, ok := m.owners[ref]; ok && text(o, "parent_ref") == "" {
@@ -70,7 +69,7 @@ func (m *mapper) add(id, ref string, o properties) {
 		}
 	case "file":
 		if path := m.path(o); path != "" {
-			m.events.begin(id, source{kind, platformOfPath(path)})
+			m.events.begin(id, source{kind: kind, platform: platformOfPath(path)})
 			m.events.put("TargetFilename", path)
 			m.events.putNonEmpty("Hashes", hashes(o))
 		}
@@ -79,7 +78,7 @@ func (m *mapper) add(id, ref string, o properties) {
 		if !ok {
 			owner = stix.Value{}
 		}
-		m.events.begin(id, source{kind, platformOfPath(m.image(owner))})
+		m.events.begin(id, source{kind: kind, platform: platformOfPath(m.image(owner))})
 		m.putProcess("", owner)
 		m.putConnection(o)
 	case "windows-registry-key":
@@ -185,7 +184,7 @@ func (m *mapper) putAddress(prefix string, address properties) {
 func (m *mapper) addRegistryKey(id string, o properties) {
 	keys := keySpellings(text(o, "key"))
 	begin := func(name string) {
-		m.events.begin(id, source{"windows-registry-key", windows})
+		m.events.begin(id, source{kind: "windows-registry-key", platform: windows})
 		for _, key := range keys {
 			if name != "" {
 				m.events.put("TargetObject", strings.TrimSuffix(key, `\`)+`\`+name)

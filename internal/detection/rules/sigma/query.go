@@ -98,17 +98,22 @@ type reference struct {
 
 func (r reference) filter(events *Events, among bitset) bitset {
 	found := make(bitset, len(among))
-	others := events.column(r.other)
-	for _, value := range events.column(r.field).cells {
-		if !among.has(value.event) {
-			continue
-		}
-		for _, other := range others.cellsOf(value.event) {
-			if r.compare(value.form(r.cased), other.form(r.cased)) {
-				found.set(value.event)
-				break
-			}
+	values, others := events.column(r.field), events.column(r.other)
+	for event := range among.all() {
+		if r.holds(values.cellsOf(event), others.cellsOf(event)) {
+			found.set(event)
 		}
 	}
 	return found
+}
+
+func (r reference) holds(values, others []cell) bool {
+	for _, value := range values {
+		for _, other := range others {
+			if r.compare(value.form(r.cased), other.form(r.cased)) {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -1,4 +1,5 @@
-// Package sigma evaluates Sigma rules on a set of objects, one object at a time.
+// Package sigma evaluates Sigma rules on a set of objects, or through an [Index] on the records of a log.
+// A rule looks at one object or record at a time.
 //
 // A rule compiles only if all of it can be evaluated: whatever cannot is a diagnostic with its line,
 // and is never skipped. Matching takes time linear in the length of a value. Rules and events do not
@@ -12,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/custody/custody/internal/detection/logs"
 	"github.com/custody/custody/internal/detection/rules/facts"
 )
 
@@ -19,8 +21,7 @@ import (
 type Rule struct {
 	title, author string
 	tags          []string
-	category      string
-	platform      platform
+	logsource     logs.Source
 	selections    []*selection
 	condition     query
 	conditionText string
@@ -97,11 +98,18 @@ func (c *compiler) logsource(r *Rule, source *yaml.Node) {
 	for key, value := range c.entries(source) {
 		switch key.Value {
 		case "category":
-			r.category = fold(value.Value)
+			r.logsource.Category = sourceName(value)
 		case "product":
-			r.platform = platformOfProduct(fold(value.Value))
+			r.logsource.Product = sourceName(value)
+		case "service":
+			r.logsource.Service = sourceName(value)
 		}
 	}
+}
+
+// sourceName reads one part of a logsource. A list of several fits no source, rather than every one.
+func sourceName(value *yaml.Node) string {
+	return fold(strings.TrimSpace(strings.Join(texts(value), ", ")))
 }
 
 func (c *compiler) detection(r *Rule, key, detection *yaml.Node) {
