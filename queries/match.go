@@ -2,6 +2,7 @@ package queries
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
@@ -112,4 +113,25 @@ func (q *Queries) PastIngests(ctx context.Context, tenant string, since, until t
 			WHERE i.tenant = $1 AND i.time BETWEEN $2 AND $3 AND j.status = 'success' AND i.filed + i.unfiled > 0 AND NOT i.retracted
 			ORDER BY i.sequence`, tenant, since, until)
 	})
+}
+
+// RulesForLog returns the rules that were active at a sequence, such as that of a batch of logs.
+// Their key is the last change before it, so the bodies are read only for a child that does not have them yet.
+func (q *Queries) RulesForLog(ctx context.Context, tenant string, sequence int64) (rules.LogRules, error) {
+	const active = `tenant = $1 AND since <= $2 AND (until IS NULL OR until > $2)`
+	changed, err := read(ctx, q, tenant, func(v view) (changed int64, err error) {
+		err = v.QueryRow(ctx, `SELECT coalesce(max(CASE WHEN until <= $2 THEN until ELSE since END), 0) FROM rule_activation
+			WHERE tenant = $1 AND since <= $2 AND EXISTS (SELECT FROM rule_activation WHERE `+active+`)`,
+			tenant, sequence).Scan(&changed)
+		return changed, err
+	})
+	if err != nil || changed == 0 {
+		return rules.LogRules{}, err
+	}
+	return rules.LogRules{Key: fmt.Sprintf("tenant %q %d", tenant, changed), Load: func(ctx context.Context) ([]rules.Rule, error) {
+		return read(ctx, q, tenant, func(v view) ([]rules.Rule, error) {
+			return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM rule_activation JOIN rule_version USING (rule, version)
+				WHERE `+active+` AND engine = $3 ORDER BY since`, tenant, sequence, rules.YAML)
+		})
+	}}, nil
 }

@@ -56,7 +56,11 @@ func encode(value any) ([]byte, error) {
 
 // Handler is the confined half of the YAML and Hy engines.
 func Handler() isolate.Handler {
-	return func([]byte) (isolate.Serve, error) {
+	return func(setup []byte) (isolate.Serve, error) {
+		if string(setup) == logSetup {
+			c, err := newLogChild()
+			return c.serve, err
+		}
 		programs, err := lru.New[[2]string, program](maxCachedRules)
 		return (&child{programs: programs}).serve, err
 	}

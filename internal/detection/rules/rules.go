@@ -68,6 +68,8 @@ type Engines struct {
 	options Options
 	// Checking has children of its own, so that saving a rule never waits for one that loops.
 	checkPool, judgePool *isolate.Pool
+	// So have logs, whose rules stay compiled and indexed from one batch to the next.
+	logPool *isolate.Pool
 	// prolog is nil without SWI-Prolog.
 	prolog *prolog.Engine
 }
@@ -85,6 +87,10 @@ func New(o Options) (e *Engines, err error) {
 	if e.judgePool, err = isolate.NewPool(pool); err != nil {
 		return nil, err
 	}
+	pool.Setup, pool.Idle = []byte(logSetup), logChildIdle
+	if e.logPool, err = isolate.NewPool(pool); err != nil {
+		return nil, err
+	}
 	e.prolog, err = prolog.New(prolog.Options{Time: o.Time, Memory: int64(o.Memory), Slots: o.Slots, Logger: o.Logger})
 	if errors.Is(err, prolog.ErrMissing) {
 		e.prolog, err = nil, nil
@@ -99,6 +105,7 @@ func (e *Engines) HasProlog() bool { return e.prolog != nil }
 func (e *Engines) Close() {
 	e.checkPool.Close()
 	e.judgePool.Close()
+	e.logPool.Close()
 	if e.prolog != nil {
 		e.prolog.Close()
 	}
