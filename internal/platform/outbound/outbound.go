@@ -6,8 +6,10 @@
 package outbound
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -81,8 +83,24 @@ type Request struct {
 // Get follows redirects to an answer of 200, 204 or 304, whose body the caller closes.
 // Its errors, and those of the body, are a [Failure], or else the cause of the context's end.
 func (c *Client) Get(ctx context.Context, r Request) (*http.Response, error) {
+	return c.bounded(ctx, r, func(d *deadlines) (*http.Response, error) { return c.follow(d, r) })
+}
+
+// Post is [Client.Get] for a call with content. It takes any answer of 2xx, and follows no redirect.
+func (c *Client) Post(ctx context.Context, r Request, content []byte) (*http.Response, error) {
+	return c.bounded(ctx, r, func(d *deadlines) (*http.Response, error) {
+		answer, err := c.send(d.ctx, r, http.MethodPost, r.URL, bytes.NewReader(content))
+		if err != nil || answer.StatusCode/100 == 2 {
+			return answer, err
+		}
+		answer.Body.Close()
+		return nil, refusal(answer, time.Now())
+	})
+}
+
+func (c *Client) bounded(ctx context.Context, r Request, call func(*deadlines) (*http.Response, error)) (*http.Response, error) {
 	d := startDeadlines(ctx, c.config.Timeout)
-	answer, err := c.follow(d, r)
+	answer, err := call(d)
 	if err != nil {
 		d.end()
 		return nil, err
@@ -101,7 +119,7 @@ func (c *Client) follow(d *deadlines, r Request) (*http.Response, error) {
 	at := r.URL
 	for range maxRedirects + 1 {
 		d.silence.Reset(d.patience)
-		answer, err := c.send(d.ctx, r, at)
+		answer, err := c.send(d.ctx, r, http.MethodGet, at, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -126,8 +144,8 @@ func (c *Client) follow(d *deadlines, r Request) (*http.Response, error) {
 	return nil, Failf("the server redirects more than %d times", maxRedirects)
 }
 
-func (c *Client) send(ctx context.Context, r Request, to *url.URL) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, to.String(), nil)
+func (c *Client) send(ctx context.Context, r Request, method string, to *url.URL, content io.Reader) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, to.String(), content)
 	if err != nil || to.Scheme != "http" && to.Scheme != "https" || to.Hostname() == "" {
 		return nil, Failf("the URL, or one that it redirects to, does not begin with http:// or https:// and a host")
 	}
