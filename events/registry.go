@@ -18,6 +18,7 @@ var registry = index(
 	sourceEvents,
 	sweepEvents,
 	retractionEvents,
+	webhookEvents,
 	alertEvents,
 	logBatchEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,

@@ -44,6 +44,8 @@ var namings = map[string]naming{
 	"sample.rejected":       {"submission_id", "name", false},
 	"source.created":        {"source_id", "name", false},
 	"source.updated":        {"source_id", "name", true},
+	"webhook.created":       {"webhook_id", "host", false},
+	"webhook.updated":       {"webhook_id", "host", true},
 	"retraction.made":       {"retraction_id", "reason", false},
 	"allowlist.added":       {"entry_id", "reason", false},
 }

@@ -33,6 +33,7 @@ var parts = []part{
 	}, (*batch).workspace},
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"source", 1, []string{"source"}, (*batch).source},
+	{"webhook", 1, []string{"webhook"}, (*batch).webhook},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"logs", 1, []string{"logs"}, (*batch).logs},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},

@@ -12,6 +12,7 @@ import (
 
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
+	"webhook",
 	"source", "retraction",
 }
 
@@ -43,6 +44,8 @@ func (a *audience) includes(by auth.Principal) bool {
 		return by.Can(auth.InvestigationReadAny) || by.Can(auth.InvestigationReadOwn) && (a.Team || slices.Contains(a.Own, by.ID))
 	case "job":
 		return by.Can(auth.AdminUsers) || slices.Contains(a.Own, by.ID)
+	case "webhook":
+		return by.Can(auth.AdminUsers)
 	case "rule":
 		return by.Can(auth.RuleRead)
 	case "analysis":
@@ -69,6 +72,7 @@ var audienceQueries = map[string]string{
 	"allowlist":     `id::text, ` + tenantAudience + ` FROM allowlist WHERE id` + withIDs,
 	"source":        `id::text, ` + tenantAudience + ` FROM source WHERE id` + withIDs,
 	"retraction":    `id::text, ` + tenantAudience + ` FROM retraction WHERE id` + withIDs,
+	"webhook":       `id::text, ` + tenantAudience + ` FROM webhook WHERE id` + withIDs,
 	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
 	"key":           `id::text, ` + tenantAudience + ` FROM service_key WHERE id` + withIDs,
 	"run":           `id::text, ` + redTeamAudience + ` FROM run WHERE id` + withIDs,

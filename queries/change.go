@@ -197,6 +197,7 @@ var kindOfNoun = map[string]string{
 	"investigation": "investigation", "correlation": "investigation", "gaps": "investigation", "graph": "investigation",
 	"evidence": "investigation", "sample": "analysis", "analysis": "analysis", "report": "report", "rule": "rule",
 	"run": "run", "scenario": "scenario", "allowlist": "allowlist", "user": "user", "key": "key", "tenant": "tenant",
+	"webhook": "webhook",
 	"source": "source", "retraction": "retraction",
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/custody/custody/internal/cli/client"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/intel/value"
 )
 
 func printPreview(b *batch, path string, preview client.Decisions) error {
@@ -20,7 +21,7 @@ func printPreview(b *batch, path string, preview client.Decisions) error {
 	for _, entry := range preview.Objects {
 		// A rejected entry has no object.
 		if object, err := stix.Parse(entry.Object); err == nil {
-			if err := printLine("  %s %s", object.Type(), defang(object.Label())); err != nil {
+			if err := printLine("  %s %s", object.Type(), value.Defang(object.Label())); err != nil {
 				return err
 			}
 		}

@@ -115,9 +115,9 @@ func (c *lookupCommand) print(l client.Lookup) error {
 		return printJSON(l)
 	}
 	if l.Kind == nil || l.Value == nil {
-		return printLine(row, "no value", "", defang(l.Input))
+		return printLine(row, "no value", "", value.Defang(l.Input))
 	}
-	if err := printLine(row+"  (objects: %d)", lookupStatus(l), *l.Kind, defang(*l.Value), l.Objects); err != nil {
+	if err := printLine(row+"  (objects: %d)", lookupStatus(l), *l.Kind, value.Defang(*l.Value), l.Objects); err != nil {
 		return err
 	}
 	for _, i := range l.Indicators {
@@ -131,7 +131,7 @@ func (c *lookupCommand) print(l client.Lookup) error {
 		if i.TLP != nil {
 			state += ", TLP:" + strings.ToUpper(*i.TLP)
 		}
-		if err := printLine(row+"  %s  %s", "", i.Relation, defang(i.Value), defang(i.ID), state); err != nil {
+		if err := printLine(row+"  %s  %s", "", i.Relation, value.Defang(i.Value), value.Defang(i.ID), state); err != nil {
 			return err
 		}
 	}
@@ -150,11 +150,4 @@ func lookupStatus(l client.Lookup) string {
 		return "seen"
 	}
 	return "unknown"
-}
-
-// defang leaves nothing of which a terminal would make a link. What was defanged already stays as it is.
-func defang(text string) string {
-	return strings.NewReplacer(
-		"[.]", "[.]", "[@]", "[@]", "[://]", "[://]", ".", "[.]", "@", "[@]", "://", "[://]",
-	).Replace(text)
 }

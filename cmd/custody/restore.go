@@ -30,7 +30,7 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 		}
 		return ledger.RestoreTarget{
 			Dir: s.dir, Store: s.store, Project: s.project, UnfinishedJobs: s.queries.UnfinishedJobs, SealWith: s.sealWith,
-			EnabledSources: s.queries.EnabledSources,
+			EnabledSources: s.queries.EnabledSources, EnabledWebhooks: s.queries.EnabledWebhooks,
 			Load: func(ctx context.Context) error {
 				_, err := s.load(ctx, s.loader(), backup, report.Tree.N)
 				return err

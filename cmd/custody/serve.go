@@ -129,7 +129,7 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 		return err
 	}
 	group, running := errgroup.WithContext(alive)
-	app, err := c.wire(running, s, mode)
+	app, err := c.wire(running, s, mode, url)
 	if err != nil {
 		return err
 	}

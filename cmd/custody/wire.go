@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -48,7 +49,7 @@ type application struct {
 }
 
 // wire builds the application by hand. Streams and long waits end with the context.
-func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*application, error) {
+func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) (*application, error) {
 	shared := &api.Shared{
 		Queries: s.queries, Logger: s.logger, Document: api.NewDocument(version), Draining: ctx, ReadOnly: m.guest != nil,
 		JSONBytes: c.Limits.MaxJSONSize, JSONDepth: c.Limits.MaxJSONDepth, Capacity: api.NewCapacity(c.Capacity.limits()),
@@ -88,6 +89,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode) (*applicatio
 	app.wireSources(limits)
 	app.wireGraph()
 	app.wireRetractions()
+	app.wireWebhooks(cmp.Or(c.SignOn.origin(), url), c.Outbound.Timeout)
 	app.wireGaps()
 	app.wireReports()
 	app.wireSweeps()

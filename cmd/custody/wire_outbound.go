@@ -13,7 +13,7 @@ import (
 )
 
 type outboundFlags struct {
-	Allow   []outbound.Allowance `name:"outbound-allow" placeholder:"RANGE[@TENANT]" help:"Let a tenant's sources reach these addresses, though they are not public. Repeat it."`
+	Allow   []outbound.Allowance `name:"outbound-allow" placeholder:"RANGE[@TENANT]" help:"Let a tenant's sources, webhooks and SIEMs reach these addresses, though they are not public. Repeat it."`
 	Timeout time.Duration        `name:"outbound-timeout" default:"10m" help:"Longest that one call to a source's server may take."`
 }
 

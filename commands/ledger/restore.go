@@ -7,6 +7,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/job"
 	"github.com/custody/custody/commands/source"
+	"github.com/custody/custody/commands/webhook"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/events/pack"
@@ -35,8 +36,8 @@ type RestoreTarget struct {
 	// Project keeps the read models at the head of the log. The context that it returns ends if it cannot.
 	Project        func(context.Context) (context.Context, error)
 	UnfinishedJobs func(ctx context.Context, kind string) ([]jobqueue.Unfinished, error)
-	// EnabledSources returns the tenant of each, by its id.
-	EnabledSources func(context.Context) (map[string]string, error)
+	// EnabledSources and EnabledWebhooks return the tenant of each, by its id.
+	EnabledSources, EnabledWebhooks func(context.Context) (map[string]string, error)
 	// SealWith has the last write sealed before the stores are closed.
 	SealWith func(context.Context, signing.Key)
 }
@@ -104,6 +105,9 @@ func (t RestoreTarget) fill(ctx context.Context, from Backup, secrets map[string
 	if err := t.disableSources(ctx); err != nil {
 		return err
 	}
+	if err := t.disableWebhooks(ctx); err != nil {
+		return err
+	}
 	restored := events.LogRestored{Size: from.Report.Tree.N, Root: from.Report.Tree.Hash.String()}
 	if err := Restored(ctx, t.Store, restored, analyses); err != nil {
 		return err
@@ -132,6 +136,24 @@ func (t RestoreTarget) disableSources(ctx context.Context) error {
 	sources, off := source.New(t.Store, nil), source.Edit{Enabled: source.Field[bool]{Set: true, Value: new(false)}}
 	for id, tenant := range enabled {
 		if err := sources.Update(ctx, auth.System(tenant), id, "", off); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// disableWebhooks keeps a copy from telling the team what the original has told it, or of the restore's own kill.
+func (t RestoreTarget) disableWebhooks(ctx context.Context) error {
+	if t.EnabledWebhooks == nil {
+		return nil
+	}
+	enabled, err := t.EnabledWebhooks(ctx)
+	if err != nil {
+		return err
+	}
+	webhooks := webhook.New(t.Store, nil)
+	for id, tenant := range enabled {
+		if err := webhooks.Disable(ctx, tenant, id, "the installation was restored from a backup"); err != nil {
 			return err
 		}
 	}
