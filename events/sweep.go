@@ -8,7 +8,7 @@ const (
 	KindLookback = "lookback"
 )
 
-var sweepEvents = []Event{SweepRequested{}}
+var sweepEvents = []Event{SweepRequested{}, LookbackRequested{}}
 
 // SweepRequested asks whether values were ever seen. It is the first event of its job's stream.
 type SweepRequested struct {
@@ -33,3 +33,21 @@ func (e SweepRequested) Blobs() []Blob { return named(Blob{Evidence, e.ValuesBlo
 
 // Job implements [JobRequester].
 func (e SweepRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindSweep} }
+
+// LookbackRequested asks for the kept logs to be searched for the values that have become live since a point of the
+// history, and up to this event. It is the first event of its job's stream. The job's id derives from that of the
+// tenant's look back before it, so one runs at a time.
+type LookbackRequested struct {
+	JobID     string    `json:"job_id"`
+	After     int64     `json:"after"`
+	AfterTime time.Time `json:"after_time"`
+}
+
+// Type implements [Event].
+func (LookbackRequested) Type() string { return "lookback.requested.v1" }
+
+// Subjects implements [Event].
+func (e LookbackRequested) Subjects() []string { return []string{e.JobID} }
+
+// Job implements [JobRequester].
+func (e LookbackRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindLookback} }

@@ -200,7 +200,7 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 	}
 	for _, name := range a.object.Names() {
 		key := rowkey.OfName(a.Tenant, name)
-		observables.add(a.Sequence, nil, nil, a.key, false, false, false, false, key[:], nil, nil, nil)
+		observables.add(a.Sequence, nil, nil, a.key, false, false, false, false, key[:], nil, nil, nil, false)
 	}
 	if a.object.Type() == "marking-definition" {
 		b.exec(`INSERT INTO marking VALUES ($1, $2, $3) ON CONFLICT (key) DO UPDATE SET level = greatest(marking.level, excluded.level)`,
@@ -210,6 +210,7 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 
 var observableColumns = []string{
 	"version", "valid_from", "valid_until", "key", "actionable", "benign", "reserved", "unproven", "value", "kind", "text", "network",
+	"early",
 }
 
 func (a arrival) indexValues(all []stix.Held, observables *table) {
@@ -225,7 +226,7 @@ func (a arrival) indexValues(all []stix.Held, observables *table) {
 		}
 		observables.add(a.Sequence, nullIfZero(indicated.From), nullIfZero(indicated.Until), a.key,
 			held.Actionable, indicated.Benign, indicated.IsReserved(), indicated.Unproven,
-			held.AppendKey(prefix), string(held.Kind), held.Text, network)
+			held.AppendKey(prefix), string(held.Kind), held.Text, network, indicated.From.After(a.Time))
 	}
 }
 

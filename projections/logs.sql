@@ -20,6 +20,7 @@ CREATE TABLE log_batch (
     erased     boolean     NOT NULL DEFAULT false
 );
 CREATE INDEX ON log_batch (tenant, sequence);
+CREATE INDEX read_kept_batches ON log_batch (tenant, sequence) WHERE kept AND NOT erased;
 
 CREATE TABLE log_segment (
     batch             uuid,

@@ -136,10 +136,13 @@ CREATE TABLE observable (
     kind        text,
     text        text,
     -- Set where the value is an address range.
-    network     cidr
+    network     cidr,
+    -- It arrived before its valid_from, so no event says when it becomes live.
+    early       boolean NOT NULL
 );
 COMMENT ON TABLE observable IS 'added at version';
 CREATE INDEX read_values ON observable (value);
+CREATE INDEX read_early_values ON observable (valid_from) WHERE early;
 CREATE INDEX read_ranges ON observable USING gist (network inet_ops) WHERE network IS NOT NULL;
 
 -- The highest level that any version of a marking definition names; 0 for a statement.

@@ -36,6 +36,7 @@ var parts = []part{
 	{"webhook", 1, []string{"webhook"}, (*batch).webhook},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"logs", 1, []string{"logs"}, (*batch).logs},
+	{"lookback", 1, []string{"lookback"}, (*batch).lookback},
 	{"tenant", 1, []string{"tenant"}, (*batch).tenant},
 	{"user", 1, []string{"user"}, (*batch).user},
 	{"token", 1, []string{"token"}, (*batch).token},
