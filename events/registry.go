@@ -20,7 +20,7 @@ var registry = index(
 	retractionEvents,
 	webhookEvents,
 	alertEvents,
-	logBatchEvents,
+	logBatchEvents, erasureEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )
 

@@ -103,6 +103,7 @@ func (b *batch) workspace(e event) {
 	b.evidence(e)
 	b.graph(e)
 	b.tally(e)
+	b.namedBlobs(e)
 }
 
 // independentOfObjects names the events between two chunks of an ingest, which need not break up a COPY.

@@ -10,6 +10,8 @@ CREATE TABLE log_batch (
     actor_name text        NOT NULL,
     -- The newest job: a resend after a failure starts another.
     job        uuid        NOT NULL,
+    -- The sequence of that job's request.
+    request    bigint      NOT NULL,
     format     text        NOT NULL,
     -- The logsource that the sender stated. An empty text stands for none.
     product    text        NOT NULL,
@@ -21,6 +23,7 @@ CREATE TABLE log_batch (
 );
 CREATE INDEX ON log_batch (tenant, sequence);
 CREATE INDEX read_kept_batches ON log_batch (tenant, sequence) WHERE kept AND NOT erased;
+CREATE INDEX read_expired ON log_batch (kept, time) WHERE NOT erased;
 
 CREATE TABLE log_segment (
     batch             uuid,

@@ -29,7 +29,7 @@ const workspacePart = "workspace"
 var parts = []part{
 	{"log", 1, []string{"checkpoint", "history", "ledger"}, func(*batch, event) {}},
 	{workspacePart, 1, []string{
-		"ingest", "object", "listing", "retraction", "taxii", "investigation", "evidence", "graph", "timeline", "tally",
+		"ingest", "object", "listing", "retraction", "taxii", "investigation", "evidence", "graph", "timeline", "tally", "blob",
 	}, (*batch).workspace},
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"source", 1, []string{"source"}, (*batch).source},

@@ -21,6 +21,11 @@ func (c *backupCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// An erasure that is made after the checkpoint must not take a blob which the backup has to hold.
+	return s.blobLocks().UsingAll(ctx, func() error { return c.write(ctx, s) })
+}
+
+func (c *backupCommand) write(ctx context.Context, s *stores) error {
 	checkpoint, err := s.sealer.Checkpoint(ctx)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/custody/custody/commands"
+	"github.com/custody/custody/commands/erasure"
 	"github.com/custody/custody/commands/ledger"
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/events/eventlog"
@@ -88,12 +89,14 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	if err != nil {
 		return s, err
 	}
-	s.store = commands.NewStore(log, log.Reader())
+	s.store = commands.NewStore(erasure.Guard{Log: log, Blobs: s.blobs, Locks: s.blobLocks()}, log.Reader())
 	s.projector = projections.New(projectorPool, log.Reader(), s.blobs, s.logger)
 	s.log = log
 	s.queries = queries.New(s.pool, log.Reader(), s.blobs, s.projector, nil)
 	return s, nil
 }
+
+func (s *stores) blobLocks() postgres.BlobLocks { return postgres.BlobLocks{Pool: s.pool} }
 
 func (f storeFlags) dataPath() (string, error) {
 	if f.Data != "" {

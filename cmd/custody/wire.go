@@ -93,6 +93,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 	app.wireGaps()
 	app.wireReports()
 	app.wireSweeps()
+	app.wireErasures(c.Logs)
 	app.wireTAXII(c.Limits.MaxIngestSize)
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
 		return nil, err

@@ -22,25 +22,27 @@ func (v *verifier) blobs() error {
 	// A pack holds every sample or none.
 	withSamples := v.IsBackup()
 	for hash := range v.Blobs() {
-		switch named, ok := v.named[hash]; {
-		case !ok:
-			return fmt.Errorf("the blob %q was added: no event names it", hash)
+		switch named := v.named.of(hash); {
+		case named.sequence == 0:
+			return fmt.Errorf("the blob %q was added: no event names it, or it is erased", hash)
 		case named.class == events.Secret && !v.IsBackup():
 			return fmt.Errorf("the blob %s is a secret, which a pack must not hold", hash)
+		case named.class == events.Log && !v.IsBackup():
+			return fmt.Errorf("the blob %s holds logs, which a pack must not hold", hash)
 		case named.class == events.Sample:
 			withSamples = true
 		}
 	}
 	inOrder := func(a, b string) int {
-		return cmp.Or(cmp.Compare(v.named[a].sequence, v.named[b].sequence), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(v.named.of(a).sequence, v.named.of(b).sequence), cmp.Compare(a, b))
 	}
 	for _, hash := range slices.SortedFunc(maps.Keys(v.named), inOrder) {
-		switch class := v.named[hash].class; {
+		switch class := v.named.of(hash).class; {
 		case class == events.Sample && !withSamples:
 			v.report.SamplesLeftOut++
-		case class != events.Secret || v.IsBackup():
+		case class == events.Evidence || class == events.Sample || v.IsBackup():
 			if err := v.blob(hash); err != nil {
-				return fmt.Errorf("the blob %s, which event %d names, %w", hash, v.named[hash].sequence, err)
+				return fmt.Errorf("the blob %s, which event %d names, %w", hash, v.named.of(hash).sequence, err)
 			}
 			v.report.Blobs++
 		}

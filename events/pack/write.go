@@ -2,7 +2,6 @@ package pack
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -82,7 +81,7 @@ func (s Source) eachEvent(visit func(events.Stored) error) (namedBlobs, error) {
 
 func (s Source) eachBlob(ctx context.Context, named namedBlobs, visit func(hash string, content io.Reader) error) error {
 	for _, hash := range slices.Sorted(maps.Keys(named)) {
-		if class := named[hash].class; s.Secrets == nil && class != events.Evidence && (class != events.Sample || !s.Samples) {
+		if class := named.of(hash).class; s.Secrets == nil && class != events.Evidence && (class != events.Sample || !s.Samples) {
 			continue
 		}
 		content, err := s.OpenBlob(ctx, hash)
@@ -90,7 +89,7 @@ func (s Source) eachBlob(ctx context.Context, named namedBlobs, visit func(hash 
 			err = errors.Join(visit(hash, content), content.Close())
 		}
 		if err != nil {
-			return fmt.Errorf("event %d names the blob %w", named[hash].sequence, err)
+			return fmt.Errorf("event %d names the blob %w", named.of(hash).sequence, err)
 		}
 	}
 	return nil
@@ -126,25 +125,4 @@ func (w writer) events(from Source) (namedBlobs, error) {
 		return err
 	})
 	return named, cmp.Or(err, lines.Flush())
-}
-
-// namedBlobs holds, by hash, the most open class under which an event names a blob.
-type namedBlobs map[string]naming
-
-type naming struct {
-	class    events.BlobClass
-	sequence int64
-}
-
-func (n namedBlobs) note(sequence int64, e events.Stored) {
-	if !bytes.Contains(e.Metadata, []byte(`"blobs":`)) {
-		return
-	}
-	openness := []events.BlobClass{events.Secret, events.Sample, events.Evidence}
-	envelope, _ := events.DecodeEnvelope(e.Metadata) // one that does not decode names nothing, and is still a leaf
-	for _, blob := range envelope.Blobs {
-		if known, ok := n[blob.Hash]; !ok || slices.Index(openness, blob.Class) > slices.Index(openness, known.class) {
-			n[blob.Hash] = naming{blob.Class, sequence}
-		}
-	}
 }

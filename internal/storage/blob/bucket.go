@@ -94,6 +94,13 @@ func (b *bucket) open(ctx context.Context, name string) (io.ReadCloser, error) {
 	return nil, unavailable(ctx, err)
 }
 
+func (b *bucket) remove(ctx context.Context, name string) error {
+	if err := b.client.RemoveObject(ctx, b.name, b.object(name), minio.RemoveObjectOptions{}); err != nil {
+		return unavailable(ctx, err)
+	}
+	return nil
+}
+
 // download tells a broken connection from the end of a blob, so that it is not taken for damage.
 type download struct {
 	io.ReadCloser

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/storage/atomicfile"
 )
 
@@ -64,6 +65,17 @@ func (f folder) open(_ context.Context, name string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("read from the blob store: %w", err)
 	}
 	return file, nil
+}
+
+func (f folder) remove(_ context.Context, name string) error {
+	err := os.Remove(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return fault.Unavailable(err, "a blob cannot be deleted from the blob store")
+	}
+	return atomicfile.SyncDir(filepath.Dir(f.path(name)))
 }
 
 // makeDurableDir makes dir and its missing parents so that they survive a loss of power.

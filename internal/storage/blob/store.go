@@ -3,7 +3,7 @@
 // A blob is either whole or absent, and is durable before its hash is returned.
 // A read that reaches the end has been checked against the hash. Only the
 // owning user can read a blob's file, and any number of processes may share a store.
-// Nothing here deletes a blob: events name them for ever.
+// Whoever deletes a blob must know that no event names it.
 package blob
 
 import (
@@ -45,6 +45,8 @@ type backend interface {
 	keep(ctx context.Context, name string, spooled *os.File, sum string) (moved bool, err error)
 	// open returns the stored bytes unverified, or ErrNotFound.
 	open(ctx context.Context, name string) (io.ReadCloser, error)
+	// remove succeeds if the blob is gone for good, or never was.
+	remove(ctx context.Context, name string) error
 }
 
 // Open opens the store at location, a folder or a file:// URL, making it if

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/custody/custody/commands/erasure"
+	"github.com/custody/custody/http/audit"
+)
+
+func (app *application) wireErasures(f logFlags) {
+	erasures := erasure.New(app.store, app.blobs, app.blobLocks(), app.queries)
+	app.apis.Workbench = append(app.apis.Workbench, &audit.Erasures{Queries: app.queries, Commands: erasures})
+	if app.guest != nil {
+		return // a replay changes nothing
+	}
+	app.jobs = append(app.jobs, erasures.Job())
+	app.loops = append(app.loops, func(ctx context.Context) error {
+		erasures.ExpireLogs(ctx, time.Duration(f.LogRetention), app.logger)
+		return nil
+	})
+}

@@ -1,0 +1,29 @@
+package events
+
+// ErasureStream holds one erasure.
+func ErasureStream(id string) string { return StreamPrefix + "erasure-" + id }
+
+// KindErasure is the kind of job that deletes the blobs of an erasure.
+const KindErasure = "erasure"
+
+var erasureEvents = []Event{ErasureMade{}}
+
+// ErasureMade gives up blobs, before any is deleted. One that another event names stays in the store, and must be there.
+type ErasureMade struct {
+	ErasureID string   `json:"erasure_id"`
+	JobID     string   `json:"job_id"`
+	Reason    string   `json:"reason"`
+	BatchIDs  []string `json:"batch_ids,omitempty"`
+	// From now on, the events with the sequences in NamedBy no longer name the blobs with these hashes.
+	Hashes  []string `json:"hashes"`
+	NamedBy []int64  `json:"named_by"`
+}
+
+// Type implements [Event].
+func (ErasureMade) Type() string { return "erasure.made.v1" }
+
+// Subjects implements [Event].
+func (e ErasureMade) Subjects() []string { return append([]string{e.ErasureID, e.JobID}, e.BatchIDs...) }
+
+// Job implements [JobRequester].
+func (e ErasureMade) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindErasure} }

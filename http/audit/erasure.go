@@ -1,0 +1,52 @@
+package audit
+
+import (
+	"net/http"
+
+	"github.com/custody/custody/commands/erasure"
+	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/queries"
+)
+
+// Erasures holds what the route of erasures calls.
+type Erasures struct {
+	Queries  *queries.Queries
+	Commands *erasure.Commands
+}
+
+// Mount adds the route to the API under /api.
+func (e *Erasures) Mount(a *api.API) {
+	api.Handle(a, api.Route{
+		Method: http.MethodPost, Path: "/admin/erasures", Need: auth.AdminUsers, Status: http.StatusCreated, Unhurried: true,
+		Tag: "Audit", Summary: "Erase the stored bytes of a batch of logs",
+	}, e.erase)
+}
+
+type erasureRequestJSON struct {
+	BatchID string `json:"batch_id" format:"uuid"`
+	Reason  string `json:"reason" maxLength:"2000" byHandler:"maxLength" doc:"It stays in the history, so it should not quote what is erased"`
+}
+
+type erasureJSON struct {
+	ID     string `json:"id" format:"uuid"`
+	Erased int    `json:"erased" doc:"How many blobs it gave up. One that something else names stays in the store"`
+}
+
+// erase answers once the bytes are gone.
+func (e *Erasures) erase(c *api.Call, in struct{ Body erasureRequestJSON }) (none erasureJSON, _ error) {
+	made, err := e.Commands.EraseBatch(c, c.By, in.Body.BatchID, in.Body.Reason)
+	if err != nil {
+		return none, err
+	}
+	wait, cancel := c.UntilDraining()
+	defer cancel()
+	switch failure, err := e.Queries.AwaitErasure(wait, c.By.Tenant, made.JobID); {
+	case err != nil:
+		return none, fault.Unavailable(err, "the erasure %s is recorded and will be carried out, but cannot be awaited now", made.ID)
+	case failure != nil:
+		return none, fault.Unavailable(nil, "the erasure %s is recorded, but its bytes were not all deleted: %s", made.ID, *failure)
+	}
+	return erasureJSON{ID: made.ID, Erased: made.Blobs}, nil
+}
