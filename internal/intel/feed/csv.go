@@ -47,7 +47,7 @@ type csvTable struct {
 	shape
 	valueName                        string
 	values, types, dates, tags, tlps int
-	order                            dateOrder
+	order                            input.DateOrder
 }
 
 func (t *csvTable) read(text io.Reader) iter.Seq2[listed, error] {
@@ -167,7 +167,7 @@ func (t *csvTable) readRow(r row) ([]value.Value, listed) {
 		}
 	}
 	if cell := r.cell(t.dates); cell != "" {
-		if item.date, err = readDate(cell, t.order); err != nil {
+		if item.date, err = input.Date(cell, t.order); err != nil {
 			item.warning = rejectLine(unreadableDate, r.number, err.Error()+", so the indicator has none; write it as 2026-01-31")
 		}
 	}

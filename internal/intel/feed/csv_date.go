@@ -2,118 +2,34 @@ package feed
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
-	"strings"
-	"time"
 
 	"github.com/custody/custody/internal/platform/input"
 )
 
-// dateOrder says how a column writes dates such as 01/02/2026.
-type dateOrder int
-
-const (
-	eitherOrder dateOrder = iota
-	dayFirst
-	monthFirst
-)
-
-var (
-	errNoDate        = errors.New("its date cannot be read")
-	errAmbiguousDate = errors.New("its date does not show whether the day or the month comes first")
-
-	// dayAndMonth has the groups first number, separator, second number, and the year with all that follows.
-	dayAndMonth = regexp.MustCompile(`^(\d\d?)([-/.])(\d\d?)[-/.](\d\d.*)$`)
-	clockForm   = regexp.MustCompile(`^(.+?),?[ T](\d\d?:\d\d.*)$`)
-)
-
 // orderOf goes by the dates in a column that can be read in one way only.
-func orderOf(rows []row, column int) dateOrder {
+func orderOf(rows []row, column int) input.DateOrder {
 	var days, months bool
 	for _, r := range rows {
-		_, errDay := readDate(r.cell(column), dayFirst)
-		_, errMonth := readDate(r.cell(column), monthFirst)
+		_, errDay := input.Date(r.cell(column), input.DayFirst)
+		_, errMonth := input.Date(r.cell(column), input.MonthFirst)
 		days, months = days || (errDay == nil && errMonth != nil), months || (errDay != nil && errMonth == nil)
 	}
 	switch {
 	case days == months:
-		return eitherOrder
+		return input.EitherOrder
 	case days:
-		return dayFirst
+		return input.DayFirst
 	}
-	return monthFirst
+	return input.MonthFirst
 }
 
 func isDate(cell string) bool {
-	_, err := readDate(cell, eitherOrder)
-	return !errors.Is(err, errNoDate)
+	_, err := input.Date(cell, input.EitherOrder)
+	return !errors.Is(err, input.ErrNoDate)
 }
 
 func isNumber(cell string) bool {
 	_, err := strconv.ParseFloat(cell, 64)
 	return err == nil
-}
-
-// readDate reads a date or a time as feeds and spreadsheets write them. Without a zone it is in UTC.
-func readDate(cell string, order dateOrder) (time.Time, error) {
-	if t, err := input.Time("date", cell); err == nil {
-		return t, nil
-	}
-	if !strings.ContainsAny(cell, "0123456789") {
-		return time.Time{}, errNoDate
-	}
-	if number, err := strconv.ParseFloat(cell, 64); err == nil {
-		return dateOfNumber(number)
-	}
-	m := dayAndMonth.FindStringSubmatch(cell)
-	if m == nil {
-		return parseDate(cell)
-	}
-	asDay, errDay := parseDate(m[3] + "/" + m[1] + "/" + m[4])
-	asMonth, errMonth := parseDate(m[1] + "/" + m[3] + "/" + m[4])
-	switch {
-	case order == dayFirst, order == eitherOrder && (errMonth != nil || m[2] == "." || asDay.Equal(asMonth)):
-		return asDay, errDay
-	case order == monthFirst, errDay != nil:
-		return asMonth, errMonth
-	}
-	return time.Time{}, errAmbiguousDate
-}
-
-func parseDate(text string) (time.Time, error) {
-	clocks := []string{""}
-	if m := clockForm.FindStringSubmatch(text); m != nil {
-		text = m[1] + " " + strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(m[2]), " UTC"), " GMT")
-		clocks = []string{" 15:04:05", " 15:04", " 3:04:05 PM", " 3:04 PM", " 15:04:05 -0700", " 15:04:05Z07:00"}
-	}
-	for _, day := range []string{
-		"1/2/2006", "1/2/06", "2006/1/2", "2006-1-2", "2006.1.2", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06",
-		"Jan 2, 2006", "January 2, 2006", "Jan 2 2006", "Mon, 2 Jan 2006",
-	} {
-		for _, clock := range clocks {
-			if t, err := time.Parse(day+clock, text); err == nil {
-				return t.UTC(), nil
-			}
-		}
-	}
-	return time.Time{}, errNoDate
-}
-
-// dateOfNumber tells a spreadsheet's days, 20260131, Unix seconds and milliseconds apart by their size.
-func dateOfNumber(n float64) (time.Time, error) {
-	const spreadsheetDaysTo1970, secondsInDay = 25569, 24 * 60 * 60
-	switch {
-	case n >= 36526 && n < 73051: // 2000 to 2099
-		return time.Unix(int64((n-spreadsheetDaysTo1970)*secondsInDay+0.5), 0).UTC(), nil
-	case n >= 1e9 && n < 4e9:
-		return time.Unix(int64(n), 0).UTC(), nil
-	case n >= 1e12 && n < 4e12:
-		return time.UnixMilli(int64(n)).UTC(), nil
-	case n >= 19700101 && n <= 20991231:
-		if t, err := time.Parse("20060102", strconv.Itoa(int(n))); err == nil {
-			return t, nil
-		}
-	}
-	return time.Time{}, errNoDate
 }
