@@ -55,26 +55,14 @@ func benchBlocklist(ctx context.Context, binary string) (lines []line, err error
 
 // timeBlocklist fetches the list, and samples the server's memory until it has come.
 func timeBlocklist(ctx context.Context, r installation) (took time.Duration, grown int64, err error) {
-	before, err := r.RSS()
-	if err != nil {
-		return 0, 0, err
-	}
-	start, fetched := time.Now(), make(chan error, 1)
-	go func() {
+	grown, err = growthDuring(r, func() error {
+		start := time.Now()
 		answer, err := r.admin.Do(ctx, http.MethodGet, "/api/blocklist?kind=domain", nil)
 		took = time.Since(start)
 		if entries := bytes.Count(answer.Body, []byte("\n")); err == nil && entries != longHistory {
 			err = fmt.Errorf("the list has %d entries: %s", entries, answer)
 		}
-		fetched <- err
-	}()
-	for {
-		select {
-		case err := <-fetched:
-			return took, grown, err
-		case <-time.After(20 * time.Millisecond):
-			now, _ := r.RSS() // a server that has died fails the fetch
-			grown = max(grown, now-before)
-		}
-	}
+		return err
+	})
+	return took, grown, err
 }

@@ -134,6 +134,11 @@ func diskInUse(ctx context.Context, r installation) (size int64, err error) {
 	if err := conn.QueryRow(ctx, `SELECT pg_database_size(current_database())`).Scan(&size); err != nil {
 		return 0, err
 	}
+	blobs, err := blobBytes(r)
+	return size + blobs, err
+}
+
+func blobBytes(r installation) (size int64, err error) {
 	err = filepath.Walk(filepath.Join(r.Data, "blobs"), func(_ string, file fs.FileInfo, err error) error {
 		if err == nil && !file.IsDir() {
 			size += file.Size()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/custody/custody/internal/storage/postgres"
 	"github.com/custody/custody/internal/testkit/harness"
@@ -42,4 +43,23 @@ func withInstallation(ctx context.Context, binary string, args []string, measure
 
 func startPostgres(ctx context.Context, dir string) (*postgres.Private, error) {
 	return postgres.Start(ctx, postgres.Options{Dir: filepath.Join(dir, "postgres"), BinDir: os.Getenv("CUSTODY_POSTGRES_BIN")})
+}
+
+// growthDuring returns the most that the server's memory grew during some work.
+func growthDuring(r installation, work func() error) (grown int64, err error) {
+	before, err := r.RSS()
+	if err != nil {
+		return 0, err
+	}
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	for {
+		select {
+		case err := <-done:
+			return grown, err
+		case <-time.After(20 * time.Millisecond):
+			now, _ := r.RSS() // a server that has died fails the work
+			grown = max(grown, now-before)
+		}
+	}
 }

@@ -45,6 +45,7 @@ var benchmarks = []benchmark{
 	{"upload", benchUpload},
 	{"similar", benchSimilar},
 	{"rules", benchRules},
+	{"logs", benchLogs},
 	{"audit", benchAudit},
 }
 

@@ -129,13 +129,8 @@ func activateRules(ctx context.Context, r installation) (watched []string, err e
 		source{"prolog", "match(D) :- node(D, 'domain-name'), property(D, value, 'planted.example')."},
 	)
 	for n, s := range sources {
-		var rule struct{ ID string }
-		request := map[string]string{"name": fmt.Sprint("Rule ", n), "engine": s.engine, "body": s.body}
-		if err := r.admin.Call(ctx, http.MethodPost, "/api/rules", request, http.StatusCreated, &rule); err != nil {
-			return nil, err
-		}
-		path := "/api/rules/" + rule.ID
-		if err := r.admin.Call(ctx, http.MethodPost, path+"/promote", nil, http.StatusOK, nil); err != nil {
+		path, err := activateRule(ctx, r, fmt.Sprint("Rule ", n), s.engine, s.body)
+		if err != nil {
 			return nil, err
 		}
 		if n >= sigmaRules-1 {
@@ -143,6 +138,16 @@ func activateRules(ctx context.Context, r installation) (watched []string, err e
 		}
 	}
 	return watched, nil
+}
+
+func activateRule(ctx context.Context, r installation, name, engine, body string) (path string, err error) {
+	var rule struct{ ID string }
+	request := map[string]string{"name": name, "engine": engine, "body": body}
+	if err := r.admin.Call(ctx, http.MethodPost, "/api/rules", request, http.StatusCreated, &rule); err != nil {
+		return "", err
+	}
+	path = "/api/rules/" + rule.ID
+	return path, r.admin.Call(ctx, http.MethodPost, path+"/promote", nil, http.StatusOK, nil)
 }
 
 // sigmaRule varies the shapes that published rules have. Any rule matches the command line of plantedTool(n).
