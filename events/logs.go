@@ -74,7 +74,9 @@ type LogSegmentMatched struct {
 
 	// Problems name the first of the records that were skipped.
 	Problems []LogProblem `json:"problems,omitempty"`
-	// AlertIDs are the alerts that the segment opened or added to.
+	// FailedRules name the first of the rules that gave no verdict.
+	FailedRules []LogRuleFailure `json:"failed_rules,omitempty"`
+	// AlertIDs are the alerts that the segment opened or added to, up to 10,000.
 	AlertIDs []string `json:"alert_ids,omitempty"`
 }
 
@@ -82,6 +84,12 @@ type LogSegmentMatched struct {
 type LogProblem struct {
 	Line   int64  `json:"line"`
 	Reason string `json:"reason"`
+}
+
+// LogRuleFailure says why a rule gave no verdict on a segment.
+type LogRuleFailure struct {
+	RuleID string `json:"rule_id"`
+	Error  string `json:"error"`
 }
 
 // Type implements [Event].

@@ -43,6 +43,7 @@ CREATE TABLE log_segment (
     indicator_matches bigint  NOT NULL DEFAULT 0,
     rule_matches      bigint  NOT NULL DEFAULT 0,
     problems          json,
+    failed_rules      json,
     alerts            text[],
     PRIMARY KEY (batch, number)
 );

@@ -28,6 +28,14 @@ type LogBatch struct {
 	AlertIDs []string
 	// Problems names the first 100 records that were skipped.
 	Problems []LogProblem
+	// FailedRules names up to 100 rules that gave no verdict on some part of it.
+	FailedRules []LogRuleFailure
+}
+
+// LogRuleFailure says why a rule gave no verdict.
+type LogRuleFailure struct {
+	RuleID string `json:"rule_id"`
+	Error  string `json:"error"`
 }
 
 // LogProblem says why the record on a line was skipped.
@@ -44,7 +52,9 @@ func selectLogBatches(rows string) string {
 		       b.time, b.actor_kind, b.actor_id, b.actor_name, b.format, b.product, b.service, b.category, b.kept, b.erased,
 		       totals.*, cardinality(raised.ids), raised.ids[:100], to_json(ARRAY(
 		           SELECT p.problem FROM log_segment s, json_array_elements(s.problems) WITH ORDINALITY p (problem, n)
-		           WHERE s.batch = b.id ORDER BY s.number, p.n LIMIT 100))
+		           WHERE s.batch = b.id ORDER BY s.number, p.n LIMIT 100)), to_json(ARRAY(
+		           SELECT DISTINCT ON (f.failure ->> 'rule_id') f.failure FROM log_segment s, json_array_elements(s.failed_rules) f (failure)
+		           WHERE s.batch = b.id ORDER BY f.failure ->> 'rule_id', s.number LIMIT 100))
 		FROM (` + rows + `) b JOIN job j ON j.id = b.job, LATERAL (
 			SELECT coalesce(sum(bytes), 0)::bigint, coalesce(sum(records), 0)::bigint, coalesce(sum(skipped), 0)::bigint,
 			       coalesce(sum(without_logsource), 0)::bigint, coalesce(sum(indicator_matches), 0)::bigint,
@@ -82,5 +92,24 @@ func (q *Queries) LogBatches(ctx context.Context, tenant string, p Paging) (Page
 		limit, args := f.paged(p)
 		page.Items, err = all[LogBatch](ctx, v, selectLogBatches("SELECT * FROM log_batch"+f.where()+"ORDER BY sequence DESC"+limit), args...)
 		return page, err
+	})
+}
+
+// LogBatchArrival returns the sequence and the time of a batch's first request, by which it is judged.
+func (q *Queries) LogBatchArrival(ctx context.Context, tenant, id string) (sequence int64, at time.Time, err error) {
+	at, err = read(ctx, q, tenant, func(v view) (at time.Time, _ error) {
+		err := v.QueryRow(ctx, `SELECT sequence, time FROM log_batch WHERE id = $1 AND tenant = $2`, id, tenant).Scan(&sequence, &at)
+		return at, err
+	})
+	return sequence, at, err
+}
+
+// RuleSeverities returns, by rule, the severity of one version of each. A rule that has been deleted still has one.
+func (q *Queries) RuleSeverities(ctx context.Context, tenant string, versions map[string]int) (map[string]string, error) {
+	return read(ctx, q, tenant, func(v view) (severities map[string]string, _ error) {
+		err := v.QueryRow(ctx, `SELECT json_object_agg(r.rule, r.severity)
+			FROM json_each_text($1) asked JOIN rule_version r ON (r.rule, r.version) = (asked.key::uuid, asked.value::integer)`,
+			versions).Scan(&severities)
+		return severities, err
 	})
 }

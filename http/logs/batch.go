@@ -9,9 +9,10 @@ import (
 
 type logBatchJSON struct {
 	logCountsJSON
-	Error    string           `json:"error,omitempty"`
-	AlertIDs []string         `json:"alert_ids" doc:"At most 100 of the alerts"`
-	Problems []logProblemJSON `json:"problems" doc:"The first 100 records that were skipped"`
+	Error       string               `json:"error,omitempty"`
+	AlertIDs    []string             `json:"alert_ids" doc:"At most 100 of the alerts"`
+	Problems    []logProblemJSON     `json:"problems" doc:"The first 100 records that were skipped"`
+	FailedRules []logRuleFailureJSON `json:"failed_rules" doc:"At most 100 of the rules that gave no verdict on some part of it"`
 
 	ReceivedAt time.Time     `json:"received_at"`
 	Sender     logSenderJSON `json:"sender"`
@@ -44,6 +45,11 @@ type logProblemJSON struct {
 	Reason string `json:"reason"`
 }
 
+type logRuleFailureJSON struct {
+	RuleID string `json:"rule_id" format:"uuid"`
+	Error  string `json:"error"`
+}
+
 type logSenderJSON struct {
 	Kind string `json:"kind"`
 	ID   string `json:"id"`
@@ -57,8 +63,9 @@ func batchOf(b queries.LogBatch) logBatchJSON {
 			IndicatorMatches: b.IndicatorMatches, RuleMatches: b.RuleMatches, Alerts: b.Alerts,
 		},
 		Error: b.Error, AlertIDs: b.AlertIDs,
-		Problems:   api.Map(b.Problems, func(p queries.LogProblem) logProblemJSON { return logProblemJSON(p) }),
-		ReceivedAt: b.ReceivedAt, Sender: logSenderJSON{Kind: b.SenderKind, ID: b.SenderID, Name: b.SenderName},
+		Problems:    api.Map(b.Problems, func(p queries.LogProblem) logProblemJSON { return logProblemJSON(p) }),
+		FailedRules: api.Map(b.FailedRules, func(f queries.LogRuleFailure) logRuleFailureJSON { return logRuleFailureJSON(f) }),
+		ReceivedAt:  b.ReceivedAt, Sender: logSenderJSON{Kind: b.SenderKind, ID: b.SenderID, Name: b.SenderName},
 		Format: b.Format, Product: api.OrNull(b.Product), Service: api.OrNull(b.Service), Category: api.OrNull(b.Category),
 		Bytes: b.Bytes, FirstSeen: b.FirstAt, LastSeen: b.LastAt, Kept: b.Kept && !b.Erased, Erased: b.Erased,
 	}

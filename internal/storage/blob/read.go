@@ -47,6 +47,24 @@ func (s *Store) Get(ctx context.Context, hash string) ([]byte, error) {
 	return data, nil
 }
 
+// Fill is [Store.Get] for a blob whose size is known, into memory of exactly that size.
+func (s *Store) Fill(ctx context.Context, hash string, into []byte) error {
+	r, err := s.Open(ctx, hash)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if _, err := io.ReadFull(r, into); err != nil {
+		return fmt.Errorf("read %d bytes of %s: %w", len(into), hash, err)
+	}
+	// Only the end verifies.
+	more, err := io.Copy(io.Discard, r)
+	if err == nil && more > 0 {
+		return fmt.Errorf("%s has more than %d bytes", hash, len(into))
+	}
+	return err
+}
+
 // wellFormed is what keeps a hash from naming a path outside the store.
 func wellFormed(hash string) bool {
 	return len(hash) == 2*sha256.Size && strings.Trim(hash, "0123456789abcdef") == ""
