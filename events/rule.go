@@ -5,6 +5,9 @@ import "time"
 // RuleStream holds a detection rule's versions, promotions and tombstone. Its hits are the output of the jobs that found them.
 func RuleStream(id string) string { return StreamPrefix + "rule-" + id }
 
+// KindRuleImport is the kind of job that saves the rules in an archive.
+const KindRuleImport = "import_rules"
+
 // The kinds of job that run rules.
 const (
 	KindRuleTest = "test_rule"
@@ -14,7 +17,7 @@ const (
 
 var ruleEvents = []Event{
 	RuleCreated{}, RuleUpdated{}, RulePromoted{}, RuleDisabled{}, RuleDeleted{},
-	RuleTestRequested{}, HuntRequested{}, MatchRequested{}, RuleHit{}, RuleFailed{},
+	RuleTestRequested{}, HuntRequested{}, MatchRequested{}, RuleHit{}, RuleFailed{}, RuleImportRequested{},
 }
 
 // RuleVersion is a whole rule, with what compiling it showed.
@@ -181,3 +184,26 @@ func (RuleFailed) Type() string { return "rule.failed.v1" }
 
 // Subjects implements [Event].
 func (e RuleFailed) Subjects() []string { return []string{e.RuleID, e.IngestID} }
+
+// RuleImportRequested asks for the rules in an archive to be saved, on the job's stream. Each is saved on its own.
+type RuleImportRequested struct {
+	JobID string `json:"job_id"`
+	// Archive is the blob of the zip or tar.gz as it was sent, in which Files may hold a rule.
+	Archive string `json:"archive"`
+	Files   int    `json:"files"`
+	Promote bool   `json:"promote,omitzero"`
+	// OnlyOwn is set if the caller may not edit the rules of others.
+	OnlyOwn bool `json:"only_own,omitzero"`
+}
+
+// Type implements [Event].
+func (RuleImportRequested) Type() string { return "rule_set.import_requested.v1" }
+
+// Subjects implements [Event].
+func (e RuleImportRequested) Subjects() []string { return []string{e.JobID} }
+
+// Job implements [JobRequester].
+func (e RuleImportRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindRuleImport} }
+
+// Blobs implements [BlobNamer].
+func (e RuleImportRequested) Blobs() []Blob { return []Blob{{Evidence, e.Archive}} }

@@ -163,13 +163,13 @@ Feature: A detection rule goes from draft to active, and every change is on reco
       When "ana" follows the job
       Then the stream ends with one "done", saying success
 
-    Scenario: A body may have 256 KiB, and a fixture 16 MiB
-      When "ana" writes a rule of 262145 bytes
-      Then it is refused with 422, naming "256"
-      When "ana" writes a rule of 262144 bytes
+    Scenario: A body may have 512 KiB, and a fixture 16 MiB
+      When "ana" writes a rule of 524289 bytes
+      Then it is refused with 422, naming "512"
+      When "ana" writes a rule of 524288 bytes
       Then the rule reads '{"diagnostics": []}'
-      When "ana" edits the rule to be 262145 bytes
-      Then it is refused with 422, naming "256"
+      When "ana" edits the rule to be 524289 bytes
+      Then it is refused with 422, naming "512"
       When "ana" tests the rule on a fixture of 8 MiB
       Then the test finds "every indicator"
       When "ana" tests the rule on a fixture of 16 MiB

@@ -16,7 +16,7 @@ import (
 func workbenchKinds() []string {
 	return []string{
 		events.KindIngest, events.KindBuild, events.KindExpand, events.KindMaterialize, events.KindGaps, events.KindReport,
-		events.KindRuleTest, events.KindHunt, events.KindPoll, events.KindSweep,
+		events.KindRuleImport, events.KindRuleTest, events.KindHunt, events.KindPoll, events.KindSweep,
 		events.KindLogBatch,
 	}
 }

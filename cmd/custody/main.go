@@ -26,6 +26,7 @@ type commandLine struct {
 	Submit    submitCommand    `cmd:"" help:"Send samples to the server for analysis."`
 	Lookup    lookupCommand    `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
 	Blocklist blocklistCommand `cmd:"" help:"Print the live values of one kind, for a firewall, a resolver or a sensor."`
+	Rules     rulesCommand     `cmd:"" help:"Work with detection rules."`
 	History   historyCommand   `cmd:"" help:"Print the history, oldest first."`
 	Kill      killCommand      `cmd:"" help:"Stop all red team emulation, or lift the kill switch."`
 	Rebuild   rebuildCommand   `cmd:"" help:"Drop the read models and build them again from the log."`

@@ -14,7 +14,7 @@ import (
 )
 
 type ruleFlags struct {
-	MaxRuleSize    input.Size    `default:"256KiB" help:"Largest body of a rule."`
+	MaxRuleSize    input.Size    `default:"512KiB" help:"Largest body of a rule."`
 	MaxFixtureSize input.Size    `default:"16MiB" help:"Largest request to test a rule."`
 	RuleTimeout    time.Duration `default:"10s" help:"How long one evaluation of a rule may take."`
 	RuleMemory     input.Size    `default:"512MiB" help:"How much memory one evaluation may use."`
@@ -46,5 +46,6 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 		app.jobs, work.RuleTest(app.queries, engines, commands), work.Hunt(app.queries, engines),
 		work.Match(app.queries, engines),
 	)
+	app.jobs = append(app.jobs, commands.ImportJob(app.queries))
 	return nil
 }

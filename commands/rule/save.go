@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,8 +11,10 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/detection/rules/sigma"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // Lengths are in characters.
@@ -21,6 +24,10 @@ const (
 	maxTags        = 200
 	maxTag         = 200
 )
+
+const defaultSeverity = "medium"
+
+var severities = []string{"informational", "low", defaultSeverity, "high", "critical"}
 
 // Edit holds the fields that a caller gave.
 type Edit struct {
@@ -46,7 +53,7 @@ func (c *Commands) create(ctx context.Context, by auth.Principal, id string, edi
 		case edit.Body == nil:
 			return nil, fault.Invalid("body is required")
 		}
-		first, err := c.next(ctx, events.RuleVersion{Severity: "medium"}, edit)
+		first, err := c.next(ctx, events.RuleVersion{Severity: defaultSeverity}, edit)
 		return []events.Event{events.RuleCreated{RuleID: id, RuleVersion: first}}, err
 	})
 }
@@ -66,19 +73,68 @@ func (c *Commands) Update(ctx context.Context, by auth.Principal, id string, edi
 }
 
 // next returns the version after an edit, compiled.
-func (c *Commands) next(ctx context.Context, v events.RuleVersion, edit Edit) (_ events.RuleVersion, err error) {
-	if v, err = edit.applyTo(v); err != nil {
+func (c *Commands) next(ctx context.Context, was events.RuleVersion, edit Edit) (events.RuleVersion, error) {
+	v, err := edit.applyTo(was)
+	if err != nil {
 		return v, err
 	}
 	if err := c.checkSize(v.Body); err != nil {
 		return v, err
 	}
 	checked, err := c.checker.Check(ctx, v.Engine, v.Body)
-	v.Version, v.Author, v.Techniques, v.Diagnostics = v.Version+1, checked.Author, rules.Techniques(slices.Concat(v.Tags, checked.Tags)), nil
+	if err != nil {
+		return v, err
+	}
+	news, err := c.newInHeader(ctx, was, v.Body, checked.Header)
+	if edit.Severity != nil {
+		news.Level = ""
+	}
+	if edit.Description != nil {
+		news.Description = ""
+	}
+	news.Title = ""
+	return compiled(described(v, news), checked), err
+}
+
+// newInHeader leaves out what the body before said as well, so that what a person has set in its place stays.
+func (c *Commands) newInHeader(ctx context.Context, was events.RuleVersion, body string, h sigma.Header) (sigma.Header, error) {
+	switch {
+	case was.Version == 0 || was.Engine != rules.YAML || h == sigma.Header{}:
+		return h, nil
+	case was.Body == body:
+		return sigma.Header{}, nil
+	}
+	before, err := c.checker.Check(ctx, was.Engine, was.Body)
+	if h.Title == before.Header.Title {
+		h.Title = ""
+	}
+	if h.Description == before.Header.Description {
+		h.Description = ""
+	}
+	if h.Level == before.Header.Level {
+		h.Level = ""
+	}
+	return h, err
+}
+
+// described gives a version what a Sigma header says of it.
+func described(v events.RuleVersion, h sigma.Header) events.RuleVersion {
+	v.Name = cmp.Or(truncate.Runes(h.Title, maxName), v.Name)
+	v.Description = cmp.Or(truncate.Runes(h.Description, maxDescription), v.Description)
+	if slices.Contains(severities, h.Level) {
+		v.Severity = h.Level
+	}
+	return v
+}
+
+// compiled numbers a version, and adds what compiling it showed.
+func compiled(v events.RuleVersion, checked rules.Checked) events.RuleVersion {
+	v.Version++
+	v.Author, v.Techniques, v.Diagnostics = checked.Author, rules.Techniques(slices.Concat(v.Tags, checked.Tags)), nil
 	for _, d := range checked.Diagnostics {
 		v.Diagnostics = append(v.Diagnostics, events.Diagnostic(d))
 	}
-	return v, err
+	return v
 }
 
 func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
@@ -108,7 +164,7 @@ func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
 	if v.Engine, err = readEngine(v.Engine); err != nil {
 		return v, err
 	}
-	v.Severity, err = input.Enum("severity", v.Severity, "informational", "low", "medium", "high", "critical")
+	v.Severity, err = input.Enum("severity", v.Severity, severities...)
 	return v, err
 }
 

@@ -19,8 +19,12 @@ type Rule struct {
 	// ActiveVersion is 0 for a draft, and for a rule that is disabled.
 	ActiveVersion int
 
-	deleted  bool
-	revision int64
+	deleted, disabled bool
+	revision          int64
+	// newestPromoted is the highest version that has ever been at work.
+	newestPromoted int
+	// These are the events, such as the request of an import, that the newest version and promotion followed from.
+	savedFor, promotedFor string
 	// flaws has the first diagnostic of each version that cannot run.
 	flaws map[int]events.Diagnostic
 }
@@ -30,14 +34,15 @@ func (r Rule) Evolve(e events.Recorded) Rule {
 	switch d := e.Event.(type) {
 	case events.RuleCreated:
 		r.ID, r.Tenant, r.OwnerID, r.RuleVersion = d.RuleID, e.Tenant, e.Actor.ID, d.RuleVersion
-		r.flaws = r.withFlaw(d.RuleVersion)
+		r.flaws, r.savedFor = r.withFlaw(d.RuleVersion), e.CausationID
 	case events.RuleUpdated:
 		r.RuleVersion = d.RuleVersion
-		r.flaws = r.withFlaw(d.RuleVersion)
+		r.flaws, r.savedFor = r.withFlaw(d.RuleVersion), e.CausationID
 	case events.RulePromoted:
-		r.ActiveVersion = d.Version
+		r.ActiveVersion, r.disabled, r.newestPromoted = d.Version, false, max(r.newestPromoted, d.Version)
+		r.promotedFor = e.CausationID
 	case events.RuleDisabled:
-		r.ActiveVersion = 0
+		r.ActiveVersion, r.disabled = 0, true
 	case events.RuleDeleted:
 		r.deleted = true
 	}

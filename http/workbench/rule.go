@@ -54,6 +54,10 @@ func (r *Rules) Mount(a *api.API) {
 	check := route(http.MethodPost, "/check", http.StatusOK, auth.RuleTest, "Compile a body without saving it")
 	check.OnlyReads = true
 	api.Handle(a, check, r.check)
+
+	imports := route(http.MethodPost, "/import", http.StatusAccepted, auth.RuleCreate, "Save the Sigma rules in a zip or a tar.gz")
+	imports.Consumes, imports.Unhurried, imports.Load = []string{"application/zip", "application/gzip"}, true, api.Upload
+	api.Handle(a, imports, r.importSet)
 }
 
 // RuleJSON is exported because the OpenAPI generator skips an embedded type that is not.
@@ -176,6 +180,14 @@ func (r *Rules) update(c *api.Call, in struct {
 },
 ) (auditedRuleJSON, error) {
 	return r.readAfterChange(c, in.ID, r.Rules.Update(c, c.By, in.ID, rule.Edit(in.Body)))
+}
+
+func (r *Rules) importSet(c *api.Call, in struct {
+	Promote bool `query:"promote" doc:"Also put each new version to work, unless its rule is disabled. It needs rule.publish"`
+},
+) (startedJSON, error) {
+	id, err := r.Rules.Import(c, c.By, c.Body(rule.MaxImportBytes, "for a rule set"), in.Promote)
+	return startedJSON{JobID: id}, err
 }
 
 type promotionJSON struct {

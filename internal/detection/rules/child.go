@@ -123,6 +123,10 @@ func check(rule Rule) Checked {
 	}
 	checked := compile(rule).Checked
 	checked.Diagnostics = withCauses(checked.Diagnostics, findPasted(rule.text()))
+	checked.NotSigma = rule.Engine == YAML && !sigma.Resembles(rule.text())
+	if rule.Engine == YAML && !checked.NotSigma {
+		checked.Header = sigma.HeaderOf(rule.text())
+	}
 	return checked
 }
 

@@ -16,7 +16,9 @@ import (
 	"github.com/custody/custody/internal/detection/rules/facts"
 	"github.com/custody/custody/internal/detection/rules/pasted"
 	"github.com/custody/custody/internal/detection/rules/prolog"
+	"github.com/custody/custody/internal/detection/rules/sigma"
 	"github.com/custody/custody/internal/intel/attack"
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/isolate"
@@ -48,11 +50,14 @@ type Ingest struct {
 	Time time.Time
 }
 
-// Checked is what can be told of a body without running it. Tags and Author are a Sigma rule's own.
+// Checked is what can be told of a body without running it. Tags, Author and Header are a Sigma rule's own.
 type Checked struct {
 	Diagnostics []facts.Diagnostic
 	Tags        []string
 	Author      string
+	Header      sigma.Header
+	// NotSigma is set for a YAML body that does not even look like a Sigma rule.
+	NotSigma bool
 }
 
 // Options bound one evaluation, and the number at once.
@@ -133,6 +138,9 @@ func (e *Engines) Check(ctx context.Context, engine, body string) (checked Check
 		checked.Diagnostics[i].Message = printable(d.Message)
 	}
 	checked.Author = printable(checked.Author)
+	for _, text := range []*string{&checked.Header.ID, &checked.Header.Title, &checked.Header.Description} {
+		*text = stix.Printable(*text)
+	}
 	return checked, err
 }
 

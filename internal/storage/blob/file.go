@@ -34,3 +34,11 @@ func (s *Store) WithFile(ctx context.Context, hash string, use func(path string)
 	}
 	return use(local.file.Name())
 }
+
+// Section is [Writer.Open] for a reader that seeks. The blob must not be compressed.
+func (w *Writer) Section() (*io.SectionReader, error) {
+	if err := w.Finish(); err != nil {
+		return nil, err
+	}
+	return io.NewSectionReader(w.file, 0, w.size), nil
+}
