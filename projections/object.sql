@@ -142,6 +142,7 @@ CREATE TABLE observable (
 );
 COMMENT ON TABLE observable IS 'added at version';
 CREATE INDEX read_values ON observable (value);
+CREATE INDEX read_new_values ON observable (version) WHERE actionable;
 CREATE INDEX read_early_values ON observable (valid_from) WHERE early;
 CREATE INDEX read_ranges ON observable USING gist (network inet_ops) WHERE network IS NOT NULL;
 

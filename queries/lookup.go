@@ -81,11 +81,8 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 	}
 	plan := planLookup(tenant, values)
 	var batch pgx.Batch
-	byKey := queueHolders(&batch, len(plan.keys), `unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n)`,
-		`value = asked.value OFFSET 0`, plan.keys)
-	// The index of ranges is shared by all tenants, and only a value's key says whose it is.
-	byRange := queueHolders(&batch, len(plan.networks), `unnest($1::cidr[]) WITH ORDINALITY AS asked (network, n)`,
-		`network >> asked.network AND actionable AND position($2::bytea IN value) = 1 OFFSET 0`, plan.networks, rowkey.OfValues(tenant))
+	byKey := plan.queueKeys(&batch, "true")
+	byRange := plan.queueRanges(&batch, tenant)
 	byHost := queueHolders(&batch, len(plan.lows), `unnest($1::bytea[], $2::bytea[]) WITH ORDINALITY AS asked (low, high, n)`,
 		`value > asked.low AND value < asked.high AND actionable ORDER BY value FETCH FIRST `+strconv.Itoa(relatedConsidered)+` ROWS WITH TIES`,
 		plan.lows, plan.highs)
@@ -167,6 +164,19 @@ func planLookup(tenant string, values []value.Value) (plan lookupPlan) {
 		plan.asked = append(plan.asked, questions)
 	}
 	return plan
+}
+
+// queueKeys asks for the holders of each key that meet a condition.
+func (p lookupPlan) queueKeys(batch *pgx.Batch, condition string) [][]holder {
+	return queueHolders(batch, len(p.keys), `unnest($1::bytea[]) WITH ORDINALITY AS asked (value, n)`,
+		`value = asked.value AND `+condition+` OFFSET 0`, p.keys)
+}
+
+// queueRanges asks for the indicators of the ranges around each network.
+// The index of ranges is shared by all tenants, and only a value's key says whose it is.
+func (p lookupPlan) queueRanges(batch *pgx.Batch, tenant string) [][]holder {
+	return queueHolders(batch, len(p.networks), `unnest($1::cidr[]) WITH ORDINALITY AS asked (network, n)`,
+		`network >> asked.network AND actionable AND position($2::bytea IN value) = 1 OFFSET 0`, p.networks, rowkey.OfValues(tenant))
 }
 
 // queueHolders returns a list that the batch fills: for each of the questions, the holders that meet the condition.

@@ -50,6 +50,7 @@ type Queries struct {
 	allowlists *allowlists
 	analyses   *sharedRead[tenantAnalysis]
 	changes    changeFeed
+	watched    watchIndexes
 	// followers counts the streams of the history.
 	followers atomic.Int64
 	// These bound the followers that are reading a page, and the reads of large objects.

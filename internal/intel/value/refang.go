@@ -1,6 +1,7 @@
 package value
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -35,6 +36,18 @@ type replacement struct {
 
 func beginsMark(c byte) bool { return c == '[' || c == '(' || c == '{' || c == '\\' }
 
+// marks are what may stand between the brackets.
+var marks = []string{".", "dot", "@", "at", ":", "://", "/", "tt", "xx", "s"}
+
+// HasMarkAt reports whether a defanging begins at a byte of a text.
+func HasMarkAt(s string, at int) bool {
+	if !beginsMark(s[at]) {
+		return false
+	}
+	_, ok := undoMark(s, at)
+	return ok
+}
+
 // undoMark reads the defanging that begins at a bracket or a backslash. A mark takes the spaces around it along: "bad [dot] example".
 func undoMark(s string, at int) (replacement, bool) {
 	if s[at] == '\\' {
@@ -44,19 +57,21 @@ func undoMark(s string, at int) (replacement, bool) {
 	if length < 0 {
 		return replacement{}, false
 	}
-	r := replacement{at, at + length + 1, strings.ToLower(strings.TrimSpace(s[at+1 : at+length]))}
+	inside := strings.TrimSpace(s[at+1 : at+length])
+	mark := slices.IndexFunc(marks, func(m string) bool { return len(m) == len(inside) && strings.EqualFold(m, inside) })
+	if mark < 0 {
+		return replacement{}, false
+	}
+	r := replacement{at, at + length + 1, marks[mark]}
 	switch r.plain {
 	case "dot":
 		r.plain = "."
 	case "at":
 		r.plain = "@"
-	case ".", "@", ":", "://", "/":
 	case "tt", "xx":
 		return r, strings.HasPrefix(s[r.end:], "p")
 	case "s":
 		return r, strings.HasPrefix(s[r.end:], ":") || strings.HasPrefix(s[r.end:], "[:")
-	default:
-		return r, false
 	}
 	if at > 0 && s[at-1] == ' ' {
 		r.start--
