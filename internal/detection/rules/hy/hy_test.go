@@ -100,6 +100,18 @@ var values = [][2]string{
 	{
 		`[(enumerate "a" 1) (zip [1] [2]) (map + [1] [2]) (filter None [0 1]) (int "7") (str 7) (isinstance 1 #(str int))]`, `[[(1, "a")], [(1, 2)], [3], [1], 7, "7", True]`,
 	},
+	{
+		`[(.splitlines "a\r\nb\rc\n\nd\x0be\u2028") (.splitlines "a\r\nb\n" True) (.splitlines "a\r" :keepends 1) (.splitlines "")]`,
+		`[["a", "b", "c", "", "d", "e"], ["a\r\n", "b\n"], ["a\r"], []]`,
+	},
+	{
+		`(+ (list (map str [1234567.0 -0.0 1e15 1e16 0.0001 1.5e-5 1234567.25 Inf -Inf NaN])) [(repr 1e7) f"{1e7}"])`,
+		`["1234567.0", "-0.0", "1000000000000000.0", "1e+16", "0.0001", "1.5e-05", "1234567.25", "inf", "-inf", "nan", "10000000.0", "10000000.0"]`,
+	},
+	{
+		`[(int " 12 ") (int "-1_000_0\n") (int " ff" 16) (int "11" :base 2) (int 2.9) (float "\t1_0.5 ") (isinstance 1.0 float)]`,
+		`[12, -10000, 255, 3, 2, 10.5, True]`,
+	},
 	{`(setv a [2 1 2] b (.copy a)) (.sort a) (+= b [0]) (.reverse b) [a b (.count a 2)]`, `[[1, 2, 2], [0, 2, 1, 2], 2]`},
 	{
 		`(map len [(.get-stix-objects inv) (inv.get-stix-objects "malware") (.get-indicators inv) (.get-indicators inv :kind "ip") (.get-nodes inv)])`, `[5, 2, 2, 1, 4]`,
@@ -141,6 +153,11 @@ var diagnostics = []struct {
 	{"(defn match [inv] 1)\n(return 1)", 2, "only allowed in a function"},
 	{rule("[1\n2)"), 3, "does not close the [ of line 2"},
 	{rule("\"a\nb"), 2, "string is never closed"},
+	{rule("(and (has-domain \"a.example)\n(has-domain \"b.example\"))"), 2, "this string is never closed"},
+	{rule("(and (has-malware \"Toy)\n(has-malware \"Toy Loader\"))"), 2, "this string is never closed"},
+	{rule("\"Two\nlines.\"\n(has-malware \"Toy)"), 4, "this string is never closed"},
+	{rule(`(has-hash "md5 "abc")`), 2, "a string is never closed"},
+	{rule(`b"abc"`), 2, "the string prefix b is not supported"},
 	{rule("\"a\nb\" nope"), 3, "nope is not defined"},
 	{rule(`"\d"`), 2, "not a valid escape"},
 	{rule(`'a`), 2, "quoting"},
@@ -191,6 +208,7 @@ func TestFailuresNameTheirLineAndCause(t *testing.T) {
 		`(* 1000000000 [0])`:                                "memory limit",
 		`(list (range (** 10 10)))`:                         "memory limit",
 		`(** 10 10 10)`:                                     "memory limit",
+		`(int "1__2")`:                                      "invalid literal",
 		`(get {} "k")`:                                      `"k"`,
 		`(has-ip (+ "non" "sense"))`:                        "neither an address",
 		`(.get-indicators inv "colour")`:                    "must be one of",

@@ -109,9 +109,9 @@ def hy_round(x, ndigits = None):
     return int(whole / scale) if type(x) == "int" and ndigits < 0 else x if type(x) == "int" else whole / scale
 
 _types = {
-    str: ["string"],
-    int: ["int", "bool"],
-    float: ["float"],
+    _str: ["string"],
+    _int: ["int", "bool"],
+    _float: ["float"],
     bool: ["bool"],
     dict: ["dict", "object"],
     hy_list: ["list"],
@@ -142,6 +142,9 @@ def _method_copy(x):
 
 def _method_join(x):
     return lambda items: x.join(_items(items))
+
+def _method_splitlines(x):
+    return lambda keepends = False: _split_lines(x, keepends)
 
 def _method_isdisjoint(x):
     return lambda other: not x.intersection(_items(other))

@@ -1,6 +1,7 @@
 package hy
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"regexp"
@@ -51,7 +52,9 @@ func (f form) calls(name string) bool {
 type reader struct {
 	rest        string
 	line, depth int
-	problems    []facts.Diagnostic
+	// suspect is the line of the first string that seems to lack its closing quote, or 0.
+	suspect  int
+	problems []facts.Diagnostic
 }
 
 func read(body string) (forms []form, _ []facts.Diagnostic) {
@@ -174,8 +177,9 @@ func (r *reader) sequence(k kind, opening, closing string) form {
 func endsAtom(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune("()[]{};\"'`~", c) }
 
 var (
-	integerForm = regexp.MustCompile(`^[-+]?(\d+|0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+)$`)
-	decimalForm = regexp.MustCompile(`^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-?Inf|NaN)$`)
+	integerForm  = regexp.MustCompile(`^[-+]?(\d+|0[xX][\da-fA-F]+|0[oO][0-7]+|0[bB][01]+)$`)
+	stringPrefix = regexp.MustCompile(`^(?i)[bfrtu]{1,2}$`)
+	decimalForm  = regexp.MustCompile(`^([-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|-?Inf|NaN)$`)
 )
 
 func (r *reader) atom() form {
@@ -187,7 +191,7 @@ func (r *reader) atom() form {
 	case len(word) > longest:
 		return r.fail(f.line, "a name or a number is longer than %d characters", longest)
 	case strings.HasPrefix(r.rest, `"`):
-		return r.fail(f.line, "the string prefix %.30s is not supported", word)
+		return r.quoteAfter(word)
 	case word[0] == ':':
 		f.kind, f.text = keyword, word[1:]
 	case integerForm.MatchString(digits):
@@ -200,6 +204,17 @@ func (r *reader) atom() form {
 		f.kind, f.text = decimal, digits
 	}
 	return f
+}
+
+// quoteAfter refuses a quote that touches a word. Most often the word was meant to be within a string.
+func (r *reader) quoteAfter(word string) form {
+	switch {
+	case r.suspect > 0:
+		return r.fail(r.suspect, "this string is never closed")
+	case stringPrefix.MatchString(word):
+		return r.fail(r.line, "the string prefix %s is not supported", word)
+	}
+	return r.fail(r.line, "a string is never closed, or a quote or a space is missing, before the quote that follows %.30s", word)
 }
 
 func (r *reader) bracketString() form {
@@ -220,10 +235,11 @@ func (r *reader) bracketString() form {
 func (r *reader) quoted(raw bool) form {
 	line := r.line
 	var content strings.Builder
+	defer r.endString(line)
 	for !r.accept(`"`) {
 		switch {
 		case r.rest == "":
-			return r.fail(line, "this string is never closed")
+			return r.fail(cmp.Or(r.suspect, line), "this string is never closed")
 		case raw && r.rest[0] == '\\':
 			content.WriteString(r.take(min(2, len(r.rest))))
 		default:
@@ -233,6 +249,15 @@ func (r *reader) quoted(raw bool) form {
 	return form{kind: text, line: line, text: content.String()}
 }
 
+// endString notes a string that runs over lines and ends against a word, as one does that has taken the next
+// string's opening quote for its end. A docstring ends before a space or a bracket.
+func (r *reader) endString(began int) {
+	next, _ := utf8.DecodeRuneInString(r.rest)
+	if r.suspect == 0 && r.line > began && r.rest != "" && !endsAtom(next) {
+		r.suspect = began
+	}
+}
+
 func (r *reader) formatString() form {
 	f := form{kind: format, line: r.line}
 	var content strings.Builder
@@ -240,10 +265,11 @@ func (r *reader) formatString() form {
 		f.items = append(f.items, form{kind: text, line: r.line, text: content.String()})
 		content.Reset()
 	}
+	defer r.endString(f.line)
 	for !r.accept(`"`) {
 		switch {
 		case r.rest == "":
-			return r.fail(f.line, "this string is never closed")
+			return r.fail(cmp.Or(r.suspect, f.line), "this string is never closed")
 		case r.accept("{{"):
 			content.WriteByte('{')
 		case r.accept("}}"):

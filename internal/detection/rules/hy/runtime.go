@@ -26,15 +26,19 @@ var prelude string
 // own name, which a rule may take over, and after an underscore, for the compiler.
 var runtime = sync.OnceValue(func() starlark.StringDict {
 	public := operators()
-	for _, name := range strings.Fields("abs bool chr dict float int ord range repr str") {
+	for _, name := range strings.Fields("abs bool chr dict ord range") {
 		public[name] = starlark.Universe[name]
+	}
+	for _, b := range []*starlark.Builtin{printer("str"), printer("repr"), numberParser("int"), numberParser("float")} {
+		public[b.Name()] = b
 	}
 	for _, signature := range facts.Names() {
 		public[signature.Name] = predicate(signature.Name)
 	}
 	all := starlark.StringDict{
 		"_check_depth": starlark.NewBuiltin("call", checkDepth), "_check_size": starlark.NewBuiltin("list", checkSize),
-		"_add": public[mangle("+")],
+		"_add": public[mangle("+")], "_split_lines": starlark.NewBuiltin("splitlines", splitLines),
+		"_str": public["str"], "_int": public["int"], "_float": public["float"],
 	}
 	defined, err := starlark.ExecFileOptions(dialect(), &starlark.Thread{}, "prelude", prelude, maps.Clone(all))
 	if err != nil {
