@@ -131,6 +131,8 @@ type HuntRequested struct {
 	JobID   string    `json:"job_id"`
 	Version int       `json:"version"`
 	Since   time.Time `json:"since,omitzero"`
+	// Logs asks for it to judge the kept batches of logs as well.
+	Logs bool `json:"logs,omitzero"`
 }
 
 // Type implements [Event].

@@ -101,15 +101,23 @@ func (q *Queries) renewedAfterExpiry(ctx context.Context, tenant string, at kept
 	})
 }
 
-// ChangedValues returns the values of a change, one a line. They include all that became live in the window,
-// and may include others, some more than once.
+// ChangedValues returns the values of a change, one a line. They include all that became live in the window and
+// still are, and may include others, some more than once.
 func (q *Queries) ChangedValues(ctx context.Context, tenant string, w kept.Window, change kept.Change) (string, error) {
-	const values = `SELECT h.kind, h.text FROM observable h WHERE ` + ownValue
 	return read(ctx, q, tenant, func(v view) (string, error) {
 		if change == kept.AnyValues {
+			if err := v.joinAllValues(ctx); err != nil {
+				return "", err
+			}
 			return v.valueLines(ctx, nil, `SELECT h.kind, h.text`+heldValues+` WHERE o.tenant = $1 AND `+inForce("$2"), tenant, w.UpTo.Time)
 		}
-		return v.valueLines(ctx, nil, values+` AND h.key IN (SELECT key FROM arrival a WHERE `+arrivedIndicator+`)
-			UNION ALL `+values+` AND `+cameDue, windowArgs(tenant, w)...)
+		if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
+			return "", err
+		}
+		return v.valueLines(ctx, nil, `
+			SELECT h.kind, h.text FROM (SELECT DISTINCT key FROM arrival a WHERE `+arrivedIndicator+`) a,
+				LATERAL (SELECT version FROM object WHERE key = a.key OFFSET 0) o,
+				LATERAL (SELECT kind, text FROM observable h WHERE version = o.version AND `+ownValue+` OFFSET 0) h
+			UNION ALL SELECT kind, text FROM observable h WHERE `+cameDue+` AND `+ownValue, windowArgs(tenant, w)...)
 	})
 }

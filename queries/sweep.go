@@ -65,6 +65,9 @@ func (q *Queries) LiveValuesOf(ctx context.Context, tenant, sourceID string) (st
 		if err != nil {
 			return "", err
 		}
+		if err := v.joinAllValues(ctx); err != nil {
+			return "", err
+		}
 		return v.valueLines(ctx, allowed, `SELECT DISTINCT h.kind, h.text`+heldValues+` WHERE o.tenant = $1 AND `+inForceThrough("$2", "$3"),
 			tenant, sourceID, Now(ctx))
 	})
@@ -73,9 +76,6 @@ func (q *Queries) LiveValuesOf(ctx context.Context, tenant, sourceID string) (st
 // valueLines returns the values whose kind and text a query selects, but for those that are allowed.
 // As lines, a million take a third of the memory that they would as values.
 func (v view) valueLines(ctx context.Context, allowed *value.Allowlist, sql string, args ...any) (string, error) {
-	if err := v.joinAllValues(ctx); err != nil {
-		return "", err
-	}
 	var (
 		lines strings.Builder
 		held  value.Value

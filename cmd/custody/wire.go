@@ -92,7 +92,6 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 	app.wireWebhooks(cmp.Or(c.SignOn.origin(), url), c.Outbound.Timeout)
 	app.wireGaps()
 	app.wireReports()
-	app.wireSweeps()
 	app.wireErasures(c.Logs)
 	app.wireTAXII(c.Limits.MaxIngestSize)
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
@@ -102,6 +101,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 		return nil, err
 	}
 	app.wireLogs(c.Logs, c.Limits.MaxIngestSize)
+	app.wireSweeps()
 	if err := app.wireRedTeam(ctx, c.RedTeam); err != nil {
 		return nil, err
 	}

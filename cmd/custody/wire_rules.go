@@ -43,7 +43,7 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 		app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize},
 	)
 	app.jobs = append(
-		app.jobs, work.RuleTest(app.queries, engines, commands), work.Hunt(app.queries, engines),
+		app.jobs, work.RuleTest(app.queries, engines, commands),
 		work.Match(app.queries, engines),
 	)
 	app.jobs = append(app.jobs, commands.ImportJob(app.queries))

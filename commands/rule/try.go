@@ -11,6 +11,7 @@ import (
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/platform/fault"
 )
 
 // Test asks for the newest version to judge a fixture, and returns the job's id.
@@ -62,11 +63,19 @@ func (c *Commands) Fixture(ctx context.Context, request events.RuleTestRequested
 
 // Hunt asks for the newest version to judge the ingests since a time, and returns the job's id.
 func (c *Commands) Hunt(ctx context.Context, by auth.Principal, id string, since time.Time) (string, error) {
+	return c.HuntWithLogs(ctx, by, id, since, false)
+}
+
+// HuntWithLogs is Hunt, which with logs also judges the batches that have come since then and are kept.
+func (c *Commands) HuntWithLogs(ctx context.Context, by auth.Principal, id string, since time.Time, logs bool) (string, error) {
 	r, err := c.testable(ctx, by, id)
 	if err != nil {
 		return "", err
 	}
-	request := events.HuntRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version, Since: since}
+	if logs && r.Engine != rules.YAML {
+		return "", fault.Invalid("logs: only a Sigma rule sees logs, and the engine of this one is %s", r.Engine)
+	}
+	request := events.HuntRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version, Since: since, Logs: logs}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
 }

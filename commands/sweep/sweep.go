@@ -1,8 +1,13 @@
-// Package sweep searches past logs for values: when someone asks, and whenever values become live.
+// Package sweep searches past logs: for the values that someone asks about, for those that become live, and for a rule.
+//
+// A segment is opened only if its filter may hold a value. One whose batch is still being matched has no filter yet, and is
+// always opened, so no record that was acknowledged is passed over.
 package sweep
 
 import (
 	"context"
+	"iter"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -10,6 +15,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/detection/kept"
 	"github.com/custody/custody/internal/detection/sighting"
 	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
@@ -21,10 +27,15 @@ import (
 // maxValues is the most that a request lists. A source may have any number.
 const maxValues = 100_000
 
-// Tables are what a sweep reads of the read models.
+// Tables are what sweeps and hunts read of the read models.
 type Tables interface {
 	// CheckSource returns an error unless the tenant has the source, or had it.
 	CheckSource(ctx context.Context, tenant, id string) error
+	// LiveValuesOf returns a source's, one a line.
+	LiveValuesOf(ctx context.Context, tenant, sourceID string) (string, error)
+	// KeptSegments yields them in the order of their arrival.
+	KeptSegments(ctx context.Context, tenant string) iter.Seq2[kept.Segment, error]
+	LogBatchIsErased(ctx context.Context, tenant, id string) (bool, error)
 }
 
 // SIEMs returns those of a tenant, in the order in which they were added.
@@ -37,7 +48,8 @@ type Sweeps struct {
 	Blobs  *blob.Store
 	Tables Tables
 	// SIEMs may be nil.
-	SIEMs SIEMs
+	SIEMs  SIEMs
+	Logger *slog.Logger
 }
 
 // Request is what to sweep for: values as people write them, or else the live values of a source.

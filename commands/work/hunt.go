@@ -8,6 +8,7 @@ import (
 	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/detection/sighting"
 	"github.com/custody/custody/internal/platform/fault"
 )
 
@@ -23,7 +24,17 @@ type huntResult struct {
 	HitCount   int        `json:"hit_count"`
 	FirstHitAt *time.Time `json:"first_hit_at"`
 	Hits       []huntHit  `json:"hits"`
+	// LogMatches is set if the hunt was of the logs too.
+	LogMatches *logMatches `json:"log_matches,omitzero"`
 }
+
+type logMatches struct {
+	Count    int      `json:"count"`
+	Examples []string `json:"examples"`
+}
+
+// LogHunter judges the kept logs that have come since a time. It tells the job of its progress, from a half on.
+type LogHunter func(ctx context.Context, j *Job, engines *rules.Engines, r rules.Rule, since time.Time) (sighting.Sighting, error)
 
 type huntHit struct {
 	IngestID  string    `json:"ingest_id"`
@@ -33,7 +44,10 @@ type huntHit struct {
 }
 
 // Hunt replays a rule over past ingests, in the order of their arrival. It changes nothing, so a later attempt starts again.
-func Hunt(library Library, engines *rules.Engines) Kind {
+func Hunt(library Library, engines *rules.Engines) Kind { return HuntWithLogs(library, engines, nil) }
+
+// HuntWithLogs is Hunt, and also judges the logs if the request says so.
+func HuntWithLogs(library Library, engines *rules.Engines, logs LogHunter) Kind {
 	return runner.NewKind(events.KindHunt, func(ctx context.Context, j *Job, request events.HuntRequested) (Done, error) {
 		tenant := j.Request.Tenant
 		r, err := loadValidRule(ctx, library, j, request.RuleID, request.Version)
@@ -46,6 +60,10 @@ func Hunt(library Library, engines *rules.Engines) Kind {
 		}
 		var result huntResult
 		var stepped time.Time
+		ofLogs, whole := request.Logs && logs != nil, len(ingests)
+		if ofLogs {
+			whole *= 2
+		}
 		for _, ingest := range ingests {
 			verdict, err := judgeOne(ctx, engines, r, library.Ingested(ctx, tenant, ingest.ID), false)
 			if fault.KindOf(err) == fault.KindInvalid {
@@ -66,13 +84,18 @@ func Hunt(library Library, engines *rules.Engines) Kind {
 			}
 			stepped = time.Now()
 			err = j.Step(ctx, Step{
-				Progress: float64(result.Scanned) / float64(len(ingests)),
+				Progress: float64(result.Scanned) / float64(whole),
 				Message:  fmt.Sprintf("scanned %d of %d ingests; hits: %d", result.Scanned, len(ingests), result.HitCount),
 			})
 			if err != nil {
 				return Done{}, err
 			}
 		}
-		return Done{Result: result}, nil
+		if ofLogs {
+			var found sighting.Sighting
+			found, err = logs(ctx, j, engines, r, request.Since)
+			result.LogMatches = &logMatches{Count: found.Count, Examples: found.Examples}
+		}
+		return Done{Result: result}, err
 	})
 }

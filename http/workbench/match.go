@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"strings"
 	"time"
 
 	"github.com/custody/custody/internal/detection/rules/facts"
@@ -9,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/custody/custody/http/api"
-	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 
@@ -57,6 +55,7 @@ func (r *Rules) check(c *api.Call, in struct{ Body ruleTextJSON }) (out checkedR
 
 type huntJSON struct {
 	Since string `json:"since,omitempty" doc:"A time; inclusive, by arrival"`
+	Logs  bool   `json:"logs,omitzero" doc:"Also judge the kept batches of logs, which only a Sigma rule can"`
 }
 
 func (r *Rules) hunt(c *api.Call, in struct {
@@ -64,12 +63,10 @@ func (r *Rules) hunt(c *api.Call, in struct {
 	Body huntJSON
 },
 ) (out startedJSON, err error) {
-	var since time.Time
-	if strings.TrimSpace(in.Body.Since) != "" {
-		if since, err = input.Time("since", in.Body.Since); err != nil {
-			return out, err
-		}
+	since, err := optionalTime("since", in.Body.Since)
+	if err != nil {
+		return out, err
 	}
-	out.JobID, err = r.Rules.Hunt(c, c.By, in.ID, since)
+	out.JobID, err = r.Rules.HuntWithLogs(c, c.By, in.ID, since, in.Body.Logs)
 	return out, err
 }

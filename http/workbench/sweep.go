@@ -9,6 +9,7 @@ import (
 	"github.com/custody/custody/commands/sweep"
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 )
@@ -38,7 +39,7 @@ func (s *Sweeps) start(c *api.Call, in struct{ Body sweepJSON }) (out startedJSO
 	case values == (text || source), text && source:
 		return out, fault.Invalid("give one of values, text and source_id")
 	case text:
-		request.Values = valuesIn(*in.Body.Text)
+		request.Values = valuesInList(*in.Body.Text)
 	}
 	since, sinceErr := optionalTime("since", in.Body.Since)
 	until, untilErr := optionalTime("until", in.Body.Until)
@@ -51,6 +52,18 @@ func (s *Sweeps) start(c *api.Call, in struct{ Body sweepJSON }) (out startedJSO
 	request.Since, request.Until = since, until
 	out.JobID, err = s.Commands.Start(c, c.By, request)
 	return out, err
+}
+
+// valuesInList takes a line that is one value as it is, even where prose would read it as a file name, as with invoice.zip.
+func valuesInList(text string) (written []string) {
+	for line := range strings.Lines(text) {
+		if len(strings.Fields(line)) == 1 && !strings.ContainsAny(line, `,;"'`) && value.Parse(line).Kind != "" {
+			written = append(written, line)
+		} else {
+			written = append(written, valuesIn(line)...)
+		}
+	}
+	return written
 }
 
 // optionalTime reads a blank field as the zero time.

@@ -50,6 +50,17 @@ func (s *Span) Widen(other Span) {
 	}
 }
 
+// Within returns the part of the span that lies within some bounds, if there is one. A zero time there is no bound.
+func (s Span) Within(bounds Span) (_ Span, ok bool) {
+	if !bounds.First.IsZero() && bounds.First.After(s.First) {
+		s.First = bounds.First
+	}
+	if !bounds.Last.IsZero() && bounds.Last.Before(s.Last) {
+		s.Last = bounds.Last
+	}
+	return s, !s.First.After(s.Last)
+}
+
 // Add counts further records of the same value.
 func (s *Sighting) Add(other Sighting) {
 	s.Count += other.Count
