@@ -99,10 +99,12 @@ func (d *draft) obfuscation() {
 	d.begin("selection")
 	word, times := d.word(), 6+d.dice.IntN(9)
 	expression := fmt.Sprintf(`(?i)%s\s+-\w{2,8}\s+.*\d{%d}`, word, times)
-	switch d.dice.IntN(8) {
+	switch d.dice.IntN(16) {
 	case 0:
-		expression = fmt.Sprintf(`(?:[+^~][a-z]{1,3}){%d}`, times)
+		expression = fmt.Sprintf(`\d{%d}[^\w\s][a-z]`, times)
 	case 1, 2:
+		expression = fmt.Sprintf(`(?:[+^~][a-z]{1,3}){%d}`, times)
+	case 3, 4, 5, 6:
 		expression = fmt.Sprintf(`(?i)(?:%s|%s)\s.*\d{%d}`, word, d.word(), times)
 	}
 	d.list("CommandLine|re", expression)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,14 +40,17 @@ func expectPlainHits(t *testing.T, bodies, records []string, stated logs.Source)
 	return hits
 }
 
-func TestTheIndexGivesExactlyThePlainEvaluatorsHits(t *testing.T) {
+func seededDice(t *testing.T) dice {
 	seed, err := strconv.ParseUint(os.Getenv("CUSTODY_TEST_SEED"), 10, 64)
 	if err != nil {
 		seed = uint64(rand.Uint32())
 	}
 	t.Logf("CUSTODY_TEST_SEED=%d", seed)
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
+	return dice{rand.New(rand.NewPCG(seed, 0))}
+}
 
+func TestTheIndexGivesExactlyThePlainEvaluatorsHits(t *testing.T) {
+	d := seededDice(t)
 	const rules, records = 200, 150
 	for _, stated := range []logs.Source{
 		{Product: "windows", Service: "security", Category: "process_creation"}, {Product: "windows", Category: "registry_set"},
@@ -58,6 +62,30 @@ func TestTheIndexGivesExactlyThePlainEvaluatorsHits(t *testing.T) {
 		}
 		if count < rules*records/50 || count > rules*records*9/10 {
 			t.Errorf("%d hits of %d show little", count, rules*records)
+		}
+	}
+}
+
+// Both evaluators skip an expression whose required texts are absent, so those are held to the expression itself.
+func TestAnExpressionIsSkippedOnlyWhereItCannotMatch(t *testing.T) {
+	d := seededDice(t)
+	values := several(200, func() string { return strings.ReplaceAll(d.upTo(6, "", d.piece), "\n", "") })
+	var records []string
+	for _, value := range values {
+		records = append(records, `{"A":`+quoted(value)+"}")
+	}
+	expressions := several(500, func() string { return d.oneOf("", "(?i)") + d.expression(2) })
+	var bodies []string
+	for _, expression := range expressions {
+		bodies = append(bodies, selecting("A|re: "+quoted(expression)))
+	}
+	hits := scan(t, indexOf(t, bodies...), logs.Source{Product: "toy"}, records...)
+	for n, expression := range expressions {
+		compiled := regexp.MustCompile(expression)
+		for i, value := range values {
+			if want := compiled.MatchString(value); slices.Contains(hits[n], i+1) != want {
+				t.Fatalf("%s on %q is not %t", expression, value, want)
+			}
 		}
 	}
 }
@@ -166,9 +194,7 @@ func (d dice) clause() string {
 		return d.oneOf(": null", ": [a, null]", ": ''", ": 1", ": 0x0a", ": true", "|exists: true", "|exists: false", "|gt: 0",
 			"|cidr: 10.0.0.0/8", "|fieldref: A", "|fieldref|contains: B", "|base64|contains: aba", "|base64offset|contains: aba")
 	case 1:
-		return d.oneOf("|re: ", "|re|i: ") + quoted(d.upTo(3, "", func() string {
-			return d.oneOf("a", "ab", "A", "k", "s", "Σ", "(ab)+", "(a|b)", "(aba)?", "b*", ".", `\\`, "^", "$", "(?i:ab)")
-		}))
+		return d.oneOf("|re: ", "|re|i: ") + quoted(d.expression(1))
 	}
 	return d.oneOf("", "|contains", "|contains", "|contains|all", "|startswith", "|endswith", "|contains|cased", "|windash|contains") +
 		": " + d.patterns()
@@ -178,4 +204,13 @@ func (d dice) patterns() string {
 	return "[" + d.upTo(3, ", ", func() string {
 		return quoted(d.upTo(3, "", func() string { return d.oneOf(d.piece(), d.piece(), d.piece(), d.piece(), "*", "?") }))
 	}) + "]"
+}
+
+func (d dice) expression(depth int) string {
+	return d.upTo(3, "", func() string {
+		if depth > 0 && d.IntN(3) == 0 {
+			return "(" + d.upTo(3, "|", func() string { return d.expression(depth - 1) }) + ")" + d.oneOf("", "", "+", "?", "{2}", "{0,2}")
+		}
+		return d.oneOf("a", "ab", "A", "k", "s", "Σ", "İ", "b*", "b+", ".", `\\`, "^", "$", "(?i:ab)", "[aK]", "[-/ς]", "[^a]", `\d`)
+	})
 }

@@ -35,10 +35,11 @@ var (
 	}, "|"))
 )
 
-func regexMatcher(expression, flags string) (matcher, error) {
+// regexMatchers returns matchers of which some holds exactly where the expression is found.
+func regexMatchers(expression, flags string) ([]matcher, error) {
 	expression, err := fromPCRE(expression)
 	if err != nil {
-		return matcher{}, fmt.Errorf("the regular expression uses %w, which is not supported", err)
+		return nil, fmt.Errorf("the regular expression uses %w, which is not supported", err)
 	}
 	if flags != "" {
 		expression = "(?" + flags + ")" + expression
@@ -46,31 +47,30 @@ func regexMatcher(expression, flags string) (matcher, error) {
 	tree, errTree := syntax.Parse(expression, syntax.Perl)
 	compiled, err := regexp.Compile(expression)
 	if errTree != nil || err != nil {
-		return matcher{}, fmt.Errorf("the regular expression is invalid or not supported: %.200s",
+		return nil, fmt.Errorf("the regular expression is invalid or not supported: %.200s",
 			strings.TrimPrefix(fmt.Sprint(err), "error parsing regexp: "))
 	}
-	literals := requiredLiterals(tree)
-	return matcher{literals, func(c *cell) bool {
-		return !slices.ContainsFunc(literals, func(text string) bool {
-			return !strings.Contains(c.folded, text)
-		}) && compiled.MatchString(c.text)
-	}}, nil
-}
-
-// requiredLiterals returns folded texts that every match contains.
-func requiredLiterals(tree *syntax.Regexp) (literals []string) {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		// Beyond ASCII, the folding of regexp and ours may differ.
-		if tree.Flags&syntax.FoldCase == 0 || slices.Max(tree.Rune) < utf8.RuneSelf {
-			return []string{fold(string(tree.Rune))}
-		}
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		for _, sub := range tree.Sub {
-			literals = append(literals, requiredLiterals(sub)...)
+	needs := requiredChoices(tree)
+	matches := func(c *cell) bool {
+		return !slices.ContainsFunc(needs, func(need choice) bool { return !need.in(c.folded) }) && compiled.MatchString(c.text)
+	}
+	if len(needs) == 0 {
+		return []matcher{{matches: matches}}, nil
+	}
+	var certain []string
+	for _, need := range needs {
+		if len(need) == 1 {
+			certain = append(certain, need[0])
 		}
 	}
-	return literals
+	// A matcher names only texts that it cannot do without, so each alternative gets one of its own.
+	var matchers []matcher
+	for _, text := range rarest(needs) {
+		matchers = append(matchers, matcher{append(slices.Clip(certain), text), func(c *cell) bool {
+			return strings.Contains(c.folded, text) && matches(c)
+		}})
+	}
+	return matchers, nil
 }
 
 // fromPCRE rewrites what Go lacks or would read otherwise. The error names what has no equivalent.

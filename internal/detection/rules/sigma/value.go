@@ -34,7 +34,8 @@ func (m modifiers) compile(value *yaml.Node) (query, error) {
 	case "fieldref":
 		return m.reference(value.Value)
 	case "re":
-		test, err = regexMatcher(value.Value, m.flags)
+		matchers, err := regexMatchers(value.Value, m.flags)
+		return search{m.field, matchers}, err
 	case "cidr":
 		test, err = networkMatcher(value.Value)
 	default:
