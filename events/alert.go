@@ -23,7 +23,7 @@ const (
 	AlertClosed       = "closed"
 )
 
-var alertEvents = []Event{AlertOpened{}, AlertsMatched{}, AlertUpdated{}, AlertInvestigated{}}
+var alertEvents = []Event{AlertOpened{}, AlertsMatched{}, AlertUpdated{}, AlertInvestigated{}, IngestAlertsRequested{}}
 
 // AlertMatch is what one segment of a batch of logs, or one ingest, held of one value or rule.
 type AlertMatch struct {
@@ -42,6 +42,8 @@ type AlertMatch struct {
 	TLP       string    `json:"tlp,omitzero"`
 	// Examples are the records for which the alert still had room.
 	Examples []string `json:"examples,omitempty"`
+	// ObjectIDs has the id of each example, if those are objects of an ingest.
+	ObjectIDs []string `json:"object_ids,omitempty"`
 }
 
 // AlertOpened is the first match of a value or rule that had no open alert.
@@ -114,4 +116,26 @@ func (AlertInvestigated) Type() string { return "alert.investigated.v1" }
 // Subjects implements [Event].
 func (e AlertInvestigated) Subjects() []string {
 	return []string{e.AlertID, e.InvestigationID, e.IngestID}
+}
+
+// KindIngestAlerts is the kind of job that raises the alerts of an ingest.
+const KindIngestAlerts = "ingest_alerts"
+
+// IngestAlertsRequested asks for alerts on the live values in an ingest's observables of origin sensor, or else on its hits.
+// It is appended with the end of the job that found there to be any.
+type IngestAlertsRequested struct {
+	IngestID string `json:"ingest_id"`
+	JobID    string `json:"job_id"`
+	Hits     bool   `json:"hits,omitzero"`
+}
+
+// Type implements [Event].
+func (IngestAlertsRequested) Type() string { return "ingest.alerts_requested.v1" }
+
+// Subjects implements [Event].
+func (e IngestAlertsRequested) Subjects() []string { return []string{e.IngestID, e.JobID} }
+
+// Job implements [JobRequester].
+func (e IngestAlertsRequested) Job() JobRequest {
+	return JobRequest{ID: e.JobID, Kind: KindIngestAlerts}
 }

@@ -23,7 +23,9 @@ type ErasureMade struct {
 func (ErasureMade) Type() string { return "erasure.made.v1" }
 
 // Subjects implements [Event].
-func (e ErasureMade) Subjects() []string { return append([]string{e.ErasureID, e.JobID}, e.BatchIDs...) }
+func (e ErasureMade) Subjects() []string {
+	return append([]string{e.ErasureID, e.JobID}, e.BatchIDs...)
+}
 
 // Job implements [JobRequester].
 func (e ErasureMade) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindErasure} }

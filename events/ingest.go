@@ -49,6 +49,8 @@ type IngestRequested struct {
 	OnlyOwnOf string `json:"only_own_of,omitempty"`
 	// Typed is set if the body is one object that a user wrote by hand.
 	Typed bool `json:"typed,omitzero"`
+	// AlertID is set if the body is the evidence of that alert, which no rule judges and which raises no other.
+	AlertID string `json:"alert_id,omitempty"`
 
 	// SourceID names the body's carrier. Without one, the carrier is the actor of this event.
 	SourceID string `json:"source_id,omitempty"`

@@ -47,6 +47,7 @@ var namings = map[string]naming{
 	"webhook.created":       {"webhook_id", "host", false},
 	"webhook.updated":       {"webhook_id", "host", true},
 	"retraction.made":       {"retraction_id", "reason", false},
+	"alert.opened":          {"alert_id", "title", false},
 	"allowlist.added":       {"entry_id", "reason", false},
 }
 
@@ -64,6 +65,8 @@ func (b *batch) describeActivity(e event) {
 		detail("role: " + stix.Printable(d.Role))
 	case events.PasswordChanged:
 		detail("password")
+	case events.AlertUpdated:
+		detail(describeAlertUpdate(d))
 	case events.RulePromoted:
 		detail(fmt.Sprint("version ", d.Version))
 	case events.RuleDisabled:

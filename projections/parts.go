@@ -48,6 +48,7 @@ var parts = []part{
 	{"report", 1, []string{"report"}, (*batch).report},
 	{"analysis", 1, []string{"analysis", "similarity"}, (*batch).analysis},
 	{"rule", 1, []string{"rule"}, (*batch).rule},
+	{"alert", 1, []string{"alert"}, (*batch).alert},
 	{"scenario", 1, []string{"scenario"}, (*batch).scenario},
 	{"run", 1, []string{"run"}, (*batch).run},
 	{"engagement", 1, []string{"engagement"}, (*batch).engagement},

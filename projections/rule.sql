@@ -69,3 +69,4 @@ CREATE TABLE rule_hit (
     PRIMARY KEY (rule, sequence)
 );
 COMMENT ON TABLE rule_hit IS 'added at sequence';
+CREATE INDEX ON rule_hit (ingest);

@@ -13,7 +13,7 @@ import (
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
 	"webhook",
-	"source", "retraction",
+	"source", "retraction", "alert",
 }
 
 // audience is who may read one thing. It is judged in Go, so that one query serves every open stream.
@@ -53,7 +53,7 @@ func (a *audience) includes(by auth.Principal) bool {
 	case "run", "scenario", "engagement":
 		return by.Can(auth.RedTeamRead)
 	}
-	return a.Kind == "object" || a.Kind == "allowlist" || a.Kind == "source" || a.Kind == "retraction"
+	return a.Kind == "object" || a.Kind == "alert" || a.Kind == "allowlist" || a.Kind == "source" || a.Kind == "retraction"
 }
 
 const (

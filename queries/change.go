@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// namedObjects is the most objects of a tenant that one round names. More are a burst, which has no id.
+	// namedObjects is the most objects, or alerts, of a tenant that one round names. More are a burst, which has no id.
 	namedObjects = 10
 	// A stretch of the history with more appends or events than these is not read: everything counts as changed.
 	roundAppends = 10_000
@@ -114,7 +114,8 @@ func (q *Queries) readRound(ctx context.Context, after int64) (*round, error) {
 			return nil, asFault(err)
 		}
 	}
-	g.mergeObjects()
+	g.merge("object")
+	g.merge("alert")
 	if err := q.address(ctx, g); err != nil {
 		return nil, err
 	}
@@ -198,7 +199,7 @@ var kindOfNoun = map[string]string{
 	"evidence": "investigation", "sample": "analysis", "analysis": "analysis", "report": "report", "rule": "rule",
 	"run": "run", "scenario": "scenario", "allowlist": "allowlist", "user": "user", "key": "key", "tenant": "tenant",
 	"webhook": "webhook",
-	"source": "source", "retraction": "retraction",
+	"source":  "source", "retraction": "retraction",
 }
 
 func (g gathering) gatherEvent(a changedAppend, e events.Event) {
@@ -212,7 +213,7 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 	}
 	noun, verb := verbOf(e.Type())
 	if noun == "retraction" {
-		for _, kind := range []string{"object", "investigation", "report", "source"} {
+		for _, kind := range []string{"object", "investigation", "report", "source", "alert"} {
 			g.add(a, thing{kind, "", a.Tenant})
 		}
 	}
@@ -225,6 +226,14 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 		}
 	case noun == "object":
 		g.add(a, thing{"object", e.Subjects()[0], a.Tenant})
+	case noun == "alert":
+		ids := e.Subjects()
+		if _, many := e.(events.AlertsMatched); !many {
+			ids = ids[:1]
+		}
+		for _, id := range ids {
+			g.add(a, thing{"alert", id, a.Tenant})
+		}
 	case noun == "drill":
 		g.add(a, thing{kind: "run", id: e.Subjects()[1]})
 	case noun == "feed":
@@ -234,19 +243,19 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 	}
 }
 
-// mergeObjects makes one change of a tenant's many objects.
-func (g gathering) mergeObjects() {
+// merge makes one change of a tenant's many things of a kind.
+func (g gathering) merge(kind string) {
 	counts, newest := map[string]int{}, map[string]int64{}
 	for t, sequence := range g.last {
-		if t.kind == "object" {
+		if t.kind == kind {
 			counts[t.tenant]++
 			newest[t.tenant] = max(newest[t.tenant], sequence)
 		}
 	}
-	maps.DeleteFunc(g.last, func(t thing, _ int64) bool { return t.kind == "object" && counts[t.tenant] > namedObjects })
+	maps.DeleteFunc(g.last, func(t thing, _ int64) bool { return t.kind == kind && counts[t.tenant] > namedObjects })
 	for tenant, n := range counts {
 		if n > namedObjects {
-			g.last[thing{"object", "", tenant}] = newest[tenant]
+			g.last[thing{kind, "", tenant}] = newest[tenant]
 		}
 	}
 }

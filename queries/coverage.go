@@ -45,7 +45,10 @@ func (q *Queries) Coverage(ctx context.Context, tenant, id string) (name string,
 			}
 			covers = append(covers, cover)
 		}
-		return covers, err
+		if err != nil {
+			return nil, err
+		}
+		return covers, v.dateCovers(ctx, tenant, covers)
 	})
 	return name, covers, err
 }

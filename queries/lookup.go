@@ -39,6 +39,8 @@ type LookedUp struct {
 	Indicators    []Indication
 	// Objects counts those that hold it.
 	Objects int
+	// LastAlertAt is when an alert of an indicator that covers it last matched.
+	LastAlertAt *time.Time
 }
 
 // Indication is one actionable value of an indicator.
@@ -69,9 +71,15 @@ type holder struct {
 	sources    []SourceName
 }
 
-// Lookup answers for each value, in order. It asks the index three times, however many there are.
+// Lookup answers for each value, in order. It asks the index of values three times, however many there are.
 func (q *Queries) Lookup(ctx context.Context, tenant string, values []value.Value) ([]LookedUp, error) {
-	return read(ctx, q, tenant, func(v view) ([]LookedUp, error) { return q.lookup(ctx, v, tenant, values) })
+	return read(ctx, q, tenant, func(v view) ([]LookedUp, error) {
+		answers, err := q.lookup(ctx, v, tenant, values)
+		if err != nil {
+			return nil, err
+		}
+		return answers, v.dateAlerts(ctx, tenant, answers)
+	})
 }
 
 func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []value.Value) ([]LookedUp, error) {

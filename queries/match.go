@@ -16,7 +16,17 @@ import (
 const runnableColumns = `rule::text, version, name, engine, body, diagnostics`
 
 // activeAtIngest holds for the activations that were in force when the ingest $2 of the tenant $1 arrived.
-const activeAtIngest = `tenant = $1 AND int8range(since, until) @> (SELECT sequence FROM ingest WHERE id = $2)`
+// Filing a sample brings its results again, and so those that have judged them before are left out.
+const activeAtIngest = `tenant = $1 AND int8range(since, until) @> (SELECT sequence FROM ingest WHERE id = $2)
+	AND since > coalesce(` + sameResultsBefore + `, 0)`
+
+// sameResultsBefore selects when Custody last ingested the same sample's results, if the ingest $2 is of such. They start with their grouping.
+const sameResultsBefore = `(
+	SELECT max((SELECT sequence FROM ingest WHERE id = earlier.ingest AND (SELECT by_custody FROM provenance WHERE ingest = id)))
+	FROM (SELECT key, sequence, version FROM arrival WHERE ingest = $2 AND index = 0 OFFSET 0) grouped,
+	LATERAL (SELECT ingest FROM arrival WHERE key = grouped.key AND sequence < grouped.sequence OFFSET 0) earlier
+	WHERE (SELECT by_custody FROM provenance WHERE ingest = $2)
+	  AND (SELECT own_origin FROM arrival WHERE sequence = grouped.version) = '` + string(stix.Sandbox) + `')`
 
 // HasRulesFor reports whether any rule was active when an ingest arrived, and that changed an object or filed one anew.
 func (q *Queries) HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error) {

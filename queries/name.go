@@ -27,6 +27,7 @@ func nameSources(by auth.Principal) []nameSource {
 		{"user", "id", "username", "account", users},
 		{"investigation", "i.id", "i.title", "investigation i", investigations},
 		{"report", "r.id", "r.title", reportsWithInvestigation, investigations},
+		{"alert", "id", "title", "raised_alert", tenant},
 		{"source", "id", "name", "source", tenant},
 	}
 	if by.Can(auth.RuleRead) {

@@ -17,6 +17,7 @@ const (
 type Overview struct {
 	Assigned []InvestigationSummary
 	Tasks    []OpenTask
+	Alerts   AlertsInBrief
 	Sources  []SourceHealth
 	// Arrived, Samples and Updated are those since the time. The lists are newest first.
 	Arrived Arrivals
@@ -64,6 +65,9 @@ func (q *Queries) Overview(ctx context.Context, by auth.Principal, since time.Ti
 			return o, err
 		}
 		if o.Tasks, err = v.openTasks(ctx, by); err != nil {
+			return o, err
+		}
+		if o.Alerts, err = v.alertsInBrief(ctx, by.Tenant, by.ID, since); err != nil {
 			return o, err
 		}
 		if o.Sources, err = v.sourcesByNeed(ctx, by.Tenant); err != nil {

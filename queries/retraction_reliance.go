@@ -13,7 +13,10 @@ import (
 
 // Reliance is the work, of what a caller may read, that rests on a version which only a retraction's ingests brought.
 // Each list is oldest first.
-type Reliance struct{ Investigations, Hypotheses, Reports []Relying }
+type Reliance struct {
+	Investigations, Hypotheses, Reports []Relying
+	Alerts                              []RelyingAlert
+}
 
 // Relying is an investigation, a hypothesis or a report, with the number of such objects that it files, cites or holds.
 type Relying struct {
@@ -58,6 +61,9 @@ var affectedSQL = withOwn + `
 
 func (q *Queries) reliance(ctx context.Context, v view, by auth.Principal, s retractionScope) (relied Reliance, err error) {
 	if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
+		return relied, err
+	}
+	if relied.Alerts, err = v.alertsRelying(ctx, s); err != nil {
 		return relied, err
 	}
 	rows, err := all[struct {

@@ -38,7 +38,7 @@ func (q *Queries) Search(ctx context.Context, by auth.Principal, typed string) (
 	typed = strings.TrimSpace(typed)
 	return read(ctx, q, by.Tenant, func(v view) (results []SearchResult, err error) {
 		s := searcher{v, q, by, typed, []string{strings.ToLower(typed), strings.ToLower(value.Refang(typed))}}
-		for _, find := range []func(context.Context) ([]SearchResult, error){s.objects, s.investigations, s.samples, s.rules, s.value} {
+		for _, find := range []func(context.Context) ([]SearchResult, error){s.objects, s.investigations, s.samples, s.rules, s.alerts, s.value} {
 			found, err := find(ctx)
 			if err != nil {
 				return nil, err

@@ -30,6 +30,8 @@ type Source struct {
 	SourceHealth
 	SourceSettings
 	Worth Worth `db:"-"`
+	// Alerts counts those of its values.
+	Alerts int `db:"-"`
 }
 
 const (
@@ -79,9 +81,13 @@ func (q *Queries) weigh(ctx context.Context, v view, tenant string, sources []So
 	if n, err := count(ctx, v, `SELECT count(*) FROM (SELECT FROM ingest WHERE source`+withIDs+` LIMIT 1) i`, ids); err != nil || n == 0 {
 		return err
 	}
+	alerts, err := v.alertsBySource(ctx, tenant)
+	if err != nil {
+		return err
+	}
 	worth, err := q.worth(ctx, v, tenant)
 	for i, s := range sources {
-		sources[i].Worth = worth[s.ID]
+		sources[i].Worth, sources[i].Alerts = worth[s.ID], alerts[s.ID]
 	}
 	return err
 }

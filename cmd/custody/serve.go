@@ -44,6 +44,7 @@ type serveCommand struct {
 	Samples  sampleFlags   `embed:"" group:"Samples"`
 	Rules    ruleFlags     `embed:"" group:"Rules"`
 	Logs     logFlags      `embed:"" group:"Logs and alerts"`
+	Alerts   alertFlags    `embed:"" group:"Logs and alerts"`
 	RedTeam  redTeamFlags  `embed:"" group:"Red team"`
 }
 
@@ -63,6 +64,8 @@ func (c *serveCommand) Validate() error {
 	switch {
 	case c.Workers != nil && *c.Workers < 0:
 		return errors.New("--workers must be 0 or more")
+	case c.Alerts.MaxAlerts < 1:
+		return errors.New("--max-alerts must be 1 or more")
 	case l.LoginRate < 1:
 		return errors.New("--login-rate must be 1 or more")
 	case l.MinPasswordLength < 1 || l.MinPasswordLength > 1024:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/custody/custody/commands/alert"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/investigation"
 	"github.com/custody/custody/commands/job"
@@ -38,6 +39,7 @@ type application struct {
 	mode
 	investigations *investigation.Commands
 	ingests        *ingest.Commands
+	alerts         *alert.Commands
 	ruleEngines    *rules.Engines
 	outbound       *outbound.Client
 
@@ -84,6 +86,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 			return nil
 		})
 	}
+	app.wireAlerts(c.Alerts)
 	app.wireNotebook()
 	app.wireIntel()
 	app.wireSources(limits)

@@ -39,4 +39,6 @@ type Finding struct {
 	FirstSeen, LastSeen time.Time
 	// Examples are the first records, which may be any bytes.
 	Examples []string
+	// objectIDs has the id of each, if they are objects of an ingest.
+	objectIDs []string
 }

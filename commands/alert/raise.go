@@ -68,7 +68,7 @@ func raise(state queue.State, tenant string, findings []Finding, perHour int) (b
 		overflows := !isOpen && state.Opened >= perHour
 		if overflows {
 			a, isOpen = open[queue.Subject{}]
-			f.Examples = nil
+			f.Examples = f.Examples[:min(len(f.Examples), 1)]
 		} else {
 			a.Subject = key.Subject
 		}
@@ -136,6 +136,7 @@ func (f Finding) match(to queue.Alert) events.AlertMatch {
 	for _, record := range f.Examples[:min(len(f.Examples), MaxExamples-to.Examples)] {
 		match.Examples = append(match.Examples, truncate.Bytes(storable(record), MaxExampleBytes))
 	}
+	match.ObjectIDs = f.objectIDs[:min(len(f.objectIDs), len(match.Examples))]
 	return match
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/casework/correlate"
+	"github.com/custody/custody/internal/intel/stix"
 )
 
 // Ingest decides the entries of a body. Each step holds a chunk of decisions and the
@@ -47,14 +48,25 @@ func IngestHandler(ingests *ingest.Commands, watch Watcher, logger *slog.Logger)
 		if err := link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed"); err != nil {
 			return done, err
 		}
-		hasRules, err := watch.HasRulesFor(ctx, j.Request.Tenant, request.IngestID)
-		if hasRules && tally.Filed+tally.Unfiled > 0 {
-			done.Output = []events.Event{events.MatchRequested{
-				IngestID: request.IngestID, JobID: commands.DerivedID(request.IngestID, "match"),
-			}}
+		if request.AlertID == "" && tally.Filed+tally.Unfiled > 0 {
+			done.Output, err = at.followUps(ctx, j, watch, request)
 		}
 		return done, err
 	}
+}
+
+// followUps asks for the ingest to meet the rules and the live values.
+func (at *ingestResume) followUps(ctx context.Context, j *Job, watch Watcher, request events.IngestRequested) (jobs []events.Event, _ error) {
+	id := request.IngestID
+	hasRules, err := watch.HasRulesFor(ctx, j.Request.Tenant, id)
+	if hasRules {
+		jobs = append(jobs, events.MatchRequested{IngestID: id, JobID: commands.DerivedID(id, "match")})
+	}
+	// What an earlier job of this ingest decided is not known here.
+	if at.Sensed || request.Decided.Received() > 0 {
+		jobs = append(jobs, events.IngestAlertsRequested{IngestID: id, JobID: commands.DerivedID(id, "sensor alerts")})
+	}
+	return jobs, err
 }
 
 // ingestResume is how far an ingest has come.
@@ -62,6 +74,8 @@ type ingestResume struct {
 	events.Tally
 	// Withdrawals counts the events, not their objects.
 	Withdrawals int `json:"withdrawals,omitzero"`
+	// Sensed is set once an object has claimed the origin sensor.
+	Sensed bool `json:"sensed,omitzero"`
 }
 
 func (at *ingestResume) decide(ctx context.Context, j *Job, ingests *ingest.Commands, request events.IngestRequested, logger *slog.Logger) error {
@@ -74,6 +88,7 @@ func (at *ingestResume) decide(ctx context.Context, j *Job, ingests *ingest.Comm
 		for i, decision := range chunk {
 			output[i] = decision
 			at.Count(decision.Outcome)
+			at.Sensed = at.Sensed || (decision.Claimed != nil && decision.Claimed.Origin == string(stix.Sensor))
 		}
 		err = j.Step(ctx, Step{
 			Output: output, Resume: at,

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/rules"
@@ -31,6 +32,8 @@ func Match(library Library, engines *rules.Engines) Kind {
 		}
 		var output []events.Event
 		var size int
+		// An earlier attempt made a step only to record hits or failures.
+		hit := done > 0
 		for _, verdict := range verdicts {
 			r := active[done]
 			done++
@@ -40,6 +43,7 @@ func Match(library Library, engines *rules.Engines) Kind {
 					events.RuleFailed{RuleID: r.ID, Version: r.Version, IngestID: ingestID, Error: verdict.Error},
 				)
 			} else if verdict.Matched {
+				hit = true
 				output = append(
 					output,
 					events.RuleHit{RuleID: r.ID, Version: r.Version, IngestID: ingestID, ObjectIDs: verdict.ObjectIDs},
@@ -55,6 +59,9 @@ func Match(library Library, engines *rules.Engines) Kind {
 				return Done{}, err
 			}
 			output, size = nil, 0
+		}
+		if hit {
+			output = append(output, events.IngestAlertsRequested{IngestID: ingestID, JobID: commands.DerivedID(j.ID, "alerts"), Hits: true})
 		}
 		return Done{Output: output}, nil
 	})

@@ -16,7 +16,7 @@ type coverJSON struct {
 	TechniqueID   string             `json:"technique_id"`
 	Name          string             `json:"name"`
 	ActiveRules   []coveringRuleJSON `json:"active_rules" doc:"Those that name the technique or its parent"`
-	LastAlertAt   *time.Time         `json:"last_alert_at"`
+	LastAlertAt   *time.Time         `json:"last_alert_at" doc:"When an alert of a rule that names it was last opened or added to"`
 	LastEmulation *emulationJSON     `json:"last_emulation" doc:"The latest that was conclusive; null outside tenant default"`
 }
 
@@ -45,7 +45,7 @@ func (w *Workbench) readCoverage(c *api.Call, in struct {
 		c.Answer(c.Status, exercise.CoverLayer(name, covers))
 	}
 	out.Items = api.Map(covers, func(cover exercise.Cover) coverJSON {
-		item := coverJSON{TechniqueID: cover.TechniqueID, Name: cover.Name}
+		item := coverJSON{TechniqueID: cover.TechniqueID, Name: cover.Name, LastAlertAt: cover.LastAlertAt}
 		item.ActiveRules = api.Map(cover.Rules, func(r exercise.CoveringRule) coveringRuleJSON { return coveringRuleJSON(r) })
 		if s := cover.Emulation; s != nil {
 			item.LastEmulation = &emulationJSON{s.RunID, s.Status, s.DecidedAt.UTC()}

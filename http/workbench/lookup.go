@@ -35,13 +35,14 @@ type lookupJSON struct {
 }
 
 type lookedUpJSON struct {
-	Input      string           `json:"input"`
-	Kind       *string          `json:"kind" doc:"ip, domain, url, email, hash or name; null for input that is no value"`
-	Value      *string          `json:"value" doc:"The canonical form"`
-	Live       bool             `json:"live" doc:"A live value covers it"`
-	Allowed    bool             `json:"allowed" doc:"The allowlist covers it"`
-	Indicators []indicationJSON `json:"indicators" doc:"Up to 20, the live ones first"`
-	Objects    int              `json:"objects" doc:"How many hold it"`
+	Input       string           `json:"input"`
+	Kind        *string          `json:"kind" doc:"ip, domain, url, email, hash or name; null for input that is no value"`
+	Value       *string          `json:"value" doc:"The canonical form"`
+	Live        bool             `json:"live" doc:"A live value covers it"`
+	Allowed     bool             `json:"allowed" doc:"The allowlist covers it"`
+	Indicators  []indicationJSON `json:"indicators" doc:"Up to 20, the live ones first"`
+	Objects     int              `json:"objects" doc:"How many hold it"`
+	LastAlertAt *time.Time       `json:"last_alert_at" doc:"When an alert of one of the indicators that cover it was last opened or added to"`
 }
 
 type indicationJSON struct {
@@ -93,7 +94,7 @@ func (i *Intel) lookUp(c *api.Call, inputs []string) (out itemsJSON[lookedUpJSON
 	}
 	answers, err := i.Queries.Lookup(c, c.By.Tenant, api.Map(inputs, value.Parse))
 	for n, answer := range answers {
-		item := lookedUpJSON{Input: inputs[n], Live: answer.Live, Allowed: answer.Allowed, Objects: answer.Objects}
+		item := lookedUpJSON{Input: inputs[n], Live: answer.Live, Allowed: answer.Allowed, Objects: answer.Objects, LastAlertAt: answer.LastAlertAt}
 		if answer.Kind != "" {
 			item.Kind, item.Value = new(string(answer.Kind)), new(answer.Text)
 		}
@@ -110,7 +111,7 @@ func (i *Intel) lookUp(c *api.Call, inputs []string) (out itemsJSON[lookedUpJSON
 }
 
 type searchResultJSON struct {
-	Kind    string `json:"kind" enum:"value,object,investigation,sample,rule"`
+	Kind    string `json:"kind" enum:"value,object,investigation,sample,rule,alert"`
 	ID      string `json:"id"`
 	Title   string `json:"title"`
 	Snippet string `json:"snippet"`

@@ -24,7 +24,7 @@ type namedIDsJSON struct {
 
 type nameJSON struct {
 	ID   string `json:"id"`
-	Kind string `json:"kind" enum:"object,user,investigation,rule,analysis,report,scenario,source"`
+	Kind string `json:"kind" enum:"object,user,investigation,rule,analysis,report,scenario,source,alert"`
 	Name string `json:"name"`
 }
 

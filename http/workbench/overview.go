@@ -19,7 +19,7 @@ type overviewJSON struct {
 	Since    time.Time                  `json:"since"`
 	Assigned []InvestigationSummaryJSON `json:"assigned" doc:"Up to 20 that are not closed, soonest due first."`
 	Tasks    []openTaskJSON             `json:"tasks" doc:"Up to 100 that are not done, soonest due first."`
-	Alerts   any                        `json:"alerts" doc:"Always null."`
+	Alerts   overviewAlertsJSON         `json:"alerts"`
 	Sources  []SourceHealthJSON         `json:"sources" doc:"Up to 20, those that fail first."`
 	Samples  overviewSamplesJSON        `json:"samples"`
 	Changes  overviewChangesJSON        `json:"changes"`
@@ -74,7 +74,7 @@ func (w *Workbench) readOverview(c *api.Call, in struct {
 	o, err := w.Queries.Overview(c, c.By, since)
 	return overviewJSON{
 		Since: since.UTC(), Assigned: api.Map(o.Assigned, investigationSummaryOf), Tasks: api.Map(o.Tasks, openTaskOf),
-		Sources: api.Map(o.Sources, sourceHealthOf),
+		Alerts: overviewAlertsOf(o.Alerts), Sources: api.Map(o.Sources, sourceHealthOf),
 		Samples: overviewSamplesJSON{Submitted: o.Arrived.Samples, Recent: api.Map(o.Samples, recentSampleOf)},
 		Changes: overviewChangesJSON{
 			Objects: o.Arrived.Objects, RuleHits: o.Arrived.RuleHits,

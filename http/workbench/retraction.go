@@ -73,12 +73,12 @@ func retractionSummaryOf(r queries.Retraction) RetractionSummaryJSON {
 
 type retractionJSON struct {
 	RetractionSummaryJSON
-	Investigations []relyingJSON `json:"investigations"`
-	Hypotheses     []relyingJSON `json:"hypotheses"`
-	Reports        []relyingJSON `json:"reports"`
-	Alerts         []relyingJSON `json:"alerts" doc:"Empty, since Custody raises no alerts from its objects."`
-	Lost           []string      `json:"lost,omitzero" required:"false" doc:"In a preview: the first 20 of values_lost."`
-	Regained       []string      `json:"regained,omitzero" required:"false" doc:"In a preview: the first 20 of values_regained."`
+	Investigations []relyingJSON      `json:"investigations"`
+	Hypotheses     []relyingJSON      `json:"hypotheses"`
+	Reports        []relyingJSON      `json:"reports"`
+	Alerts         []relyingAlertJSON `json:"alerts" doc:"Those whose value only it indicates, or that were seen in it."`
+	Lost           []string           `json:"lost,omitzero" required:"false" doc:"In a preview: the first 20 of values_lost."`
+	Regained       []string           `json:"regained,omitzero" required:"false" doc:"In a preview: the first 20 of values_regained."`
 }
 
 type relyingJSON struct {
@@ -89,11 +89,18 @@ type relyingJSON struct {
 	Objects         int    `json:"objects" doc:"How many of the objects that it files, cites or holds are retracted or fall back."`
 }
 
+type relyingAlertJSON struct {
+	ID     string `json:"id" format:"uuid"`
+	Title  string `json:"title"`
+	Status string `json:"status"`
+}
+
 func retractionOf(r queries.Retraction, relied queries.Reliance) retractionJSON {
 	relying := func(r queries.Relying) relyingJSON { return relyingJSON(r) }
 	return retractionJSON{
 		RetractionSummaryJSON: retractionSummaryOf(r), Investigations: api.Map(relied.Investigations, relying),
 		Hypotheses: api.Map(relied.Hypotheses, relying), Reports: api.Map(relied.Reports, relying),
+		Alerts: api.Map(relied.Alerts, func(a queries.RelyingAlert) relyingAlertJSON { return relyingAlertJSON(a) }),
 	}
 }
 

@@ -81,7 +81,7 @@ type sourceJSON struct {
 	Objects         int       `json:"objects" doc:"Those that it carries now."`
 	LiveValues      int       `json:"live_values"`
 	OnlyHere        int       `json:"only_here" doc:"The live values that nothing else makes live."`
-	Alerts          int       `json:"alerts" doc:"Always 0."`
+	Alerts          int       `json:"alerts" doc:"Those, open or closed, of the values that it carries or was the last to withdraw."`
 	CreatedAt       time.Time `json:"created_at"`
 	ETag            string    `json:"etag"`
 }
@@ -96,7 +96,7 @@ func sourceOf(by auth.Principal, s queries.Source) sourceJSON {
 		SourceHealthJSON: sourceHealthOf(s.SourceHealth),
 		URL:              s.URL, HasCredential: s.HasCredential, IntervalMinutes: s.IntervalMinutes, TLP: s.TLP,
 		Reliability: s.Reliability, ExpireAfterDays: s.ExpireAfterDays, Column: s.Column,
-		Objects: s.Worth.Objects, LiveValues: s.Worth.LiveValues, OnlyHere: s.Worth.OnlyHere,
+		Objects: s.Worth.Objects, LiveValues: s.Worth.LiveValues, OnlyHere: s.Worth.OnlyHere, Alerts: s.Alerts,
 		CreatedAt: s.CreatedAt.UTC(), ETag: etag.Of(s.Revision),
 	}
 }

@@ -1,10 +1,19 @@
-// Package queue describes the part of a tenant's alerts that one decision rests on.
+// Package queue is what the write side and the read side of alerts share: the part of a tenant's queue that one
+// decision rests on, what an ingest holds that deserves an alert, and an alert's evidence as STIX.
 package queue
 
-import "time"
+import (
+	"strconv"
+	"time"
+
+	"github.com/custody/custody/internal/storage/rowkey"
+)
 
 // Subject is what an alert is of: a value or a rule. With neither, it is the overflow.
 type Subject struct{ Value, RuleID string }
+
+// Key is what the read models find the subject's alerts by.
+func (s Subject) Key(tenant string) rowkey.Key { return rowkey.Of(tenant, s.RuleID+" "+s.Value) }
 
 // Match names a subject in one segment of a batch of logs, or in one ingest.
 type Match struct {
@@ -12,6 +21,11 @@ type Match struct {
 	// OriginID is the batch's or the ingest's.
 	OriginID string
 	Segment  int
+}
+
+// Key is what the read models know a match by once it is counted.
+func (m Match) Key(tenant string) rowkey.Key {
+	return rowkey.Of(tenant, m.OriginID+" "+strconv.Itoa(m.Segment)+" "+m.RuleID+" "+m.Value)
 }
 
 // Part says what a decision needs.
@@ -28,6 +42,8 @@ type Part struct {
 type Alert struct {
 	Subject
 	ID, Status, Resolution, AssigneeID string
+	// Revision is that of the last event by which an analyst changed it, or else of its first.
+	Revision int64
 	// Examples is how many records it holds.
 	Examples int
 }

@@ -2,6 +2,7 @@ package exercise
 
 import (
 	"strings"
+	"time"
 
 	"github.com/custody/custody/internal/intel/attack"
 )
@@ -13,6 +14,8 @@ type Cover struct {
 	Rules []CoveringRule
 	// Emulation is nil if none was conclusive.
 	Emulation *Standing
+	// LastAlertAt is when an alert of a rule that names it or its parent last matched.
+	LastAlertAt *time.Time
 }
 
 // CoveringRule is an active rule.
