@@ -53,7 +53,7 @@ type limitFlags struct {
 	MinPasswordLength int        `default:"8" help:"Fewest characters in a password."`
 	MaxJSONSize       input.Size `name:"max-json-size" default:"1MiB" help:"Largest JSON request."`
 	MaxJSONDepth      int        `name:"max-json-depth" default:"64" help:"Deepest JSON nesting."`
-	MaxIngestSize     input.Size `default:"256MiB" help:"Largest ingest body, after gzip is undone."`
+	MaxIngestSize     input.Size `default:"256MiB" help:"Largest ingest body or batch of logs, once unpacked."`
 	MaxIngestObjects  int        `default:"1000000" help:"Most objects in an ingest body."`
 	MaxObjectSize     input.Size `default:"16MiB" help:"Largest STIX object."`
 }

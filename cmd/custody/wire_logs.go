@@ -36,4 +36,7 @@ func (r *retention) UnmarshalText(text []byte) error {
 func (app *application) wireLogs(f logFlags, bodyBytes input.Size) {
 	batches := logs.New(app.store, app.blobs, logs.Settings{BodyBytes: bodyBytes, Keep: f.LogRetention > 0})
 	app.apis.Root = append(app.apis.Root, &logsapi.Logs{Queries: app.queries, Batches: batches, BodyBytes: bodyBytes})
+	app.jobs = append(app.jobs, logs.Job(logs.Matching{
+		Blobs: app.blobs, Knowledge: app.queries, Engines: app.ruleEngines, Alerts: app.alerts, Metrics: app.apis.Metrics,
+	}))
 }
