@@ -104,7 +104,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 		return nil, err
 	}
 	app.wireLogs(c.Logs, c.Limits.MaxIngestSize)
-	app.wireSweeps()
+	app.wireSweeps(c.Logs)
 	if err := app.wireRedTeam(ctx, c.RedTeam); err != nil {
 		return nil, err
 	}

@@ -1,14 +1,24 @@
 package main
 
 import (
+	"context"
+
 	"github.com/custody/custody/commands/sweep"
 	"github.com/custody/custody/commands/work"
 	"github.com/custody/custody/http/workbench"
 )
 
-// wireSweeps comes after the rules.
-func (app *application) wireSweeps() {
+// wireSweeps comes after the rules and the alerts.
+func (app *application) wireSweeps(f logFlags) {
 	sweeps := &sweep.Sweeps{Store: app.store, Blobs: app.blobs, Tables: app.queries, Logger: app.logger}
 	app.apis.Workbench = append(app.apis.Workbench, &workbench.Sweeps{Commands: sweeps})
-	app.jobs = append(app.jobs, sweeps.Job(), work.HuntWithLogs(app.queries, app.ruleEngines, sweeps.Hunt))
+	lookbacks := &sweep.Lookbacks{Sweeps: sweeps, Tables: app.queries, Alerts: app.alerts}
+	app.jobs = append(app.jobs, sweeps.Job(), lookbacks.Job(), work.HuntWithLogs(app.queries, app.ruleEngines, sweeps.Hunt))
+	if app.guest != nil || f.LogRetention == 0 {
+		return
+	}
+	app.loops = append(app.loops, func(ctx context.Context) error {
+		lookbacks.Schedule(ctx, app.projector.Advanced)
+		return nil
+	})
 }
