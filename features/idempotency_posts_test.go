@@ -89,6 +89,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	prepare("/ingest", envelope(loose, campaign, technique, uses))
 
 	mistaken := prepare("/ingest", envelope(ruleSighting("mistaken.example"))).text("ingest_id")
+	erasable := prepare("/logs", object{"message": text()}).text("batch_id")
 	open := func() string { return prepare(investigations, object{"title": "Repeats"}).text("id") }
 	seeds := object{"seeds": []object{{"type": "auto", "value": "beacon.example"}}}
 	built, one := prepare("/api/investigations/build", seeds).text("investigation_id"), open()
@@ -119,6 +120,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 
 		post("/ingest", "", envelope(indicator())),
 		post("/logs", "", object{"message": text()}),
+		post(erasuresPath, "", object{"batch_id": erasable, "reason": "Sent by mistake"}),
 		post(taxiiRoot+"collections/{collection}/objects/", "workspace", envelope(indicator())),
 		post(retractionsPath, "", object{"ingest_id": mistaken, "reason": "Sent by mistake"}),
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),

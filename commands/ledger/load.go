@@ -80,7 +80,11 @@ func (l Loader) copyBlobs(ctx context.Context, from *pack.Pack) error {
 	group.SetLimit(blobsAtOnce)
 	for hash := range from.Blobs() {
 		group.Go(func() error {
-			w, err := l.Blobs.Create(ctx)
+			create := l.Blobs.Create
+			if class := from.ClassOf(hash); class == events.Evidence || class == events.Log {
+				create = l.Blobs.CreateCompressed
+			}
+			w, err := create(ctx)
 			if err != nil {
 				return err
 			}

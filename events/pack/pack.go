@@ -43,6 +43,8 @@ const (
 type Pack struct {
 	zip   *zip.ReadCloser
 	files map[string]*zip.File
+	// named is filled by Verify.
+	named namedBlobs
 }
 
 // Open opens a file, which the caller closes.
@@ -90,6 +92,9 @@ func (p *Pack) Secrets() (map[string]string, error) {
 
 // Blobs yields the hash of each blob in the pack.
 func (p *Pack) Blobs() iter.Seq[string] { return p.filesUnder(blobsFolder) }
+
+// ClassOf returns the class of a blob, once the pack is verified.
+func (p *Pack) ClassOf(hash string) events.BlobClass { return p.named.of(hash).class }
 
 // CopyBlob writes one blob.
 func (p *Pack) CopyBlob(to io.Writer, hash string) error {

@@ -40,7 +40,8 @@ func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, er
 		return Report{}, err
 	}
 	defer tree.Close()
-	v := verifier{Pack: p, tree: tree, named: namedBlobs{}}
+	p.named = namedBlobs{}
+	v := verifier{Pack: p, tree: tree}
 	if err := v.checkSignature(trust.Key); err != nil {
 		return Report{}, err
 	}
@@ -68,7 +69,6 @@ type verifier struct {
 	report Report
 	key    note.Verifier
 	tree   *merkle.Spool
-	named  namedBlobs
 	// sealed counts the events that a seal has confirmed.
 	sealed int64
 	// brokenSeal and fault are the first of each among the events.
