@@ -17,7 +17,7 @@ import (
 //	filterMagic
 //	a count, and that many IPv4 addresses in order, each as its distance from the one before
 //	a count, and that many IPv6 addresses in order, each as how many bytes it shares with the one before, and the others
-//	unless there are no keys, a binary fuse filter of them: its seed, the length and count of its parts, and its fingerprints
+//	a count of keys, and unless it is 0 their binary fuse filter: its seed, the length and count of its parts, its fingerprints
 //
 // Fingerprints are 32 bits, little-endian, and all other numbers are varints. At 16 bits, a feed of a million values
 // would open every segment.
@@ -50,6 +50,7 @@ func (g *gathered) encode() ([]byte, error) {
 	g.keys, g.ipv4, g.ipv6 = slices.Compact(g.keys), slices.Compact(g.ipv4), slices.Compact(g.ipv6)
 
 	stored := g.appendAddresses([]byte(filterMagic))
+	stored = binary.AppendUvarint(stored, uint64(len(g.keys)))
 	if len(g.keys) == 0 {
 		return stored, nil
 	}
@@ -98,10 +99,7 @@ func readFilter(stored []byte, visit func(netip.Addr)) (*fuse, error) {
 		r.fill(address[min(r.number(), uint64(len(address))):])
 		visit(netip.AddrFrom16(address))
 	}
-	switch {
-	case r.damaged:
-		return nil, errDamagedFilter
-	case len(r.rest) == 0:
+	if r.number() == 0 && !r.damaged {
 		return nil, nil
 	}
 	return r.keys()

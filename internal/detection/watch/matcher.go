@@ -53,7 +53,7 @@ func NewMatcher(set *Set, filtered bool) *Matcher {
 
 // Scan reads one string of the current record, and does not keep it.
 func (m *Matcher) Scan(text []byte) {
-	if len(text) < len("::1") || !m.scanner.mayMatch(borrow(text)) {
+	if len(text) < len("::") || !m.scanner.mayMatch(borrow(text)) {
 		return
 	}
 	if places, ok := m.remembered[string(text)]; ok {

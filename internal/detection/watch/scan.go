@@ -91,8 +91,7 @@ func (s *scanner) run(text string, from int, certain bool) int {
 		}
 	}
 	// The last part ends as the run does. It is a domain of its own only if something else keeps the run from being one.
-	isJoined := inWord.is(text, from-1) && !divider.is(text, from-1)
-	if isJoined || to-from > longestHost || strings.Contains(text[from:to], "..") {
+	if isJoined(text, from) || to-from > longestHost || strings.Contains(text[from:to], "..") {
 		s.host(text, start, to, false)
 	} else if address, ok := parseIPv4(unpadded(text[start:to])); ok {
 		s.tryAddress(address)
@@ -100,12 +99,17 @@ func (s *scanner) run(text string, from int, certain bool) int {
 	return to
 }
 
+// isJoined reports whether what begins at a place is part of something that begins before it.
+func isJoined(text string, at int) bool { return inWord.is(text, at-1) && !divider.is(text, at-1) }
+
 // host takes the keys of an address, or those of a domain, its parents, and the mail address or URL that it is part of.
 func (s *scanner) host(text string, from, to int, certain bool) {
 	name := text[from:to]
 	if address, ok := parseIPv4(unpadded(name)); ok {
 		s.tryAddress(address)
-		return
+		if digit.is(name, 0) && digit.is(name, len(name)-1) {
+			return
+		}
 	}
 	if name == "" || (!certain && !endsAsDomain(name)) {
 		return
@@ -174,13 +178,19 @@ func (s *scanner) ipv6(text string, colon int) (end int, found bool) {
 	if alphanumeric.is(text, end) {
 		return end, false
 	}
-	if start := hexDigit.start(text, colon); !alphanumeric.is(text, start-1) {
-		found = s.tryIPv6(text[start:end])
+	start := hexDigit.start(text, colon)
+	if !alphanumeric.is(text, start-1) {
+		found = s.tryIPv6(text[start:], end-start)
 	}
-	return end, s.tryIPv6(text[colon+1:end]) || found
+	if !found || isJoined(text, start) {
+		found = s.tryIPv6(text[colon+1:], end-colon-1) || found
+	}
+	return end, found
 }
 
-func (s *scanner) tryIPv6(run string) bool {
+// tryIPv6 reads the first bytes of a text.
+func (s *scanner) tryIPv6(text string, length int) bool {
+	run := text[:length]
 	if colons := strings.Count(run, ":"); colons < 2 || (colons < 6 && !strings.Contains(run, "::")) {
 		return false
 	}
@@ -189,10 +199,14 @@ func (s *scanner) tryIPv6(run string) bool {
 		end += len("::")
 	}
 	address, err := netip.ParseAddr(run[:end])
-	if err == nil {
-		s.tryAddress(address.Unmap())
+	if err != nil {
+		return false
 	}
-	return err == nil
+	s.tryAddress(address.Unmap())
+	if address.Is4In6() && byteAt(text, length) == '/' {
+		s.parse(text[:digit.end(text, length+1)]) // its mask says whether it is IPv4
+	}
+	return true
 }
 
 // fuzzyHash reads the ssdeep whose first colon is at a place.

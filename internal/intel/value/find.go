@@ -136,11 +136,12 @@ func pieceEnd(text string, from int) int {
 	if length < 0 {
 		return len(text)
 	}
+	punctuation := from + length
 	if strings.HasSuffix(text[from:from+length], "://") && text[from+length] == '[' {
 		length += max(0, strings.IndexByte(text[from+length:], ']')) + 1 // an IPv6 host
 	}
 	if slash := strings.IndexByte(text[from:from+length], '/'); slash < 0 || Parse(text[from:from+length]).Kind != URL {
-		return from + length
+		return punctuation
 	}
 	// A URL may hold punctuation, up to a bracket that it did not open or the next URL of a list.
 	for at, depth := from+length, 0; at < len(text); at++ {
