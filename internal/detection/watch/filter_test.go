@@ -16,11 +16,11 @@ var goldenTexts = []string{
 }
 
 func filterOf(texts ...string) []byte {
-	m := NewMatcher(new(Set), true)
+	m := newMatcher(new(Set), true)
 	for _, text := range texts {
-		m.Scan([]byte(text))
+		m.scan([]byte(text))
 	}
-	return must(m.Filter())
+	return must(m.filter())
 }
 
 func textsInFilter(filter []byte, asked ...string) (texts []string) {

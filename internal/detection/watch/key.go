@@ -39,9 +39,15 @@ func (k *keyer) of(v value.Value) uint64 {
 }
 
 // name is for a domain, or a hash in hexadecimal.
-func (k *keyer) name(text string) uint64 {
-	k.buffer = appendLower(k.buffer[:0], unpadded(text))
-	return xxh3.Hash(k.buffer)
+func (k *keyer) name(text string) uint64 { return lowerName(k.lower(text)) }
+
+// lowerName is name for a text in lower case.
+func lowerName(text string) uint64 { return xxh3.HashString(unpadded(text)) }
+
+// lower returns a string that holds until the next key is made.
+func (k *keyer) lower(text string) string {
+	k.buffer = appendLower(k.buffer[:0], text)
+	return borrow(k.buffer)
 }
 
 // page is for a URL: its host, and its path up to the first punctuation. The rest of the text may follow the path.

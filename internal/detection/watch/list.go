@@ -49,7 +49,7 @@ func NewList(values []value.Value) *List {
 	return l
 }
 
-// Set returns the values, for a [Matcher].
+// Set returns the values, for a [Pass].
 func (l *List) Set() *Set { return l.set() }
 
 // InFilter returns those of the list's values that may cover something in the segment with this filter. No other does.

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strings"
@@ -17,17 +16,8 @@ const (
 	rememberedStrings, rememberedLength = 4096, 512
 )
 
-// Matcher reads the records of one segment.
-//
-//	m := NewMatcher(set, true)
-//	for each record {
-//		for each string { m.Scan(text) }
-//		m.ScanURL(host, path)
-//		if m.EndRecord() { candidates = append(candidates, the record's time and bytes) }
-//	}
-//	matches, err := m.Matches(ctx, judge)
-//	filter, err := m.Filter()
-type Matcher struct {
+// matcher is given the strings of one segment, record by record, and then has them all judged at once.
+type matcher struct {
 	// seen are the distinct values that the set may cover, and places says where each is among them.
 	seen   []value.Value
 	places map[value.Value]int32
@@ -41,9 +31,9 @@ type Matcher struct {
 	scanner scanner
 }
 
-// NewMatcher looks for what the set's values cover. With filtered, it also gathers the segment's filter.
-func NewMatcher(set *Set, filtered bool) *Matcher {
-	m := &Matcher{places: map[value.Value]int32{}, remembered: map[string][]int32{}}
+// newMatcher looks for what the set's values cover. With filtered, it also gathers the segment's filter.
+func newMatcher(set *Set, filtered bool) *matcher {
+	m := &matcher{places: map[value.Value]int32{}, remembered: map[string][]int32{}}
 	m.scanner.set = set
 	if filtered {
 		m.scanner.gathered = new(gathered)
@@ -51,8 +41,8 @@ func NewMatcher(set *Set, filtered bool) *Matcher {
 	return m
 }
 
-// Scan reads one string of the current record, and does not keep it.
-func (m *Matcher) Scan(text []byte) {
+// scan reads one string of the current record, and does not keep it.
+func (m *matcher) scan(text []byte) {
 	if len(text) < len("::") || !m.scanner.mayMatch(borrow(text)) {
 		return
 	}
@@ -72,23 +62,7 @@ func (m *Matcher) Scan(text []byte) {
 // borrow is a string over the bytes, for a callee that keeps no part of it.
 func borrow(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
-// ScanURL reads a URL that the current record holds in two fields. It stands for itself under any scheme.
-// It does nothing without a host and a path that begins with a slash.
-func (m *Matcher) ScanURL(host, path []byte) {
-	const scheme = "http://"
-	if len(host) == 0 || !bytes.HasPrefix(path, []byte("/")) {
-		return
-	}
-	m.url = append(append(append(m.url[:0], scheme...), bytes.TrimSuffix(host, []byte(":443"))...), path...)
-	if !m.scanner.mayMatch(borrow(m.url)) {
-		return
-	}
-	if v := value.Parse(string(m.url)); v.Kind == value.URL {
-		m.hold(value.Value{Kind: value.URL, Text: strings.TrimPrefix(v.Text, scheme)})
-	}
-}
-
-func (m *Matcher) hold(v value.Value) {
+func (m *matcher) hold(v value.Value) {
 	place, known := m.places[v]
 	if !known {
 		if !m.scanner.set.mayCover(&m.scanner.keyer, v) {
@@ -102,8 +76,8 @@ func (m *Matcher) hold(v value.Value) {
 	m.held = append(m.held, place)
 }
 
-// EndRecord reports whether the record is a candidate: one that may match.
-func (m *Matcher) EndRecord() bool {
+// endRecord reports whether the record is a candidate: one that may match.
+func (m *matcher) endRecord() bool {
 	if len(m.held) == m.closed {
 		return false
 	}
@@ -112,15 +86,15 @@ func (m *Matcher) EndRecord() bool {
 	return true
 }
 
-// Match is the records that hold what one watched value covers.
-type Match struct {
+// match is the records that hold what one watched value covers.
+type match struct {
 	Indicator
-	// Candidates are those records, each once and in order. The first for which EndRecord held is 0.
-	Candidates []int
+	// candidates are those records, each once and in order. The first for which endRecord held is 0.
+	candidates []int
 }
 
-// Matches has the judge confirm the candidates, if there are any. The matches are in the order of their first records.
-func (m *Matcher) Matches(ctx context.Context, judge Judge) ([]Match, error) {
+// matches has the judge confirm the candidates, if there are any. The matches are in the order of their first records.
+func (m *matcher) matches(ctx context.Context, judge Judge) ([]match, error) {
 	covering := make([][]Indicator, 0, len(m.seen))
 	for seen := range slices.Chunk(m.seen, judgedAtOnce) {
 		judged, err := judge(ctx, seen)
@@ -129,7 +103,7 @@ func (m *Matcher) Matches(ctx context.Context, judge Judge) ([]Match, error) {
 		}
 		covering = append(covering, judged...)
 	}
-	var matches []Match
+	var matches []match
 	byValue := map[value.Value]int{}
 	start := int32(0)
 	for candidate, end := range m.ends {
@@ -139,10 +113,10 @@ func (m *Matcher) Matches(ctx context.Context, judge Judge) ([]Match, error) {
 				if !known {
 					i = len(matches)
 					byValue[indicator.Value] = i
-					matches = append(matches, Match{Indicator: indicator})
+					matches = append(matches, match{Indicator: indicator})
 				}
-				if have := matches[i].Candidates; !known || have[len(have)-1] != candidate {
-					matches[i].Candidates = append(have, candidate)
+				if have := matches[i].candidates; !known || have[len(have)-1] != candidate {
+					matches[i].candidates = append(have, candidate)
 				}
 			}
 		}
@@ -151,8 +125,8 @@ func (m *Matcher) Matches(ctx context.Context, judge Judge) ([]Match, error) {
 	return matches, nil
 }
 
-// Filter returns the stored form of the filter of all that was scanned, or nil if the matcher was to gather none.
-func (m *Matcher) Filter() ([]byte, error) {
+// filter returns the stored form of the filter of all that was scanned, or nil if the matcher was to gather none.
+func (m *matcher) filter() ([]byte, error) {
 	if m.scanner.gathered == nil {
 		return nil, nil
 	}

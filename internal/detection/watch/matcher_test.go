@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/custody/custody/internal/intel/value"
 )
@@ -31,15 +32,15 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-// meets reports whether a record matches a value, and checks that its filter then lets the value through.
-func meets(t *testing.T, watched string, scan func(*Matcher)) bool {
+// meets reports whether a string matches a value, and checks that its filter then lets the value through.
+func meets(t *testing.T, watched, text string) bool {
 	t.Helper()
 	list := listOf(watched)
-	m := NewMatcher(list.Set(), true)
-	scan(m)
-	m.EndRecord()
-	matched := len(must(m.Matches(t.Context(), list.Judge))) > 0
-	if matched && len(must(list.InFilter(must(m.Filter())))) == 0 {
+	m := newMatcher(list.Set(), true)
+	m.scan([]byte(text))
+	m.endRecord()
+	matched := len(must(m.matches(t.Context(), list.Judge))) > 0
+	if matched && len(must(list.InFilter(must(m.filter())))) == 0 {
 		t.Errorf("the filter lacks %s", watched)
 	}
 	return matched
@@ -82,36 +83,16 @@ func TestAStringMeetsTheValuesThatCoverOneOfItsOwn(t *testing.T) {
 		ssdeep: {met: []string{ssdeep, "ssdeep=" + ssdeep}, missed: []string{ssdeep + "A"}},
 	} {
 		for _, text := range slices.Concat(c.met, c.missed) {
-			if got := meets(t, watched, func(m *Matcher) { m.Scan([]byte(text)) }); got != slices.Contains(c.met, text) {
+			if got := meets(t, watched, text); got != slices.Contains(c.met, text) {
 				t.Errorf("%q meets %s: %v", text, watched, got)
 			}
 		}
 	}
 }
 
-func TestAHostAndAPathAreAURLUnderAnyScheme(t *testing.T) {
-	for _, c := range []struct {
-		watched, host, path string
-		want                bool
-	}{
-		{"https://files.example/a.exe", "Files.example", "/a.exe?x=1", true},
-		{"https://files.example/a.exe", "files.example:443", "/a.exe", true},
-		{"http://files.example:81/a.exe", "files.example:81", "/a.exe", true},
-		{"http://203.0.113.7/24", "203.0.113.7", "/24", true},
-		{"http://[2001:db8::1]/a", "2001:db8::1", "/a", true},
-		{"http://files.example/a.exe", "files.example", "/b.exe", false},
-		{"http://files.example/a.exe", "files.exam", "ple/a.exe", false},
-		{"http://files.example/", "files.example", "", false},
-	} {
-		if got := meets(t, c.watched, func(m *Matcher) { m.ScanURL([]byte(c.host), []byte(c.path)) }); got != c.want {
-			t.Errorf("%s and %s meet %s: %v", c.host, c.path, c.watched, got)
-		}
-	}
-}
-
 func TestARecordCountsOnceForEachValue(t *testing.T) {
 	list := listOf("203.0.113.7", "evil.example", "a.evil.example")
-	m := NewMatcher(list.Set(), false)
+	m := newMatcher(list.Set(), false)
 	var candidates []bool
 	for _, record := range [][]string{
 		{"b.evil.example", "http://c.evil.example/", "b.evil.example"},
@@ -120,21 +101,32 @@ func TestARecordCountsOnceForEachValue(t *testing.T) {
 		{"b.evil.example"},
 	} {
 		for _, text := range record {
-			m.Scan([]byte(text))
+			m.scan([]byte(text))
 		}
-		candidates = append(candidates, m.EndRecord())
+		candidates = append(candidates, m.endRecord())
 	}
 	got := fmt.Sprint(candidates)
-	for _, match := range must(m.Matches(t.Context(), list.Judge)) {
-		got += fmt.Sprint(" ", match.Text, match.Candidates)
+	for _, match := range must(m.matches(t.Context(), list.Judge)) {
+		got += fmt.Sprint(" ", match.Text, match.candidates)
 	}
 	if want := "[true false true true] evil.example[0 1 2] a.evil.example[1] 203.0.113.7[1]"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
+func TestAStringOfOneRepeatedPieceTakesLinearTime(t *testing.T) {
+	for _, piece := range []string{"a.", "a.bc/", "a-b.", "1:", "a:", "::1 ", "@", "a@b.cd", "://", "(", "ü", "ü.de ", "%61", "0", "::ffff:1.2.3.4/8 "} {
+		text := strings.Repeat(piece, 1<<20/len(piece))
+		s, start := scanner{set: new(Set)}, time.Now()
+		// Each takes milliseconds, and would take many minutes if it were quadratic.
+		if s.mayMatch(text) || time.Since(start) > time.Minute {
+			t.Errorf("%q: hit %v after %v", piece, s.hit, time.Since(start))
+		}
+	}
+}
+
 func TestOrdinaryStringsCostNoAllocation(t *testing.T) {
-	m := NewMatcher(listOf("evil.example", "198.51.100.0/24").Set(), false)
+	m := newMatcher(listOf("evil.example", "198.51.100.0/24").Set(), false)
 	var texts [][]byte
 	for _, text := range []string{
 		"2026-03-01T10:20:30.123Z", "192.0.2.1", "2001:db8::1", "00:1a:2b:3c:4d:5e", "https://my-cdn.good.example/a%20b?c=d", "ann@good.example",
@@ -142,14 +134,14 @@ func TestOrdinaryStringsCostNoAllocation(t *testing.T) {
 	} {
 		texts = append(texts, []byte(text))
 	}
-	host, path := []byte("good.example"), []byte("/a")
+	record := reader(`{"host":"good.example","uri":"/a"}`).Next()
 	if n := testing.AllocsPerRun(10, func() {
 		clear(m.scanner.recent[:])
 		for _, text := range texts {
-			m.Scan(text)
+			m.scan(text)
 		}
-		m.ScanURL(host, path)
-		m.EndRecord()
+		m.scanSplitURLs(record)
+		m.endRecord()
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
 	}

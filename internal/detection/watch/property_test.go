@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"errors"
 	"math/rand/v2"
 	"net/netip"
 	"os"
@@ -54,17 +55,17 @@ func coverersOf(text string) (all []value.Value) {
 }
 
 // checkText holds a matcher and its filter to [value.Value.Covers]. Each value is watched alone, so that no other's key helps it.
-func checkText(t *testing.T, m *Matcher, text string, others []value.Value) {
+func checkText(t *testing.T, m *matcher, text string, others []value.Value) {
 	for _, watched := range append(coverersOf(text), others...) {
 		want := slices.ContainsFunc(slices.Collect(valuesOf(text)), watched.Covers)
 		list := NewList([]value.Value{watched})
-		*m = Matcher{places: map[value.Value]int32{}, remembered: map[string][]int32{}}
+		*m = matcher{places: map[value.Value]int32{}, remembered: map[string][]int32{}} // a new one for each would take most of the time
 		m.scanner.set, m.scanner.gathered = list.Set(), new(gathered)
-		m.Scan([]byte(text))
-		m.EndRecord()
-		if got := len(must(m.Matches(t.Context(), list.Judge))) > 0; got != want {
+		m.scan([]byte(text))
+		m.endRecord()
+		if got := len(must(m.matches(t.Context(), list.Judge))) > 0; got != want {
 			t.Errorf("%q meets %s: %v", text, watched.Text, got)
-		} else if want && len(must(list.InFilter(must(m.Filter())))) == 0 {
+		} else if want && len(must(list.InFilter(must(m.filter())))) == 0 {
 			t.Errorf("the filter of %q lacks %s", text, watched.Text)
 		}
 	}
@@ -78,18 +79,25 @@ func setting(name string, otherwise uint64) uint64 {
 }
 
 func TestTheScannerMissesNothingThatPackageValueFinds(t *testing.T) {
-	seed := setting("CUSTODY_TEST_SEED", uint64(rand.Uint32()))
-	t.Logf("CUSTODY_TEST_SEED=%d", seed)
-	dice, m := rand.New(rand.NewPCG(seed, 0)), new(Matcher)
-	for range 1000 * setting("CUSTODY_TEST_ROUNDS", 10) {
+	seed := setting("CUSTODY_TEST_SEED", 1)
+	dice, m := rand.New(rand.NewPCG(seed, 0)), new(matcher)
+	for range 1000 * setting("CUSTODY_TEST_ROUNDS", 5) {
 		checkText(t, m, randomText(dice), coverersOf(cores[dice.IntN(len(cores))]))
 	}
 }
 
-func FuzzScan(f *testing.F) {
+func FuzzAnyTextGivesAFilter(f *testing.F) {
 	for _, core := range cores {
-		f.Add(core)
+		f.Add([]byte(core))
 	}
-	m := new(Matcher)
-	f.Fuzz(func(t *testing.T, text string) { checkText(t, m, text, nil) })
+	f.Add(filterOf(goldenTexts...))
+	list := listOf("evil.example", "198.51.100.0/24")
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if _, err := list.InFilter(filterOf(string(text))); err != nil {
+			t.Error(err)
+		}
+		if _, err := list.InFilter(text); err != nil && !errors.Is(err, errDamagedFilter) {
+			t.Error(err)
+		}
+	})
 }

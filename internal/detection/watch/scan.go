@@ -13,6 +13,9 @@ import (
 // recentKeys is how many keys a scanner remembers as not watched. They fit a processor's second cache, which a large set does not.
 const recentKeys = 1 << 14
 
+// longestAddress bounds the strings that may be, as a whole, one mail address at an international name.
+const longestAddress = 1024
+
 // scanner takes keys from strings: at least that of each of [valuesOf], and of all that covers one.
 type scanner struct {
 	keyer
@@ -20,13 +23,15 @@ type scanner struct {
 	// gathered is nil if no filter is wanted.
 	gathered *gathered
 	// hit says that the set has a key of the current string.
-	hit    bool
-	recent [recentKeys]uint64
+	hit bool
+	// afterURL says that one has begun in the current string. If it is malformed, what follows it is cut otherwise.
+	afterURL bool
+	recent   [recentKeys]uint64
 }
 
 // mayMatch reports whether the text may hold a value that one of the set covers.
 func (s *scanner) mayMatch(text string) bool {
-	s.hit = false
+	s.hit, s.afterURL = false, false
 	// Up to these places, a word and a run of colons have been read already.
 	var wordEnd, colonsEnd int
 	var isAddress bool
@@ -37,7 +42,9 @@ func (s *scanner) mayMatch(text string) bool {
 		case c == '@':
 			at = s.run(text, at+1, true)
 		case c == ':' && strings.HasPrefix(text[at:], "://"):
+			s.fuzzyHash(text, at)
 			at = s.run(text, at+len("://"), true)
+			s.afterURL = true
 		case c == ':':
 			if at >= colonsEnd {
 				colonsEnd, isAddress = s.ipv6(text, at)
@@ -91,7 +98,8 @@ func (s *scanner) run(text string, from int, certain bool) int {
 		}
 	}
 	// The last part ends as the run does. It is a domain of its own only if something else keeps the run from being one.
-	if isJoined(text, from) || to-from > longestHost || strings.Contains(text[from:to], "..") {
+	isMalformed := text[from] == '.' || to-from > longestHost || strings.Contains(text[from:to], "..")
+	if isMalformed || isJoined(text, from) || (s.afterURL && !certain) {
 		s.host(text, start, to, false)
 	} else if address, ok := parseIPv4(unpadded(text[start:to])); ok {
 		s.tryAddress(address)
@@ -141,12 +149,12 @@ func endsAsDomain(name string) bool {
 }
 
 func (s *scanner) domains(name string) {
-	name = name[:padding.start(name, len(name))]
-	s.try(s.name(name))
+	name = s.lower(name[:padding.start(name, len(name))])
+	s.try(lowerName(name))
 	last := strings.LastIndexByte(name, '.')
 	for at := max(0, len(name)-longestHost-1); at < last; at++ {
 		if name[at] == '.' {
-			s.try(s.name(name[at+1:]))
+			s.try(lowerName(name[at+1:]))
 		}
 	}
 }
@@ -182,7 +190,8 @@ func (s *scanner) ipv6(text string, colon int) (end int, found bool) {
 	if !alphanumeric.is(text, start-1) {
 		found = s.tryIPv6(text[start:], end-start)
 	}
-	if !found || isJoined(text, start) {
+	standsAlone := !isJoined(text, start) && strings.IndexByte("/&?", byteAt(text, start-1)) < 0 && hexDigit.is(text, end-1)
+	if !found || !standsAlone {
 		found = s.tryIPv6(text[colon+1:], end-colon-1) || found
 	}
 	return end, found
@@ -247,7 +256,11 @@ func (s *scanner) hashes(text string) {
 // foreignWord reads the word that has a byte beyond ASCII at a place, which may be an international name. It returns its end.
 func (s *scanner) foreignWord(text string, at int) int {
 	end := inWord.end(text, at)
-	if word := text[inWord.start(text, at):end]; strings.ContainsAny(word, ".:。．｡") {
+	switch word := text[inWord.start(text, at):end]; {
+	case strings.Contains(word, "@") && len(text) <= longestAddress:
+		s.parse(word)
+		s.parse(text) // the part before the @ may be in quotes
+	case strings.ContainsAny(word, ".:。．｡"):
 		s.parse(word)
 	}
 	return end

@@ -8,11 +8,6 @@ import (
 	"github.com/custody/custody/internal/detection/sighting"
 )
 
-// splitURLs are the usual pairs of fields in which a log holds a URL: Zeek's, Suricata's, ECS's and those of W3C's format.
-var splitURLs = []struct{ host, path string }{
-	{"host", "uri"}, {"http.hostname", "http.url"}, {"url.domain", "url.path"}, {"cs-host", "cs-uri-stem"},
-}
-
 // Pass is one reading of a segment's records.
 type Pass struct {
 	Set   *Set
@@ -50,7 +45,7 @@ type candidate struct {
 
 // Run reads the records that are left in a reader, which then knows those that it skipped.
 func (p Pass) Run(ctx context.Context, records *logs.Reader) (found Found, err error) {
-	matcher := NewMatcher(p.Set, p.Filtered)
+	m := newMatcher(p.Set, p.Filtered)
 	var candidates []candidate
 	for record := records.Next(); record != nil; record = records.Next() {
 		at, own := record.Time()
@@ -65,11 +60,11 @@ func (p Pass) Run(ctx context.Context, records *logs.Reader) (found Found, err e
 		if record.Source() == (logs.Source{}) {
 			found.WithoutSource++
 		}
-		if scanRecord(matcher, record) {
+		if scanRecord(m, record) {
 			candidates = append(candidates, candidate{record.Raw, at})
 		}
 	}
-	matches, err := matcher.Matches(ctx, p.Judge)
+	matches, err := m.matches(ctx, p.Judge)
 	if err != nil {
 		return Found{}, err
 	}
@@ -77,26 +72,22 @@ func (p Pass) Run(ctx context.Context, records *logs.Reader) (found Found, err e
 		found.Seen = append(found.Seen, seenIn(match, candidates))
 	}
 	if p.Filtered {
-		found.Filter, err = matcher.Filter()
+		found.Filter, err = m.filter()
 	}
 	return found, err
 }
 
-func scanRecord(matcher *Matcher, record *logs.Record) (mayMatch bool) {
+func scanRecord(m *matcher, record *logs.Record) (mayMatch bool) {
 	for text := range record.Strings() {
-		matcher.Scan(text)
+		m.scan(text)
 	}
-	for _, fields := range splitURLs {
-		if path := record.Get(fields.path); path != nil {
-			matcher.ScanURL(record.Get(fields.host), path)
-		}
-	}
-	return matcher.EndRecord()
+	m.scanSplitURLs(record)
+	return m.endRecord()
 }
 
-func seenIn(match Match, candidates []candidate) Seen {
-	seen := Seen{Indicator: match.Indicator, Sighting: sighting.Sighting{Value: match.Text, Count: len(match.Candidates)}}
-	for _, n := range match.Candidates {
+func seenIn(match match, candidates []candidate) Seen {
+	seen := Seen{Indicator: match.Indicator, Sighting: sighting.Sighting{Value: match.Text, Count: len(match.candidates)}}
+	for _, n := range match.candidates {
 		record := candidates[n]
 		seen.Widen(sighting.Span{First: record.at, Last: record.at})
 		if len(seen.Examples) < sighting.MaxExamples {
