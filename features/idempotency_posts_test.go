@@ -105,6 +105,8 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	run := prepare(redTeamAPI+"/scenarios/"+scenario+"/run", object{"async": false}).text("run_id")
 	feed := object{"name": "Feed", "kind": "list", "url": s.server.URL() + "/healthz", "credential": object{"username": "custody"}}
 	polled := prepare(sourcesPath, feed).text("id")
+	hook := object{"url": s.server.URL() + "/healthz", "events": []string{"alert.opened"}, "enabled": false}
+	tested := prepare(webhooksPath, hook).text("id")
 	s.settle()
 	report := s.get(s.by, "/api/jobs/"+drafting).text("result.report_id")
 	node := s.get(s.by, "/api/investigations/"+built+"/graph").text("nodes.0.id")
@@ -116,6 +118,8 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post(users, "", object{"username": unique("user"), "password": s.passwords[0], "role": "analyst"}),
 		once(post(keys, "", object{"name": "feed", "scopes": []string{"ingest"}}), "key"),
 		once(post(tokens, "", object{"name": "script", "expires_in_days": 30}), "token"),
+		once(post(webhooksPath, "", hook), "secret"),
+		post(webhooksPath+"/{id}/test", tested, nil),
 		post("/api/auth/password", "", object{"current_password": s.by.secret, "new_password": s.passwords[1]}),
 
 		post("/ingest", "", envelope(indicator())),
@@ -144,6 +148,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/api/investigations/{id}/materialize", built, nil),
 
 		post(rulesPath, "", rule()),
+		post(rulesPath+"/import", "", s.zipOf(map[string]string{"README.yml": "about: no rule\n"})),
 		post(rulesPath+"/{id}/promote", promoted, nil),
 		post(rulesPath+"/{id}/disable", disabled, nil),
 		post(rulesPath+"/{id}/test", tried, object{"fixture": object{"type": "bundle", "objects": []object{indicator()}}}),

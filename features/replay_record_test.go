@@ -39,8 +39,9 @@ var replayKinds = map[string]string{
 	"/api/investigations/": "investigation", "/api/jobs/": "job", "/api/objects/": "object", "/api/prefs/": "preference", "/api/rules/": "rule",
 	"/api/v1/runs/": "run", "/api/v1/scenarios/": "scenario", "/api/v1/stix/results/": "run", "/ingest/": "ingest", "/jobs/": "analysis",
 	"/api/allowlist/": "allowed", "/api/objects/{id}/coverage": "campaign",
-	"/api/sources/": "source",
-	"/logs/":        "log batch",
+	"/api/admin/webhooks/": "webhook",
+	"/api/sources/":        "source",
+	"/logs/":               "log batch",
 }
 
 // replayVariants are further queries, where a route has other forms or filters.

@@ -108,7 +108,8 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = append(doings, home.manageCase, other.manageCase)
 		doings = slices.Concat(doings, home.sourceDoings(), other.sourceDoings())
 		doings = append(doings, home.sendLogs, other.sendLogs)
-		undoings = append(undoings, home.deleteSource, other.deleteSource)
+		doings = append(doings, home.tellWebhook, other.tellWebhook, home.importRules)
+		undoings = append(undoings, home.deleteSource, other.deleteSource, home.deleteWebhook)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
 		doings, undoings = append(doings, home.retract, other.retract), append(undoings, home.undoRetraction)
 		for _, worker := range s.workers {

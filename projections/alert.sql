@@ -53,6 +53,7 @@ CREATE TABLE alert_match (
 COMMENT ON TABLE alert_match IS 'added at sequence';
 CREATE INDEX ON alert_match (alert, ingest);
 CREATE INDEX ON alert_match (tenant, sequence);
+CREATE INDEX ON alert_match (rule, batch) WHERE rule IS NOT NULL AND batch IS NOT NULL;
 CREATE INDEX ON alert_match (batch) WHERE batch IS NOT NULL;
 
 CREATE TABLE alert_example (

@@ -33,7 +33,8 @@ const (
 	ruleStatus  = `CASE WHEN disabled THEN 'disabled' WHEN active_version IS NULL THEN 'draft' ELSE 'active' END`
 	ruleColumns = `r.id::text, name, description, body, engine, severity, author, owner, tags, techniques, diagnostics,
 		r.version, active_version, created_at, updated_at, failed_at, failed_ingest::text, failure,
-		` + ruleStatus + `, r.revision, (SELECT count(*) FROM rule_hit h WHERE h.rule = r.id)`
+		` + ruleStatus + `, r.revision, (SELECT count(*) FROM rule_hit h WHERE h.rule = r.id)
+		+ (SELECT count(DISTINCT batch) FROM alert_match m WHERE m.rule = r.id AND batch IS NOT NULL)`
 	newestVersions = `rule r JOIN rule_version v ON (v.rule, v.version) = (r.id, r.version)`
 )
 
