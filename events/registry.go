@@ -19,6 +19,7 @@ var registry = index(
 	sweepEvents,
 	retractionEvents,
 	webhookEvents,
+	siemEvents,
 	alertEvents,
 	logBatchEvents, erasureEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,

@@ -46,6 +46,7 @@ var namings = map[string]naming{
 	"source.updated":        {"source_id", "name", true},
 	"webhook.created":       {"webhook_id", "host", false},
 	"webhook.updated":       {"webhook_id", "host", true},
+	"siem.added":            {"siem_id", "name", false},
 	"retraction.made":       {"retraction_id", "reason", false},
 	"alert.opened":          {"alert_id", "title", false},
 	"allowlist.added":       {"entry_id", "reason", false},

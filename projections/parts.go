@@ -34,6 +34,7 @@ var parts = []part{
 	{"allowlist", 1, []string{"allowlist"}, (*batch).allowlist},
 	{"source", 1, []string{"source"}, (*batch).source},
 	{"webhook", 1, []string{"webhook"}, (*batch).webhook},
+	{"siem", 1, []string{"siem"}, (*batch).siem},
 	{"tag", 1, []string{"tag"}, (*batch).tag},
 	{"logs", 1, []string{"logs"}, (*batch).logs},
 	{"lookback", 1, []string{"lookback"}, (*batch).lookback},

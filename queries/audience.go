@@ -12,7 +12,7 @@ import (
 
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
-	"webhook",
+	"webhook", "siem",
 	"source", "retraction", "alert",
 }
 
@@ -46,6 +46,8 @@ func (a *audience) includes(by auth.Principal) bool {
 		return by.Can(auth.AdminUsers) || slices.Contains(a.Own, by.ID)
 	case "webhook":
 		return by.Can(auth.AdminUsers)
+	case "siem":
+		return by.Can(auth.IntelManage)
 	case "rule":
 		return by.Can(auth.RuleRead)
 	case "analysis":
@@ -73,6 +75,7 @@ var audienceQueries = map[string]string{
 	"source":        `id::text, ` + tenantAudience + ` FROM source WHERE id` + withIDs,
 	"retraction":    `id::text, ` + tenantAudience + ` FROM retraction WHERE id` + withIDs,
 	"webhook":       `id::text, ` + tenantAudience + ` FROM webhook WHERE id` + withIDs,
+	"siem":          `id::text, ` + tenantAudience + ` FROM siem WHERE id` + withIDs,
 	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
 	"key":           `id::text, ` + tenantAudience + ` FROM service_key WHERE id` + withIDs,
 	"run":           `id::text, ` + redTeamAudience + ` FROM run WHERE id` + withIDs,

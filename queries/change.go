@@ -198,8 +198,8 @@ var kindOfNoun = map[string]string{
 	"investigation": "investigation", "correlation": "investigation", "gaps": "investigation", "graph": "investigation",
 	"evidence": "investigation", "sample": "analysis", "analysis": "analysis", "report": "report", "rule": "rule",
 	"run": "run", "scenario": "scenario", "allowlist": "allowlist", "user": "user", "key": "key", "tenant": "tenant",
-	"webhook": "webhook",
-	"source":  "source", "retraction": "retraction",
+	"webhook": "webhook", "siem": "siem",
+	"source": "source", "retraction": "retraction",
 }
 
 func (g gathering) gatherEvent(a changedAppend, e events.Event) {

@@ -14,7 +14,6 @@ import (
 
 const (
 	maxName         = 200
-	maxURL          = 2048
 	defaultInterval = 60
 	maxInterval     = 366 * 24 * 60
 	maxExpiry       = 3650
@@ -39,14 +38,14 @@ func (e Edit) apply(kind string, was events.SourceSettings, secret string) (even
 	s := was
 	err := cmp.Or(
 		set(&s.Name, e.Name, "", func(name string) (string, error) { return input.Required("name", name, maxName) }),
-		set(&s.URL, e.URL, "", unlessBlank(readURL)),
+		set(&s.URL, e.URL, "", unlessBlank(outbound.ReadURL)),
 		set(&s.TLP, e.TLP, "", unlessBlank(readTLP)),
 		set(&s.Reliability, e.Reliability, "", unlessBlank(readReliability)),
 		set(&s.Column, e.Column, "", unlessBlank(func(name string) (string, error) { return input.Required("column", name, maxName) })),
 		set(&s.IntervalMinutes, e.IntervalMinutes, defaultInterval, upTo("interval_minutes", maxInterval)),
 		set(&s.ExpireAfterDays, e.ExpireAfterDays, 0, upTo("expire_after_days", maxExpiry)),
 		set(&s.Enabled, e.Enabled, was.Enabled, func(on bool) (bool, error) { return on, nil }),
-		e.Credential.Value.check(),
+		(*outbound.Credential)(e.Credential.Value).Check(),
 	)
 	// Whoever may edit a source must not be able to have its credential sent to a server of their own.
 	if e.Credential.Set || origin(s.URL) != origin(was.URL) {
@@ -109,17 +108,6 @@ func readTLP(text string) (string, error) {
 
 func readReliability(text string) (string, error) {
 	return input.Enum("reliability", text, "A", "B", "C", "D", "E", "F")
-}
-
-func readURL(text string) (string, error) {
-	parsed, err := url.Parse(text)
-	switch {
-	case err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "":
-		return "", fault.Invalid("url must begin with http:// or https:// and name a host")
-	case parsed.User != nil:
-		return "", fault.Invalid("url must not hold a user name or a password, since it is shown: give them as credential")
-	}
-	return input.Bounded("url", text, maxURL)
 }
 
 func origin(text string) string {

@@ -58,18 +58,6 @@ func newClient(config Config, proxy func(*http.Request) (*url.URL, error)) *Clie
 	return c
 }
 
-// Credential is a header with its value, or a user name with its password, or nothing.
-type Credential struct{ Header, Value, Username, Password string }
-
-func (c Credential) addTo(request *http.Request) {
-	switch {
-	case c.Header != "":
-		request.Header.Set(c.Header, c.Value)
-	case c != Credential{}:
-		request.SetBasicAuth(c.Username, c.Password)
-	}
-}
-
 // Request is a call on behalf of a tenant.
 type Request struct {
 	Tenant     string
@@ -88,8 +76,17 @@ func (c *Client) Get(ctx context.Context, r Request) (*http.Response, error) {
 
 // Post is [Client.Get] for a call with content. It takes any answer of 2xx, and follows no redirect.
 func (c *Client) Post(ctx context.Context, r Request, content []byte) (*http.Response, error) {
+	return c.withContent(ctx, r, http.MethodPost, content)
+}
+
+// Delete is as [Client.Post].
+func (c *Client) Delete(ctx context.Context, r Request, content []byte) (*http.Response, error) {
+	return c.withContent(ctx, r, http.MethodDelete, content)
+}
+
+func (c *Client) withContent(ctx context.Context, r Request, method string, content []byte) (*http.Response, error) {
 	return c.bounded(ctx, r, func(d *deadlines) (*http.Response, error) {
-		answer, err := c.send(d.ctx, r, http.MethodPost, r.URL, bytes.NewReader(content))
+		answer, err := c.send(d.ctx, r, method, r.URL, bytes.NewReader(content))
 		if err != nil || answer.StatusCode/100 == 2 {
 			return answer, err
 		}
