@@ -23,6 +23,7 @@ type commandLine struct {
 	Serve     serveCommand     `cmd:"" help:"Serve every API on one port."`
 	Demo      demoCommand      `cmd:"" help:"Serve a throwaway installation with a worked example."`
 	Ingest    ingestCommand    `cmd:"" help:"Send STIX, MISP events, lists, tables or texts to the server."`
+	Logs      logsCommand      `cmd:"" help:"Send logs to the server, to be matched against indicators and rules."`
 	Submit    submitCommand    `cmd:"" help:"Send samples to the server for analysis."`
 	Lookup    lookupCommand    `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
 	Blocklist blocklistCommand `cmd:"" help:"Print the live values of one kind, for a firewall, a resolver or a sensor."`

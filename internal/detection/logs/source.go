@@ -83,7 +83,7 @@ func (r *Record) recognise() {
 }
 
 func (r *Record) marks() (m marks) {
-	for _, n := range r.within(root) {
+	for i, n := range r.within(root) {
 		switch string(n.Name) {
 		case "ts":
 			m.ts = true
@@ -91,6 +91,8 @@ func (r *Record) marks() (m marks) {
 			m.path, m.pathName = n.Kind == String, n.Text
 		case "id.orig_h", "id_orig_h", "uids", "conn_uids", "fuid", "certificate.serial", "port_num", "software_type":
 			m.connection = true
+		case "id":
+			m.connection = m.connection || r.member(i, "orig_h") != 0
 		case "timestamp":
 			m.timestamp = true
 		case "flow_id", "pcap_cnt", "in_iface":

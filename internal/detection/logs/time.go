@@ -49,6 +49,16 @@ func (r *Record) Time() (time.Time, bool) {
 	return t, size > 0 && plausible(t)
 }
 
+// TimeIn is [Record.Time] for a record that should have its time under a dotted name, if that is not empty.
+func (r *Record) TimeIn(name string) (time.Time, bool) {
+	if name != "" {
+		if t, ok := parseTime(r.Get(name)); ok {
+			return t, true
+		}
+	}
+	return r.Time()
+}
+
 // timeField goes by the letters of a name, in any case. It returns timeFields for any other name.
 func timeField(name []byte) int {
 	if len(name) < 2 || len(name) > 16 {
