@@ -10,7 +10,7 @@ import (
 
 // wireSweeps comes after the rules and the alerts.
 func (app *application) wireSweeps(f logFlags) {
-	sweeps := &sweep.Sweeps{Store: app.store, Blobs: app.blobs, Tables: app.queries, Logger: app.logger}
+	sweeps := &sweep.Sweeps{Store: app.store, Blobs: app.blobs, Tables: app.queries, SIEMs: app.wireSIEMs(), Logger: app.logger}
 	app.apis.Workbench = append(app.apis.Workbench, &workbench.Sweeps{Commands: sweeps})
 	lookbacks := &sweep.Lookbacks{Sweeps: sweeps, Tables: app.queries, Alerts: app.alerts}
 	app.jobs = append(app.jobs, sweeps.Job(), lookbacks.Job(), work.HuntWithLogs(app.queries, app.ruleEngines, sweeps.Hunt))

@@ -16,6 +16,8 @@ type Pass struct {
 	Filtered bool
 	// Arrived is the time of the records that have none.
 	Arrived time.Time
+	// TimeField, if set, comes before the usual fields of a time.
+	TimeField string
 	// Wanted, if set, chooses the records to read, by their times.
 	Wanted func(time.Time) bool
 }
@@ -48,7 +50,7 @@ func (p Pass) Run(ctx context.Context, records *logs.Reader) (found Found, err e
 	m := newMatcher(p.Set, p.Filtered)
 	var candidates []candidate
 	for record := records.Next(); record != nil; record = records.Next() {
-		at, own := record.Time()
+		at, own := record.TimeIn(p.TimeField)
 		if !own {
 			at = p.Arrived
 		}
