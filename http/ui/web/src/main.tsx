@@ -2,6 +2,12 @@ import { render, type VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { Account } from "./admin/account";
 import { Admin } from "./admin/admin";
+import { WebhookPage } from "./admin/webhooks";
+import { AlertPage } from "./alerts/alert";
+import { BatchPage, Logs } from "./alerts/logs";
+import { Queue } from "./alerts/queue";
+import { SIEMs } from "./alerts/siems";
+import { Sweeps } from "./alerts/sweeps";
 import { Audit } from "./audit/audit";
 import { ChangePage } from "./audit/change";
 import { ReceiptPage } from "./audit/receipt";
@@ -43,6 +49,7 @@ import "./styles/parts.css";
 import "./styles/pages.css";
 import "./styles/intel.css";
 import "./styles/sources.css";
+import "./styles/alerts.css";
 import "./styles/cases.css";
 import "./styles/overview.css";
 import "./styles/code.css";
@@ -55,6 +62,14 @@ function pageAt([area = "overview", id, part]: string[]): VNode {
   switch (area) {
     case "overview":
       return <Overview />;
+    case "alerts":
+      return id ? <AlertPage key={id} id={id} /> : <Queue />;
+    case "sweeps":
+      return <Sweeps />;
+    case "logs":
+      return id ? <BatchPage key={id} id={id} /> : <Logs />;
+    case "siems":
+      return <SIEMs />;
     case "investigations":
       return id ? <InvestigationPage key={id} id={id} tab={part} /> : <Investigations />;
     case "reports":
@@ -87,6 +102,8 @@ function pageAt([area = "overview", id, part]: string[]): VNode {
       return id ? <ReceiptPage key={id} id={id} /> : <NoSuchPage />;
     case "admin":
       return <Admin tab={id} />;
+    case "webhooks":
+      return id ? <WebhookPage key={id} id={id} /> : <NoSuchPage />;
     case "account":
       return <Account />;
     default:
@@ -96,12 +113,16 @@ function pageAt([area = "overview", id, part]: string[]): VNode {
 
 /** The area that a page belongs to, where its address begins otherwise. */
 const parents: Record<string, string> = {
+  sweeps: "alerts",
+  logs: "alerts",
+  siems: "alerts",
   reports: "investigations",
   objects: "workspace",
   values: "lookup",
   allowlist: "lookup",
   retractions: "sources",
   blocklists: "sources",
+  webhooks: "admin",
 };
 
 function Shell({ me }: { me: Caller }): VNode {
@@ -110,6 +131,7 @@ function Shell({ me }: { me: Caller }): VNode {
   const here = parents[path[0] ?? ""] ?? path[0] ?? "overview";
   const areas: [IconName, string, boolean][] = [
     ["overview", "Overview", true],
+    ["alerts", "Alerts", true],
     ["investigations", "Investigations", true],
     ["workspace", "Workspace", true],
     ["lookup", "Look up", true],

@@ -8,6 +8,7 @@ import { Ask, Checks, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tabs, Tags, Time } from "../parts/layout";
 import { PagedTable, type Columns } from "../parts/table";
 import { Secret, shownOnce } from "./secret";
+import { Webhooks } from "./webhooks";
 
 const admin = "/api/admin";
 const roles = ["viewer", "auditor", "analyst", "senior_analyst", "admin"];
@@ -37,6 +38,7 @@ export function Admin({ tab }: { tab: string | undefined }): VNode {
   const tabs = {
     Users: () => <Users tenants={tenants} />,
     Keys: () => <Keys tenants={tenants} />,
+    Webhooks: () => <Webhooks />,
     ...(runsInstallation() && { Tenants: () => <TenantList /> }),
   };
   return (

@@ -7,12 +7,12 @@ export function shownOnce(secret: string): string {
   return secret;
 }
 
-/** Shows a new key or token, which the server will never show again. */
-export function Secret({ value, close }: { value: string; close: () => void }): VNode | null {
+/** Shows a new key, token or secret, which the server will never show again. */
+export function Secret({ value, about, close }: { value: string; about?: string; close: () => void }): VNode | null {
   if (!value) return null;
   return (
     <Modal title="Copy it now" close={close}>
-      <p>It is shown only this once.</p>
+      <p>{about} It is shown only this once.</p>
       <pre>{value}</pre>
       <form method="dialog" class="row end">
         <Action run={() => navigator.clipboard.writeText(value)}>Copy</Action>

@@ -36,6 +36,7 @@ const nouns: Noun[] = [
     created: "report.drafted",
     fields: reportFields,
   },
+  { name: "alert", member: "alert_id", types: /^alert\./, api: "/api/alerts/*", page: "/alerts/*", created: "alert.opened" },
   { name: "sample", member: "analysis_id", api: "/analyses/*", page: "/samples/*", created: "sample.accepted" },
   { name: "rule", member: "rule_id", api: "/api/rules/*", page: "/rules/*", created: "rule.created", deleted: "rule.deleted" },
   { name: "run", member: "run_id", api: `${v1}/runs/*`, page: "/redteam/runs/*", created: "run.queued" },
@@ -74,6 +75,15 @@ const nouns: Noun[] = [
     deleted: "source.deleted",
   },
   { name: "retraction", member: "retraction_id", api: "/api/retractions/*", page: "/retractions/*", created: "retraction.made" },
+  {
+    name: "webhook",
+    member: "webhook_id",
+    types: /^webhook\./,
+    api: "/api/admin/webhooks/*",
+    page: "/webhooks/*",
+    created: "webhook.created",
+    deleted: "webhook.deleted",
+  },
   { name: "user", member: "user_id", types: /^user\./, api: "/api/admin/users/*", page: "/admin", spansTenants: true },
 ];
 

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
 import { useAnswer } from "../core/api";
 import { attempt } from "../core/notices";
 import { address } from "../core/router";
+import { useKeys } from "../parts/keys";
 import { byWhom, happening, type Direction, type HistoryEvent } from "./history";
 
 const keys: Record<string, Direction> = { p: "previous", n: "next" };
@@ -31,15 +31,8 @@ export function Stepper({ find, approach }: StepperProps): VNode {
     };
     stepping = stepping.then(() => attempt(take));
   };
-  useEffect(() => {
-    const press = (event: KeyboardEvent): void => {
-      const direction = keys[event.key];
-      const typing = (event.target as HTMLElement).closest("input, textarea, select, dialog, [contenteditable]");
-      if (direction && !typing && !event.repeat && !event.ctrlKey && !event.metaKey && !event.altKey) step(direction);
-    };
-    addEventListener("keydown", press);
-    return () => removeEventListener("keydown", press);
-  }, []);
+  const press = (event: KeyboardEvent): void => void (!event.repeat && step(keys[event.key]!));
+  useKeys({ p: press, n: press });
   return (
     <div class="row stepper">
       {Object.entries(keys).map(([key, direction]) => {

@@ -4,12 +4,15 @@ import { refresh } from "./cache";
 /** The kind that stands for whatever was missed while there was no stream. */
 const anything = "*";
 
-/** The kinds that can alter a costly read. Any other read follows every kind. */
+/** The kinds that can alter a costly read. Any other read follows every kind. A job is polled until it ends. */
 const concerns: [RegExp, string[]][] = [
   [/^\/api\/users/, ["user"]],
+  [/^\/api\/jobs\//, []],
+  [/^\/api\/alerts\?.*object_id/, ["alert", "object"]],
+  [/^\/api\/alerts/, ["alert"]],
   [/^\/api\/analysis\/reports/, ["report", "investigation", "object", "retraction"]],
   [/^\/api\/(analysis\/)?investigations/, ["investigation", "object", "report", "allowlist", "user", "retraction"]],
-  [/^\/api\/objects\/[^/]+\/coverage/, ["object", "rule", "run"]],
+  [/^\/api\/objects\/[^/]+\/coverage/, ["object", "rule", "run", "alert"]],
   [/^\/api\/(objects|lookup)/, ["object", "investigation", "allowlist", "source", "retraction"]],
   [/^\/api\/sources(\/[^/]+)?(\?|$)/, ["source", "object", "allowlist", "retraction"]],
 ];

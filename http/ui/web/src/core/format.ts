@@ -29,6 +29,13 @@ export function size(bytes: number): string {
   return power === 0 ? `${bytes} B` : `${(bytes / 1024 ** power).toFixed(1)} ${" KMG"[power]}iB`;
 }
 
+/** A length of time, in whole units of the largest kind of which it holds two. */
+export function duration(milliseconds: number): string {
+  const units = Object.entries({ day: 86_400_000, hour: 3_600_000, minute: 60_000 });
+  const [unit, length] = units.find(([, each]) => milliseconds >= 2 * each) ?? ["second", 1000];
+  return milliseconds < 1000 ? "less than a second" : count(Math.floor(milliseconds / length), unit);
+}
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
+import { LastAlert } from "../alerts/related";
 import { changed, may } from "../core/api";
 import { count } from "../core/format";
 import { go, Link, setParams, useParam, withParams } from "../core/router";
@@ -15,10 +16,13 @@ import { lines, ValueLink, type Finding } from "./value";
 const longestInAddress = 500;
 
 /** A line of one word is meant as a value, and is said to be none if it is not. The other lines are searched for values. */
-async function lookUp(text: string): Promise<Finding[]> {
+export function sortLines(text: string): { values: string[]; prose: string } {
   const isProse = (line: string): boolean => /\s/.test(line) || (/[,;]/.test(line) && !line.includes("/"));
-  const values = [...new Set(lines(text))].filter((line) => !isProse(line));
-  const prose = lines(text).filter(isProse).join("\n");
+  return { values: [...new Set(lines(text))].filter((line) => !isProse(line)), prose: lines(text).filter(isProse).join("\n") };
+}
+
+async function lookUp(text: string): Promise<Finding[]> {
+  const { values, prose } = sortLines(text);
   const named = values.length === 0 ? [] : await ask({ values });
   if (!prose) return named;
 
@@ -94,7 +98,12 @@ function Findings({ of }: { of: Finding[] }): VNode {
               Value: ({ input, kind, value }) =>
                 value === null || kind === "name" ? <code class="clamp">{input}</code> : <ValueLink value={value} />,
               Kind: kindOf,
-              Status: (finding) => <Status of={finding} />,
+              Status: (finding) => (
+                <>
+                  <Status of={finding} />
+                  <LastAlert at={finding.last_alert_at} />
+                </>
+              ),
               Indicators: ({ indicators }) => indicators.map((sign) => <Indicator key={sign.id + sign.value} of={sign} />),
               Objects: ({ value, objects }) =>
                 value !== null && objects > 0 && <Link to={withParams("/workspace", { value })}>{count(objects, "object")}</Link>,

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { AlertsOf } from "../alerts/related";
 import { ReceiptLink } from "../audit/receipt";
 import { may, useRead, write, type Actor, type Paged } from "../core/api";
 import { when, words } from "../core/format";
@@ -65,6 +66,7 @@ export function ObjectPage({ id }: { id: string }): VNode {
               </div>
               <div class="stack">
                 {!found.retracted && <Liveness of={object} />}
+                <AlertsOf filter={{ object_id: object.id }} />
                 {usesTechniques.test(object.id) && <Coverage id={object.id} />}
                 <Neighbours id={object.id} />
               </div>

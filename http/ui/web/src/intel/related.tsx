@@ -1,6 +1,7 @@
 // What stands around an object in the workspace.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { LastAlert } from "../alerts/related";
 import { dated, download, useRead, type Paged } from "../core/api";
 import { count, words } from "../core/format";
 import { Link, withParams } from "../core/router";
@@ -25,6 +26,7 @@ interface Technique {
   technique_id: string;
   name: string;
   active_rules: { id: string; name: string }[];
+  last_alert_at: string | null;
   last_emulation: { run_id: string; status: string; executed_at: string | null } | null;
 }
 
@@ -99,7 +101,7 @@ function Techniques({ rows }: { rows: Technique[] }): VNode {
             <small>{name}</small>
           </>
         ),
-        "Rules and emulation": ({ active_rules, last_emulation: run }) => (
+        "Rules and emulation": ({ active_rules, last_alert_at, last_emulation: run }) => (
           <>
             {active_rules.length === 0 && <Badge of="undetected" label="no rule" />}
             {active_rules.map(({ id, name }) => (
@@ -107,6 +109,7 @@ function Techniques({ rows }: { rows: Technique[] }): VNode {
                 <Link to={`/rules/${id}`}>{name}</Link>
               </div>
             ))}
+            <LastAlert at={last_alert_at} />
             {run && (
               <small>
                 <Link to={`/redteam/runs/${run.run_id}`}>emulation {words(run.status)}</Link> <Time at={run.executed_at} />

@@ -7,7 +7,7 @@ import { openLookUp } from "./lookup";
 import { defang, lines, pageOfValue } from "./value";
 
 interface Hit {
-  kind: "list" | "value" | "object" | "investigation" | "sample" | "rule";
+  kind: "list" | "value" | "object" | "investigation" | "sample" | "rule" | "alert";
   id: string;
   title: string;
   snippet: string;

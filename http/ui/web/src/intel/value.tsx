@@ -21,6 +21,7 @@ export interface Finding {
   allowed: boolean;
   indicators: Sign[];
   objects: number;
+  last_alert_at?: string | null;
 }
 
 /** A spelling that no mail or chat program makes a link of when it is copied there. The server reads it back. */

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { AlertsOf } from "../alerts/related";
 import { may, useRead, type Paged } from "../core/api";
 import { words } from "../core/format";
 import { useParam, withParams } from "../core/router";
@@ -35,6 +36,8 @@ function Known({ of }: { of: Finding }): VNode {
       </Page>
     );
   }
+  // An alert is of an indicator's value, which may be a wider one.
+  const alerting = new Set([value, ...indicators.filter(({ relation }) => relation === "covers").map((sign) => sign.value)]);
   const actions = kind !== "name" && !allowed && may("intel.manage") && <Allow value={value} />;
   return (
     <Page title={kind === "name" ? value : defang(value)} up={up} about={<Badge of={kindOf(of) ?? ""} />} actions={actions}>
@@ -47,6 +50,9 @@ function Known({ of }: { of: Finding }): VNode {
             <Indicator key={sign.id + sign.value} of={sign} />
           ))}
         </Card>
+        {[...alerting].map((covering) => (
+          <AlertsOf key={covering} filter={{ value: covering }} title={covering === value ? undefined : `Alerts of ${defang(covering)}`} />
+        ))}
         <Holders value={value} />
       </div>
     </Page>

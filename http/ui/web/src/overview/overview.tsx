@@ -1,8 +1,10 @@
 // The caller's morning: what is theirs to do, and what has happened.
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import { AlertList, listed } from "../alerts/related";
+import type { Alert } from "../alerts/types";
 import { ifMatch, may, useRead, write } from "../core/api";
-import { count } from "../core/format";
+import { count, number } from "../core/format";
 import { tell } from "../core/notices";
 import { asOf, Link, setParams, useParam, withParams } from "../core/router";
 import { investigations } from "../investigations/types";
@@ -32,6 +34,7 @@ interface Morning {
   since: string;
   assigned: { id: string; title: string; status: string; severity: string | null; due_at: string | null; evidence_count: number }[];
   tasks: Task[];
+  alerts: { open: number; new: number; mine: number; items: Alert[] };
   sources: Polled[];
   samples: { submitted: number; recent: { id: string; name: string; status: string; verdict: string | null; submitted_at: string }[] };
   changes: { objects: number; rule_hits: number; investigations: { id: string; title: string; updated_at: string }[]; daily: Day[] };
@@ -68,6 +71,7 @@ export function Overview(): VNode {
       <Loaded from={reading}>
         {(morning) => (
           <div class="stack">
+            <OpenAlerts of={morning} />
             <Yours of={morning} />
             <Trends of={morning} />
             <News of={morning} />
@@ -120,6 +124,20 @@ function Due({ at }: { at: string | null }): VNode | null {
 async function finish({ id, investigation_id, title, etag }: Task): Promise<void> {
   await write("PATCH", `${investigations}/${investigation_id}/tasks/${id}`, { done: true }, ifMatch(etag));
   tell(`Done: ${title}`);
+}
+
+function OpenAlerts({ of: { alerts } }: { of: Morning }): VNode {
+  const counts = alerts.open > 0 && (
+    <span class="about">
+      <Link to="/alerts">{number(alerts.open)} open</Link> · <Link to="/alerts?status=new">{number(alerts.new)} new</Link> ·{" "}
+      <Link to="/alerts?assignee_id=me">{number(alerts.mine)} yours</Link>
+    </span>
+  );
+  return (
+    <Card title="Open alerts" actions={counts}>
+      {alerts.open > 0 ? <AlertList of={alerts.items.slice(0, listed)} /> : <p class="about">No alert is open.</p>}
+    </Card>
+  );
 }
 
 function Yours({ of }: { of: Morning }): VNode {

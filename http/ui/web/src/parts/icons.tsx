@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 const outlines = {
   custody: "M10 2l7 2.5v5c0 4-3 7-7 8.5-4-1.5-7-4.5-7-8.5v-5zM7 10l2.2 2.2L13.2 8",
   overview: "M3 3h6v8H3zM12 3h5v4h-5zM12 10h5v7h-5zM3 14h6v3H3z",
+  alerts: "M3.5 14.5c1.5-1.5 1.5-3.5 1.5-6a5 5 0 0110 0c0 2.5 0 4.5 1.5 6zM8.3 17a2 2 0 003.4 0",
   investigations:
     "M3 5a2 2 0 104 0 2 2 0 10-4 0M13 7a2 2 0 104 0 2 2 0 10-4 0M7 15a2 2 0 104 0 2 2 0 10-4 0M7 5.4l6 1.2M5.7 7l2.5 6M13.8 8.7l-3.6 4.7",
   workspace: "M10 3l8 4-8 4-8-4zM2 10.5l8 4 8-4M2 14l8 4 8-4",

@@ -123,6 +123,7 @@ const tones: Record<string, string[]> = {
     "matched",
     "filed",
     "healthy",
+    "delivered",
   ],
   bad: [
     "failed",
@@ -141,7 +142,7 @@ const tones: Record<string, string[]> = {
     "retracted",
   ],
   warn: ["suggested", "medium", "review", "quarantined", "partial", "error", "amber", "amber+strict", "suspicious", "prioritized", "gated", "incomplete"],
-  info: ["open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed", "applying", "undoing"],
+  info: ["new", "open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed", "applying", "undoing"],
 };
 
 /** A status, in the colour that its word always has. */

@@ -9,10 +9,12 @@ import { Loaded } from "./layout";
 /** Cells by their heading. A column of buttons has the heading "". */
 export type Columns<T> = Record<string, (row: T) => ComponentChildren>;
 
+const idNames = ["key_id", "token_id", "scenario_id", "batch_id", "user_id"];
+
 /** Rows move as the list refreshes, and a dialog that is open in one must move with it. */
 function keysOf(rows: unknown[]): string[] {
   type Row = { id?: unknown; object?: { id?: unknown }; [name: string]: unknown } | null;
-  const ids = (rows as Row[]).map((row) => row?.id ?? row?.object?.id ?? row?.key_id ?? row?.token_id ?? row?.scenario_id ?? row?.user_id);
+  const ids = (rows as Row[]).map((row) => row?.id ?? row?.object?.id ?? idNames.map((name) => row?.[name]).find(Boolean));
   const telling = !ids.includes(undefined) && new Set(ids).size === ids.length;
   return ids.map((id, i) => String(telling ? id : i));
 }
@@ -56,10 +58,11 @@ export function usePage(): number {
 }
 
 /** Without a total, a full page is taken to have another after it. */
-export function Pager(props: { shown: number; total?: number }): VNode | null {
+export function Pager(props: { shown: number; total?: number; size?: number }): VNode | null {
+  const { size = pageSize } = props;
   const page = usePage();
-  const before = (page - 1) * pageSize;
-  const more = props.total === undefined ? props.shown === pageSize : before + props.shown < props.total;
+  const before = (page - 1) * size;
+  const more = props.total === undefined ? props.shown === size : before + props.shown < props.total;
   if (page === 1 && !more) return null;
   return (
     <nav class="pager" aria-label="Pages">
@@ -77,10 +80,11 @@ export function Pager(props: { shown: number; total?: number }): VNode | null {
   );
 }
 
-/** A list of the workbench API. */
-export function PagedTable<T>(props: { path: string; columns: Columns<T>; empty: ComponentChildren }): VNode {
+/** A list of the workbench API. One that the change stream does not tell of says after how many milliseconds to read again. */
+export function PagedTable<T>(props: { path: string; columns: Columns<T>; empty: ComponentChildren; again?: (rows: T[]) => number }): VNode {
+  const path = withParams(props.path, { page: usePage(), page_size: pageSize });
   return (
-    <Loaded from={useRead<Paged<T>>(withParams(props.path, { page: usePage(), page_size: pageSize }))}>
+    <Loaded from={useRead<Paged<T>>(path, { again: ({ items }) => props.again?.(items) ?? false })}>
       {({ items, total }) => (
         <>
           <Table rows={items} columns={props.columns} empty={props.empty} />

@@ -5,6 +5,7 @@ import { address, go, Link, withParams } from "../core/router";
 import { Ask, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Filter, PagedTable, Search } from "../parts/table";
+import { ImportRules } from "./import";
 
 export interface Rule {
   id: string;
@@ -65,10 +66,13 @@ export function Rules(): VNode {
       title="Detection rules"
       actions={
         may("rule.create") && (
-          <Ask class="primary" label="New rule" verb="Create" submit={create}>
-            <Field name="name" label="Name" required />
-            <Field name="engine" label="Language" choices={engines} />
-          </Ask>
+          <>
+            <ImportRules />
+            <Ask class="primary" label="New rule" verb="Create" submit={create}>
+              <Field name="name" label="Name" required />
+              <Field name="engine" label="Language" choices={engines} />
+            </Ask>
+          </>
         )
       }
     >
@@ -97,7 +101,7 @@ export function Rules(): VNode {
         }}
         empty={
           <Empty title={Object.values(filters).some(Boolean) ? "No rule matches" : "No rules here"}>
-            Write one, or paste a Sigma rule. Once it is promoted, it judges every ingest and every emulated step.
+            Write one, or import a set of Sigma rules. Once it is promoted, a rule judges what arrives and every emulated step.
           </Empty>
         }
       />

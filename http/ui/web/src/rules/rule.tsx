@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { AlertsOf } from "../alerts/related";
 import { caller, ifMatch, may, useRead, write } from "../core/api";
 import { go, Link, withParams } from "../core/router";
 import { hasDraft } from "../parts/drafts";
@@ -74,8 +75,13 @@ function Opened({ rule, path, tab }: { rule: Rule; path: string; tab: string | u
         tabs={{
           Rule: () => <Editor rule={rule} path={path} editable={editable} />,
           Versions: () => <Versions rule={rule} path={path} />,
-          Hunt: () => <Hunt path={path} />,
-          Hits: () => <PagedTable path={`${path}/hits`} columns={hitColumns} empty={noHits} />,
+          Hunt: () => <Hunt path={path} seesLogs={rule.engine === "yaml"} />,
+          Hits: () => (
+            <div class="stack">
+              <AlertsOf filter={{ rule_id: rule.id }} />
+              <PagedTable path={`${path}/hits`} columns={hitColumns} empty={noHits} />
+            </div>
+          ),
           Changes: () => <Changes rule={rule} />,
         }}
       />

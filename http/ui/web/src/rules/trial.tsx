@@ -1,6 +1,7 @@
 // The two ways to try a rule before it is promoted.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { Records } from "../alerts/records";
 import { may, messageOf } from "../core/api";
 import { count } from "../core/format";
 import { job } from "../core/notices";
@@ -88,15 +89,28 @@ export const hitColumns: Columns<Hit> = {
   ),
 };
 
-export function Hunt({ path }: { path: string }): VNode {
-  const [found, setFound] = useState<{ ingests_scanned: number; hit_count: number; hits: Hit[] }>();
-  const hunt = async ({ since }: Record<string, string>): Promise<void> =>
-    setFound(await job("Hunting", `${path}/hunt`, { since: since || undefined }));
+interface Hunted {
+  ingests_scanned: number;
+  hit_count: number;
+  hits: Hit[];
+  log_matches?: { count: number; examples: string[] };
+}
+
+const scopes = new Map([
+  ["", "Past ingests"],
+  ["logs", "Past ingests and the kept logs"],
+]);
+
+export function Hunt({ path, seesLogs }: { path: string; seesLogs: boolean }): VNode {
+  const [found, setFound] = useState<Hunted>();
+  const hunt = async ({ since, scope }: Record<string, string>): Promise<void> =>
+    setFound(await job("Hunting", `${path}/hunt`, { since: since || undefined, logs: scope === "logs" }));
   return (
     <div class="stack">
       {may("rule.test") && (
         <Form class="inline" verb="Hunt" submit={hunt} keep>
           <Field name="since" label="Since (UTC; empty for all time)" type="datetime-local" />
+          {seesLogs && <Field name="scope" label="Search" choices={scopes} />}
         </Form>
       )}
       {found ? (
@@ -105,6 +119,12 @@ export function Hunt({ path }: { path: string }): VNode {
             {count(found.hit_count, "hit")} in {count(found.ingests_scanned, "ingest")}.
           </p>
           <Table rows={found.hits} columns={hitColumns} />
+          {found.log_matches && (
+            <>
+              <p>It matches {count(found.log_matches.count, "record")} of the kept logs.</p>
+              <Records of={found.log_matches.examples} />
+            </>
+          )}
         </>
       ) : (
         <Empty title="Would it have fired?">A hunt runs the newest version over past ingests, and changes nothing.</Empty>

@@ -53,7 +53,7 @@ const schemes = new Map([
 export function CredentialFields({ scheme }: { scheme: string | undefined }): VNode {
   return (
     <>
-      <Field name="scheme" label="Credential" choices={schemes} hint={scheme && "It goes to the feed's server only, and is never shown again."} />
+      <Field name="scheme" label="Credential" choices={schemes} hint={scheme && "It goes to this URL's server only, and is never shown again."} />
       {scheme === "header" && (
         <div class="columns">
           <Field name="header" label="Header" value="Authorization" autocomplete="off" code required />

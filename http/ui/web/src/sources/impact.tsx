@@ -39,6 +39,7 @@ export interface Retraction extends Summary {
   investigations: Relying[];
   hypotheses: Relying[];
   reports: Relying[];
+  alerts: { id: string; title: string; status: string }[];
   /** The first few values, in a preview. */
   lost?: string[];
   regained?: string[];
@@ -86,6 +87,7 @@ function Reliance({ of }: { of: Retraction }): VNode {
     ...of.reports.map((it) => ({ ...it, kind: "report", page: `/reports/${it.id}` })),
     ...of.hypotheses.map((it) => ({ ...it, kind: "hypothesis", page: `/investigations/${it.investigation_id}/hypotheses` })),
     ...of.investigations.map((it) => ({ ...it, kind: "investigation", page: `/investigations/${it.id}/evidence` })),
+    ...of.alerts.map((it) => ({ ...it, kind: "alert", page: `/alerts/${it.id}`, objects: 0 })),
   ];
   const published = of.reports.filter(({ status }) => status === "published").length;
   return (
@@ -107,9 +109,9 @@ function Reliance({ of }: { of: Retraction }): VNode {
                 </>
               ),
               Status: ({ status }) => <Badge of={status} />,
-              Objects: ({ objects }) => number(objects),
+              Objects: ({ objects }) => objects > 0 && number(objects),
             }}
-            empty={<p class="about">No investigation, hypothesis or report that you may read relies on it.</p>}
+            empty={<p class="about">No investigation, hypothesis, report or alert that you may read relies on it.</p>}
           />
         )}
       </Sliced>

@@ -34,6 +34,7 @@ export interface Source extends Polled {
   column: string | null;
   objects: number;
   live_values: number;
+  alerts: number;
   only_here: number;
   created_at: string;
 }
