@@ -4,7 +4,17 @@ Feature: The UI is accessible
 
   Scenario: No screen, tab or dialog of the demo breaks a rule of axe
     Given a browser at the login of the demo, which axe passes
-    When axe judges every screen and dialog that the demo offers to "admin"
+    When axe judges every screen and dialog that the demo offers to "admin", but for those of alerts
     Then axe has found no violation, and no screen is wider than a phone
-    And axe has seen every route of the UI
+    And axe has seen every route of the rest
     But axe objects to a button without a name
+
+  Scenario: No screen or dialog of alerts breaks a rule of axe
+    Given a server that may call the feed server
+    And an admin "boss"
+    And "boss" receives:
+      | name     | holds                                    |
+      | Nightjar | [domain-name:value = 'nightjar.example'] |
+    When axe judges every screen and dialog of alerts, logs, sweeps, SIEMs and webhooks that "boss" is offered
+    Then axe has found no violation, and no screen is wider than a phone
+    And axe has seen every route of those

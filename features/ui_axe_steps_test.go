@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"regexp"
@@ -43,22 +44,28 @@ window.unfold = () => [...document.querySelectorAll("main details")].slice(0, 3)
 window.addNamelessButton = () => document.querySelector("main").append(document.createElement("button"));
 `
 
+// alertScreens are judged in a scenario of their own, so that neither comes near the limit on its time.
+var alertScreens = regexp.MustCompile(`^/(alerts|sweeps|logs|siems|(admin/)?webhooks)\b`)
+
 type axeSteps struct {
 	*uiSteps
 	demo *demoSteps
 	// seen are the kinds of screen and dialog that were judged.
 	seen       map[string]bool
 	violations []string
+	// ofAlerts says which of the two sets of screens is judged.
+	ofAlerts bool
 }
 
 func (w *world) StepsAxe(sc *godog.ScenarioContext) {
 	s := &axeSteps{uiSteps: &uiSteps{world: w}, demo: &demoSteps{world: w}, seen: map[string]bool{}}
 	sc.Step(`^a browser at the login of the demo, which axe passes$`, s.begin)
-	sc.Step(`^axe judges every screen and dialog that the demo offers to `+quoted+`$`, s.crawl)
+	sc.Step(`^axe judges every screen and dialog that the demo offers to `+quoted+`, but for those of alerts$`, s.crawlDemo)
+	sc.Step(`^axe judges every screen and dialog of alerts, logs, sweeps, SIEMs and webhooks that `+quoted+` is offered$`, s.crawlAlerts)
 	sc.Step(`^axe has found no violation, and no screen is wider than a phone$`, func() {
 		w.require(len(s.violations) == 0, "of %d screens and dialogs:\n%s", len(s.seen), strings.Join(s.violations, "\n"))
 	})
-	sc.Step(`^axe has seen every route of the UI$`, s.expectEveryRoute)
+	sc.Step(`^axe has seen every route of (?:the rest|those)$`, s.expectEveryRoute)
 	sc.Step(`^axe objects to a button without a name$`, func() {
 		s.browser.ask("addNamelessButton")
 		found := s.browser.ask("judge")
@@ -66,33 +73,60 @@ func (w *world) StepsAxe(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *axeSteps) begin() {
+func (s *axeSteps) readAxe() []byte {
 	axe, err := os.ReadFile(uiSource + "node_modules/axe-core/axe.min.js")
 	if errors.Is(err, fs.ErrNotExist) {
 		s.t.Skip(`skipped: axe-core is not installed; "make ui" installs it`)
 	}
 	s.must(err)
+	return axe
+}
+
+// load lasts until the browser leaves the page. What the debugger evaluates is not subject to the page's policy.
+func (s *axeSteps) load(axe []byte) {
+	_, err := chromedp.Run(s.browser.tab, chromedp.Evaluate[bool](fmt.Sprintf("%s;\n{%s};true", axe, axeEyes)))
+	s.must(err)
+}
+
+func (s *axeSteps) begin() {
+	axe := s.readAxe()
 	s.demo.startAndAwait()
 	s.browser = s.startBrowser()
 	origin := s.demo.printed(`ready at (\S+)/ui`)
 	s.browser.watch.admit(origin)
 	s.browser.do(chromedp.Navigate(origin + "/ui/"))
 	s.browser.settle()
-	// What the debugger evaluates is not subject to the page's policy.
-	_, err = chromedp.Run(s.browser.tab, chromedp.Evaluate[bool](fmt.Sprintf("%s;\n{%s};true", axe, axeEyes)))
-	s.must(err)
+	s.load(axe)
 	s.judge("the login")
 	s.require(len(s.violations) == 0, "%s", strings.Join(s.violations, "\n"))
 }
 
-func (s *axeSteps) crawl(user string) {
+func (s *axeSteps) crawlDemo(user string) {
 	s.offerLogin(user, s.demo.printed(`Password: (\S+)`))
 	s.reads("Log out", "text")
 	// The tour's own links come first, since they lead to the fullest screen of each kind.
-	queue := regexp.MustCompile(`/ui/\S+`).FindAllString(s.demo.tour.String(), -1)
-	for queue = append(queue, "/ui/", "/ui/no-such-page"); len(queue) > 0; queue = queue[1:] {
+	s.crawl(append(regexp.MustCompile(`/ui/\S+`).FindAllString(s.demo.tour.String(), -1), "/ui/", "/ui/no-such-page"))
+}
+
+// crawlAlerts first gives each screen something to show. The feed server is no SIEM, so the sweep is incomplete.
+func (s *axeSteps) crawlAlerts(name string) {
+	axe, by, outside := s.readAxe(), s.as(name), s.feeds().SetFile("/outside", []byte("thanks"))
+	s.call(by, http.MethodPost, "/api/admin/webhooks", object{"url": outside, "events": []string{"alert.opened"}}, http.StatusCreated)
+	s.call(by, http.MethodPost, "/api/siems", object{"name": "Archive", "url": outside, "index": "logs-*"}, http.StatusCreated)
+	s.call(by, http.MethodPost, "/logs", []byte(`{"query": "nightjar.example"}`+"\n{broken\n"), http.StatusOK)
+	sweep := s.call(by, http.MethodPost, "/api/sweeps", object{"values": []string{"nightjar.example"}}, http.StatusAccepted).text("job_id")
+	s.eventually("the sweep to end", func() bool { return s.get(by, "/api/jobs/"+sweep).text("status") == "success" })
+	s.open("/ui/")
+	s.logIn(name)
+	s.load(axe)
+	s.ofAlerts = true
+	s.crawl([]string{"/ui/sweeps?job=" + sweep, "/ui/admin/webhooks"})
+}
+
+func (s *axeSteps) crawl(queue []string) {
+	for ; len(queue) > 0; queue = queue[1:] {
 		screen := s.kindOf(queue[0])
-		if s.seen[screen] {
+		if s.seen[screen] || alertScreens.MatchString(screen) != s.ofAlerts {
 			continue
 		}
 		s.browser.ask("turnTo", queue[0])
@@ -170,6 +204,9 @@ func (s *axeSteps) expectEveryRoute() {
 	seen := slices.Sorted(maps.Keys(s.seen))
 	for _, route := range routes {
 		wanted := "/" + route[1]
+		if alertScreens.MatchString(wanted) != s.ofAlerts {
+			continue
+		}
 		for _, step := range []string{`\bid\b`, `\bpart\b`} {
 			if regexp.MustCompile(step).MatchString(route[2]) {
 				wanted += `/[^/ ]+`

@@ -118,7 +118,7 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     And they press "Draft a report" and then "Draft"
     And they press "Publish" and then "Publish"
     When they go to "Sources"
-    Then they see "2 1 Poll now" beside "Rumours"
+    Then they see "2 1 0 Poll now" beside "Rumours"
     When they press "Rumours" and then "Retract"
     Then they see "Objects retracted 2 Values no longer live 1"
     And they see "No longer live: innocent[.]example" and "It reaches 1 published report"
@@ -144,7 +144,7 @@ Feature: Intelligence comes in, is taken back and goes out, all in the browser
     Then they see "It is their server"
     But they do not see "retracted evidence"
     When they go to "Sources"
-    Then they see "2 1 Poll now" beside "Rumours"
+    Then they see "2 1 0 Poll now" beside "Rumours"
 
   Scenario: A deleted source can still be retracted, and only a senior analyst changes anything
     Given a server that may call the feed server

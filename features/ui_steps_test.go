@@ -56,6 +56,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.pageSteps(sc)
 	s.signOnSteps(sc)
 	s.sourceSteps(sc)
+	s.alertSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

@@ -29,9 +29,9 @@ export function Sources(): VNode {
           ),
           "Last success": (source) => <Time at={source.last_success_at} />,
           "Next poll": (source) => <Time at={source.next_poll_at} />,
-          Alerts: (source) => number(source.alerts),
           "Live values": (source) => number(source.live_values),
           "Only here": (source) => number(source.only_here),
+          Alerts: (source) => number(source.alerts),
           "": (source) => mayPoll(source) && <Action run={() => poll(source)}>Poll now</Action>,
         }}
         empty={

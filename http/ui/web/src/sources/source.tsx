@@ -65,6 +65,7 @@ function Known(it: Opened): VNode {
             "Live values": <Link to={objectsOf(source.id, "live")}>{number(source.live_values)}</Link>,
             "Live only through it": source.only_here,
             Objects: <Link to={objectsOf(source.id)}>{number(source.objects)}</Link>,
+            Alerts: source.alerts,
           }}
         />
         <div class="grid">
