@@ -90,6 +90,8 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 
 	mistaken := prepare("/ingest", envelope(ruleSighting("mistaken.example"))).text("ingest_id")
 	erasable := prepare("/logs", object{"message": text()}).text("batch_id")
+	prepare("/ingest", envelope(ruleSighting("sensed.example"),
+		stixObject("domain-name", "value", "sensed.example", "x_platform_investigation_origin", "sensor")))
 	open := func() string { return prepare(investigations, object{"title": "Repeats"}).text("id") }
 	seeds := object{"seeds": []object{{"type": "auto", "value": "beacon.example"}}}
 	built, one := prepare("/api/investigations/build", seeds).text("investigation_id"), open()
@@ -131,6 +133,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post(allowlistPath, "", object{"values": []string{"ours.example"}, "reason": "Our own"}),
 		post(allowlistPath+"/import", "", object{"name": "Known", "type": "hostname", "list": []string{"known.example"}}),
 		post("/api/sweeps", "", object{"values": []string{"unseen.example"}}),
+		post(alertsPath+"/{id}/investigate", s.get(s.by, alertsPath+"?value=sensed.example").text("items.0.id"), nil),
 		post(sourcesPath, "", feed),
 		post(sourcesPath+"/{id}/poll", polled, nil),
 

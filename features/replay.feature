@@ -12,6 +12,7 @@ Feature: Replaying the history
       | /api/audit/key                                              | it never changes       |
       | /api/audit/proof                                            | it takes its own size  |
       | /api/audit/events/stream                                    | it is a stream         |
+      | /api/alerts/stream                                          | it is a stream         |
       | /api/changes/stream                                         | it is a stream         |
       | /api/jobs/{id}/stream                                       | it is a stream         |
       | /api/auth/me                                                | it is today's caller   |

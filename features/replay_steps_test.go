@@ -107,7 +107,7 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = slices.Concat(doings, home.valueDoings(), other.valueDoings())
 		doings = append(doings, home.manageCase, other.manageCase)
 		doings = slices.Concat(doings, home.sourceDoings(), other.sourceDoings())
-		doings = append(doings, home.sendLogs, other.sendLogs)
+		doings = append(doings, home.sendLogs, other.sendLogs, home.triage, other.triage)
 		doings = append(doings, home.tellWebhook, other.tellWebhook, home.importRules)
 		undoings = append(undoings, home.deleteSource, other.deleteSource, home.deleteWebhook)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
