@@ -54,7 +54,7 @@ func (s *Alerts) list(c *api.Call, in struct {
 	Value      string `query:"value" doc:"The indicator's, in any spelling"`
 	ObjectID   string `query:"object_id" doc:"An indicator of the alert's value, or what one indicates, such as an actor"`
 },
-) (api.Page[AlertJSON], error) {
+) (api.Page[RaisedAlertJSON], error) {
 	page, err := s.Queries.Alerts(c, c.By.Tenant, queries.AlertFilter{
 		Status: in.Status, Kind: in.Kind, Severity: in.Severity, AssigneeID: in.AssigneeID,
 		RuleID: in.RuleID, BatchID: in.BatchID, Value: in.Value, ObjectID: in.ObjectID,
@@ -98,7 +98,7 @@ type alertsEditJSON struct {
 	AlertEditJSON
 }
 
-func (s *Alerts) updateMany(c *api.Call, in struct{ Body alertsEditJSON }) (out itemsJSON[AlertJSON], _ error) {
+func (s *Alerts) updateMany(c *api.Call, in struct{ Body alertsEditJSON }) (out itemsJSON[RaisedAlertJSON], _ error) {
 	ids, err := s.Triage.Update(c, c.By, in.Body.IDs, in.Body.edit())
 	if err != nil {
 		return out, err

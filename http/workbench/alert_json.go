@@ -8,8 +8,8 @@ import (
 	"github.com/custody/custody/queries"
 )
 
-// AlertJSON is exported because the OpenAPI generator skips an embedded type that is not.
-type AlertJSON struct {
+// RaisedAlertJSON is exported because the OpenAPI generator skips an embedded type that is not.
+type RaisedAlertJSON struct {
 	ID                string     `json:"id" format:"uuid"`
 	Kind              string     `json:"kind" enum:"indicator,rule,overflow"`
 	Title             string     `json:"title"`
@@ -36,8 +36,8 @@ type AlertJSON struct {
 	ETag              string     `json:"etag" doc:"For If-Match. Further matches do not move it."`
 }
 
-func alertOf(a queries.Alert) AlertJSON {
-	return AlertJSON{
+func alertOf(a queries.Alert) RaisedAlertJSON {
+	return RaisedAlertJSON{
 		ID: a.ID, Kind: a.Kind, Title: a.Title, Severity: a.Severity, Status: a.Status, Resolution: a.Resolution, AssigneeID: a.AssigneeID,
 		Value: a.Value, IndicatorID: a.IndicatorID, RuleID: a.RuleID, RuleVersion: a.RuleVersion,
 		Count: a.Count, FirstSeen: a.FirstSeen.UTC(), LastSeen: a.LastSeen.UTC(), KnownSince: inUTC(a.KnownSince),
@@ -47,7 +47,7 @@ func alertOf(a queries.Alert) AlertJSON {
 }
 
 type alertDetailsJSON struct {
-	AlertJSON
+	RaisedAlertJSON
 	History   []alertActionJSON `json:"history" doc:"What analysts did, oldest first."`
 	Left      []leftOverJSON    `json:"left" doc:"Of an overflow: the first 1,000 values and rules that got no alert of their own."`
 	LeftTotal int               `json:"left_total"`
@@ -72,7 +72,7 @@ type leftOverJSON struct {
 
 func alertDetailsOf(a queries.Alert, d queries.AlertDetails) alertDetailsJSON {
 	return alertDetailsJSON{
-		AlertJSON: alertOf(a), LeftTotal: d.LeftTotal,
+		RaisedAlertJSON: alertOf(a), LeftTotal: d.LeftTotal,
 		Left: api.Map(d.Left, func(l queries.LeftOver) leftOverJSON { return leftOverJSON(l) }),
 		History: api.Map(d.History, func(h queries.AlertAction) alertActionJSON {
 			return alertActionJSON{h.Time.UTC(), h.UserID, h.Changes, h.Status, h.Resolution, h.AssigneeID, h.Note, h.InvestigationID}
@@ -81,16 +81,16 @@ func alertDetailsOf(a queries.Alert, d queries.AlertDetails) alertDetailsJSON {
 }
 
 type alertChangeJSON struct {
-	AlertJSON
+	RaisedAlertJSON
 	Change string `json:"change"`
 }
 
 type overviewAlertsJSON struct {
-	Open   int         `json:"open" doc:"Those that are not closed."`
-	New    int         `json:"new" doc:"Those of them that nobody has acknowledged."`
-	Mine   int         `json:"mine" doc:"Those of them that are assigned to the caller."`
-	Opened int         `json:"opened" doc:"All that were opened since the time."`
-	Items  []AlertJSON `json:"items" doc:"Up to 20 that are open: the gravest first, and then the newest."`
+	Open   int               `json:"open" doc:"Those that are not closed."`
+	New    int               `json:"new" doc:"Those of them that nobody has acknowledged."`
+	Mine   int               `json:"mine" doc:"Those of them that are assigned to the caller."`
+	Opened int               `json:"opened" doc:"All that were opened since the time."`
+	Items  []RaisedAlertJSON `json:"items" doc:"Up to 20 that are open: the gravest first, and then the newest."`
 }
 
 func overviewAlertsOf(b queries.AlertsInBrief) overviewAlertsJSON {
