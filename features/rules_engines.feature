@@ -156,6 +156,25 @@ Feature: Three languages ask one question: does this set of objects match?
         | netcat    | true    | process--1, x-log-event--1 |
       And the test's details mention "Ada Quill"
 
+    Scenario Outline: A log event that states its logsource is seen only by rules for it, in its published nesting
+      Given a fixture of these objects:
+        """
+        [{"type": "x-log-event", "id": "x-log-event--1", "logsource": {"product": "zeek", "service": "rdp"},
+          "fields": {"id.orig_h": "198.51.100.7"}},
+         {"type": "x-log-event", "id": "x-log-event--2", "logsource": {"product": "windows", "category": "process_creation"},
+          "fields": {"Event": {"System": {"EventID": 1, "Channel": "Microsoft-Windows-Sysmon/Operational"},
+                               "EventData": {"CommandLine": "whoami /all"}}}},
+         {"type": "x-log-event", "id": "x-log-event--3", "fields": {"note": "of no stated source"}}]
+        """
+      And "ana" writes a yaml rule whose body is '{logsource: {<logsource>}, detection: {s: {<selection>}, condition: <condition>}}'
+      When "ana" tests the rule on it
+      Then the test finds "<finds>"
+
+      Examples:
+        | logsource                   | selection                     | condition | finds                          |
+        | product: zeek, service: rdp | id.orig_h\|cidr: 10.0.0.0/8   | not s     | x-log-event--1, x-log-event--3 |
+        | product: windows            | CommandLine\|contains: whoami | s         | x-log-event--2                 |
+
     Scenario Outline: A program sees the objects and their graph, and may name its own
       Given "ana" writes a <engine> rule whose body is '<body>'
       When "ana" tests the rule on it
