@@ -25,7 +25,7 @@ func (e *Erasures) Mount(a *api.API) {
 }
 
 type erasureRequestJSON struct {
-	BatchID string `json:"batch_id" format:"uuid"`
+	BatchID string `json:"batch_id" format:"uuid" byHandler:"format"`
 	Reason  string `json:"reason" maxLength:"2000" byHandler:"maxLength" doc:"It stays in the history, so it should not quote what is erased"`
 }
 
