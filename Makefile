@@ -96,7 +96,9 @@ fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
 .PHONY: soak
 soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS)
 	@.ci/install-programs --tests
-	CUSTODY_SOAK=1 $(TEST) -count=1 -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|overload)'
+	@.ci/install-opensearch
+	CUSTODY_SOAK=1 $(TEST) -count=1 -v ./internal/detection/opensearch
+	CUSTODY_SOAK=1 $(TEST) -count=1 -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|siems|overload)'
 
 lint: ui ## Vet, lint and type-check all code
 	cd $(WEB) && npm run --silent check

@@ -10,6 +10,7 @@ type permit struct{ test, reason string }
 
 var permits = []permit{
 	{"TestFeatures/", "make soak runs it"},
+	{"TestAgainstOpenSearch", "make soak runs it"},
 	{"TestContractOfEventStoreDB", "set CUSTODY_TEST_EVENTSTORE_URL"},
 }
 

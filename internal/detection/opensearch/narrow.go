@@ -26,6 +26,7 @@ const (
 )
 
 // clause is a part of a query, and how much of the limit on clauses it takes.
+// A long pattern is slow to compile, so it counts for many.
 type clause struct {
 	query  object
 	weight int
@@ -79,7 +80,7 @@ func (m *mappings) clauses(values []value.Value) iter.Seq[clause] {
 			var found []clause
 			for _, pattern := range patterns[f.as] {
 				settings := object{"value": pattern, "case_insensitive": true, "max_determinized_states": 100_000}
-				found = append(found, clause{object{"regexp": object{f.name: settings}}, 1})
+				found = append(found, clause{object{"regexp": object{f.name: settings}}, 1 + len(pattern)/25})
 			}
 			if f.as == addresses {
 				for some := range slices.Chunk(singles, maxAddresses) {

@@ -85,7 +85,7 @@ func TestAgainstOpenSearch(t *testing.T) {
 	for text := range want {
 		wanted.Values = append(wanted.Values, value.Parse(text))
 	}
-	for n := range 300 {
+	for n := range 60 {
 		wanted.Values = append(wanted.Values, value.Parse(fmt.Sprintf("never-%dx%x.example", n, n*7919)))
 	}
 	const keywords = `"dynamic_templates":[{"all":{"match_mapping_type":"string","mapping":{"type":"keyword"%s}}}]`

@@ -35,7 +35,7 @@ type limits struct {
 
 // Search is a [sighting.SIEM]'s.
 func (c Cluster) Search(ctx context.Context, q sighting.Question) (sighting.Answer, error) {
-	return c.search(ctx, q, limits{readWhole: 200_000, records: 2_000_000, queries: 1000})
+	return c.search(ctx, q, limits{readWhole: 200_000, records: 2_000_000, queries: 5000})
 }
 
 // search is the state of one call.
