@@ -35,6 +35,19 @@ Feature: The command line client
     Then the command exits with 0
     And its JSON lines have the status "accepted"
 
+  Scenario: A log is read by what it holds, and a skipped record is named
+    Given these further files:
+      | file    | holding                  |
+      | dns.log | a log of Zeek            |
+      | app.log | a log with a broken line |
+    When I run `custody logs dns.log`
+    Then the command exits with 0, printing "dns.log: 1 records, 0 skipped, 0 without a logsource"
+    When I run `custody logs missing.log app.log --json`
+    Then the command exits with 1, complaining "missing.log: failed: no such file"
+    And its JSON lines have the status "failed, completed"
+    When I run `custody logs < app.log`
+    Then the command exits with 3, printing "line 2 skipped: it is not valid JSON"
+
   Scenario: A folder of samples is walked, and its links are not followed
     When I run `custody submit samples --json`
     Then the command exits with 0, complaining "link: skipped"

@@ -143,6 +143,8 @@ func (s *cliSteps) makeFiles(table *godog.Table) {
 			"a mail":                      mailWithValues,
 			"a mail in UTF-16":            "\xff\xfe" + strings.Join(strings.Split(mailWithValues, ""), "\x00") + "\x00",
 			"25000 domains":               domainList(row["holding"]),
+			"a log of Zeek":               "#separator \\x09\n#path\tdns\n#fields\tts\tquery\n1769851800\t" + unique("host") + ".test\n",
+			"a log with a broken line":    `{"user":"` + unique("user") + "\"}\n{\"user\":}\n",
 		}[row["holding"]]
 		s.require(ok, "no file holds %q", row["holding"])
 		s.must(os.WriteFile(path, []byte(content), 0o600))

@@ -122,6 +122,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		once(post(tokens, "", object{"name": "script", "expires_in_days": 30}), "token"),
 		once(post(webhooksPath, "", hook), "secret"),
 		post(webhooksPath+"/{id}/test", tested, nil),
+		post(siemsPath, "", object{"name": "SIEM", "url": s.server.URL() + "/healthz", "index": "logs", "credential": object{"username": "custody"}}),
 		post("/api/auth/password", "", object{"current_password": s.by.secret, "new_password": s.passwords[1]}),
 
 		post("/ingest", "", envelope(indicator())),

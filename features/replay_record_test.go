@@ -40,6 +40,7 @@ var replayKinds = map[string]string{
 	"/api/v1/runs/": "run", "/api/v1/scenarios/": "scenario", "/api/v1/stix/results/": "run", "/ingest/": "ingest", "/jobs/": "analysis",
 	"/api/allowlist/": "allowed", "/api/objects/{id}/coverage": "campaign",
 	"/api/admin/webhooks/": "webhook",
+	"/api/siems/":          "siem",
 	"/api/alerts/":         "alert",
 	"/api/sources/":        "source",
 	"/logs/":               "log batch",

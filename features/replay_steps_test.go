@@ -110,6 +110,7 @@ func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 		doings = append(doings, home.sendLogs, other.sendLogs, home.triage, other.triage)
 		doings = append(doings, home.tellWebhook, other.tellWebhook, home.importRules)
 		undoings = append(undoings, home.deleteSource, other.deleteSource, home.deleteWebhook)
+		doings, undoings = append(doings, home.addSIEM, other.addSIEM), append(undoings, home.removeSIEM)
 		undoings = append(undoings, home.disallow, other.disallow, home.retireRule)
 		doings, undoings = append(doings, home.retract, other.retract), append(undoings, home.undoRetraction)
 		for _, worker := range s.workers {
