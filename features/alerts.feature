@@ -107,7 +107,7 @@ Feature: One open alert for each value or rule that is seen
       Then the alerts are:
         | kind | count |
         | rule | 1     |
-      And the rule "Odd" soon has 1 hit
+      And the alert's rule has 1 hit
 
   Rule: The limit
 

@@ -18,7 +18,7 @@ const alertsPath = "/api/alerts"
 type alertSteps struct {
 	*world
 	// sam is the senior analyst who sets the scene and checks it.
-	sam                        *caller
+	sam, auditor               *caller
 	sourceID, actorID, filedIn string
 	indicatorIDs               map[string]string
 	// logged are the records, in order, and batchID is that of the last.
@@ -57,6 +57,9 @@ func (w *world) StepsAlerts(sc *godog.ScenarioContext) {
 		s.expect(alert, "indicator_id", s.indicatorIDs[alert.text("value")], "known_since", known,
 			"first_seen", loggedAt(0).Format(time.RFC3339), "last_seen", loggedAt(int(alert.number("count"))-1).Format(time.RFC3339))
 	})
+	sc.Step(`^the alert's rule has (\d+) hits?$`, func(count int) {
+		s.expect(s.get(s.sam, rulesPath+"/"+s.newest().text("rule_id")+"/hits"), "total", count)
+	})
 	sc.Step(`^the alert lists `+quoted+` as left, with the counts `+quoted+`$`, func(values, counts string) {
 		alert := s.get(s.sam, alertPath(s.newest()))
 		s.expectList("left", column(alert.at("left").list(), "value"), split(values))
@@ -93,8 +96,8 @@ func (s *alertSteps) registerChanges(sc *godog.ScenarioContext) {
 	sc.Step(`^the first alert shows what `+quoted+` did, and as of before that it was new$`, func(by string) {
 		alert := s.get(s.sam, alertPath(s.oldest()))
 		s.expect(alert, "history.0.user_id", s.as(by).id, "history.1.changes", `["status","resolution"]`, "history.2", nil)
-		opened := s.events(s.as("admin"), "subject", alert.text("id"), "type", "alert.opened.v1")[0]
-		then := s.get(s.sam, alertPath(alert)+"?as_of="+opened.text("sequence"))
+		opened := s.events(s.auditor, "subject", alert.text("id"), "type", "alert.opened.v1")[0]
+		then := s.get(s.auditor, alertPath(alert)+"?as_of="+opened.text("sequence"))
 		s.expect(then, "status", "new", "count", opened.text("data.count"), "examples", opened.text("data.examples"), "history", "[]")
 	})
 	sc.Step(`^these changes to the alert are refused:$`, func(table *godog.Table) {
@@ -183,8 +186,8 @@ func (s *alertSteps) registerElsewhere(sc *godog.ScenarioContext) {
 }
 
 func (s *alertSteps) publish(source, domains, actorName, tlp string) {
-	s.sam = s.as("sam")
-	s.addUser("auditor", "the alerts' auditor", "")
+	s.addUser("auditor", "auditor", "")
+	s.sam, s.auditor = s.as("sam"), s.as("auditor")
 	actor := dated("intrusion-set", "name", actorName)
 	technique := dated("attack-pattern", "name", "Application Layer Protocol",
 		"external_references", []object{{"source_name": "mitre-attack", "external_id": "T1071"}})
@@ -214,7 +217,7 @@ func (s *alertSteps) log(count int, domains string) {
 
 // alerts waits for the tenant's jobs, since only then does a missing alert mean anything.
 func (s *alertSteps) alerts() []value {
-	s.eventually("the tenant's jobs to end", func() bool { return len(openJobs(s.events(s.as("the alerts' auditor")))) == 0 })
+	s.eventually("the tenant's jobs to end", func() bool { return len(openJobs(s.events(s.auditor))) == 0 })
 	return s.all(s.sam, alertsPath)
 }
 
