@@ -15,6 +15,7 @@ Feature: The demo
     And the demo has an allowlist entry, tagged objects, and a group whose techniques have rules
     And the demo has a retraction, and a hypothesis that is flagged for it
     And the demo has a source whose second edition withdrew a value
+    And the demo has alerts of indicators and of a rule in every status, and one that looked back
     And the demo's auditor finds 2 investigations, and 3 at the printed moment
     When the demo is interrupted
     Then it has ended cleanly, and its folder is gone

@@ -92,6 +92,13 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 	sc.Step(`^the demo has a source whose second edition withdrew a value$`, func() {
 		w.expect(s.read("analyst", sourcesPath+"/"+s.linked("sources")+"/ingests"), "total", 2, "items.0.added", 1, "items.0.withdrawn", 1)
 	})
+	sc.Step(`^the demo has alerts of indicators and of a rule in every status, and one that looked back$`, func() {
+		alerts := s.read("analyst", "/api/alerts").at("items").list()
+		distinct := func(field string) []string { return slices.Compact(slices.Sorted(slices.Values(column(alerts, field)))) }
+		w.expectSet("the kinds", distinct("kind"), []string{"indicator", "rule"})
+		w.expectSet("the statuses", distinct("status"), []string{"new", "acknowledged", "closed"})
+		w.expect(s.read("analyst", "/api/alerts/"+s.linked("alerts")), "retroactive", true, "value", "payroll-update.example")
+	})
 	sc.Step(`^the demo's auditor finds (\d+) investigations, and (\d+) at the printed moment$`, func(now, then int) {
 		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)
 		w.expect(s.read("auditor", "/api/analysis/investigations?as_of="+s.printed(`as_of=(\d+)`)), "total", then)

@@ -37,7 +37,9 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"look up and label the values", s.curate},
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
+		{"send the logs", s.sendLogs},
 		{"add a source", s.addSource},
+		{"work the alerts", s.workAlerts},
 		{"retract a rumour", s.retractRumour},
 		{"share out the work", s.shareWork},
 	} {

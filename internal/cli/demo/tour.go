@@ -10,7 +10,7 @@ import (
 type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
-	group, source                            string
+	group, source, alert                     string
 	// doubted is the investigation whose evidence is retracted.
 	doubted string
 	// beforeDeletion is the last event at which the deleted investigation exists.
@@ -32,6 +32,9 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
 
   The overview, with what is assigned to senior, and a task that is overdue
     %[1]s/overview
+  The alerts from last night's logs, and one that an indicator raised after its log had come
+    %[1]s/alerts
+    %[1]s/alerts/%[13]s
   The graph, grown from one domain, with suggested links left for you to review
     %[1]s/investigations/%[3]s
   The published report, which withholds what is TLP:RED
@@ -55,5 +58,5 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
 
 Ctrl-C stops the demo and removes all its data.
 `, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
-		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source)
+		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source, t.alert)
 }
