@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { caller, useNames, useRead, type Paged } from "../core/api";
 import { count, labelled, number } from "../core/format";
 import { address, Link, withParams } from "../core/router";
@@ -91,15 +91,18 @@ function Rows({ rows, total, filtered }: { rows: Alert[]; total: number; filtere
   const toggle = (id: string): void => setTicked((ids) => (ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]));
   const toggleAll = (): void => setTicked(selected.length === rows.length ? [] : rows.map(({ id }) => id));
   const clear = (): void => setTicked([]);
+  const [deeds, setDeeds] = useState(0);
   const done = (): void => {
     clear();
-    focusOn(current);
+    setDeeds((n) => n + 1);
   };
+  // A dialog cannot give the focus back to a row that it has closed.
+  useEffect(() => void (document.activeElement === document.body && focusOn(current)), [deeds]);
   useKeys(mayTriage() ? { x: () => current && toggle(current.id), X: toggleAll, Escape: clear } : {});
   return (
     <div class="queue">
-      <div class="row triage" hidden={rows.length === 0}>
-        {mayTriage() && (
+      <div class="row triage">
+        {mayTriage() && rows.length > 0 && (
           <label>
             <input
               type="checkbox"
@@ -112,7 +115,7 @@ function Rows({ rows, total, filtered }: { rows: Alert[]; total: number; filtere
           </label>
         )}
         <span class="about" role="status">
-          {selected.length > 0 ? `${number(selected.length)} selected` : count(total, "alert")}
+          {selected.length > 0 ? `${number(selected.length)} selected` : total > 0 && count(total, "alert")}
         </span>
         <div class="row push">
           {mayTriage() && <Triage targets={selected.length > 0 ? selected : current ? [current] : []} shown={rows} done={done} />}

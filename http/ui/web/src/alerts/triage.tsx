@@ -121,14 +121,17 @@ interface TriageProps {
 
 export function Triage({ targets, shown, done }: TriageProps): VNode {
   const [asking, setAsking] = useState<{ verb: Verb; ids: string[] }>();
-  const [busy, setBusy] = useState(false);
+  const [changing, setChanging] = useState<string[]>([]);
+  const isBusy = targets.some(({ id }) => changing.includes(id));
   const start = async (verb: Verb): Promise<void> => {
     const fitting = verb.among(targets);
-    if (busy || fitting.length === 0) return;
-    if (verb.fields) return setAsking({ verb, ids: fitting.map(({ id }) => id) });
-    setBusy(true);
+    const ids = fitting.map(({ id }) => id);
+    if (ids.length === 0) return;
+    if (verb.fields) return setAsking({ verb, ids });
+    if (isBusy) return;
+    setChanging((earlier) => [...earlier, ...ids]);
     await attempt(() => verb.run(fitting, {}).then(done));
-    setBusy(false);
+    setChanging((all) => all.filter((id) => !ids.includes(id)));
   };
   const press = (verb: Verb) => (event: KeyboardEvent) => {
     // The key would otherwise be typed into the dialog that it opens.
@@ -148,7 +151,7 @@ export function Triage({ targets, shown, done }: TriageProps): VNode {
               type="button"
               aria-keyshortcuts={verb.key}
               aria-disabled={!applies}
-              aria-busy={busy}
+              aria-busy={isBusy}
               aria-haspopup={verb.fields && applies ? "dialog" : undefined}
               onClick={() => start(verb)}
             >
@@ -168,17 +171,21 @@ function Question(props: { verb: Verb; ids: string[]; shown: Alert[]; done?: () 
   // What is being sent leaves the list before the dialog closes.
   const [sent, setSent] = useState<Alert[]>();
   const targets = sent ?? current;
+  const draft = `${verb.label} ${ids[0]} ${ids.length}`;
   const submit = async (values: Values): Promise<void> => {
     setSent(targets);
     await verb.run(targets, values).catch((error: unknown) => {
       setSent(undefined);
       throw error;
     });
+  };
+  const finish = (): void => {
+    close();
     done?.();
   };
   return (
     <Modal title={`${verb.label}: ${nameOf(targets)}`} close={close}>
-      <Form id={`${verb.label} ${ids[0]} ${ids.length}`} verb={verb.label} held={targets.length === 0} submit={submit} cancel={close} done={close}>
+      <Form id={draft} verb={verb.label} held={targets.length === 0} submit={submit} cancel={close} done={finish}>
         {targets.length < ids.length && (
           <p class="caution warn" role="alert">
             {count(ids.length - targets.length, "alert")} changed or left the page meanwhile, and will be left alone.
