@@ -125,8 +125,10 @@ func (s *idempotencySteps) settle() {
 
 // since returns the events after a sequence, but for those that the server appends by itself.
 func (s *idempotencySteps) since(sequence string) []value {
-	return slices.DeleteFunc(s.events(s.by, "after", sequence), func(e value) bool {
-		return e.text("actor.kind") == "system" && strings.HasPrefix(e.text("type"), "log.")
+	appended := s.events(s.by, "after", sequence)
+	lookbacks := s.query(`SELECT request_stream FROM custody_read.job WHERE kind = 'lookback'`)
+	return slices.DeleteFunc(appended, func(e value) bool {
+		return e.text("actor.kind") == "system" && (strings.HasPrefix(e.text("type"), "log.") || slices.Contains(lookbacks, e.text("stream")))
 	})
 }
 
