@@ -111,7 +111,7 @@ Feature: Logs come in, and alerts are worked through, in the browser
     When they press "whoami is run"
     Then they see "whoami /all" beside "Records"
     When they press "version 1" and then "Hunt"
-    And they set "Search" to "Past ingests and the kept logs"
+    And they set "Run it over" to "Past ingests and the kept logs"
     And they tab to "Hunt"
     And they hit Enter
     Then they see "It matches 1 record of the kept logs" and "whoami /all"
@@ -141,7 +141,7 @@ Feature: Logs come in, and alerts are worked through, in the browser
       nightjar[.]example
       It also called 203.0.113.9, twice.
       """
-    Then they see "1 of 2 values was seen"
+    Then they see "Seen: 1 of 2 values"
     When they press "Examples"
     Then they see "www.nightjar.example"
     When they press "Done"

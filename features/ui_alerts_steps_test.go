@@ -15,7 +15,7 @@ import (
 // alertSteps raise alerts behind the browser's back, and give it what it sends.
 func (s *uiSteps) alertSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^a log of `+quoted+` shows `+quoted+`$`, func(name, host string) {
-		s.call(s.as(name), http.MethodPost, "/logs", object{"query": s.expand(host)}, http.StatusOK)
+		s.call(s.as(name), http.MethodPost, "/logs", fmt.Appendf(nil, `{"query": %q}`, s.expand(host)), http.StatusOK)
 	})
 	sc.Step(`^`+quoted+` closes the alert of `+quoted+` meanwhile, as (.+)$`, func(name, held, resolution string) {
 		id := s.get(s.as(name), "/api/alerts?value="+held).text("items.0.id")

@@ -93,10 +93,7 @@ function Erase({ of }: { of: Batch }): VNode | null {
   if (!may("admin.users") || of.erased) return null;
   return (
     <Ask label="Erase" title={`Erase the batch of ${when(of.received_at)}?`} danger submit={erase}>
-      <p>
-        Its {count(of.records, "record")} can never be searched again, and this cannot be undone. Its counts stay, and so do the examples that
-        alerts hold.
-      </p>
+      <p>Its records are deleted, and this cannot be undone. Its counts stay, and so do the examples that alerts hold.</p>
       <Field name="reason" label="Reason" required hint="It stays in the history." />
     </Ask>
   );

@@ -50,8 +50,10 @@ async function valuesIn(text: string): Promise<string[]> {
 }
 
 async function start({ text = "", source_id, since, until }: Values): Promise<void> {
+  // If this question is refused, the last one's answer must not stand beneath it.
+  setParams({ job: "" });
   const what = source_id ? { source_id } : { values: await valuesIn(text) };
-  setParams({ job: (await write<{ job_id: string }>("POST", "/api/sweeps", { ...what, since, until })).job_id });
+  setParams({ job: (await write<{ job_id: string }>("POST", "/api/sweeps", { ...what, since, until })).job_id }, true);
 }
 
 export function Sweeps(): VNode {
@@ -115,9 +117,9 @@ function Sweep({ path }: { path: string }): VNode {
 }
 
 function verdictOf({ complete, values, values_seen }: Result): string {
-  const found = `${number(values_seen)} of ${count(values, "value")} ${values_seen === 1 ? "was" : "were"}`;
-  if (!complete) return `The sweep is incomplete. ${found} seen in what could be searched, and there may be more.`;
-  return values_seen === 0 ? `Not seen: ${count(values, "value")}, in all that was searched.` : `${found} seen.`;
+  const found = `${number(values_seen)} of ${count(values, "value")}`;
+  if (!complete) return `The sweep is incomplete. It found ${found} in what it could search, and there may be more.`;
+  return values_seen === 0 ? `Not seen: ${count(values, "value")}, in all that was searched.` : `Seen: ${found}.`;
 }
 
 function Outcome({ of }: { of: Result }): VNode {

@@ -25,7 +25,7 @@ async function change(targets: Alert[], edit: object, done: string): Promise<voi
   if (only && targets.length === 1) await write("PATCH", `${alerts}/${only.id}`, edit, ifMatch(only.etag));
   else await write("PATCH", alerts, { ...edit, ids: targets.map(({ id }) => id) });
   await changed();
-  tell(`${done}: ${nameOf(targets)}`);
+  tell(`${done}: ${nameOf(targets)}`, "good", "triage");
 }
 
 interface Verb {

@@ -8,6 +8,7 @@ interface Notice {
   text: string;
   tone: "good" | "bad" | "busy";
   progress?: number;
+  topic?: string;
 }
 
 const notices = new Store<Notice[]>([]);
@@ -21,10 +22,12 @@ function show(notice: Notice): void {
   notices.set([...notices.value.filter(({ id }) => id !== notice.id), notice].sort((a, b) => a.id - b.id));
 }
 
-/** Good news fades. Bad news stays until it is dismissed. */
-export function tell(text: string, tone: "good" | "bad" = "good"): void {
+/** Good news fades. Bad news stays until it is dismissed. A notice with a topic replaces the last one on it. */
+export function tell(text: string, tone: "good" | "bad" = "good", topic?: string): void {
   const id = ++lastID;
-  show({ id, text, tone });
+  const last = topic && notices.value.find((notice) => notice.topic === topic);
+  if (last) dismiss(last.id);
+  show({ id, text, tone, topic });
   if (tone === "good") setTimeout(() => dismiss(id), 6000);
 }
 

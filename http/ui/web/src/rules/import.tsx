@@ -41,7 +41,7 @@ function Importer({ close }: { close: () => void }): VNode {
       <p>A rule is known by its Sigma id, or else by its path, so importing a set again saves only what has changed.</p>
       {may("rule.publish") && (
         <label>
-          <input type="checkbox" checked={promote} onChange={(event) => setPromote(event.currentTarget.checked)} /> Promote them at once, but for
+          <input type="checkbox" checked={promote} onChange={(event) => setPromote(event.currentTarget.checked)} /> Promote them at once, except
           those that are disabled
         </label>
       )}

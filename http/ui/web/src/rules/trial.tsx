@@ -110,7 +110,7 @@ export function Hunt({ path, seesLogs }: { path: string; seesLogs: boolean }): V
       {may("rule.test") && (
         <Form class="inline" verb="Hunt" submit={hunt} keep>
           <Field name="since" label="Since (UTC; empty for all time)" type="datetime-local" />
-          {seesLogs && <Field name="scope" label="Search" choices={scopes} />}
+          {seesLogs && <Field name="scope" label="Run it over" choices={scopes} />}
         </Form>
       )}
       {found ? (
