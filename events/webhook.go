@@ -123,7 +123,7 @@ func (e DeliveriesClaimed) Subjects() []string { return []string{e.WebhookID} }
 type DeliveriesAttempted struct {
 	WebhookID string            `json:"webhook_id"`
 	Attempts  []DeliveryAttempt `json:"attempts"`
-	// PausedUntil is set if the receiver asked to be left alone.
+	// PausedUntil is set if the receiver asked to be left alone, or Custody itself failed.
 	PausedUntil time.Time `json:"paused_until,omitzero"`
 }
 

@@ -19,6 +19,8 @@ const (
 	leaseMargin = 2 * time.Second
 	// maxPause bounds what a receiver's Retry-After can ask for.
 	maxPause = time.Hour
+	// brokenPause keeps a failure of our own that lasts, such as a lost blob, from filling the log with rounds.
+	brokenPause = time.Minute
 
 	// A chat's new messages wait until none has come for burstQuiet, or the first has waited for burstWait.
 	// More than burstSize of one event then become a summary.
@@ -55,6 +57,9 @@ func (s *Sender) round(ctx context.Context, tenant, id string) error {
 		return unlessTaken(err)
 	}
 	outcome, sendErr := s.sendDue(ctx, w, began)
+	if sendErr != nil && ctx.Err() == nil {
+		outcome.PausedUntil = commands.Now().Add(brokenPause)
+	}
 
 	// A shutdown must not lose the outcome, which also ends the lease.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Timeout)
