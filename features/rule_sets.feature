@@ -91,7 +91,7 @@ Feature: Rule sets
 
   Scenario: An import whose process dies counts each rule once
     Given a server of its own
-    And a senior analyst "sue"
+    And a senior analyst "sue" of tenant "fresh"
     And a rule set of 600 rules
     When an import by "sue" is part done
     And the server is killed

@@ -39,7 +39,7 @@ Feature: Webhooks
     Then the chat "slack" reads "&lt;!channel&gt; see https[://]evil[.]example &amp; co"
 
   Scenario: Receivers that fail, a crash and a restore
-    Given a server that may call the feed server, started with "--outbound-timeout 4s"
+    Given a server that may call the feed server, started with "--outbound-timeout 4s --public-url https://custody.example"
     And an admin "ada"
     And "ada" adds the webhook "flaky" for "source.failing"
     And "ada" adds the webhook "gone" for "source.failing"
