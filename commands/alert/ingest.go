@@ -2,6 +2,7 @@ package alert
 
 import (
 	"context"
+	"strings"
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/internal/runner"
@@ -60,8 +61,8 @@ func (found *ingestFindings) add(seen queue.Seen) {
 	for _, object := range seen.Objects {
 		f.TLP = max(f.TLP, object.TLP)
 		if len(f.Examples) < MaxExamples {
-			example := string(object.Body[:min(len(object.Body), MaxExampleBytes)])
-			f.Examples, f.objectIDs = append(f.Examples, truncate.Bytes(example, MaxExampleBytes)), append(f.objectIDs, object.ID)
+			f.Examples = append(f.Examples, strings.Clone(truncate.Bytes(string(object.Body), MaxExampleBytes)))
+			f.objectIDs = append(f.objectIDs, object.ID)
 		}
 	}
 }

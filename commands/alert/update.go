@@ -116,7 +116,8 @@ func (t *Triage) allow(
 func update(ctx context.Context, state queue.State, ids []string, edit Edit) (batch []events.Event, _ error) {
 	byID, open := map[string]queue.Alert{}, map[queue.Subject]string{}
 	for _, a := range state.Alerts {
-		if byID[a.ID] = a; a.Status != events.AlertClosed {
+		byID[a.ID] = a
+		if a.Status != events.AlertClosed {
 			open[a.Subject] = a.ID
 		}
 	}
