@@ -118,7 +118,7 @@ func (r *Record) service(name []byte) string {
 	if r.services == nil {
 		r.services = map[string]string{}
 	}
-	service = strings.ToLower(string(name))
+	service = strings.ToLower(strings.TrimSpace(string(name)))
 	r.services[string(name)] = service
 	return service
 }
