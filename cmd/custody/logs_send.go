@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,7 +28,12 @@ type logsCommand struct {
 func (c *logsCommand) Run(ctx context.Context) error {
 	if strings.TrimSpace(c.Server.Key) == "" {
 		// The keys that a server makes for itself lack the scope logs.
-		return c.Server.asUser(ctx, func(server *connection) error { return c.sendAll(ctx, server) })
+		var status error // which asUser would word as a failure
+		err := c.Server.asUser(ctx, func(server *connection) error {
+			status = c.sendAll(ctx, server)
+			return nil
+		})
+		return cmp.Or(err, status)
 	}
 	server, err := c.Server.asService("INTAKE_API_KEY", intakeKeySecret)
 	if err != nil {
