@@ -36,7 +36,7 @@ func TestABadSettingIsNamed(t *testing.T) {
 		{"url must begin", Edit{URL: to("feed.example/list.txt")}},
 		{"url must begin", Edit{URL: to("ftp://feed.example/list.txt")}},
 		{"url must not hold", Edit{URL: to("https://ana:swordfish@feed.example/")}},
-		{"url", Edit{URL: to(address + strings.Repeat("x", maxURL))}},
+		{"url", Edit{URL: to(address + strings.Repeat("x", 2048))}},
 		{"tlp", Edit{TLP: to("blue")}},
 		{"reliability", Edit{Reliability: to("G")}},
 		{"column", Edit{Column: to("domain")}},
