@@ -81,7 +81,7 @@ Feature: Logs come in, and alerts are worked through, in the browser
     When "vic" is logged in at a browser
     And they go to "Alerts"
     Then they see "1 alert"
-    But they do not see "Acknowledge"
+    But they do not see "Investigate"
     And they do not see "Sweeps"
     When they type "j"
     And they hit Enter
