@@ -20,7 +20,7 @@ CHECKED := $(if $(filter true,$(CI)),go run ./cmd/skipcheck,go test) $(TESTFLAGS
 
 # The race detector runs on the packages that share state between goroutines. On parsers it only costs minutes,
 # and the features drive the binary, which it would not see into.
-CONCURRENT := /(commands|commands/(work|sample|internal/runner)|events/(embedded|eventlog)|http/api|projections|queries|internal/[a-z]+/(blob|datadir|isolate|session|password|postgres|virustotal))$$
+CONCURRENT := /(commands|commands/(work|sample|internal/runner)|events/(embedded|eventlog)|http/api|projections|queries|internal/[a-z]+/(blob|datadir|isolate|session|password|postgres|virustotal|watch))$$
 
 .DEFAULT_GOAL := help
 .PHONY: help programs ui build run demo install dist quick test scenarios test-programs fuzz race lint cross check bench

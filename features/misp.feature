@@ -32,6 +32,8 @@ Feature: MISP
 
   @corpus
   Scenario: Real exports are read whole
+    Two of the 13 files are one event.
+
     When "sam" sends each MISP export of the corpus, and nothing is rejected
-    Then "sam" finds 13 objects of the type "report"
+    Then "sam" finds 12 objects of the type "report"
     And "sam" finds that the indicators of the corpus's flagged domains are live
