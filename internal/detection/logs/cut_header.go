@@ -51,11 +51,11 @@ func (t *table) readHeader(in *window) error {
 
 func sample(text []byte, separator byte) (rows []sampled) {
 	r := row{separator: separator}
-	for offset, before := 0, 0; offset < len(text) && len(rows) < sampleRows; {
+	for offset, before, skips := 0, 0, 0; offset < len(text) && len(rows)+skips < sampleRows; {
 		size, lines, skipped := r.split(text[offset:])
 		if skipped != "" {
 			_, size = firstLine(text[offset:])
-			lines = 1
+			lines, skips = 1, skips+1
 		} else if r.filled() > 0 {
 			rows = append(rows, sampled{offset, before, len(r.cells), r.filled()})
 		}

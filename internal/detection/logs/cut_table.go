@@ -16,7 +16,12 @@ type table struct {
 	row    row
 	header [][]byte
 	names  columnNames
+	// wasted is how much was read in vain for a closing quote, less what has been read well since.
+	wasted int
 }
+
+// maxWasted is where a table stops looking past a line's end, so that open quotes cannot make it read the rest for each row.
+const maxWasted = 16 * maxRecord
 
 func (t *table) step(in *window, out *output) error {
 	if t.header == nil && t.declared == nil {
@@ -33,9 +38,14 @@ func (t *table) step(in *window, out *output) error {
 	if t.declared != nil {
 		return t.declared.step(in, out)
 	}
-	at := in.line
-	size, lines, why := t.row.split(in.view())
+	at, text := in.line, in.view()
+	if t.wasted > maxWasted {
+		_, size := firstLine(text)
+		text = text[:size]
+	}
+	size, lines, why := t.row.split(text)
 	if why != "" {
+		t.wasted += size
 		out.skip(at, why)
 		in.nextLine()
 		return nil
@@ -46,6 +56,7 @@ func (t *table) step(in *window, out *output) error {
 		t.write(out)
 	}
 	in.advance(size, lines)
+	t.wasted = max(t.wasted-size, 0)
 	return nil
 }
 
@@ -98,6 +109,7 @@ type row struct {
 const maxColumns = 4096
 
 // split reads the row at the start of text, and returns its size and how many lines it has.
+// Of one that must be skipped, it returns how far it has read.
 func (r *row) split(text []byte) (size, lines int, skipped cause) {
 	r.cells, r.unquoted = r.cells[:0], r.unquoted[:0]
 	line, size := firstLine(text)
@@ -112,7 +124,7 @@ func (r *row) split(text []byte) (size, lines int, skipped cause) {
 				break
 			}
 			if size == len(text) {
-				return 0, 0, unclosed(len(text), lines+spans)
+				return size, 0, unclosed(len(text), lines+spans)
 			}
 			next, nextSize := firstLine(text[size:])
 			inside, size, spans = next, size+nextSize, spans+1
@@ -122,7 +134,7 @@ func (r *row) split(text []byte) (size, lines int, skipped cause) {
 			cell, line, more = bytes.Cut(line, []byte{r.separator})
 		}
 		if spans > 0 && !isBlank(cell) {
-			return 0, 0, openQuote // what seemed to close it opens a cell of a later row
+			return size, 0, openQuote // what seemed to close it opens a cell of a later row
 		}
 		if quoted {
 			r.unquoted = append(r.unquoted, cell...)
@@ -131,7 +143,7 @@ func (r *row) split(text []byte) (size, lines int, skipped cause) {
 		r.cells, lines = append(r.cells, bytes.TrimFunc(cell, isFiller)), lines+spans
 	}
 	if size > maxRecord+len("\r\n") {
-		return 0, 0, overlong
+		return size, 0, overlong
 	}
 	return size, lines + 1, ""
 }

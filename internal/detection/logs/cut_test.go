@@ -138,6 +138,15 @@ func TestEachSegmentStandsByItself(t *testing.T) {
 	}
 }
 
+func TestOpenQuotesDoNotMakeATableQuadratic(t *testing.T) {
+	// Each row closes the quote of the one above, and opens another. Following each to its end would take minutes.
+	const rows = 500_000
+	segments, err := cut(strings.NewReader("a,b\n1,x\n"+strings.Repeat("x\",\"y\n", rows)), CSV, input.GiB)
+	if skipped := bytes.Count(bytes.Join(segments, nil), []byte(openQuote)); err != nil || skipped != rows {
+		t.Errorf("%d skipped, %v", skipped, err)
+	}
+}
+
 func gzipped(text string) string {
 	var packed strings.Builder
 	w := gzip.NewWriter(&packed)
