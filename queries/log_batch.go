@@ -3,6 +3,10 @@ package queries
 import (
 	"context"
 	"time"
+
+	"github.com/custody/custody/events/eventlog"
+	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/detection/watch"
 )
 
 // LogBatchRunning is the status of a batch whose job has not ended, whether or not it has begun.
@@ -74,7 +78,13 @@ func (q *Queries) LogBatch(ctx context.Context, tenant, id string) (LogBatch, er
 }
 
 // AwaitLogBatch returns a batch once its job has ended.
-func (q *Queries) AwaitLogBatch(ctx context.Context, tenant, id string) (LogBatch, error) {
+// It listens to the job's own stream first: with many senders waiting, each would otherwise read again at every other's append.
+func (q *Queries) AwaitLogBatch(ctx context.Context, tenant, id, jobID string) (LogBatch, error) {
+	for _, update := range q.WatchJob(ctx, Job{ID: jobID, Status: "pending", Revision: eventlog.NoStream}, eventlog.NoStream) {
+		if _, ended := update.(JobDone); ended {
+			break
+		}
+	}
 	return await(ctx, q, func(ctx context.Context) (LogBatch, bool, error) {
 		batch, err := q.LogBatch(ctx, tenant, id)
 		return batch, batch.Status != LogBatchRunning, err
@@ -95,13 +105,22 @@ func (q *Queries) LogBatches(ctx context.Context, tenant string, p Paging) (Page
 	})
 }
 
-// LogBatchArrival returns the sequence and the time of a batch's first request, by which it is judged.
-func (q *Queries) LogBatchArrival(ctx context.Context, tenant, id string) (sequence int64, at time.Time, err error) {
-	at, err = read(ctx, q, tenant, func(v view) (at time.Time, _ error) {
-		err := v.QueryRow(ctx, `SELECT sequence, time FROM log_batch WHERE id = $1 AND tenant = $2`, id, tenant).Scan(&sequence, &at)
-		return at, err
+// InForceFor returns the values and the rules that were in force at a batch's first request.
+func (q *Queries) InForceFor(ctx context.Context, tenant, batchID string) (values watch.Pass, _ rules.LogRules, err error) {
+	ctx = Arrived(ctx)
+	sequence, err := read(ctx, q, tenant, func(v view) (sequence int64, err error) {
+		err = v.QueryRow(ctx, `SELECT sequence, time FROM log_batch WHERE id = $1 AND tenant = $2`, batchID, tenant).
+			Scan(&sequence, &values.Arrived)
+		return sequence, err
 	})
-	return sequence, at, err
+	if err == nil {
+		values.Set, values.Judge, err = q.Watch(ctx, tenant, sequence)
+	}
+	if err != nil {
+		return values, rules.LogRules{}, err
+	}
+	active, err := q.RulesForLog(ctx, tenant, sequence)
+	return values, active, err
 }
 
 // RuleSeverities returns, by rule, the severity of one version of each. A rule that has been deleted still has one.

@@ -104,6 +104,7 @@ func (b *logBench) findPostgres(ctx context.Context) error {
 
 // measureValues compares a server that has just loaded them with one that has none.
 func (b *logBench) measureValues(ctx context.Context) error {
+	time.Sleep(heapRest)
 	empty, err := b.RSS()
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -17,11 +16,9 @@ import (
 	"github.com/custody/custody/internal/storage/blob"
 )
 
-// Knowledge is what a tenant knew at a sequence of the history.
+// Knowledge is what a tenant knew when a batch arrived, so that every attempt judges alike.
 type Knowledge interface {
-	LogBatchArrival(ctx context.Context, tenant, batchID string) (sequence int64, at time.Time, err error)
-	Watch(ctx context.Context, tenant string, sequence int64) (*watch.Set, watch.Judge, error)
-	RulesForLog(ctx context.Context, tenant string, sequence int64) (rules.LogRules, error)
+	InForceFor(ctx context.Context, tenant, batchID string) (watch.Pass, rules.LogRules, error)
 	RuleSeverities(ctx context.Context, tenant string, versions map[string]int) (map[string]string, error)
 }
 
@@ -67,10 +64,12 @@ func (m *matcher) run(ctx context.Context, j *runner.Job, request events.LogBatc
 	if err := j.Resumed(&done); err != nil {
 		return runner.Done{}, err
 	}
-	b, err := m.prepare(ctx, j, request)
+	values, active, err := m.Knowledge.InForceFor(ctx, j.Request.Tenant, request.BatchID)
 	if err != nil {
 		return runner.Done{}, err
 	}
+	values.Filtered = request.Kept
+	b := &judged{Matching: m.Matching, request: request, by: j.Requester(), values: values, rules: active}
 	room := m.memories.Get().(*memory)
 	defer m.memories.Put(room)
 
@@ -95,19 +94,4 @@ func (m *matcher) run(ctx context.Context, j *runner.Job, request events.LogBatc
 		}
 	}
 	return end, nil
-}
-
-// prepare finds what was in force when the batch arrived, so that every attempt judges alike.
-func (m *matcher) prepare(ctx context.Context, j *runner.Job, request events.LogBatchReceived) (*judged, error) {
-	tenant := j.Request.Tenant
-	sequence, arrived, err := m.Knowledge.LogBatchArrival(ctx, tenant, request.BatchID)
-	if err != nil {
-		return nil, err
-	}
-	b := &judged{Matching: m.Matching, request: request, by: j.Requester(), values: watch.Pass{Filtered: request.Kept, Arrived: arrived}}
-	if b.values.Set, b.values.Judge, err = m.Knowledge.Watch(ctx, tenant, sequence); err != nil {
-		return nil, err
-	}
-	b.rules, err = m.Knowledge.RulesForLog(ctx, tenant, sequence)
-	return b, err
 }

@@ -64,18 +64,20 @@ func (l *Logs) send(c *api.Call, in sending) (logBatchJSON, error) {
 	c.Uploaded()
 	c.Writer.Header().Set("Location", "/logs/"+accepted.BatchID)
 
-	read := l.Queries.AwaitLogBatch
-	if strings.Contains(strings.ToLower(in.Prefer), "respond-async") {
-		c.Writer.Header().Set("Preference-Applied", "respond-async")
-		if !accepted.Repeat {
-			c.Answer(http.StatusAccepted, logCountsJSON{BatchID: accepted.BatchID, JobID: accepted.JobID, Status: queries.LogBatchRunning})
-			return logBatchJSON{}, nil
-		}
-		c.Status, read = http.StatusAccepted, l.Queries.LogBatch
-	}
 	wait, cancel := c.UntilDraining()
 	defer cancel()
-	batch, err := read(wait, c.By.Tenant, accepted.BatchID)
+	var batch queries.LogBatch
+	if strings.Contains(strings.ToLower(in.Prefer), "respond-async") {
+		c.Writer.Header().Set("Preference-Applied", "respond-async")
+		c.Status = http.StatusAccepted
+		if !accepted.Repeat {
+			c.Answer(c.Status, logCountsJSON{BatchID: accepted.BatchID, JobID: accepted.JobID, Status: queries.LogBatchRunning})
+			return logBatchJSON{}, nil
+		}
+		batch, err = l.Queries.LogBatch(wait, c.By.Tenant, accepted.BatchID)
+	} else {
+		batch, err = l.Queries.AwaitLogBatch(wait, c.By.Tenant, accepted.BatchID, accepted.JobID)
+	}
 	if err != nil {
 		cause := fault.Message(err)
 		if wait.Err() != nil {
