@@ -79,10 +79,14 @@ Feature: Logs are matched as they pass
     And a viewer "vic"
     And an add-on "feed"
     And an analyst "otto" of tenant "globex"
+    And "sam" follows the changes
+    And "vic" follows the changes
     When "shipper" ships these records:
       """
       """
     Then the batch has "status completed, records 0, alerts 0"
+    And "sam" is told of "a log_batch"
+    And "vic" is told of nothing
     And "vic" is refused with 403 on trying to ship a record
     And "vic" is refused with 403 on trying to read the batch
     And "feed" is refused with 401 on trying to ship a record

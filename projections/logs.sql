@@ -22,6 +22,7 @@ CREATE TABLE log_batch (
     erased     boolean     NOT NULL DEFAULT false
 );
 CREATE INDEX ON log_batch (tenant, sequence);
+CREATE INDEX ON log_batch (job);
 CREATE INDEX read_kept_batches ON log_batch (tenant, sequence) WHERE kept AND NOT erased;
 CREATE INDEX read_expired ON log_batch (kept, time) WHERE NOT erased;
 

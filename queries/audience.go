@@ -12,7 +12,7 @@ import (
 
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
-	"webhook", "siem",
+	"webhook", "siem", "log_batch",
 	"source", "retraction", "alert",
 }
 
@@ -48,6 +48,8 @@ func (a *audience) includes(by auth.Principal) bool {
 		return by.Can(auth.AdminUsers)
 	case "siem":
 		return by.Can(auth.IntelManage)
+	case "log_batch":
+		return by.Can(auth.ObjectIngest)
 	case "rule":
 		return by.Can(auth.RuleRead)
 	case "analysis":
@@ -74,6 +76,7 @@ var audienceQueries = map[string]string{
 	"allowlist":     `id::text, ` + tenantAudience + ` FROM allowlist WHERE id` + withIDs,
 	"source":        `id::text, ` + tenantAudience + ` FROM source WHERE id` + withIDs,
 	"retraction":    `id::text, ` + tenantAudience + ` FROM retraction WHERE id` + withIDs,
+	"log_batch":     `id::text, ` + tenantAudience + ` FROM log_batch WHERE id` + withIDs,
 	"webhook":       `id::text, ` + tenantAudience + ` FROM webhook WHERE id` + withIDs,
 	"siem":          `id::text, ` + tenantAudience + ` FROM siem WHERE id` + withIDs,
 	"user":          `id::text, ` + tenantAudience + ` FROM account WHERE id` + withIDs,
@@ -140,13 +143,15 @@ func (q *Queries) address(ctx context.Context, g gathering) error {
 	return err
 }
 
-// gatherJobEnds finds the changes that have no event but the end of a job: an analysis fails, or a retraction is carried out.
+// gatherJobEnds finds the changes that have no event but the end of a job: an analysis fails, a batch of logs ends,
+// or a retraction is carried out.
 func (v view) gatherJobEnds(ctx context.Context, g gathering) error {
 	if len(g.endedJobs) == 0 {
 		return nil
 	}
 	ended, err := all[struct{ Kind, ID, Job string }](ctx, v, `
 		SELECT 'analysis', id::text, job::text FROM analysis WHERE state = 'failed' AND job`+withIDs+`
+		UNION ALL SELECT 'log_batch', id::text, job::text FROM log_batch WHERE job`+withIDs+`
 		UNION ALL SELECT 'retraction', id::text, job::text FROM retraction WHERE job`+withIDs, slices.Collect(maps.Keys(g.endedJobs)))
 	for _, row := range ended {
 		t := thing{kind: row.Kind, id: row.ID}

@@ -198,7 +198,7 @@ var kindOfNoun = map[string]string{
 	"investigation": "investigation", "correlation": "investigation", "gaps": "investigation", "graph": "investigation",
 	"evidence": "investigation", "sample": "analysis", "analysis": "analysis", "report": "report", "rule": "rule",
 	"run": "run", "scenario": "scenario", "allowlist": "allowlist", "user": "user", "key": "key", "tenant": "tenant",
-	"webhook": "webhook", "siem": "siem",
+	"webhook": "webhook", "siem": "siem", "logs": "log_batch",
 	"source": "source", "retraction": "retraction",
 }
 
@@ -233,6 +233,10 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 		}
 		for _, id := range ids {
 			g.add(a, thing{"alert", id, a.Tenant})
+		}
+	case noun == "erasure":
+		for _, id := range e.Subjects()[2:] {
+			g.add(a, thing{kind: "log_batch", id: id})
 		}
 	case noun == "drill":
 		g.add(a, thing{kind: "run", id: e.Subjects()[1]})

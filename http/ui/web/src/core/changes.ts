@@ -4,9 +4,13 @@ import { refresh } from "./cache";
 /** The kind that stands for whatever was missed while there was no stream. */
 const anything = "*";
 
-/** The kinds that can alter a costly read. Any other read follows every kind. A job is polled until it ends. */
+/**
+ * The kinds that can alter a costly read. A job is polled until it ends.
+ * Any other read follows every kind but `log_batch`, which shippers change all the time.
+ */
 const concerns: [RegExp, string[]][] = [
   [/^\/api\/users/, ["user"]],
+  [/^\/logs/, ["log_batch"]],
   [/^\/api\/jobs\//, []],
   [/^\/api\/alerts\?.*object_id/, ["alert", "object"]],
   [/^\/api\/alerts/, ["alert"]],
@@ -19,7 +23,7 @@ const concerns: [RegExp, string[]][] = [
 
 export function followedBy(path: string): (kind: string) => boolean {
   const kinds = concerns.find(([pattern]) => pattern.test(path))?.[1];
-  return (kind) => !kinds || kind === anything || kinds.includes(kind);
+  return (kind) => kind === anything || (kinds ? kinds.includes(kind) : kind !== "log_batch");
 }
 
 const pause = (milliseconds: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, milliseconds));
