@@ -5,12 +5,15 @@
 package erasure
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
@@ -37,6 +40,7 @@ type Locks interface {
 
 // Commands are the verbs of an erasure.
 type Commands struct {
+	store  *commands.Store
 	folds  *commands.Folds[made]
 	blobs  *blob.Store
 	locks  Locks
@@ -45,7 +49,7 @@ type Commands struct {
 
 // New returns the commands over the stores.
 func New(store *commands.Store, blobs *blob.Store, locks Locks, tables Tables) *Commands {
-	return &Commands{folds: commands.NewFolds[made](store), blobs: blobs, locks: locks, tables: tables}
+	return &Commands{store: store, folds: commands.NewFolds[made](store), blobs: blobs, locks: locks, tables: tables}
 }
 
 // Made is an erasure whose job will delete its blobs.
@@ -57,8 +61,9 @@ type Made struct {
 
 // EraseBatch erases a batch of the caller's tenant.
 func (c *Commands) EraseBatch(ctx context.Context, by auth.Principal, batchID, reason string) (Made, error) {
-	reason, err := input.Required("reason", reason, maxReason)
-	if err != nil {
+	batchID, badID := input.UUID("batch_id", batchID)
+	reason, badReason := input.Required("reason", reason, maxReason)
+	if err := cmp.Or(badID, badReason); err != nil {
 		return Made{}, err
 	}
 	erasure, err := c.tables.BatchErasure(ctx, by.Tenant, batchID)
@@ -94,8 +99,23 @@ func (c *Commands) Job() runner.Kind {
 		}
 		return runner.Done{}, nil
 	})
-	kind.Slots = 1
+	kind.Slots, kind.GiveUp = 1, c.makeAgain
 	return kind
+}
+
+// makeAgain hands the blobs of a job that has had its attempts to a new one. Nobody else could ask: the batch is already erased.
+func (c *Commands) makeAgain(ctx context.Context, j *runner.Job, _ string) error {
+	e, ok := j.Request.Event.(events.ErasureMade)
+	if !ok {
+		return nil
+	}
+	e.ErasureID = commands.DerivedID(e.ErasureID, "again")
+	e.JobID = commands.DerivedID(e.ErasureID, "delete")
+	_, err := c.store.Append(ctx, auth.System(j.Request.Tenant), events.ErasureStream(e.ErasureID), eventlog.NoStream, e)
+	if errors.Is(err, eventlog.ErrConflict) {
+		return nil // it has been called before
+	}
+	return err
 }
 
 func (c *Commands) deleteUnlessNamed(ctx context.Context, hash string) error {

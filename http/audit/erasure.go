@@ -46,7 +46,7 @@ func (e *Erasures) erase(c *api.Call, in struct{ Body erasureRequestJSON }) (non
 	case err != nil:
 		return none, fault.Unavailable(err, "the erasure %s is recorded and will be carried out, but cannot be awaited now", made.ID)
 	case failure != nil:
-		return none, fault.Unavailable(nil, "the erasure %s is recorded, but its bytes were not all deleted: %s", made.ID, *failure)
+		return none, fault.Unavailable(nil, "the erasure %s is recorded, but its bytes are not all deleted yet: %s", made.ID, *failure)
 	}
 	return erasureJSON{ID: made.ID, Erased: made.Blobs}, nil
 }
