@@ -94,7 +94,9 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^the demo has alerts of indicators and of a rule in every status, and one that looked back$`, func() {
 		alerts := s.read("analyst", "/api/alerts").at("items").list()
-		distinct := func(field string) []string { return slices.Compact(slices.Sorted(slices.Values(column(alerts, field)))) }
+		distinct := func(field string) []string {
+			return slices.Compact(slices.Sorted(slices.Values(column(alerts, field))))
+		}
 		w.expectSet("the kinds", distinct("kind"), []string{"indicator", "rule"})
 		w.expectSet("the statuses", distinct("status"), []string{"new", "acknowledged", "closed"})
 		w.expect(s.read("analyst", "/api/alerts/"+s.linked("alerts")), "retroactive", true, "value", "payroll-update.example")

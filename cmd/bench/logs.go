@@ -228,7 +228,16 @@ func (b *logBench) measureUnkept(ctx context.Context) error {
 	if err := b.restart(ctx, "--log-retention", "0"); err != nil {
 		return err
 	}
-	used, err := b.processorTime(func() error { return b.send(ctx, b.mixed...) })
+	// What was kept until now is erased too, and that is no part of the work.
+	if err := b.awaitErasure(ctx); err != nil {
+		return err
+	}
+	used, err := b.processorTime(func() error {
+		if err := b.send(ctx, b.mixed...); err != nil {
+			return err
+		}
+		return b.awaitErasure(ctx)
+	})
 	size := sizeOf(b.mixed...)
 	b.lines = append(b.lines, speedRatio("The "+megabytes(size)+" with --log-retention 0", size, used, "jq -c .", b.baselines.jq, 5))
 	return cmp.Or(err, b.restart(ctx))

@@ -63,6 +63,18 @@ func (b *logBench) send(ctx context.Context, files ...logFile) error {
 	return nil
 }
 
+// awaitErasure returns once the newest batch is erased.
+func (b *logBench) awaitErasure(ctx context.Context) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("a batch that is not kept was not erased"))
+	defer cancel()
+	for ; ; time.Sleep(500 * time.Millisecond) {
+		var page struct{ Items []struct{ Erased bool } }
+		if err := b.admin.Call(ctx, http.MethodGet, "/logs?page_size=1", nil, http.StatusOK, &page); err != nil || page.Items[0].Erased {
+			return err
+		}
+	}
+}
+
 // runJob starts a job, and reads its result once it has succeeded.
 func (b *logBench) runJob(ctx context.Context, path string, body, result any) error {
 	var started struct {
