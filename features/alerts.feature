@@ -64,6 +64,14 @@ Feature: One open alert for each value or rule that is seen
       When "ana" investigates the alert
       Then the alert's investigation holds "domain-name, domain-name, indicator, sighting"
 
+    Scenario: Each live value that covers an observable gets its alert, however many indicators another has
+      Given 101 indicators of "a.evil.example" are ingested
+      When an observable "a.evil.example" of origin "sensor" is ingested
+      Then the alerts are:
+        | kind      | count |
+        | indicator | 1     |
+        | indicator | 1     |
+
     Scenario: A hit raises an alert of its rule's severity, unless that is informational or the hit is on emulation
       Given the active rule "Loud", of severity "critical", looks for "beacon.example"
       And the active rule "Quiet", of severity "informational", looks for "beacon.example"

@@ -35,6 +35,13 @@ func (w *world) StepsAlerts(sc *godog.ScenarioContext) {
 		seen := stixObject("domain-name", "value", domain, "x_platform_investigation_origin", origin)
 		s.call(s.sam, http.MethodPost, "/ingest", object{"objects": []object{seen}}, http.StatusOK)
 	})
+	sc.Step(`^(\d+) indicators of `+quoted+` are ingested$`, func(count int, domain string) {
+		objects := make([]object, count)
+		for i := range objects {
+			objects[i] = ruleSighting(domain)
+		}
+		s.call(s.sam, http.MethodPost, "/ingest", object{"objects": objects}, http.StatusOK)
+	})
 	sc.Step(`^the active rule `+quoted+`, of severity `+quoted+`, looks for `+quoted+`$`, func(name, severity, domain string) {
 		rule := ruleRequest("yaml", name, ruleLookingFor("yaml", domain))
 		rule["severity"], rule["tags"] = severity, []string{"attack.t1071"}

@@ -95,24 +95,22 @@ func (q *Queries) sensed(ctx context.Context, v view, tenant, ingestID string, f
 			held[i] = parsed.Values()
 		}
 	}
-	answers, err := q.lookup(ctx, v, tenant, slices.Concat(held...))
+	covering, err := q.liveIndicators(ctx, v, tenant, slices.Concat(held...))
 	if err != nil {
 		return nil, err
 	}
 	for i, o := range objects {
 		counted := map[string]bool{}
-		for _, answer := range answers[:len(held[i])] {
-			for _, by := range answer.Indicators {
-				if by.Reason == "" && by.Relation != relatedRelation && !counted[by.Value] {
-					counted[by.Value] = true
-					seen = append(seen, queue.Seen{
-						Subject: queue.Subject{Value: by.Value}, IndicatorID: by.ID, KnownSince: by.KnownSince, TLP: by.TLP,
-						Objects: []queue.Object{o},
-					})
-				}
+		for _, by := range slices.Concat(covering[:len(held[i])]...) {
+			if !counted[by.Text] {
+				counted[by.Text] = true
+				seen = append(seen, queue.Seen{
+					Subject: queue.Subject{Value: by.Text}, IndicatorID: by.ID, KnownSince: by.KnownSince, TLP: by.TLP,
+					Objects: []queue.Object{o},
+				})
 			}
 		}
-		answers = answers[len(held[i]):]
+		covering = covering[len(held[i]):]
 	}
 	return seen, nil
 }

@@ -85,46 +85,48 @@ func (q *Queries) advance(ctx context.Context, tenant string, index *watchIndex,
 
 // LiveIndicators returns, for each value that was seen, the live values that cover it. With a tenant it is a [watch.Judge].
 func (q *Queries) LiveIndicators(ctx context.Context, tenant string, seen []value.Value) ([][]watch.Indicator, error) {
-	return read(ctx, q, tenant, func(v view) ([][]watch.Indicator, error) {
-		allowed, err := q.allowlist(ctx, v, tenant)
-		if err != nil {
-			return nil, err
-		}
-		plan := planLookup(tenant, seen)
-		var batch pgx.Batch
-		byKey := plan.queueKeys(&batch, "actionable")
-		byRange := plan.queueRanges(&batch, tenant)
-		if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
-			return nil, err
-		}
-		if err := v.SendBatch(ctx, &batch).Close(); err != nil {
-			return nil, err
-		}
+	return read(ctx, q, tenant, func(v view) ([][]watch.Indicator, error) { return q.liveIndicators(ctx, v, tenant, seen) })
+}
 
-		now := Now(ctx)
-		for _, holders := range [][][]holder{byKey, byRange} {
-			for i := range holders {
-				holders[i] = longestKnown(holders[i], now)
+func (q *Queries) liveIndicators(ctx context.Context, v view, tenant string, seen []value.Value) ([][]watch.Indicator, error) {
+	allowed, err := q.allowlist(ctx, v, tenant)
+	if err != nil {
+		return nil, err
+	}
+	plan := planLookup(tenant, seen)
+	var batch pgx.Batch
+	byKey := plan.queueKeys(&batch, "actionable")
+	byRange := plan.queueRanges(&batch, tenant)
+	if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
+		return nil, err
+	}
+	if err := v.SendBatch(ctx, &batch).Close(); err != nil {
+		return nil, err
+	}
+
+	now := Now(ctx)
+	for _, holders := range [][][]holder{byKey, byRange} {
+		for i := range holders {
+			holders[i] = longestKnown(holders[i], now)
+		}
+	}
+	covering := make([][]watch.Indicator, len(seen))
+	for i := range seen {
+		asked := plan.asked[plan.asked[i].first]
+		var holders []holder
+		for _, key := range asked.keys {
+			holders = append(holders, byKey[key]...)
+		}
+		if asked.network >= 0 {
+			holders = append(holders, byRange[asked.network]...)
+		}
+		for _, h := range holders {
+			if h.Covers(seen[i]) && !allowed.Excuses(h.Value, seen[i]) {
+				covering[i] = append(covering[i], watch.Indicator{Value: h.Value, ID: h.id, TLP: h.tlp, KnownSince: h.knownSince.UTC()})
 			}
 		}
-		covering := make([][]watch.Indicator, len(seen))
-		for i := range seen {
-			asked := plan.asked[plan.asked[i].first]
-			var holders []holder
-			for _, key := range asked.keys {
-				holders = append(holders, byKey[key]...)
-			}
-			if asked.network >= 0 {
-				holders = append(holders, byRange[asked.network]...)
-			}
-			for _, h := range holders {
-				if h.Covers(seen[i]) && !allowed.Excuses(h.Value, seen[i]) {
-					covering[i] = append(covering[i], watch.Indicator{Value: h.Value, ID: h.id, TLP: h.tlp, KnownSince: h.knownSince.UTC()})
-				}
-			}
-		}
-		return covering, nil
-	})
+	}
+	return covering, nil
 }
 
 // longestKnown keeps one indicator for each value that is live, unless the allowlist excuses it.
