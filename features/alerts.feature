@@ -120,7 +120,9 @@ Feature: One open alert for each value or rule that is seen
   Rule: The limit
 
     Scenario: Past the hour's limit, one alert lists what was left
-      Given a server started with "--max-alerts=2"
+      Given a server that may call the feed server, started with "--max-alerts=2"
+      And an admin "ada"
+      And "ada" adds the webhook "siem" for "alert.opened"
       And a senior analyst "sam"
       And the source "Vendor" ties "a.example, b.example, c.example, d.example" to the actor "Heron", at TLP green
       When 1 DNS query for "a.example" is logged
@@ -133,3 +135,6 @@ Feature: One open alert for each value or rule that is seen
         | indicator | b.example | 1     |
         | indicator | a.example | 3     |
       And the alert lists "c.example, d.example" as left, with the counts "3, 2"
+      And "siem" is told of "alert.opened", with '{"value": "a.example"}'
+      And "siem" is told of "alert.opened", with '{"value": "b.example"}'
+      And "siem" is told of "alert.opened", with '{"kind": "overflow", "value": null}'

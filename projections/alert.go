@@ -31,11 +31,16 @@ func (b *batch) alert(e event) {
 	}
 }
 
-func (b *batch) openAlert(e event, d events.AlertOpened) {
-	var of queue.Subject
-	if d.Kind != events.AlertOfOverflow {
-		of = queue.Subject{Value: d.Value, RuleID: d.RuleID}
+// alertSubject is empty for an overflow, whose event names only the first thing that it took.
+func alertSubject(d events.AlertOpened) queue.Subject {
+	if d.Kind == events.AlertOfOverflow {
+		return queue.Subject{}
 	}
+	return queue.Subject{Value: d.Value, RuleID: d.RuleID}
+}
+
+func (b *batch) openAlert(e event, d events.AlertOpened) {
+	of := alertSubject(d)
 	var valueKey []byte
 	if of.Value != "" {
 		valueKey = value.Parse(of.Value).AppendKey(rowkey.OfValues(e.Tenant))

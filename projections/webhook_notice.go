@@ -28,9 +28,10 @@ func (b *batch) listDeliveries(e event) {
 func noticeData(e events.Event) map[string]any {
 	switch d := e.(type) {
 	case events.AlertOpened:
+		of := alertSubject(d)
 		return map[string]any{
 			"id": d.AlertID, "kind": d.Kind, "title": d.Title, "severity": d.Severity, "tlp": nullIfEmpty(d.TLP),
-			"value": nullIfEmpty(d.Value), "rule_id": nullIfEmpty(d.RuleID), "count": d.Count,
+			"value": nullIfEmpty(of.Value), "rule_id": nullIfEmpty(of.RuleID), "count": d.Count,
 			"first_seen": d.FirstSeen, "last_seen": d.LastSeen, "known_since": nullIfZero(d.KnownSince), "retroactive": d.Retroactive,
 		}
 	case events.SourceFailing:
