@@ -54,6 +54,7 @@ Feature: Erasing logs
     When "admin" has sent the log "old"
     Then the store soon holds no log
     And "admin" reads that the log "old" is erased
+    And a sweep by "admin" does not claim to be complete
 
     Examples:
       | retention |

@@ -47,6 +47,15 @@ func (w *world) StepsErasure(sc *godog.ScenarioContext) {
 		stored := s.stored()
 		s.require(stored[kept] != "" && stored[gone] == "", "the store holds %v", stored)
 	})
+	sc.Step(`^a sweep by `+quoted+` does not claim to be complete$`, func(by string) {
+		asked := s.call(s.as(by), http.MethodPost, "/api/sweeps", object{"values": []string{"unseen.example"}}, http.StatusAccepted)
+		var job value
+		s.eventually("the sweep", func() bool {
+			job = s.get(s.as(by), "/api/jobs/"+asked.text("job_id"))
+			return job.text("status") == "success"
+		})
+		s.expect(job, "result.complete", false)
+	})
 	sc.Step(`^the store soon holds no log$`, func() {
 		s.eventually("the logs to go", func() bool { return len(s.blobFiles()) == len(s.secretFiles()) })
 	})

@@ -9,13 +9,13 @@ Feature: Webhooks
     When a log of "ada" names "green.example", which is marked "green"
     Then "siem" is told of "alert.opened", with '{"value": "green.example", "severity": "medium", "count": 1}'
     When a log of "ada" names "amber.example", which is marked "amber"
-    Then "siem" is told of "alert.opened" by no more than an id and a link to "https://custody.example/alerts/"
+    Then "siem" is told of "alert.opened" by no more than an id and a link to "https://custody.example/ui/alerts/"
     When "ada" retracts that indicator, because "Poisoned"
     Then "siem" is told of "retraction.made", with '{"reason": "Poisoned", "values_lost": 1}'
     When a source of "ada" fails
     Then "siem" is told of "source.failing", with '{"name": "Broken feed", "error": "the server answered 404 Not Found"}'
     When "ada" publishes a report that is marked "amber"
-    Then "siem" is told of "report.published" by no more than an id and a link to "https://custody.example/reports/"
+    Then "siem" is told of "report.published" by no more than an id and a link to "https://custody.example/ui/reports/"
     When "ada" changes the webhook "siem" with '{"max_tlp": "TLP:AMBER"}'
     And "ada" publishes a report that is marked "amber"
     Then "siem" is told of "report.published", with '{"tlp": "amber"}'

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/internal/detection/kept"
+	"github.com/custody/custody/internal/detection/sighting"
 	"github.com/custody/custody/internal/intel/value"
 )
 
@@ -40,6 +41,16 @@ func (q *Queries) KeptSegments(ctx context.Context, tenant string) iter.Seq2[kep
 			}
 		}
 	}
+}
+
+// HasUnkeptLogs reports whether the tenant has sent records within a span that can no longer be searched.
+func (q *Queries) HasUnkeptLogs(ctx context.Context, tenant string, within sighting.Span) (bool, error) {
+	return read(ctx, q, tenant, func(v view) (unkept bool, _ error) {
+		err := v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM log_batch b JOIN log_segment s ON s.batch = b.id
+			WHERE b.tenant = $1 AND (b.erased OR NOT b.kept) AND coalesce(s.last_at >= $2, true) AND ($3 OR coalesce(s.first_at <= $4, true)))`,
+			tenant, within.First, within.Last.IsZero(), within.Last).Scan(&unkept)
+		return unkept, err
+	})
 }
 
 // LogBatchIsErased reports whether a batch's records are gone, or about to go.

@@ -31,7 +31,7 @@ func (q *Queries) WebhookBacklog(ctx context.Context, tenant, id string) (notice
 		b := notice.Backlog{Through: v.sequence}
 		var claimed int64
 		err := v.QueryRow(ctx, `SELECT coalesce(round_revision, $2), coalesce(busy_until, created_at), claimed_through
-			FROM webhook WHERE id = $1`, id, int64(eventlog.NoStream)).Scan(&b.Revision, &b.BusyUntil, &claimed)
+			FROM webhook WHERE id = $1`, id, eventlog.NoStream).Scan(&b.Revision, &b.BusyUntil, &claimed)
 		if errors.Is(err, pgx.ErrNoRows) {
 			return b, nil
 		} else if err != nil {

@@ -73,7 +73,10 @@ func packRules(folder fs.FS) ([]byte, error) {
 			return nil
 		}
 		info, err := fs.Stat(folder, name) // of what a link points to
-		if err != nil || !info.Mode().IsRegular() {
+		if err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() {
 			warn("%s: skipped: it is not a regular file", name)
 			return nil
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/commands/webhook"
+	"github.com/custody/custody/http/ui"
 	"github.com/custody/custody/http/workbench"
 )
 
@@ -14,7 +15,7 @@ const maxWebhookCall = 15 * time.Second
 func (app *application) wireWebhooks(origin string, timeout time.Duration) {
 	webhooks := webhook.New(app.store, app.blobs)
 	sender := &webhook.Sender{
-		Webhooks: webhooks, Tables: app.queries, Client: app.outbound, Timeout: min(timeout, maxWebhookCall), Origin: origin,
+		Webhooks: webhooks, Tables: app.queries, Client: app.outbound, Timeout: min(timeout, maxWebhookCall), Origin: origin + ui.Prefix,
 	}
 	app.apis.Workbench = append(app.apis.Workbench, &workbench.Webhooks{Queries: app.queries, Commands: webhooks, Sender: sender})
 	if app.guest != nil {

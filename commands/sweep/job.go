@@ -59,7 +59,24 @@ func (s *Sweeps) sweep(ctx context.Context, j *runner.Job, request events.SweepR
 			}
 		}
 	}
-	return runner.Done{Result: w.result()}, nil
+	if len(siems) == 0 {
+		err = w.admitUnkept(ctx)
+	}
+	return runner.Done{Result: w.result()}, err
+}
+
+// admitUnkept makes a sweep incomplete if records that it asks for were sent and are gone. One without
+// a start asks for what is kept, and so is incomplete only if that is nothing.
+func (w *sweep) admitUnkept(ctx context.Context) error {
+	store := &w.stores[0]
+	if w.bounds.First.IsZero() && !store.span.First.IsZero() {
+		return nil
+	}
+	unkept, err := w.Tables.HasUnkeptLogs(ctx, w.tenant, w.bounds)
+	if unkept {
+		store.fail("logs of that time were sent, but are erased or were not kept (--log-retention)")
+	}
+	return err
 }
 
 func (s *Sweeps) valuesOf(ctx context.Context, tenant string, request events.SweepRequested) (string, error) {

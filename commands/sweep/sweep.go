@@ -36,6 +36,8 @@ type Tables interface {
 	// KeptSegments yields them in the order of their arrival.
 	KeptSegments(ctx context.Context, tenant string) iter.Seq2[kept.Segment, error]
 	LogBatchIsErased(ctx context.Context, tenant, id string) (bool, error)
+	// HasUnkeptLogs reports whether records within a span were sent and can no longer be searched.
+	HasUnkeptLogs(ctx context.Context, tenant string, within sighting.Span) (bool, error)
 }
 
 // SIEMs returns those of a tenant, in the order in which they were added.

@@ -34,7 +34,7 @@ type Sender struct {
 	Client   *outbound.Client
 	// Timeout bounds one call.
 	Timeout time.Duration
-	// Origin is where browsers reach Custody.
+	// Origin is where browsers reach the UI.
 	Origin string
 }
 

@@ -154,8 +154,9 @@ func TestReadingAllocatesNothing(t *testing.T) {
 	lines := append(slices.Collect(maps.Values(sameEvent)), `{"ts":1769851800.25,"id.orig_h":"a","conn_state":"S0","b":{"c":["\n"]}}`)
 	segment := []byte(strings.Join(lines, "\n"))
 	var r Reader
-	if n := testing.AllocsPerRun(10, func() { readAll(&r, segment) }); n != 0 {
-		t.Errorf("%v allocations", n)
+	var size int
+	if n := testing.AllocsPerRun(10, func() { size = readAll(&r, segment) }); n != 0 || size == 0 {
+		t.Errorf("%v allocations for %d bytes", n, size)
 	}
 }
 

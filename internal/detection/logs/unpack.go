@@ -24,7 +24,7 @@ func unpack(body io.Reader, limit input.Size) (io.Reader, error) {
 	sent := &watchedReader{r: body}
 	buffered := bufio.NewReader(sent)
 	head, _ := buffered.Peek(zstd.HeaderMaxSize) // sent repeats its error
-	if new(zstd.Header).Decode(head) != nil {
+	if isZstd := new(zstd.Header).Decode(head) == nil; !isZstd {
 		return stix.Unpack(buffered, stix.Limits{BodyBytes: limit}), nil
 	}
 	// A decoder that is not concurrent holds nothing but memory, and need not be closed.
@@ -54,9 +54,9 @@ type zstdReader struct {
 func (z zstdReader) Read(p []byte) (int, error) {
 	n, err := z.decoder.Read(p)
 	switch {
-	case z.sent.err != nil && z.sent.err != io.EOF:
+	case z.sent.err != nil && !errors.Is(z.sent.err, io.EOF):
 		return n, z.sent.err
-	case err == nil, err == io.EOF:
+	case err == nil, errors.Is(err, io.EOF):
 		return n, err
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return n, fault.Invalid("the body's zstd window is larger than the limit of %v: compress it without --long or --ultra", maxZstdWindow)

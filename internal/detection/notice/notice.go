@@ -59,7 +59,7 @@ type Message struct {
 type Audience struct {
 	Format string
 	MaxTLP stix.TLP
-	// Origin is where their browsers reach Custody.
+	// Origin is where their browsers reach the UI.
 	Origin string
 }
 
