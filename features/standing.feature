@@ -62,9 +62,9 @@ Feature: Withdrawn, expired and retracted objects
       And the time is noted
       When the feed "North" lists only "a.example"
       Then 2 days after the noted time the values stand so:
-        | value        | live  | indicators         |
-        | a.example    | true  | live from North    |
-        | once.example | false | expired from North |
+        | value        | live  | indicators           |
+        | a.example    | true  | live from North      |
+        | once.example | false | withdrawn from North |
       And 3 days after the noted time the values stand so:
         | value     | live  | indicators         |
         | a.example | false | expired from North |
