@@ -203,7 +203,7 @@ Feature: Retraction
     Scenario: Open pages are told
       Given "ana" follows the changes
       When "sam" retracts "Bad"
-      Then "ana" is told of "a retraction, some object, some investigation, some report, some source"
+      Then "ana" is told of "a retraction, some alert, some object, some investigation, some report, some source"
 
   Rule: It is refused with its cause
 
