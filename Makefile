@@ -13,7 +13,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 export CGO_ENABLED := 0
 
 # make lint vets. The tests need not do it again.
-TESTFLAGS := -vet=off -timeout 20m $(ARGS)
+TESTFLAGS := -vet=off -timeout 25m $(ARGS)
 TEST := go test $(TESTFLAGS)
 # Under CI=true, a test that skips fails the run, unless cmd/skipcheck lists it.
 CHECKED := $(if $(filter true,$(CI)),go run ./cmd/skipcheck,go test) $(TESTFLAGS)

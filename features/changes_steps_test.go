@@ -18,7 +18,7 @@ var changeRoles = []string{"admin", "senior_analyst", "auditor", "analyst", "vie
 var changedPaths = map[string]string{
 	"investigation": investigations, "object": "/api/objects", "report": reportsPath, "rule": rulesPath, "analysis": "/analyses",
 	"run": redTeamAPI + "/runs", "scenario": redTeamAPI + "/scenarios", "allowlist": allowlistPath, "job": "/api/jobs", "user": users,
-	"source": sourcesPath,
+	"source": sourcesPath, "retraction": retractionsPath, "alert": alertsPath, "log_batch": "/logs", "webhook": webhooksPath, "siem": siemsPath,
 }
 
 type changeFollower struct {

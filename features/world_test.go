@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	scenarioLimit = 5 * time.Minute
+	scenarioLimit = 10 * time.Minute
 	patience      = time.Minute
 	// quoted captures a name or a value in a step.
 	quoted = `"([^"]*)"`
