@@ -176,6 +176,9 @@ func (s *replaySteps) byTime() {
 // matchesReplay asks a second process, which replays the log and reads none of the past that the tables keep.
 // Any sequence may be chosen, also one in the middle of an append or of a job.
 func (s *replaySteps) matchesReplay(moments int) {
+	if os.Getenv("CUSTODY_SOAK") == "1" {
+		moments *= 5
+	}
 	oracle := &harness.Server{Binary: s.server.Binary, Data: s.server.Data, PostgresURL: s.server.PostgresURL}
 	s.must(configure(oracle, "--replay-past --workers 0 "+engagementFlag+" "+engagementUnlock).Start(s.ctx))
 	s.later(oracle.Stop)

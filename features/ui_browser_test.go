@@ -30,7 +30,8 @@ type uiBrowser struct {
 }
 
 func (w *world) startBrowser() *uiBrowser {
-	program, err := exec.LookPath(cmp.Or(os.Getenv("CUSTODY_TEST_CHROMIUM"), "chromium"))
+	shell, _ := exec.LookPath("chromium-headless-shell") // the same engine, without the window that takes a second to start
+	program, err := exec.LookPath(cmp.Or(os.Getenv("CUSTODY_TEST_CHROMIUM"), shell, "chromium"))
 	if err != nil {
 		w.t.Skipf("skipped: install Chromium, or name it in CUSTODY_TEST_CHROMIUM: %v", err)
 	}

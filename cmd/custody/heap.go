@@ -12,7 +12,7 @@ import (
 // headroom is the garbage that may pile up between two collections. The server's live heap is usually a few megabytes,
 // so at Go's default of 100% a bulk ingest would spend a good part of its time collecting; but
 // 300% of a large heap is too much memory.
-const headroom = 96 << 20
+const headroom = 56 << 20
 
 // tuneHeap leaves an operator's own GOGC alone.
 func tuneHeap() {
