@@ -23,7 +23,7 @@ CHECKED := $(if $(filter true,$(CI)),go run ./cmd/skipcheck,go test) $(TESTFLAGS
 CONCURRENT := /(commands|commands/(work|sample|internal/runner)|events/(embedded|eventlog)|http/api|projections|queries|internal/[a-z]+/(blob|datadir|isolate|session|password|postgres|virustotal|watch))$$
 
 .DEFAULT_GOAL := help
-.PHONY: help programs ui build run demo install dist quick test scenarios test-programs fuzz race lint cross check bench
+.PHONY: help programs ui build run demo install dist quick test scenarios test-programs fuzz unit race lint cross check bench
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -78,9 +78,15 @@ test-programs: $(PROVIDER)/node_modules/.package-lock.json
 SCENARIOS := $(CHECKED) -count=1 -parallel 4 ./features
 
 test: ui test-programs ## Install what is missing and run every test (flags go in ARGS)
-	$(CHECKED) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
-	CGO_ENABLED=1 $(CHECKED) -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	@$(MAKE) --no-print-directory -j2 unit race
 	CUSTODY_TAGS= $(SCENARIOS)
+
+# These two run side by side, since the second mostly waits.
+unit:
+	$(CHECKED) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
+
+race:
+	CGO_ENABLED=1 $(CHECKED) -race $$(go list ./... | grep -E '$(CONCURRENT)')
 
 scenarios: ui test-programs ## Run the scenarios, or with TAGS=@auditor only those so tagged (flags go in ARGS)
 	CUSTODY_TAGS='$(TAGS)' $(SCENARIOS)

@@ -7,17 +7,17 @@ Feature: The change stream
     When each tenant's administrator does every kind of work
     Then each of those users can read all that was named to them
     And the kinds that they were told of are:
-      | tenant  | role           | kinds                                                                                                               |
-      | default | admin          | allowlist, analysis, engagement, investigation, job, key, object, report, rule, run, scenario, source, tenant, user |
-      | default | senior_analyst | allowlist, analysis, engagement, investigation, object, report, rule, run, scenario, source                         |
-      | default | auditor        | allowlist, analysis, engagement, investigation, object, report, rule, run, scenario, source                         |
-      | default | analyst        | allowlist, analysis, engagement, object, rule, run, scenario, source                                                |
-      | default | viewer         | allowlist, analysis, engagement, object, rule, run, scenario, source                                                |
-      | other   | admin          | allowlist, analysis, investigation, job, key, object, report, rule, source, user                                    |
-      | other   | senior_analyst | allowlist, analysis, investigation, object, report, rule, source                                                    |
-      | other   | auditor        | allowlist, analysis, investigation, object, report, rule, source                                                    |
-      | other   | analyst        | allowlist, analysis, object, rule, source                                                                           |
-      | other   | viewer         | allowlist, analysis, object, rule, source                                                                           |
+      | tenant  | role           | kinds                                                                                                                      |
+      | default | admin          | alert, allowlist, analysis, engagement, investigation, job, key, object, report, rule, run, scenario, source, tenant, user |
+      | default | senior_analyst | alert, allowlist, analysis, engagement, investigation, object, report, rule, run, scenario, source                         |
+      | default | auditor        | alert, allowlist, analysis, engagement, investigation, object, report, rule, run, scenario, source                         |
+      | default | analyst        | alert, allowlist, analysis, engagement, object, rule, run, scenario, source                                                |
+      | default | viewer         | alert, allowlist, analysis, engagement, object, rule, run, scenario, source                                                |
+      | other   | admin          | alert, allowlist, analysis, investigation, job, key, object, report, rule, source, user                                    |
+      | other   | senior_analyst | alert, allowlist, analysis, investigation, object, report, rule, source                                                    |
+      | other   | auditor        | alert, allowlist, analysis, investigation, object, report, rule, source                                                    |
+      | other   | analyst        | alert, allowlist, analysis, object, rule, source                                                                           |
+      | other   | viewer         | alert, allowlist, analysis, object, rule, source                                                                           |
 
   Scenario: A member is told until they are removed, and of that without the id
     Given an analyst "ana"

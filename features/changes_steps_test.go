@@ -138,7 +138,7 @@ func (s *changeSteps) everyKindOfWork() {
 	r := &replaySteps{world: s.world}
 	r.seed, r.dice = s.seededDice()
 	home, other := r.worker("default.admin"), r.worker("other.admin")
-	later := []func(){home.allow, other.allow, home.addPushSource, other.addPushSource, home.emulate}
+	later := []func(){home.allow, other.allow, home.addPushSource, other.addPushSource, home.triage, other.triage, home.emulate}
 	for _, deed := range slices.Concat(home.doings(), other.doings(), later, home.controls()) {
 		deed()
 	}
