@@ -26,6 +26,7 @@ Feature: Admins and auditors share their screens
     And the password "a long enough secret" admits "mal"
 
     When at the browser of "admin"
+    And they reload the page
     And they double-click "Deactivate" beside "mal"
     Then they see "Their logins and tokens stop working"
     When they double-click "Deactivate"
