@@ -138,30 +138,9 @@ func (s *Alerts) investigate(c *api.Call, in struct {
 	return investigatedJSON{into}, err
 }
 
-func (s *Alerts) stream(c *api.Call, in struct {
-	After int64 `header:"Last-Event-ID" default:"-1" minimum:"-1" doc:"The id of the last message received. Without it, the stream starts at the present"`
-},
-) (api.Written, error) {
-	// This comes before the answer's headers, so a client that has them misses no later alert.
-	present, err := s.Queries.Present(c, c.By)
-	if err != nil {
-		return api.Written{}, err
-	}
-	after := in.After
-	if after < 0 || after > present {
-		after = present
-	}
-	return api.StreamBatches(c, func(ctx context.Context) iter.Seq[[]api.Message] {
-		return func(yield func([]api.Message) bool) {
-			if !yield([]api.Message{{ID: after}}) {
-				return
-			}
-			for changes := range s.Queries.FollowAlerts(ctx, c.By.Tenant, after, present, c.Readmit) {
-				if !yield(alertMessages(changes)) {
-					return
-				}
-			}
-		}
+func (s *Alerts) stream(c *api.Call, in resumption) (api.Written, error) {
+	return streamFrom(c, s.Queries, in, alertMessages, func(ctx context.Context, after, present int64) iter.Seq[[]queries.AlertChange] {
+		return s.Queries.FollowAlerts(ctx, c.By.Tenant, after, present, c.Readmit)
 	})
 }
 

@@ -22,31 +22,10 @@ type changeJSON struct {
 	Sequence int64  `json:"sequence"`
 }
 
-func (w *Workbench) streamChanges(c *api.Call, in struct {
-	After int64 `header:"Last-Event-ID" default:"-1" minimum:"-1" doc:"The id of the last message received. Without it, the stream starts at the present"`
-},
-) (api.Written, error) {
-	// This comes before the answer's headers, so a client that has them misses no later change.
-	present, err := w.Queries.Present(c, c.By)
-	if err != nil {
-		return api.Written{}, err
-	}
-	after := in.After
-	if after < 0 || after > present {
-		after = present
-	}
-	return api.StreamBatches(c, func(ctx context.Context) iter.Seq[[]api.Message] {
-		return func(yield func([]api.Message) bool) {
-			// With this id, a browser that loses the connection before any change still resumes.
-			if !yield([]api.Message{{ID: after}}) {
-				return
-			}
-			for changes := range w.Queries.FollowChanges(ctx, after, present, c.Readmit) {
-				if !yield(api.Map(changes, messageOf)) {
-					return
-				}
-			}
-		}
+func (w *Workbench) streamChanges(c *api.Call, in resumption) (api.Written, error) {
+	messages := func(changes []queries.Change) []api.Message { return api.Map(changes, messageOf) }
+	return streamFrom(c, w.Queries, in, messages, func(ctx context.Context, after, present int64) iter.Seq[[]queries.Change] {
+		return w.Queries.FollowChanges(ctx, after, present, c.Readmit)
 	})
 }
 
