@@ -272,9 +272,9 @@ Feature: Values
         | Seen   | domain-name | a.example                         |       |                                      |
       Then "sam" looks these up:
         | input       | live | objects | indicators.0.live | indicators.0.tlp | indicators.0.sources | indicators.19.reason | indicators.20 |
-        | A[.]example | true | 23      | true              | amber            | []                   | revoked              | null          |
+        | A(.)eXample | true | 23      | true              | amber            | []                   | revoked              | null          |
       And "sam" finds "a.example" known since its first arrival
-      And the history never mentions "A[.]example"
+      And the history never mentions "A(.)eXample"
 
     Scenario: A look-up takes 10,000 values, and answers in their order
       When "sam" looks up 10000 values at once
