@@ -1,0 +1,15 @@
+package document
+
+// reader reads one format. Each has a file of its own, and a row in [readers].
+type reader struct {
+	format string
+	// detect reports whether a file is in this format. It is given any bytes, or none.
+	detect func(data []byte) bool
+	// read adds what it finds. An error says why the rest of the file was not opened.
+	read func(*file) error
+}
+
+// readers lists every format. The first that detects a file reads it.
+func readers() []reader {
+	return []reader{}
+}
