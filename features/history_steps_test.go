@@ -77,7 +77,9 @@ func (w *world) StepsHistory(sc *godog.ScenarioContext) {
 		w.require(!strings.Contains(recorded, "$argon2"), "a password's hash was recorded")
 	})
 	sc.Step(`^the history never mentions `+quoted+`$`, func(text string) {
-		w.require(!strings.Contains(fmt.Sprint(w.events(w.as("admin"))), text), "the history mentions %q", text)
+		recorded := w.events(w.as("admin"), "since", w.began.UTC().Format(time.RFC3339))
+		w.require(len(recorded) > 0, "the history holds nothing of this scenario")
+		w.require(!strings.Contains(fmt.Sprint(recorded), text), "the history mentions %q", text)
 	})
 	sc.Step(`^`+quoted+` follows the history( again, from where they left)?$`, func(by, _ string) {
 		s.stream = w.follow(w.as(by), history+"/stream", s.heard.id)

@@ -27,6 +27,7 @@ const (
 type world struct {
 	ctx      context.Context
 	t        godog.TestingT
+	began    time.Time
 	cleanups []func() error
 	// hasCorpus is set in a scenario that is tagged @corpus.
 	hasCorpus  bool
@@ -63,7 +64,7 @@ func newWorld(shared *harness.Server, admin harness.Client) *world {
 
 func (w *world) begin(ctx context.Context) {
 	var cancel context.CancelFunc
-	w.t = skipper{godog.T(ctx), &w.skipReason}
+	w.t, w.began = skipper{godog.T(ctx), &w.skipReason}, time.Now()
 	w.ctx, cancel = context.WithTimeout(ctx, scenarioLimit)
 	w.later(func() error { cancel(); return nil })
 }
