@@ -39,6 +39,10 @@ CREATE TABLE analysis (
     deep_signatures text[],
     alarming     boolean NOT NULL,
 
+    -- The verdict on it and all that it holds. The column verdict is its reputation.
+    level        text,
+    reasons      jsonb NOT NULL DEFAULT '[]',
+
     imphash      text NOT NULL DEFAULT '',
     ssdeep       text NOT NULL DEFAULT '',
     tlsh         text NOT NULL DEFAULT '',
@@ -51,6 +55,7 @@ CREATE TABLE analysis (
 );
 CREATE INDEX ON analysis (tenant, sequence);
 CREATE INDEX ON analysis (tenant, status, sequence);
+CREATE INDEX ON analysis (tenant, level, sequence);
 CREATE INDEX ON analysis (sha256);
 CREATE INDEX ON analysis (sha1);
 CREATE INDEX ON analysis (md5);

@@ -16,6 +16,7 @@ import (
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
 	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
 	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
+	CASE WHEN level IS NOT NULL THEN jsonb_build_object('level', level, 'reasons', reasons) END,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
 type tenantAnalysis struct {
@@ -40,6 +41,8 @@ func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Rec
 type AnalysisFilter struct {
 	SHA256, SHA1, MD5, Name, Status, ParentID, InvestigationID string
 
+	// Verdict is its level.
+	Verdict string
 	// NamePart is found anywhere in the name, in any letter case.
 	NamePart      string
 	Since         *time.Time
@@ -53,7 +56,7 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 	f.and("tenant = ?", tenant)
 	for _, equal := range [][2]string{
 		{"sha256 = ?", by.SHA256}, {"sha1 = ?", by.SHA1}, {"md5 = ?", by.MD5}, {"name = ?", by.Name}, {"status = ?", by.Status}, {"parent = ?", by.ParentID},
-		{"id IN (SELECT analysis FROM analysis_tag WHERE investigation_id = ?)", by.InvestigationID},
+		{"id IN (SELECT analysis FROM analysis_tag WHERE investigation_id = ?)", by.InvestigationID}, {"level = ?", by.Verdict},
 	} {
 		if equal[1] != "" {
 			f.and(equal[0], equal[1])

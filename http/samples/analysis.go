@@ -22,6 +22,7 @@ type analysisJSON struct {
 	Name               string               `json:"sample_name"`
 	MIME               string               `json:"sample_mime_type"`
 	Status             string               `json:"status" enum:"queued,running,completed,failed,quarantined"`
+	Judged             *verdictJSON         `json:"verdict" doc:"Null until it and all that it holds have ended"`
 	SubmittedAt        string               `json:"submitted_at" format:"date-time"`
 	StartedAt          *string              `json:"started_at" format:"date-time"`
 	CompletedAt        *string              `json:"completed_at" format:"date-time"`
@@ -80,7 +81,7 @@ func analysisOf(r analysis.Record) analysisJSON {
 		NearDuplicateScore: r.NearDuplicateScore,
 		QuarantinePath:     blob.Key(r.SHA256), QuarantineReason: r.Hold, EvasionObserved: r.EvasionObserved,
 		NetworkIsolation: r.NetworkIsolation,
-		ParentID:         r.ParentID, Stages: map[string]stageJSON{},
+		ParentID:         r.ParentID, Stages: map[string]stageJSON{}, Judged: verdictOf(r.Judged),
 		InvestigationID: api.OrNull(newest.InvestigationID), InvestigationLabel: api.OrNull(newest.TenantLabel),
 		InvestigationLink: api.OrNull(newest.LinkType),
 		Investigations: api.Map(r.Tags, func(t analysis.Tag) tagJSON {
@@ -133,6 +134,7 @@ func (s *Samples) list(c *api.Call, in struct {
 	Name            string     `query:"name"`
 	NamePart        string     `query:"q" doc:"Part of the name, in any letter case"`
 	Status          string     `query:"status" enum:"queued,running,completed,failed,quarantined"`
+	Verdict         string     `query:"verdict" enum:"malicious,suspicious,incomplete,nothing_found"`
 	ParentID        string     `query:"parent_id" format:"uuid"`
 	InvestigationID string     `query:"investigation_id"`
 	Tagged          *bool      `query:"has_investigation"`
@@ -147,7 +149,7 @@ func (s *Samples) list(c *api.Call, in struct {
 	normalise := func(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 	records, err := s.Queries.Analyses(c, c.By.Tenant, queries.AnalysisFilter{
 		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name),
-		NamePart: strings.TrimSpace(in.NamePart), Status: in.Status, ParentID: in.ParentID,
+		NamePart: strings.TrimSpace(in.NamePart), Status: in.Status, ParentID: in.ParentID, Verdict: in.Verdict,
 		InvestigationID: normalise(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err

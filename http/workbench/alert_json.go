@@ -11,7 +11,7 @@ import (
 // RaisedAlertJSON is exported because the OpenAPI generator skips an embedded type that is not.
 type RaisedAlertJSON struct {
 	ID                string     `json:"id" format:"uuid"`
-	Kind              string     `json:"kind" enum:"indicator,rule,overflow"`
+	Kind              string     `json:"kind" enum:"indicator,rule,sample,overflow"`
 	Title             string     `json:"title"`
 	Severity          string     `json:"severity" enum:"low,medium,high,critical"`
 	Status            string     `json:"status" enum:"new,acknowledged,closed"`
@@ -21,7 +21,7 @@ type RaisedAlertJSON struct {
 	IndicatorID       *string    `json:"indicator_id"`
 	RuleID            *string    `json:"rule_id" format:"uuid"`
 	RuleVersion       *int       `json:"rule_version" doc:"The one that opened it."`
-	AnalysisID        *string    `json:"analysis_id" format:"uuid" doc:"Null, since no alert is of a sample."`
+	AnalysisID        *string    `json:"analysis_id" format:"uuid" doc:"The upload whose verdict is malicious."`
 	Count             int64      `json:"count" doc:"Records and objects that hold the value, or records and ingests that the rule hit."`
 	FirstSeen         time.Time  `json:"first_seen" doc:"By the records' own times, as is last_seen."`
 	LastSeen          time.Time  `json:"last_seen"`

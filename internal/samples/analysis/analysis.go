@@ -62,6 +62,8 @@ type Record struct {
 	NetworkIsolation, EvasionObserved bool
 	// StaticBlob and BehaviourBlob hold the [Findings]. Each is empty if its stage was not done.
 	StaticBlob, BehaviourBlob string
+	// Judged is nil until it and all that it holds have ended.
+	Judged *Verdict
 	// Tags are oldest first.
 	Tags []Tag
 }
