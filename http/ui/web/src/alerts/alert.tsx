@@ -11,6 +11,9 @@ import { Badge, Card, Facts, Loaded, Page, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Table } from "../parts/table";
 import type { Rule } from "../rules/list";
+import { Members } from "../samples/members";
+import type { Analysis } from "../samples/types";
+import { Verdict } from "../samples/verdict";
 import { Marks } from "./queue";
 import { Records } from "./records";
 import { AlertStatus } from "./related";
@@ -49,10 +52,7 @@ function Opened({ alert }: { alert: Details }): VNode {
       <div class="split sheet">
         <div class="stack">
           {alert.kind === "overflow" && <LeftOver of={alert} />}
-          <Card title="Records" actions={alert.count > alert.examples.length && <small>{alert.examples.length} of {number(alert.count)}</small>}>
-            <Records of={alert.examples} value={alert.value} />
-            {alert.examples.length === 0 && <p class="about">It holds none.</p>}
-          </Card>
+          {alert.analysis_id ? <ItsSample id={alert.analysis_id} /> : <ItsRecords of={alert} />}
           <History of={alert} />
         </div>
         <div class="stack">
@@ -73,6 +73,29 @@ function Opened({ alert }: { alert: Details }): VNode {
         </div>
       </div>
     </Page>
+  );
+}
+
+function ItsRecords({ of: { count, examples, value } }: { of: Alert }): VNode {
+  return (
+    <Card title="Records" actions={count > examples.length && <small>{examples.length} of {number(count)}</small>}>
+      <Records of={examples} value={value} />
+      {examples.length === 0 && <p class="about">It holds none.</p>}
+    </Card>
+  );
+}
+
+/** The verdict is today's, which a retraction may have changed since the alert opened. */
+function ItsSample({ id }: { id: string }): VNode {
+  return (
+    <Loaded from={useRead<Analysis>(`/analyses/${id}`)}>
+      {(analysis) => (
+        <>
+          <Verdict of={analysis} actions={<Link to={`/samples/${id}`}>Open the sample</Link>} />
+          <Members of={analysis} />
+        </>
+      )}
+    </Loaded>
   );
 }
 

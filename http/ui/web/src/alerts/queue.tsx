@@ -39,7 +39,7 @@ export function Queue(): VNode {
         <Search name="value" label="An indicator's value" />
         <Filter name="status" any="Open" of={statuses} />
         <Filter name="severity" any="Any severity" of={severities} />
-        <Filter name="kind" any="Any kind" of={["indicator", "rule", "overflow"]} />
+        <Filter name="kind" any="Any kind" of={["indicator", "rule", "sample", "overflow"]} />
         <Filter name="assignee_id" label="Assigned to" any="Any assignee" of={new Map([["me", "Me"], ...useNames()])} />
         <Filter name="rows" any={`${pageSize} a page`} of={sizes} />
         {(named || filters.batch_id) && (
@@ -142,7 +142,7 @@ function Rows({ rows, total, filtered }: { rows: Alert[]; total: number; filtere
         }}
         empty={
           <Empty title={filtered ? "No alert matches" : "No alert is open"}>
-            An alert opens when a log or a sensor shows a live value, or a rule fires. It appears here by itself.
+            An alert opens when a log or a sensor shows a live value, a rule fires, or a sample is malicious. It appears here by itself.
           </Empty>
         }
       />

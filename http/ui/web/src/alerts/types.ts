@@ -16,6 +16,7 @@ export interface Alert {
   indicator_id: string | null;
   rule_id: string | null;
   rule_version: number | null;
+  analysis_id: string | null;
   count: number;
   first_seen: string;
   last_seen: string;

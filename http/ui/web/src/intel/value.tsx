@@ -27,7 +27,7 @@ export interface Finding {
 /** A spelling that no mail or chat program makes a link of when it is copied there. The server reads it back. */
 export function defang(value: string): string {
   const [, scheme = "", host = "", rest = ""] = /^([a-z][a-z0-9+.-]*:\/\/)?([^/?]*)(.*)$/is.exec(value) ?? [];
-  return scheme.replace(/^http/i, "hxxp") + host.replace(/[.@]/g, "[$&]") + rest;
+  return scheme.replace(/^http/i, "hxxp") + host.replace(/\[([.@])\]|([.@])/g, "[$1$2]") + rest;
 }
 
 export function Defanged(props: { value: string }): VNode {

@@ -6,7 +6,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { changed, ifMatch, messageOf, write } from "../core/api";
-import { labelled } from "../core/format";
+import { labelled, percent } from "../core/format";
 import { attempt, tell } from "../core/notices";
 import { uploaded } from "../core/transport";
 import { DraftScope, hasDraft, useDraft, type Draft, type Values } from "./drafts";
@@ -347,8 +347,9 @@ export function Drop(props: { take: (file: File) => Promise<unknown>; children: 
   const [taking, setTaking] = useState("");
   const share = uploaded.use();
   const takeAll = async (files: FileList | null | undefined): Promise<void> => {
-    for (const file of [...(files ?? [])]) {
-      setTaking(file.name);
+    const all = [...(files ?? [])];
+    for (const [i, file] of all.entries()) {
+      setTaking(all.length > 1 ? `${file.name} (${i + 1} of ${all.length})` : file.name);
       await props.take(file).catch((error: unknown) => {
         const message = messageOf(error);
         tell(message.includes(file.name) ? message : `${file.name}: ${message}`, "bad");
@@ -375,7 +376,7 @@ export function Drop(props: { take: (file: File) => Promise<unknown>; children: 
       <input type="file" multiple onChange={(event) => choose(event.currentTarget)} />
       {taking && share !== undefined ? (
         <span>
-          Uploading {taking} <progress value={share} aria-label="Upload" />
+          Uploading {taking} <progress value={share} aria-label="Upload" /> {percent(share)}
         </span>
       ) : (
         <span>

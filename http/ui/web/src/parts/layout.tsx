@@ -145,10 +145,13 @@ const tones: Record<string, string[]> = {
   info: ["new", "open", "in_progress", "running", "queued", "inferred", "near_duplicate", "changed", "applying", "undoing"],
 };
 
+export function toneOf(status: string): string {
+  return Object.keys(tones).find((name) => tones[name]?.includes(status)) ?? "";
+}
+
 /** A status, in the colour that its word always has. */
 export function Badge(props: { of: string; label?: string }): VNode {
-  const tone = Object.keys(tones).find((name) => tones[name]?.includes(props.of));
-  return <span class={`badge ${tone ?? ""}`}>{props.label ?? props.of.replaceAll("_", " ")}</span>;
+  return <span class={`badge ${toneOf(props.of)}`}>{props.label ?? props.of.replaceAll("_", " ")}</span>;
 }
 
 export function Marking(props: { tlp: string | null }): VNode | null {

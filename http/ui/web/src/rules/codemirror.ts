@@ -56,6 +56,16 @@ const languages: Record<string, Extension> = {
     ["typeName", /^[A-Z_]\w*/],
     [null, /^\w+/],
   ]),
+  yara: tokens([
+    ["comment", /^(\/\/.*|\/\*.*?\*\/)/],
+    ["string", quoted],
+    ["string", /^\/(?:[^/\\]|\\.)+\/[is]*/],
+    ["number", /^(0x[\da-f]+|\d+(\.\d+)?([KM]B)?)\b/i],
+    ["keyword", /^(rule|private|global|import|include|meta|strings|condition|filesize|entrypoint|true|false)\b/],
+    ["keyword", /^(and|or|not|all|any|none|of|them|for|in|at|i?contains|matches|defined|ascii|wide|nocase|fullword|xor|base64(wide)?)\b/],
+    ["propertyName", /^[$#@!]\w+\*?/],
+    [null, /^\w+/],
+  ]),
   json: tokens([
     ["propertyName", /^"(?:[^"\\]|\\.)*"(?=\s*:)/],
     ["string", quoted],

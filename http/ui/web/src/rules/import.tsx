@@ -45,7 +45,7 @@ function Importer({ close }: { close: () => void }): VNode {
           those that are disabled
         </label>
       )}
-      <Drop take={take}>Drop a zip or a tar.gz of Sigma files here</Drop>
+      <Drop take={take}>Drop a zip or a tar.gz of Sigma or YARA files here</Drop>
       {outcomes.map((outcome, i) => (
         <Report key={i} {...outcome} />
       ))}

@@ -32,6 +32,7 @@ export const engines = new Map([
   ["yaml", "Sigma or YAML"],
   ["hy", "Hy"],
   ["prolog", "Prolog"],
+  ["yara", "YARA"],
 ]);
 
 export const severities = ["informational", "low", "medium", "high", "critical"];
@@ -40,6 +41,7 @@ const beginnings: Record<string, string> = {
   yaml: "title: Describe what it detects\nlogsource:\n  category: process_creation\n  product: linux\ndetection:\n  selection:\n    Image|endswith: /uname\n  condition: selection\n",
   hy: '(defn match [inv]\n  (has-ttp "T1082"))\n',
   prolog: "match(true) :- has_ttp('T1082').\n",
+  yara: 'rule describe_what_it_detects\n{\n  strings:\n    $text = "replace this text" ascii wide\n  condition:\n    $text\n}\n',
 };
 
 async function create({ name, engine = "yaml" }: Record<string, string>): Promise<void> {
@@ -101,7 +103,7 @@ export function Rules(): VNode {
         }}
         empty={
           <Empty title={Object.values(filters).some(Boolean) ? "No rule matches" : "No rules here"}>
-            Write one, or import a set of Sigma rules. Once it is promoted, a rule judges what arrives and every emulated step.
+            Write one, or import a set of Sigma or YARA rules. Once it is promoted, a rule judges what arrives and every emulated step.
           </Empty>
         }
       />

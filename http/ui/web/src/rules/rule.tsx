@@ -10,7 +10,7 @@ import { Name } from "../parts/name";
 import { PagedTable, Table } from "../parts/table";
 import { Editor } from "./editor";
 import { engines, RuleStatus, type Rule } from "./list";
-import { hitColumns, Hunt } from "./trial";
+import { hitColumns, Hunt, SampleHunt } from "./trial";
 import { isAtWork, promote, Versions } from "./versions";
 
 export function RulePage({ id, tab }: { id: string; tab: string | undefined }): VNode {
@@ -75,7 +75,7 @@ function Opened({ rule, path, tab }: { rule: Rule; path: string; tab: string | u
         tabs={{
           Rule: () => <Editor rule={rule} path={path} editable={editable} />,
           Versions: () => <Versions rule={rule} path={path} />,
-          Hunt: () => <Hunt path={path} seesLogs={rule.engine === "yaml"} />,
+          Hunt: () => (rule.engine === "yara" ? <SampleHunt path={path} /> : <Hunt path={path} seesLogs={rule.engine === "yaml"} />),
           Hits: () => (
             <div class="stack">
               <AlertsOf filter={{ rule_id: rule.id }} />

@@ -2,13 +2,18 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { Records } from "../alerts/records";
-import { may, messageOf } from "../core/api";
+import { may, messageOf, useRead } from "../core/api";
 import { count } from "../core/format";
 import { job } from "../core/notices";
+import { withParams } from "../core/router";
+import { Sliced } from "../intel/paging";
+import { useSettled } from "../intel/search";
 import { ObjectLink } from "../investigations/object";
 import { Field, Form, useField } from "../parts/forms";
-import { Badge, Card, Empty, Time } from "../parts/layout";
+import { Badge, Card, Empty, Loaded, Time } from "../parts/layout";
 import { Table, type Columns } from "../parts/table";
+import { nameOf, SampleLink } from "../samples/quoted";
+import type { Analysis } from "../samples/types";
 import { Code } from "./code";
 
 export interface Source {
@@ -42,19 +47,47 @@ function Fixture(): VNode {
   );
 }
 
+/** One of the newest samples, or of those that are found by name. */
+function SampleField(): VNode {
+  const [typed, setTyped] = useState("");
+  const q = useSettled(typed.trim());
+  const reading = useRead<{ items: Analysis[] }>(withParams("/analyses", { q, limit: 50 }));
+  const choiceOf = (a: Analysis): [string, string] => [a.id, `${nameOf(a)} (${a.sample_hash_sha256.slice(0, 8)})`];
+  return (
+    <>
+      <label class="field">
+        <span>Find by part of a name</span>
+        <input type="search" value={typed} onInput={(event) => setTyped(event.currentTarget.value)} />
+      </label>
+      <Loaded from={reading}>
+        {({ items }) =>
+          items.length > 0 ? (
+            <Field name="analysis_id" label="Sample" choices={new Map(items.map(choiceOf))} />
+          ) : (
+            <p class="about">{q ? "No sample has such a name." : "There is no sample yet. Submit one under Samples."}</p>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
 /** Tests the text that the editor shows, saved or not. A verdict is shown only beside the text that it is of. */
 export function Test({ path, source }: { path: string; source: Source }): VNode {
   const [last, setLast] = useState<{ verdict: Verdict; of: Source }>();
   const verdict = last?.of.body === source.body && last.of.engine === source.engine ? last.verdict : undefined;
-  const test = async ({ fixture = "" }: Record<string, string>): Promise<void> => {
+  const scansSamples = source.engine === "yara";
+  const test = async ({ fixture = "", analysis_id }: Record<string, string>): Promise<void> => {
     setLast(undefined);
-    setLast({ verdict: await job<Verdict>("Testing", `${path}/test`, { ...source, fixture: parse(fixture) }), of: source });
+    if (scansSamples && !analysis_id) throw new Error("Choose a sample to test it on");
+    const subject = scansSamples ? { analysis_id } : { fixture: parse(fixture) };
+    setLast({ verdict: await job<Verdict>("Testing", `${path}/test`, { ...source, ...subject }), of: source });
   };
   return (
     <Card title="Test" actions={verdict && <Badge of={verdict.matched ? "matched" : "no match"} />}>
       <div onInput={() => setLast(undefined)}>
         <Form id={`${path} fixture`} verb="Test" submit={test} keep>
-          <Fixture />
+          {scansSamples ? <SampleField /> : <Fixture />}
         </Form>
       </div>
       <Table
@@ -128,6 +161,42 @@ export function Hunt({ path, seesLogs }: { path: string; seesLogs: boolean }): V
         </>
       ) : (
         <Empty title="Would it have fired?">A hunt runs the newest version over past ingests, and changes nothing.</Empty>
+      )}
+    </div>
+  );
+}
+
+interface SampleHit {
+  analysis_id: string;
+  rule: string;
+}
+
+const sampleHitColumns: Columns<SampleHit> = {
+  Sample: (hit) => <SampleLink id={hit.analysis_id} />,
+  Rule: (hit) => <code>{hit.rule}</code>,
+};
+
+export function SampleHunt({ path }: { path: string }): VNode {
+  const [found, setFound] = useState<{ samples_scanned: number; hit_count: number; hits: SampleHit[] }>();
+  const hunt = async ({ since }: Record<string, string>): Promise<void> =>
+    setFound(await job("Hunting", `${path}/hunt`, { since: since || undefined }));
+  return (
+    <div class="stack">
+      {may("rule.test") && (
+        <Form class="inline" verb="Hunt" submit={hunt} keep>
+          <Field name="since" label="Since (UTC; empty for all time)" type="datetime-local" />
+        </Form>
+      )}
+      {found ? (
+        <>
+          <p>
+            {count(found.hit_count, "hit")} in {count(found.samples_scanned, "sample")}.
+            {found.hits.length < found.hit_count && ` The first ${found.hits.length} follow.`}
+          </p>
+          <Sliced rows={found.hits}>{(rows) => <Table rows={rows} columns={sampleHitColumns} />}</Sliced>
+        </>
+      ) : (
+        <Empty title="Would it have matched?">A hunt runs the newest version over the stored samples, and changes nothing.</Empty>
       )}
     </div>
   );

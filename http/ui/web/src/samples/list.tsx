@@ -1,45 +1,19 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import { may, write } from "../core/api";
-import { size } from "../core/format";
+import { labelled, size } from "../core/format";
 import { tell } from "../core/notices";
 import { Link, useParam, withParams } from "../core/router";
+import { markings } from "../intel/disclosure";
 import { InvestigationField } from "../investigations/list";
 import { Drop, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Filter, Search, WindowTable } from "../parts/table";
+import { nameOf } from "./quoted";
+import { undecided, type Analysis } from "./types";
+import { levels, VerdictBadge } from "./verdict";
 
-export interface Analysis {
-  id: string;
-  status: string;
-  sample_name: string;
-  sample_mime_type: string;
-  sample_size_bytes: number;
-  sample_hash_md5: string;
-  sample_hash_sha1: string;
-  sample_hash_sha256: string;
-  imphash: string;
-  ssdeep: string;
-  tlsh: string;
-  submitted_at: string;
-  submitter: string;
-  yara_matches: string[];
-  vt_verdict: string;
-  vt_detection_count: number | null;
-  vt_total_engines: number | null;
-  stages: Record<string, { status: string; reason: string }>;
-  static_completed_at: string | null;
-  completed_at: string | null;
-  intake_decision: string;
-  intake_notes: string | null;
-  quarantine_reason: string | null;
-  parent_id: string | null;
-  investigations: { investigation_id: string }[];
-}
-
-export function unfinished(analysis: Analysis): boolean {
-  return analysis.status === "queued" || analysis.status === "running";
-}
+const tlps = new Map([["", "Amber for a mail, else none"], ...labelled(markings)]);
 
 function filterFor(text: string): Record<string, string> {
   const hash = text.trim().toLowerCase();
@@ -47,9 +21,14 @@ function filterFor(text: string): Record<string, string> {
   return kind ? { [kind]: hash } : { q: text.trim() };
 }
 
+export function PasswordField(): VNode {
+  const hint = "“infected” is tried too, and any that a mail gives.";
+  return <Field name="password" label="Password of an archive or PDF" type="password" autocomplete="new-password" hint={hint} />;
+}
+
 export function Samples(): VNode {
   const options = useRef<HTMLFormElement>(null);
-  const filters = { ...filterFor(useParam("q")), status: useParam("status") };
+  const filters = { ...filterFor(useParam("q")), status: useParam("status"), verdict: useParam("verdict") };
   const submit = async (file: File): Promise<void> => {
     const form = new FormData(options.current ?? undefined);
     form.set("file", file);
@@ -60,35 +39,37 @@ export function Samples(): VNode {
     <Page title="Samples">
       {may("sample.submit") && (
         <div class="submit">
-          <Drop take={submit}>Drop suspicious files or zips here to analyse them</Drop>
+          <Drop take={submit}>Drop reported mails, documents, archives or programs here to analyse them</Drop>
           <form ref={options} class="form" onSubmit={(event) => event.preventDefault()}>
-            <InvestigationField label="File the results in" none="No investigation" />
-            <details>
-              <summary>More options</summary>
-              <Field name="password" label="Password of a zip" hint="“infected” is tried too." />
-              <label>
-                <input type="checkbox" name="force" value="1" /> Analyse it again, even if it is known
-              </label>
-            </details>
+            <div class="columns">
+              <InvestigationField label="File the results in" none="No investigation" />
+              <Field name="tlp" label="TLP of the results" choices={tlps} />
+              <PasswordField />
+            </div>
+            <label>
+              <input type="checkbox" name="force" value="1" /> Analyse it again, even if it is known
+            </label>
           </form>
         </div>
       )}
       <div class="row filters">
         <Search name="q" label="Part of a name, or a hash" />
+        <Filter name="verdict" any="Any verdict" of={new Map(Object.entries(levels))} />
         <Filter name="status" any="Any status" of={["queued", "running", "completed", "failed", "quarantined"]} />
       </div>
       <WindowTable<Analysis>
         path={withParams("/analyses", filters)}
-        busy={unfinished}
+        busy={undecided}
         columns={{
           Name: (row) => (
             <>
-              <Link to={`/samples/${row.id}`}>{row.sample_name || "(no name)"}</Link>
+              <Link to={`/samples/${row.id}`}>{nameOf(row)}</Link>
               <small>
                 <code>{row.sample_hash_sha256.slice(0, 24)}…</code>
               </small>
             </>
           ),
+          Verdict: (row) => <VerdictBadge of={row} />,
           Type: (row) => row.sample_mime_type,
           Size: (row) => size(row.sample_size_bytes),
           Signatures: (row) => <Tags of={row.yara_matches} />,
@@ -96,8 +77,8 @@ export function Samples(): VNode {
           Submitted: (row) => <Time at={row.submitted_at} />,
         }}
         empty={
-          <Empty title="No samples here">
-            Submit a file to get its hashes, signatures, imports and capabilities. It is run only if the operator has chosen a sandbox.
+          <Empty title={Object.values(filters).some(Boolean) ? "No sample matches" : "No samples here"}>
+            Submit a file to learn what it is, what it holds, and whether it is known as bad. It is run only if the operator has chosen a sandbox.
           </Empty>
         }
       />

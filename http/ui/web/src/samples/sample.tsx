@@ -1,43 +1,62 @@
 import type { VNode } from "preact";
 import { dated, download, may, useRead, write } from "../core/api";
-import { percent, size } from "../core/format";
-import { Link } from "../core/router";
+import { size } from "../core/format";
+import { go, Link } from "../core/router";
 import { InvestigationField } from "../investigations/list";
 import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Facts, Loaded, Page, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
-import { Table } from "../parts/table";
-import { unfinished, type Analysis } from "./list";
-import { StaticFindings } from "./static";
+import { Contents } from "./content";
+import { PasswordField } from "./list";
+import { Members } from "./members";
+import { nameOf, quoted, SampleLink } from "./quoted";
+import { Similar } from "./similar";
+import { StaticFindings, type Findings } from "./static";
+import { undecided, type Analysis } from "./types";
 import { Verdict } from "./verdict";
 
 export function SamplePage({ id }: { id: string }): VNode {
   const path = `/analyses/${encodeURIComponent(id)}`;
+  const reading = useRead<Analysis>(path, { again: (analysis) => undecided(analysis) && 700 });
+  return <Loaded from={reading}>{(a) => <Opened a={a} path={path} />}</Loaded>;
+}
+
+function Opened({ a, path }: { a: Analysis; path: string }): VNode {
+  const findings = useRead<Findings>(a.static_completed_at && `${path}/static`);
+  const about = (
+    <>
+      <Badge of={a.status} /> {a.sample_mime_type} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
+    </>
+  );
   return (
-    <Loaded from={useRead<Analysis>(path, { again: (analysis) => unfinished(analysis) && 700 })}>
-      {(a) => (
-        <Page
-          title={a.sample_name || a.sample_hash_sha256}
-          up={["/samples", "Samples"]}
-          about={
-            <>
-              <Badge of={a.status} /> {a.sample_mime_type} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
-            </>
-          }
-          actions={<Actions a={a} path={path} />}
-        >
-          <div class="stack">
-            <Verdict of={a} />
-            <div class="masonry">
-              <Identity a={a} />
-              <Stages a={a} />
-              {a.static_completed_at && <StaticFindings path={path} />}
-              {a.static_completed_at && <Similar path={path} />}
-            </div>
-          </div>
-        </Page>
-      )}
-    </Loaded>
+    <Page title={nameOf(a)} up={["/samples", "Samples"]} about={about} actions={<Actions a={a} path={path} />}>
+      <div class="stack">
+        <div class="grid">
+          <Verdict of={a} />
+          <Members of={a} />
+        </div>
+        {a.static_completed_at && <Loaded from={findings}>{({ content }) => content && <Contents of={content} />}</Loaded>}
+        <div class="masonry">
+          <Identity a={a} />
+          <Stages a={a} />
+          {findings.data && <StaticFindings found={findings.data} />}
+          {a.static_completed_at && <Similar path={path} />}
+        </div>
+      </div>
+    </Page>
+  );
+}
+
+function AnalyseAgain({ path }: { path: string }): VNode {
+  const start = async ({ password }: Record<string, string>): Promise<void> => {
+    const started = await write<{ analysis_id: string }>("POST", `${path}/reanalyse`, { password: password || undefined });
+    go(`/samples/${started.analysis_id}`);
+  };
+  return (
+    <Ask label="Analyse again" verb="Analyse" submit={start}>
+      <p>A new analysis starts from the stored bytes, with the rules that are active now. This one is kept.</p>
+      <PasswordField />
+    </Ask>
   );
 }
 
@@ -60,6 +79,7 @@ function Actions({ a, path }: { a: Analysis; path: string }): VNode {
             <Action run={() => write("DELETE", `${path}/quarantine`)}>Release</Action>
           ) : (
             <>
+              <AnalyseAgain path={path} />
               <Ask label="Download" title="Download the sample?" submit={() => download(`${path}/sample`, `${a.sample_hash_sha256}.zip`)}>
                 <p>
                   It comes in a zip with the password <code>infected</code>. The download is recorded.
@@ -73,14 +93,6 @@ function Actions({ a, path }: { a: Analysis; path: string }): VNode {
         </>
       )}
     </>
-  );
-}
-
-function SampleLink({ id }: { id: string }): VNode {
-  return (
-    <Link to={`/samples/${id}`}>
-      <Name id={id} />
-    </Link>
   );
 }
 
@@ -108,7 +120,7 @@ function Identity({ a }: { a: Analysis }): VNode {
               ))}
             </span>
           ),
-          Notes: a.intake_notes,
+          Notes: a.intake_notes && quoted(a.intake_notes),
           Held: a.quarantine_reason,
         }}
       />
@@ -137,34 +149,6 @@ function Stages({ a }: { a: Analysis }): VNode {
           }),
         )}
       />
-    </Card>
-  );
-}
-
-interface Neighbour {
-  analysis_id: string;
-  sample_sha256: string;
-  similarity: number;
-  flavour: string;
-  relation: string;
-}
-
-function Similar({ path }: { path: string }): VNode {
-  return (
-    <Card title="Similar samples">
-      <Loaded from={useRead<{ items: Neighbour[] }>(`${path}/similar?limit=10`)}>
-        {({ items }) => (
-          <Table
-            rows={items}
-            columns={{
-              Sample: (n) => <SampleLink id={n.analysis_id} />,
-              Similarity: (n) => `${percent(n.similarity)} by ${n.flavour}`,
-              Relation: (n) => <Badge of={n.relation} />,
-            }}
-            empty={<p class="about">No other sample of this tenant is like it.</p>}
-          />
-        )}
-      </Loaded>
     </Card>
   );
 }

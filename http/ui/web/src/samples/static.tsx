@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
-import { useRead } from "../core/api";
-import { count, size } from "../core/format";
-import { Badge, Card, Facts, Loaded, Tags } from "../parts/layout";
+import { count, size, words } from "../core/format";
+import { defang } from "../intel/value";
+import { Badge, Card, Facts, Tags, Time } from "../parts/layout";
 import { Table } from "../parts/table";
+import type { Content } from "./types";
 
 interface Section {
   name: string;
@@ -12,19 +13,23 @@ interface Section {
   flags: string[];
 }
 
-interface Findings {
+export interface Findings {
   file_format: string;
   architecture: string;
   entry_point: number;
+  compile_time: string | null;
+  subsystem: string;
   exports: string[];
   overall_entropy: number;
   is_packed_heuristic: boolean;
   sections: Section[];
   imports: Record<string, string[]>;
+  delay_imports: Record<string, string[]>;
   capa_capabilities: { rule: string; namespace: string; attack: string[]; approximate: boolean }[];
   deep_yara_matches: string[];
   strings_summary: { urls: string[]; ips: string[]; registry_keys: string[] };
   warnings: string[];
+  content: Content | null;
 }
 
 /** Above this many bits a byte, data is most likely compressed or encrypted. */
@@ -54,56 +59,72 @@ function Entropy({ rows }: { rows: Section[] }): VNode {
   );
 }
 
-export function StaticFindings({ path }: { path: string }): VNode {
+/** What only a program has is left out for any other file. */
+export function StaticFindings({ found }: { found: Findings }): VNode {
+  const isProgram = found.file_format !== "unknown";
   return (
-    <Loaded from={useRead<Findings>(`${path}/static`)}>
-      {(found) => (
-        <>
-          {found.file_format !== "unknown" && <Headers found={found} />}
-          <Card title="Section entropy" actions={found.is_packed_heuristic && <Badge of="suspicious" label="looks packed" />}>
-            <p class="about">
-              {found.sections.length > 12 && `The 12 largest of ${found.sections.length} sections. `}
-              In bits a byte; above {dense} suggests compression or encryption.
-            </p>
-            <Entropy
-              rows={
-                found.sections.length > 0
-                  ? largest(found.sections)
-                  : [{ name: "whole file", vsize: 0, rsize: 0, entropy: found.overall_entropy, flags: [] }]
-              }
-            />
-          </Card>
-          <Card title="Capabilities">
-            <Table
-              rows={found.capa_capabilities}
-              columns={{
-                "It can": (c) => (
-                  <>
-                    {c.rule} {c.approximate && <Badge of="approximate" />}
-                    <small>{c.namespace}</small>
-                  </>
-                ),
-                "ATT&CK": (c) => <Tags of={c.attack} />,
-              }}
-              empty={<p class="about">No capability rule matched.</p>}
-            />
-          </Card>
-          <Card title="Imports">
-            {Object.keys(found.imports).length === 0 && <p class="about">It imports nothing.</p>}
-            {Object.entries(found.imports).map(([library, names]) => (
-              <details key={library}>
-                <summary>
-                  {library === "*" ? "From any library" : library} <span class="about">{count(names.length, "function")}</span>
-                </summary>
-                <Tags of={names} />
-              </details>
-            ))}
-          </Card>
-          {found.file_format !== "unknown" && <Exports names={found.exports} />}
-          <Mentions found={found} />
-        </>
-      )}
-    </Loaded>
+    <>
+      {isProgram && <Headers found={found} />}
+      {!found.content && <Density found={found} />}
+      {(isProgram || found.capa_capabilities.length > 0) && <Capabilities found={found} />}
+      {isProgram && <Imports found={found} />}
+      {isProgram && <Exports names={found.exports} />}
+      <Mentions found={found} />
+    </>
+  );
+}
+
+function Density({ found }: { found: Findings }): VNode {
+  const whole = { name: "whole file", vsize: 0, rsize: 0, entropy: found.overall_entropy, flags: [] };
+  return (
+    <Card title="Section entropy" actions={found.is_packed_heuristic && <Badge of="suspicious" label="looks packed" />}>
+      <p class="about">
+        {found.sections.length > 12 && `The 12 largest of ${found.sections.length} sections. `}
+        In bits a byte; above {dense} suggests compression or encryption.
+      </p>
+      <Entropy rows={found.sections.length > 0 ? largest(found.sections) : [whole]} />
+    </Card>
+  );
+}
+
+function Capabilities({ found }: { found: Findings }): VNode {
+  return (
+    <Card title="Capabilities">
+      <Table
+        rows={found.capa_capabilities}
+        columns={{
+          "It can": (c) => (
+            <>
+              {c.rule} {c.approximate && <Badge of="approximate" />}
+              <small>{c.namespace}</small>
+            </>
+          ),
+          "ATT&CK": (c) => <Tags of={c.attack} />,
+        }}
+        empty={<p class="about">No capability rule matched.</p>}
+      />
+    </Card>
+  );
+}
+
+function Imports({ found }: { found: Findings }): VNode {
+  const libraries = [
+    ...Object.entries(found.imports).map(([library, names]) => ({ library, names, delayed: false })),
+    ...Object.entries(found.delay_imports ?? {}).map(([library, names]) => ({ library, names, delayed: true })),
+  ];
+  return (
+    <Card title="Imports">
+      {libraries.length === 0 && <p class="about">It imports nothing.</p>}
+      {libraries.map(({ library, names, delayed }) => (
+        <details key={`${library} ${delayed}`}>
+          <summary>
+            {library === "*" ? "From any library" : library} <span class="about">{count(names.length, "function")}</span>{" "}
+            {delayed && <Badge of="delay-loaded" />}
+          </summary>
+          <Tags of={names} />
+        </details>
+      ))}
+    </Card>
   );
 }
 
@@ -123,6 +144,12 @@ function Headers({ found }: { found: Findings }): VNode {
           format: formats[found.file_format] ?? found.file_format,
           architecture: found.architecture,
           entry_point: <code>0x{found.entry_point.toString(16)}</code>,
+          subsystem: found.subsystem && words(found.subsystem),
+          compile_time: found.compile_time && (
+            <>
+              <Time at={found.compile_time} /> <small>as the file claims</small>
+            </>
+          ),
         }}
       />
       {found.sections.length > 0 && (
@@ -162,8 +189,8 @@ function Exports({ names }: { names: string[] }): VNode {
 function Mentions({ found }: { found: Findings }): VNode {
   const { urls, ips, registry_keys } = found.strings_summary;
   const lists = Object.entries({
-    URLs: urls,
-    addresses: ips,
+    URLs: urls.map(defang),
+    addresses: ips.map(defang),
     registry_keys,
     deep_signatures: found.deep_yara_matches,
     warnings: found.warnings,
