@@ -14,6 +14,8 @@ const (
 	FormatLNK     = "lnk"
 	FormatImage   = "image"
 	FormatArchive = "archive"
+	// FormatUnknown is for a file that holds content and has no reader.
+	FormatUnknown = "unknown"
 )
 
 // Content is what a reader found in one file. Its lists and its map are never nil.

@@ -11,5 +11,7 @@ type reader struct {
 
 // readers lists every format. The first that detects a file reads it.
 func readers() []reader {
-	return []reader{}
+	return []reader{
+		{FormatArchive, isArchive, readArchive},
+	}
 }
