@@ -12,7 +12,7 @@ func SampleStream(tenant, sha256 string) string {
 func SubmissionStream(id string) string { return StreamPrefix + "submission-" + id }
 
 var sampleEvents = []Event{
-	SampleAccepted{}, SampleTagged{}, SampleQuarantined{}, SampleReleased{},
+	SampleAccepted{}, SampleOpened{}, SampleTagged{}, SampleQuarantined{}, SampleReleased{},
 	SampleDuplicate{}, SampleRejected{}, SampleDownloaded{},
 }
 
@@ -77,6 +77,32 @@ func (e SampleAccepted) Subjects() []string { return []string{e.AnalysisID, e.SH
 func (e SampleAccepted) Blobs() []Blob {
 	return named(Blob{Sample, e.SHA256}, Blob{Secret, e.Password})
 }
+
+// SampleOpened says what a file's reader found. For a child it is in the append that accepts it, and for an upload it
+// follows once all that the upload holds has been accepted. The first release's analyses have none.
+// Of the file it quotes only the links and the sender: the rest is in a blob, which can be erased.
+type SampleOpened struct {
+	AnalysisID string `json:"analysis_id"`
+	// Content is the blob of all that was found. It and Format are empty if no reader knows the file.
+	Content string `json:"content,omitempty"`
+	Format  string `json:"format,omitempty"`
+	// Findings are their codes, each once. NotOpened gives the causes of the code not_opened.
+	Findings  []string `json:"findings,omitempty"`
+	NotOpened []string `json:"not_opened,omitempty"`
+	Links     []string `json:"links,omitempty"`
+	Sender    string   `json:"sender,omitempty"`
+	// Encrypted is set if no password opened a part of it, at any depth.
+	Encrypted bool `json:"encrypted,omitzero"`
+}
+
+// Type implements [Event].
+func (SampleOpened) Type() string { return "sample.opened.v1" }
+
+// Subjects implements [Event].
+func (e SampleOpened) Subjects() []string { return []string{e.AnalysisID} }
+
+// Blobs implements [BlobNamer].
+func (e SampleOpened) Blobs() []Blob { return named(Blob{Evidence, e.Content}) }
 
 // Tag sends an analysis's results to an investigation. The ingest rules judge it.
 type Tag struct {

@@ -21,6 +21,9 @@ func (b *batch) analysis(e event) {
 			d.AnalysisID, e.Sequence, e.Time, e.Tenant, d.SHA256, d.SHA1, d.MD5, d.Size, d.Name, d.MIME, d.Decision, d.Priority, d.TimeoutSeconds, d.Submitter,
 			d.ParentID, d.Notes, d.Reputation.Verdict, d.Reputation.Detections, d.Reputation.Engines, d.Reputation.LastSeen, d.Signatures.Rules, d.Signatures.Alarming,
 			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name))
+	case events.SampleOpened:
+		update(d.AnalysisID, `opened = true, content_blob = $2, format = $3, findings = $4, not_opened = $5`,
+			d.Content, d.Format, d.Findings, d.NotOpened)
 	case events.SampleTagged:
 		b.exec(`INSERT INTO analysis_tag VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (analysis, investigation_id) DO UPDATE
 			SET sequence = $3, link_type = $4, tenant_label = $5, only_own_of = $6`,

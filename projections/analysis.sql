@@ -24,6 +24,12 @@ CREATE TABLE analysis (
     submitter    text NOT NULL,
     notes        text,
     unpacked     boolean NOT NULL DEFAULT false,
+    -- What its reader found: the codes of the findings, and the causes of not_opened.
+    opened       boolean NOT NULL DEFAULT false,
+    format       text NOT NULL DEFAULT '',
+    findings     text[],
+    not_opened   text[],
+    content_blob text NOT NULL DEFAULT '',
 
     -- Where it is, and where a release returns it to. Hold is the reason of a quarantine.
     state        text NOT NULL DEFAULT 'queued',

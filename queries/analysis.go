@@ -14,6 +14,7 @@ import (
 )
 
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
+	opened, format, findings, not_opened, content_blob,
 	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
 	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
 	CASE WHEN level IS NOT NULL THEN jsonb_build_object('level', level, 'reasons', reasons) END,
@@ -89,7 +90,7 @@ func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analys
 		}
 		return json.Unmarshal(data, into)
 	}
-	err = errors.Join(load(r.StaticBlob, &found.Static), load(r.BehaviourBlob, &found.Behaviour))
+	err = errors.Join(load(r.StaticBlob, &found.Static), load(r.BehaviourBlob, &found.Behaviour), load(r.ContentBlob, &found.Content))
 	return found, err
 }
 

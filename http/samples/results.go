@@ -9,6 +9,7 @@ import (
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/similarity"
 	"github.com/custody/custody/internal/samples/static"
 )
@@ -19,6 +20,8 @@ type staticJSON struct {
 	SectionCount   int      `json:"section_count"`
 	CompletedAt    *string  `json:"static_completed_at" format:"date-time"`
 	DeepSignatures []string `json:"deep_yara_matches"`
+
+	Content *document.Content `json:"content" doc:"What a mail, a document or an archive holds. Null for any other file"`
 }
 
 func (s *Samples) static(c *api.Call, in analysisPath) (staticJSON, error) {
@@ -34,7 +37,7 @@ func (s *Samples) static(c *api.Call, in analysisPath) (staticJSON, error) {
 	found, err := s.Queries.Findings(c, r)
 	return staticJSON{
 		AnalysisID: r.ID, Report: found.Static, SectionCount: len(found.Static.Sections),
-		CompletedAt: optionalTime(r.StaticAt), DeepSignatures: r.DeepSignatures,
+		CompletedAt: optionalTime(r.StaticAt), DeepSignatures: r.DeepSignatures, Content: found.Content,
 	}, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
 )
 
@@ -41,6 +42,14 @@ type Record struct {
 	Priority, TimeoutSeconds int
 	ParentID, Notes          *string
 	Unpacked                 bool
+
+	// Opened is set once it has been offered to the readers, which the first release's analyses never were.
+	Opened bool
+	// Format is empty if no reader knows it. NotOpened gives the causes of the code not_opened.
+	Format       string
+	FindingCodes []string
+	NotOpened    []string
+	ContentBlob  string
 
 	SubmittedAt                               time.Time
 	StartedAt, StaticAt, EndedAt, CompletedAt *time.Time
@@ -86,6 +95,8 @@ type Tag struct {
 type Findings struct {
 	Static    static.Report
 	Behaviour detonate.Behaviour
+	// Content is nil if no reader knows the file.
+	Content *document.Content
 }
 
 // Tag returns the tag for an investigation, or with "" the newest. Without one it is zero.

@@ -24,7 +24,7 @@ const (
 	maxBodyBytes   = 1 << 20
 	maxSourceBytes = 8 << 20
 	// maxLinkBytes is for all links together, as JSON. It keeps them within one append.
-	maxLinkBytes = 512 << 10
+	maxLinkBytes = 256 << 10
 )
 
 const (
