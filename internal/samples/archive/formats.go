@@ -7,6 +7,8 @@ import (
 
 // Format reads one kind of archive. Each has a file of its own, and a row in [formats].
 type Format struct {
+	// Name is what analysts call the format, in lower case.
+	Name string
 	// detect reports whether a file is such an archive, even a damaged one. It is given any bytes, or none.
 	detect func(r io.ReaderAt, size int64) bool
 	// Members yields the files of an archive in its own order, without folders and links, and charges them to the budget.
@@ -20,7 +22,15 @@ type Format struct {
 // formats lists every kind of archive that is unpacked.
 func formats() []Format {
 	return []Format{
-		{detect: isPlainZip, Members: zipMembers},
+		// A tar starts with a member's name, which may look like any other format's magic.
+		{Name: "tar", detect: isTar, Members: tarMembers},
+		{Name: "zip", detect: isPlainZip, Members: zipMembers},
+		{Name: "7z", detect: isSevenZip, Members: sevenZipMembers},
+		{Name: "rar", detect: isRAR, Members: rarMembers},
+		{Name: "gzip", detect: isGzip, Members: decompressor(openGzip).members},
+		{Name: "bzip2", detect: isBzip2, Members: decompressor(openBzip2).members},
+		{Name: "xz", detect: isXZ, Members: decompressor(openXZ).members},
+		{Name: "iso", detect: isISO, Members: isoMembers},
 	}
 }
 

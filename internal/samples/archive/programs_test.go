@@ -37,7 +37,7 @@ func noise(n int) string {
 	return string(p)
 }
 
-// packed runs a line that packs the folder "in" to a.zip, or else to its output.
+// packed runs a line that packs the folder "in" to a.zip, whatever the format, or else to its output.
 func packed(t *testing.T, line string, files map[string]string) []byte {
 	t.Helper()
 	dir := t.TempDir()
@@ -62,11 +62,11 @@ func TestOpensWhatRealProgramsPack(t *testing.T) {
 	}
 	lines := []string{
 		"zip -ry a.zip in", "zip -ry -fz a.zip in", "zip -ry -P infected a.zip in", "zip -ry -0 -P infected a.zip in",
-		"7zz a -snl -pinfected -mem=ZipCrypto a.zip in",
+		"7zz a -snl -pinfected -mem=ZipCrypto a.zip in", "7zz a -snl -mm=Deflate64 a.zip in",
 		"zip -qry -P infected - in -x in/link", // some builds of zip cannot write a link to a pipe
 	}
 	for _, bits := range []string{"128", "192", "256"} {
-		for _, method := range []string{"Copy", "Deflate"} {
+		for _, method := range []string{"Copy", "Deflate", "Deflate64"} {
 			lines = append(lines, "7zz a -snl -pinfected -mem=AES"+bits+" -mm="+method+" a.zip in")
 		}
 	}
@@ -85,6 +85,15 @@ func TestOpensWhatRealProgramsPack(t *testing.T) {
 				})
 			}
 		})
+	}
+}
+
+func TestDeflate64ReachesBeyondDeflate(t *testing.T) {
+	// The repeats are more than 32 KiB apart.
+	files := map[string]string{"in/a": strings.Repeat(noise(60_000), 5)}
+	data := packed(t, "7zz a -mm=Deflate64 a.zip in/a", files)
+	if expectFiles(t, data, files); len(data) > 70_000 {
+		t.Errorf("%d bytes: the long distances were not used", len(data))
 	}
 }
 

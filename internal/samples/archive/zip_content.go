@@ -3,21 +3,23 @@ package archive
 import (
 	"compress/flate"
 	"errors"
-	"hash/crc32"
 	"io"
+
+	"github.com/custody/custody/internal/samples/archive/deflate64"
 )
 
 const (
-	methodStore   = 0
-	methodDeflate = 8
-	methodAES     = 99
+	methodStore     = 0
+	methodDeflate   = 8
+	methodDeflate64 = 9
+	methodAES       = 99
 )
 
 // errPassword says that a password failed the quick check in an encryption header.
 var errPassword = errors.New("wrong password")
 
 func (e entry) open(r io.ReaderAt, passwords []string, budget *Budget) (io.Reader, error) {
-	if e.method != methodStore && e.method != methodDeflate || e.flags&flagStrong != 0 {
+	if e.method != methodStore && e.method != methodDeflate && e.method != methodDeflate64 || e.flags&flagStrong != 0 {
 		return nil, ErrMethod
 	}
 	local, err := readAt(r, e.offset, localLen)
@@ -26,7 +28,7 @@ func (e entry) open(r io.ReaderAt, passwords []string, budget *Budget) (io.Reade
 	}
 	data := io.NewSectionReader(r, e.offset+localLen+int64(u16(local[26:]))+int64(u16(local[28:])), e.packed)
 	if e.flags&flagEncrypted == 0 {
-		return e.unpack(data, budget), nil
+		return budget.charge(e.unpack(data)), nil
 	}
 	password, err := e.findPassword(data, passwords, budget)
 	if err != nil {
@@ -36,7 +38,7 @@ func (e entry) open(r io.ReaderAt, passwords []string, budget *Budget) (io.Reade
 	if err != nil {
 		return nil, err
 	}
-	return e.unpack(plain, budget), nil
+	return budget.charge(e.unpack(plain)), nil
 }
 
 func (e entry) decrypt(data *io.SectionReader, password string) (io.Reader, error) {
@@ -74,70 +76,31 @@ func (e entry) findPassword(data *io.SectionReader, passwords []string, budget *
 	return "", ErrEncrypted
 }
 
-// tryPassword is free for a right password and for the noise that a wrong one gives.
-// What expands and then fails is charged, or a bomb could go off here for nothing.
 func (e entry) tryPassword(data *io.SectionReader, password string, budget *Budget) error {
 	plain, err := e.decrypt(data, password)
 	if err != nil {
 		return err
 	}
-	trial := *budget
-	n, err := io.Copy(io.Discard, e.unpack(plain, &trial))
-	if errors.Is(err, ErrBytes) {
-		budget.Bytes = 0
-	} else if err != nil {
-		budget.Bytes -= max(0, n-e.packed)
-	}
-	return err
+	return budget.try(e.unpack(plain), e.packed)
 }
 
-func (e entry) unpack(packed io.Reader, budget *Budget) io.Reader {
-	c := &checkedReader{entry: e, packed: packed, plain: packed, budget: budget}
-	if e.method == methodDeflate {
-		c.plain = flate.NewReader(packed)
+func (e entry) unpack(packed io.Reader) io.Reader {
+	plain := packed
+	switch e.method {
+	case methodDeflate:
+		plain = flate.NewReader(packed)
+	case methodDeflate64:
+		plain = deflate64.NewReader(packed)
 	}
-	return c
-}
-
-// checkedReader charges a member's bytes to the budget and checks them at the end.
-type checkedReader struct {
-	entry         entry
-	packed, plain io.Reader
-	budget        *Budget
-	read          int64
-	crc           uint32
-	err           error
-}
-
-func (c *checkedReader) Read(p []byte) (int, error) {
-	if c.err != nil {
-		return 0, c.err
-	}
-	n, err := c.plain.Read(p)
-	if int64(n) > c.budget.Bytes {
-		n = int(max(0, c.budget.Bytes))
-		c.budget.Bytes, c.err = 0, ErrBytes
-		return n, c.err
-	}
-	c.budget.Bytes -= int64(n)
-	c.read += int64(n)
-	c.crc = crc32.Update(c.crc, crc32.IEEETable, p[:n])
-	if errors.Is(err, io.EOF) {
-		c.err = c.verify()
-	} else if err != nil {
-		c.err = asDamaged(err)
-	}
-	return n, c.err
-}
-
-func (c *checkedReader) verify() error {
-	// Inflating may stop short of the end, where AES checks its authentication code.
-	if _, err := io.Copy(io.Discard, c.packed); err != nil {
-		return asDamaged(err)
-	}
-	hasCRC := c.entry.aesVersion != aesWithoutCRC
-	if c.read != c.entry.size || hasCRC && c.crc != c.entry.crc {
-		return ErrDamaged
-	}
-	return io.EOF
+	return &checkedReader{plain: plain, check: func(size int64, crc uint32) error {
+		// Inflating may stop short of the end, where AES checks its authentication code.
+		if _, err := io.Copy(io.Discard, packed); err != nil {
+			return err
+		}
+		hasCRC := e.aesVersion != aesWithoutCRC
+		if size != e.size || hasCRC && crc != e.crc {
+			return ErrDamaged
+		}
+		return nil
+	}}
 }

@@ -9,12 +9,6 @@ import (
 	"iter"
 	"math"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
-
-	"github.com/custody/custody/internal/platform/truncate"
 )
 
 // The records of a zip, from PKWARE's APPNOTE.
@@ -32,8 +26,6 @@ const (
 	extraZip64   = 0x0001
 	extraUnicode = 0x7075
 	extraAES     = 0x9901
-
-	maxName = 1 << 10
 )
 
 func u16(b []byte) uint16 { return binary.LittleEndian.Uint16(b) }
@@ -135,7 +127,7 @@ func nextRecord(records *bufio.Reader) ([]byte, error) {
 }
 
 func parseEntry(record []byte) entry {
-	const unix, macOS, typeMask, symlink, longestPath = 3, 19, 0o170000, 0o120000, 4096
+	const unix, macOS, typeMask, symlink = 3, 19, 0o170000, 0o120000
 	e := entry{
 		flags: u16(record[8:]), method: u16(record[10:]), time: u16(record[12:]), crc: u32(record[16:]),
 		packed: int64(u32(record[20:])), size: int64(u32(record[24:])), offset: int64(u32(record[42:])),
@@ -160,21 +152,6 @@ func parseEntry(record []byte) entry {
 	}
 	system := record[5]
 	e.link = (system == unix || system == macOS) && u16(record[40:])&typeMask == symlink && e.size <= longestPath
-	e.name = decodeName(name)
+	e.name = decodeName(string(name))
 	return e
-}
-
-// decodeName goes by the bytes, as many writers use UTF-8 without setting its flag. A long name keeps its end.
-func decodeName(raw []byte) string {
-	name := string(raw)
-	if !utf8.Valid(raw) {
-		name, _ = charmap.CodePage437.NewDecoder().String(name) // every byte has a character
-	}
-	name = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return '_'
-		}
-		return r
-	}, name)
-	return truncate.LastBytes(name, maxName)
 }

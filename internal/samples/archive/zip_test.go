@@ -24,7 +24,11 @@ func isPlain(data []byte) bool { return isPlainZip(bytes.NewReader(data), int64(
 
 func unpackAll(data []byte, budget *Budget, passwords ...string) (map[string]string, map[string]error) {
 	files, faults := map[string]string{}, map[string]error{}
-	for m, err := range zipMembers(bytes.NewReader(data), int64(len(data)), passwords, budget) {
+	members := zipMembers
+	if format, ok := Detect(bytes.NewReader(data), int64(len(data))); ok {
+		members = format.Members
+	}
+	for m, err := range members(bytes.NewReader(data), int64(len(data)), passwords, budget) {
 		if err != nil {
 			faults[whole] = err
 			continue
@@ -137,6 +141,14 @@ func TestNamesAndWrappings(t *testing.T) {
 	}
 }
 
+func TestASecondByteSeparatesNoFolders(t *testing.T) {
+	const shiftJIS = "\x97\x5c\x92\xe8\x95\x5c.txt" // 予定表.txt
+	got, faults := unpackAll(build(t, `docs\`+shiftJIS, "1", `größe\a`, "2"), ample())
+	if want := map[string]string{`docs\ù＼ÆΦò＼.txt`: "1", `größe\a`: "2"}; !maps.Equal(got, want) {
+		t.Errorf("got %q, %v", got, faults)
+	}
+}
+
 func TestOverlappingMembersAreNotUnpackedAgain(t *testing.T) {
 	budget := ample()
 	_, faults := unpackAll(repeatEntry(build(t, "a", noise(10_000)), 50), budget)
@@ -196,6 +208,7 @@ func FuzzMembers(f *testing.F) {
 	}
 	for _, seed := range [][]byte{
 		nil, build(f), build(f, "a", "x", "b/", ""), repeatEntry(build(f, "a", "x"), 9), protected.Bytes(), withAES,
+		tarOf(f, "a", "x"), gzipped(f, tarOf(f, "a", "x")), gzipped(f, []byte("x")),
 	} {
 		f.Add(seed)
 	}
@@ -210,7 +223,7 @@ func FuzzMembers(f *testing.F) {
 			}
 		}
 		for _, err := range faults {
-			if !slices.Contains([]error{ErrEncrypted, ErrMembers, ErrBytes, ErrDamaged, ErrMethod}, err) {
+			if !slices.Contains([]error{ErrEncrypted, ErrMembers, ErrBytes, ErrDamaged, ErrMethod, ErrUDF}, err) {
 				t.Errorf("unexpected %v", err)
 			}
 		}

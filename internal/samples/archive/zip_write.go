@@ -47,7 +47,7 @@ func WriteProtected(w io.Writer, name string, content io.Reader, password string
 // safeName keeps whoever unpacks the zip from writing outside their folder, or a name too long for it.
 func safeName(name string) string {
 	const longest = 255
-	name = decodeName([]byte(name))
+	name = decodeName(name)
 	name = name[strings.LastIndexAny(name, `/\:`)+1:]
 	name = truncate.LastBytes(name, longest)
 	if strings.Trim(name, ". ") == "" {

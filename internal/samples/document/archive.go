@@ -14,6 +14,7 @@ func isArchive(data []byte) bool {
 func readArchive(f *file) error {
 	source := bytes.NewReader(f.data)
 	format, _ := archive.Detect(source, source.Size())
+	f.fact("archive_format", format.Name)
 	f.holdMembers(format.Members(source, source.Size(), f.passwords, f.budget))
 	return nil
 }

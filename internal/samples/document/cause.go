@@ -26,6 +26,8 @@ func causeOf(err error) Cause {
 		return Encrypted
 	case errors.Is(err, archive.ErrMethod):
 		return Cause(archive.ErrMethod.Error())
+	case errors.Is(err, archive.ErrUDF):
+		return noReader("UDF")
 	}
 	return Damaged
 }
