@@ -96,7 +96,7 @@ type SampleOpened struct {
 }
 
 // Type implements [Event].
-func (SampleOpened) Type() string { return "sample.opened.v1" }
+func (SampleOpened) Type() string { return "analysis.opened.v1" }
 
 // Subjects implements [Event].
 func (e SampleOpened) Subjects() []string { return []string{e.AnalysisID} }

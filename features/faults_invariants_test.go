@@ -15,7 +15,7 @@ var onlyOnce = map[string][]string{
 	"ingest.match_requested.v1":     {"ingest_id"},
 	"logs.segment_matched.v1":       {"batch_id", "segment"},
 	"sample.accepted.v1":            {"analysis_id"},
-	"sample.opened.v1":              {"analysis_id"},
+	"analysis.opened.v1":            {"analysis_id"},
 	"analysis.started.v1":           {"analysis_id"},
 	"analysis.unpacked.v1":          {"analysis_id"},
 	"analysis.static_done.v1":       {"analysis_id"},

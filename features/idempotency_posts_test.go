@@ -161,6 +161,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/submit", "", formFields{"file": text(), "name": "new", "submitter": "ana"}),
 		post("/submit", "", known),
 		post("/analyses/{id}/investigation", tagged, object{"investigation_id": open()}),
+		post("/analyses/{id}/reanalyse", tagged, object{"password": "another"}),
 		post("/analyses/{id}/quarantine", held, object{"reason": "Held"}),
 
 		post(engagementAuthorize, "", object{"operator": "night shift", "duration_minutes": 60}),

@@ -78,6 +78,17 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 	})
 }
 
+// OwedTags lists an analysis's tags that a child lacks, oldest first. What was set on the child since then stands.
+func (q *Queries) OwedTags(ctx context.Context, tenant, id string) ([]analysis.OwedTag, error) {
+	return read(ctx, q, tenant, func(v view) ([]analysis.OwedTag, error) {
+		return all[analysis.OwedTag](ctx, v, `SELECT child.id::text, child.sha256, to_json(t)
+			FROM analysis child JOIN analysis_tag t ON t.analysis = child.parent
+			WHERE child.tenant = $1 AND child.parent = $2 AND NOT EXISTS (SELECT FROM analysis_tag own
+				WHERE own.analysis = child.id AND own.investigation_id = t.investigation_id AND own.sequence > t.sequence)
+			ORDER BY t.sequence, child.sequence`, tenant, id)
+	})
+}
+
 // Findings returns what an analysis's engines found.
 func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analysis.Findings, err error) {
 	load := func(hash string, into any) error {

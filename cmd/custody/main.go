@@ -13,6 +13,7 @@ import (
 
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
 )
 
@@ -41,7 +42,9 @@ type commandLine struct {
 }
 
 func main() {
-	isolate.Main(map[string]isolate.Handler{static.Task: static.Handler(), rules.Task: rules.Handler()})
+	isolate.Main(map[string]isolate.Handler{
+		static.Task: static.Handler(), document.Task: document.Handler(), rules.Task: rules.Handler(),
+	})
 	err := execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

@@ -14,6 +14,7 @@ import (
 	"github.com/custody/custody/http/samples"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
 	"github.com/custody/custody/internal/samples/virustotal"
 	"github.com/custody/custody/internal/samples/yara"
@@ -36,7 +37,7 @@ type sampleFlags struct {
 	MaxSampleSize     input.Size `default:"128MiB" help:"Largest sample."`
 	MaxArchiveMembers int        `default:"1000" help:"Most members to unpack from an upload."`
 	MaxArchiveSize    input.Size `default:"512MiB" help:"Most bytes to unpack from an upload."`
-	MaxArchiveDepth   int        `default:"3" help:"Deepest archive in an archive to unpack."`
+	MaxArchiveDepth   int        `default:"3" help:"Most archives, mails and documents, one inside another, to unpack."`
 }
 
 func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers int) error {
@@ -52,7 +53,7 @@ func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers 
 		ArchiveMembers: f.MaxArchiveMembers, ArchiveBytes: f.MaxArchiveSize, ArchiveDepth: f.MaxArchiveDepth,
 	})
 	app.apis.Root = append(app.apis.Root, &samples.Samples{Queries: app.queries, Samples: commands, SampleBytes: f.MaxSampleSize})
-	app.jobs = append(app.jobs, work.Analysis(commands, app.queries, app.ingests), work.Filing(app.queries, app.ingests))
+	app.jobs = append(app.jobs, work.Analysis(commands, app.queries, app.ingests), work.TreeFiling(commands, app.queries, app.ingests))
 	return nil
 }
 
@@ -71,6 +72,10 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 	if key := strings.TrimSpace(os.Getenv("VIRUSTOTAL_API_KEY")); key != "" {
 		e.Reputation = virustotal.New(f.VirustotalURL, key, virustotal.WithQuota(f.VirustotalPerMinute, f.VirustotalPerDay))
 	}
+	if e.Opener, err = document.NewOpener(workers, app.logger); err != nil {
+		return e, fmt.Errorf("start the readers of documents: %w", err)
+	}
+	app.closers = append(app.closers, func() error { e.Opener.Close(); return nil })
 	enabled := true
 	if setting := os.Getenv("STATIC_ANALYSIS_ENABLED"); setting != "" {
 		if enabled, err = input.Bool("STATIC_ANALYSIS_ENABLED", setting); err != nil {

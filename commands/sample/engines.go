@@ -14,6 +14,7 @@ import (
 	"github.com/custody/custody/internal/platform/truncate"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
 	"github.com/custody/custody/internal/samples/virustotal"
 	"github.com/custody/custody/internal/samples/yara"
@@ -24,14 +25,17 @@ const (
 	malicious = "malicious"
 )
 
-// Engines do the analysing. One that is nil is off, and its stage says so.
+// Engines do the analysing. One that is nil is off, and its stage says so. Only the Opener is always needed.
 type Engines struct {
 	Signatures, DeepSignatures *yara.Scanner
 	Reputation                 *virustotal.Client
 	Static                     *static.Analyser
+	Opener                     *document.Opener
 	Sandboxes                  []detonate.Sandbox
 	Logger                     *slog.Logger
 }
+
+const staticIsOff = "STATIC_ANALYSIS_ENABLED is 0"
 
 var stageDone = events.Stage{Status: analysis.StageDone}
 
@@ -78,7 +82,7 @@ func (e Engines) lookUpReputation(ctx context.Context, sha256 string) events.Rep
 
 // Examine runs the static stage. An engine's failure is the stage's outcome; an error means that there is none yet.
 func (c *Commands) Examine(ctx context.Context, a Analysis) (out events.StaticAnalysed, err error) {
-	out = events.StaticAnalysed{AnalysisID: a.AnalysisID, Stage: stageSkipped("STATIC_ANALYSIS_ENABLED is 0")}
+	out = events.StaticAnalysed{AnalysisID: a.AnalysisID, Stage: stageSkipped(staticIsOff)}
 	if c.engines.Static == nil {
 		return out, nil
 	}

@@ -1,7 +1,7 @@
 // Package sample takes in suspicious files, and decides what happens to their analyses.
 //
 // An upload is acknowledged only once its bytes are in the blob store and its analysis is
-// in the log. The server itself only hashes a sample and unpacks zips: all other parsing
+// in the log. The server itself only hashes a sample: all parsing
 // happens in other processes, and a sample runs nowhere but in a sandbox that the operator chose.
 package sample
 

@@ -20,6 +20,8 @@ type Analysis struct {
 	// Suspended is set while it has no job, because the last one met a hold.
 	Suspended bool
 	Detonated bool
+	// opened is set once its reader has ended, and encrypted if no password opened a part of it.
+	opened, encrypted bool
 }
 
 // Evolve implements [commands.State].
@@ -37,6 +39,8 @@ func (s Sample) Evolve(e events.Recorded) Sample {
 	switch a := &s.analyses[i]; d := e.Event.(type) {
 	case events.AnalysisRequested:
 		a.JobID, a.Suspended = d.JobID, false
+	case events.SampleOpened:
+		a.opened, a.encrypted = true, d.Encrypted
 	case events.SampleTagged:
 		others := slices.DeleteFunc(slices.Clone(a.Tags), func(t events.Tag) bool {
 			return t.InvestigationID == d.InvestigationID

@@ -56,6 +56,10 @@ type submission struct {
 	events.SampleAccepted
 	tags  []events.Tag
 	force bool
+	// password is as it was typed.
+	password string
+	// opened is set for a child, which is read before it is accepted.
+	opened *events.SampleOpened
 }
 
 // Submit decides on an upload. A failed validation is a decision too, and is recorded.
@@ -74,8 +78,8 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 	} else if err != nil {
 		return Outcome{}, err
 	}
-	if form.Password != "" {
-		if s.Password, err = c.blobs.PutSecret(ctx, []byte(form.Password)); err != nil {
+	if s.password = form.Password; s.password != "" {
+		if s.Password, err = c.blobs.PutSecret(ctx, []byte(s.password)); err != nil {
 			return Outcome{}, err
 		}
 	}
@@ -139,7 +143,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	var prior *Analysis
 	filingJobID := commands.NewID(ctx)
 	_, err = c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
-		if prior, err = c.priorAnalysis(ctx, sample, s.force); err != nil {
+		if prior, err = c.priorAnalysis(ctx, sample, s); err != nil {
 			return nil, err
 		} else if prior == nil {
 			return sample.accept(s), nil
@@ -158,17 +162,34 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	return out, err
 }
 
-// priorAnalysis returns the newest analysis that has not failed.
-func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, force bool) (*Analysis, error) {
-	if force {
+// priorAnalysis returns the newest analysis that has not failed, and to which the submission's password could add nothing.
+func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, s submission) (*Analysis, error) {
+	if s.force {
 		return nil, nil
 	}
 	for _, a := range slices.Backward(sample.analyses) {
+		if helps, err := c.mayOpenMore(ctx, a, s.password); err != nil {
+			return nil, err
+		} else if helps {
+			continue
+		}
 		if state, err := job.Load(ctx, c.store.Log, a.JobID); err != nil || state.Status != events.JobFailed {
 			return &a, err
 		}
 	}
 	return nil, nil
+}
+
+// mayOpenMore reports whether a password is new to an analysis that is not known to have done without it.
+func (c *Commands) mayOpenMore(ctx context.Context, a Analysis, password string) (bool, error) {
+	switch {
+	case password == "", password == conventionalPassword, a.opened && !a.encrypted:
+		return false, nil
+	case a.Password == "":
+		return true, nil
+	}
+	tried, err := c.blobs.GetSecret(ctx, a.Password)
+	return string(tried) != password, err
 }
 
 // accept starts an analysis. An archive's member has a derived id, so unpacking it again starts nothing.
@@ -177,6 +198,9 @@ func (s Sample) accept(sub submission) []events.Event {
 		return nil
 	}
 	batch := []events.Event{sub.SampleAccepted}
+	if sub.opened != nil {
+		batch = append(batch, *sub.opened)
+	}
 	for _, tag := range sub.tags {
 		batch = append(batch, events.SampleTagged{AnalysisID: sub.AnalysisID, Tag: tag})
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/google/uuid"
+
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
@@ -35,6 +37,18 @@ func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed Ty
 	}
 	jobID := commands.NewID(ctx)
 	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, jobID) })
+	return err
+}
+
+// PassTag gives a child a tag of its parent, with the rights of whoever set that. A child that is full goes without.
+func (c *Commands) PassTag(ctx context.Context, tenant string, child Ref, tag events.Tag) error {
+	_, err := c.decideOnAnalysis(ctx, auth.System(tenant), child, func(a Analysis) ([]events.Event, error) {
+		batch, err := a.Tag(tag, uuid.NewString())
+		if fault.KindOf(err) == fault.KindConflict {
+			return nil, nil
+		}
+		return batch, err
+	})
 	return err
 }
 

@@ -3,166 +3,184 @@ package sample
 import (
 	"context"
 	"errors"
-	"fmt"
-	"iter"
-	"os"
+	"io"
 	"slices"
 	"strconv"
-	"strings"
+	"time"
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
-	"github.com/custody/custody/internal/platform/fault"
-	"github.com/custody/custody/internal/samples/archive"
+	"github.com/custody/custody/internal/samples/document"
 )
 
-// maxMemberNotes is how many members' problems are listed one by one.
-const maxMemberNotes = 10
+const (
+	// readingTime bounds the readers of one upload together, since each of its thousand files could use up its own limit.
+	readingTime = 5 * time.Minute
 
-// Unpack starts an analysis for each member of an archive, with its parent's tags, and says in words what was
-// left out. Members' ids are derived, so doing it again starts nothing twice.
+	outOfTime document.Cause = "the limit is 5 minutes for reading all the files of an upload"
+)
+
+// Unpack reads an upload, starts an analysis for each file that it holds at any depth, and says in words what was left
+// out. Children's ids are derived, so doing it again starts nothing twice. isArchive is set if there are notes.
 func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (notes string, isArchive bool, err error) {
-	u := unpacker{
-		Commands: c, by: by, upload: a, passwords: []string{conventionalPassword},
-		budget: &archive.Budget{Members: c.limits.ArchiveMembers, Bytes: int64(c.limits.ArchiveBytes)},
+	if c.engines.Opener == nil {
+		return "", false, errors.New("there is no engine to open files with")
 	}
+	limits := document.Limits{
+		FileBytes: c.limits.SampleBytes, Bytes: c.limits.ArchiveBytes, Members: c.limits.ArchiveMembers, Depth: c.limits.ArchiveDepth,
+	}
+	u := unpacker{Commands: c, by: by, upload: a, request: document.Request{Limits: limits, Budget: limits.Budget()}}
+	if c.engines.Static == nil {
+		u.request.SkipDocuments = staticIsOff
+	}
+	passwords := []string{conventionalPassword}
 	if a.Password != "" {
 		password, err := c.blobs.GetSecret(ctx, a.Password)
 		if err != nil {
 			return "", false, err
 		}
-		u.passwords = slices.Insert(u.passwords, 0, string(password))
+		passwords = slices.Insert(passwords, 0, string(password))
 	}
-	notes, isArchive, err = u.unpackIfArchive(ctx, a.AnalysisID, a.File, 1)
-	if u.limitNote != "" && !strings.Contains(notes, u.limitNote) {
-		notes += " " + u.limitNote
+	opened, notes, err := u.open(ctx, Ref{a.AnalysisID, a.SHA256}, passwords, 1)
+	if err != nil {
+		return "", false, err
 	}
-	return notes, isArchive, err
+	_, err = c.decideOnAnalysis(ctx, auth.System(by.Tenant), Ref{a.AnalysisID, a.SHA256}, func(a Analysis) ([]events.Event, error) {
+		if a.opened {
+			return nil, nil
+		}
+		return []events.Event{opened}, nil
+	})
+	notes = withLimit(notes, u.limit)
+	return notes, notes != "", err
 }
 
+// unpacker walks the tree of one upload, depth first. A file is accepted after all that it holds.
 type unpacker struct {
 	*Commands
-	by        auth.Principal
-	upload    Analysis
-	passwords []string
-	budget    *archive.Budget
-	// limitNote is the limit that was met, at whatever depth. The upload's own notes repeat it.
-	limitNote string
+	by     auth.Principal
+	upload Analysis
+	// request holds what the files share, such as the budget that is left.
+	request document.Request
+	spent   time.Duration
+	// limit is the one that was met, at whatever depth. The upload's own notes repeat it.
+	limit document.Cause
 }
 
-func (u *unpacker) unpackIfArchive(
-	ctx context.Context, id string, file events.File, depth int,
-) (notes string, isArchive bool, err error) {
-	err = u.blobs.WithFile(ctx, file.SHA256, func(path string) error {
-		content, err := os.Open(path)
+// open reads one file, and accepts its children.
+func (u *unpacker) open(
+	ctx context.Context, ref Ref, passwords []string, depth int,
+) (opened events.SampleOpened, notes string, err error) {
+	// It is never committed: a private file, which is swept even if this process is killed.
+	scratch, err := u.blobs.Create(ctx)
+	if err != nil {
+		return opened, "", err
+	}
+	defer scratch.Discard()
+	result, err := u.read(ctx, ref.SHA256, passwords, depth, scratch)
+	if err != nil {
+		return opened, "", err
+	}
+	if opened, err = u.record(ctx, ref.ID, result); err != nil {
+		return opened, "", err
+	}
+	unpacked, err := scratch.Written()
+	if err != nil {
+		return opened, "", err
+	}
+	passwords = slices.Concat(passwords, result.Passwords)
+	for i, child := range result.Children {
+		if child.LeftOut != "" {
+			continue
+		}
+		s, err := u.keep(ctx, ref.ID, i+1, child.Name, io.NewSectionReader(unpacked, child.Offset, child.Size))
 		if err != nil {
-			return err
+			return opened, "", err
 		}
-		defer content.Close()
-		var format archive.Format
-		if format, isArchive = archive.Detect(content, file.Size); !isArchive {
-			return nil
+		encrypted, err := u.openAndAccept(ctx, s, passwords, depth+1)
+		if err != nil {
+			return opened, "", err
 		}
-		if depth > u.limits.ArchiveDepth {
-			u.limitNote = fmt.Sprintf("An archive was not unpacked: the limit is %d deep (--max-archive-depth).",
-				u.limits.ArchiveDepth)
-			notes = u.limitNote
-			return nil
-		}
-		notes, err = u.unpackMembers(ctx, id, format.Members(content, file.Size, u.passwords, u.budget), depth)
+		opened.Encrypted = opened.Encrypted || encrypted
+	}
+	return opened, describeUnpacking(result), nil
+}
+
+func (u *unpacker) read(
+	ctx context.Context, sha256 string, passwords []string, depth int, out io.Writer,
+) (result document.Result, err error) {
+	request := u.request
+	request.Passwords, request.Depth = passwords, depth
+	if u.spent > readingTime {
+		request.Skip = outOfTime
+	}
+	err = u.blobs.WithFile(ctx, sha256, func(path string) error {
+		began := time.Now()
+		result, err = u.engines.Opener.Open(ctx, path, request, out)
+		u.spent += time.Since(began)
 		return err
 	})
-	return notes, isArchive, err
+	u.request.Budget = result.Budget
+	if result.Limit != "" {
+		u.limit = result.Limit
+	}
+	return result, err
 }
 
-func (u *unpacker) unpackMembers(
-	ctx context.Context, parentID string, members iter.Seq2[archive.Member, error], depth int,
-) (notes string, err error) {
-	var problems []string
-	var index, analysed int
-	var limitNote string
-	var anyEncrypted bool
-	for member, err := range members {
-		index++
-		if err == nil {
-			err = u.submitMember(ctx, parentID, index, member, depth)
-		}
-		switch {
-		case err == nil:
-			analysed++
-		case errors.Is(err, archive.ErrMembers):
-			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %d members (--max-archive-members).",
-				u.limits.ArchiveMembers)
-		case errors.Is(err, archive.ErrBytes):
-			limitNote = fmt.Sprintf("The rest was not unpacked: the limit is %s (--max-archive-size).", u.limits.ArchiveBytes)
-		default:
-			problem, ok := describeMemberError(err)
-			if !ok {
-				return "", err
-			}
-			anyEncrypted = anyEncrypted || errors.Is(err, archive.ErrEncrypted)
-			problems = append(problems, strings.TrimPrefix(cleanName(member.Name)+": "+problem+", not analysed.", ": "))
+// record stores what a reader found, and returns the little of it that may go into the log.
+func (u *unpacker) record(ctx context.Context, id string, result document.Result) (opened events.SampleOpened, err error) {
+	opened.AnalysisID = id
+	content := result.Content
+	if content == nil {
+		return opened, nil
+	}
+	opened.Format, opened.Links = content.Format, content.Links
+	for _, finding := range content.Findings {
+		if !slices.Contains(opened.Findings, string(finding.Code)) {
+			opened.Findings = append(opened.Findings, string(finding.Code))
 		}
 	}
-	sentences := append([]string{fmt.Sprintf("Members unpacked: %d.", analysed)},
-		problems[:min(len(problems), maxMemberNotes)]...)
-	if len(problems) > maxMemberNotes {
-		sentences = append(sentences, fmt.Sprintf("%d more were not analysed.", len(problems)-maxMemberNotes))
+	for _, cause := range result.Causes {
+		opened.NotOpened = append(opened.NotOpened, string(cause))
 	}
-	if anyEncrypted {
-		sentences = append(sentences, "To try another password, submit it again with force.")
+	opened.Encrypted = slices.Contains(result.Causes, document.Encrypted)
+	if content.Mail != nil {
+		opened.Sender = content.Mail.From
 	}
-	if limitNote != "" {
-		u.limitNote, sentences = limitNote, append(sentences, limitNote)
-	}
-	return strings.Join(sentences, " "), nil
+	opened.Content, err = u.storeFindings(ctx, content)
+	return opened, err
 }
 
-// describeMemberError describes an error that is the member's own fault, and reports whether it is one.
-func describeMemberError(err error) (string, bool) {
-	switch kind := fault.KindOf(err); {
-	case errors.Is(err, archive.ErrEncrypted):
-		return "encrypted", true
-	case errors.Is(err, archive.ErrDamaged):
-		return "damaged", true
-	case errors.Is(err, archive.ErrMethod):
-		return archive.ErrMethod.Error(), true
-	case kind == fault.KindInvalid || kind == fault.KindTooLarge:
-		return fault.Message(err), true
-	}
-	return "", false
-}
-
-// submitMember is always a new analysis, even of known content, so that every member can be found by its parent.
-func (u *unpacker) submitMember(ctx context.Context, parentID string, index int, member archive.Member, depth int) error {
-	if a, err := u.Load(ctx, u.by.Tenant, Ref{u.upload.AnalysisID, u.upload.SHA256}); err != nil {
-		return err
-	} else if a.Held {
-		return ErrHeld
-	}
-	content, err := member.Open()
+// keep stores a child's bytes. It is always a new analysis, even of known content, so that it can be found by its parent.
+func (u *unpacker) keep(ctx context.Context, parentID string, number int, name string, content io.Reader) (submission, error) {
+	root, err := u.Load(ctx, u.by.Tenant, Ref{u.upload.AnalysisID, u.upload.SHA256})
 	if err != nil {
-		return err
+		return submission{}, err
+	} else if root.Held {
+		return submission{}, ErrHeld
 	}
-	upload, err := u.Spool(ctx, member.Name, content)
+	upload, err := u.Spool(ctx, name, content)
 	if err != nil {
-		return err
+		return submission{}, err
 	}
 	defer upload.Discard()
-	if upload.file.Size == 0 {
-		return fault.Invalid("empty")
+	_, err = upload.writer.Commit(ctx)
+	// The hash is part of the id, so that one id never names two contents if a repeat finds other children.
+	id := commands.DerivedID(parentID, strconv.Itoa(number)+" "+upload.file.SHA256)
+	return submission{tags: root.Tags, force: true, SampleAccepted: events.SampleAccepted{
+		AnalysisID: id, ParentID: parentID, File: upload.file,
+		Priority: root.Priority, Submitter: root.Submitter, Password: root.Password,
+	}}, err
+}
+
+// openAndAccept reports whether the child holds anything that stayed encrypted.
+func (u *unpacker) openAndAccept(ctx context.Context, s submission, passwords []string, depth int) (encrypted bool, err error) {
+	opened, notes, err := u.open(ctx, Ref{s.AnalysisID, s.SHA256}, passwords, depth)
+	if err != nil {
+		return false, err
 	}
-	s := submission{tags: u.upload.Tags, force: true, SampleAccepted: events.SampleAccepted{
-		AnalysisID: commands.DerivedID(parentID, strconv.Itoa(index)), ParentID: parentID, File: upload.file,
-		Priority: u.upload.Priority, Submitter: u.upload.Submitter,
-	}}
-	if _, err := upload.writer.Commit(ctx); err != nil {
-		return err
-	}
-	if s.Notes, _, err = u.unpackIfArchive(ctx, s.AnalysisID, s.File, depth+1); err != nil {
-		return err
-	}
+	s.Notes, s.opened = notes, &opened
 	_, err = u.screenAndAccept(ctx, u.by, s)
-	return err
+	return opened.Encrypted, err
 }

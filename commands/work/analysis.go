@@ -87,7 +87,7 @@ func (run analysisJob) start(ctx context.Context, _ sample.Analysis, r analysis.
 	return run.output(ctx, 0.1, events.AnalysisStarted{AnalysisID: r.ID}, nil)
 }
 
-// unpack is for an upload only: the archives inside it share its limits, so it unpacks them too.
+// unpack is for an upload only: the files inside it share its limits, so it reads them too.
 func (run analysisJob) unpack(ctx context.Context, a sample.Analysis, r analysis.Record) error {
 	if r.Unpacked || a.ParentID != "" {
 		return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/internal/runner"
+	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/samples/analysis"
@@ -14,11 +15,29 @@ import (
 // Filing ingests a completed analysis's results for each tag that lacks them. For any other analysis it does nothing.
 func Filing(records Analyses, ingests *ingest.Commands) Kind {
 	return runner.NewKind(events.KindFiling, func(ctx context.Context, j *Job, request events.FilingRequested) (Done, error) {
-		record, err := records.Analysis(ctx, j.Request.Tenant, request.AnalysisID)
-		if err != nil || record.Status != analysis.Completed {
+		return Done{}, analysisFiler{j, records, ingests}.fileIfCompleted(ctx, request.AnalysisID)
+	})
+}
+
+type analysisTrees interface {
+	Analyses
+	OwedTags(ctx context.Context, tenant, id string) ([]analysis.OwedTag, error)
+}
+
+// TreeFiling is [Filing] that first passes the analysis's tags to its children. Each tag that is passed asks for a filing,
+// which passes it further down, and the filing at completion reaches the children that were unpacked since.
+func TreeFiling(samples *sample.Commands, records analysisTrees, ingests *ingest.Commands) Kind {
+	return runner.NewKind(events.KindFiling, func(ctx context.Context, j *Job, request events.FilingRequested) (Done, error) {
+		owed, err := records.OwedTags(ctx, j.Request.Tenant, request.AnalysisID)
+		if err != nil {
 			return Done{}, err
 		}
-		return Done{}, analysisFiler{j, records, ingests}.fileResults(ctx, record)
+		for _, o := range owed {
+			if err := samples.PassTag(ctx, j.Request.Tenant, sample.Ref{ID: o.ChildID, SHA256: o.SHA256}, events.Tag(o.Tag)); err != nil {
+				return Done{}, err
+			}
+		}
+		return Done{}, analysisFiler{j, records, ingests}.fileIfCompleted(ctx, request.AnalysisID)
 	})
 }
 
@@ -26,6 +45,14 @@ type analysisFiler struct {
 	*Job
 	records Analyses
 	ingests *ingest.Commands
+}
+
+func (f analysisFiler) fileIfCompleted(ctx context.Context, id string) error {
+	record, err := f.records.Analysis(ctx, f.Request.Tenant, id)
+	if err != nil || record.Status != analysis.Completed {
+		return err
+	}
+	return f.fileResults(ctx, record)
 }
 
 // fileResults sends the results through the ingest rules as any add-on's, with the rights of whoever set each tag.

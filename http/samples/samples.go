@@ -42,6 +42,10 @@ func (s *Samples) Mount(a *api.API) {
 		"Send an analysis's results to an investigation"), s.tag)
 	api.Handle(a, route(http.MethodPost, one+"/quarantine", auth.SampleSubmit, "Hold an analysis"), s.quarantine)
 
+	reanalyse := route(http.MethodPost, one+"/reanalyse", auth.SampleSubmit, "Start a new analysis of the stored bytes")
+	reanalyse.Status = http.StatusAccepted
+	api.Handle(a, reanalyse, s.reanalyse)
+
 	release := route(http.MethodDelete, one+"/quarantine", auth.SampleSubmit, "Return a held analysis to where it was")
 	release.Status = http.StatusNoContent
 	api.Handle(a, release, s.release)

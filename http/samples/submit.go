@@ -50,6 +50,17 @@ type signatureJSON struct {
 	Meta map[string]any `json:"meta"`
 }
 
+func submittedOf(o sample.Outcome) submittedJSON {
+	return submittedJSON{
+		Decision: o.Decision, AnalysisID: o.AnalysisID, SHA256: o.SHA256, MD5: o.MD5, SHA1: o.SHA1, Size: o.Size,
+		MIME: o.MIME, Name: o.Name, Priority: o.Priority,
+		Reputation: reputationJSON{
+			o.Reputation.Verdict, o.Reputation.Detections, o.Reputation.Engines, optionalTime(o.Reputation.LastSeen),
+		},
+		Signatures: api.Map(o.Matches, func(m yara.Match) signatureJSON { return signatureJSON{m.Rule, m.Tags, m.Meta} }),
+	}
+}
+
 func (s *Samples) submit(c *api.Call, _ api.None) (submittedJSON, error) {
 	kind, parameters, err := mime.ParseMediaType(c.Request.Header.Get("Content-Type"))
 	if err != nil || kind != "multipart/form-data" || parameters["boundary"] == "" {
@@ -60,14 +71,7 @@ func (s *Samples) submit(c *api.Call, _ api.None) (submittedJSON, error) {
 	form.Submitter = cmp.Or(form.Submitter, c.Request.Header.Get("X-Submitter"))
 
 	o, err := s.Samples.Submit(c, c.By, form)
-	out := submittedJSON{
-		Decision: o.Decision, AnalysisID: o.AnalysisID, SHA256: o.SHA256, MD5: o.MD5, SHA1: o.SHA1, Size: o.Size,
-		MIME: o.MIME, Name: o.Name, Priority: o.Priority,
-		Reputation: reputationJSON{
-			o.Reputation.Verdict, o.Reputation.Detections, o.Reputation.Engines, optionalTime(o.Reputation.LastSeen),
-		},
-		Signatures: api.Map(o.Matches, func(m yara.Match) signatureJSON { return signatureJSON{m.Rule, m.Tags, m.Meta} }),
-	}
+	out := submittedOf(o)
 	switch o.Decision {
 	case sample.Duplicate:
 		c.Status, out.DuplicateOf = http.StatusOK, &o.AnalysisID

@@ -63,6 +63,7 @@ func serveParent(handlers map[string]Handler, task string) error {
 	}
 	for {
 		request := <-requests
+		request.Out = outputWriter{conn}
 		answer, err := serve(request)
 		if request.File != nil {
 			request.File.Close()

@@ -8,6 +8,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,8 +24,10 @@ const (
 	kindRequest byte = iota + 1
 	kindAnswer
 	kindError
+	kindOutput
 
-	headerSize = 5
+	headerSize     = 5
+	maxOutputPiece = 64 << 10
 )
 
 var errTooLong = errors.New("the message is too long")
@@ -45,14 +48,30 @@ func send(conn *net.UnixConn, f frame) error {
 	return err
 }
 
+// outputWriter is a child's end of Request.Out.
+type outputWriter struct{ conn *net.UnixConn }
+
+func (w outputWriter) Write(p []byte) (written int, err error) {
+	for piece := range slices.Chunk(p, maxOutputPiece) {
+		if err := send(w.conn, frame{kind: kindOutput, body: piece}); err != nil {
+			return written, err
+		}
+		written += len(piece)
+	}
+	return written, nil
+}
+
 // receiveAnswer reads from a child, which is not trusted: it takes no file, and at most limit bytes.
 func receiveAnswer(conn *net.UnixConn, limit int) (frame, error) {
 	var header [headerSize]byte
 	if _, err := io.ReadFull(conn, header[:]); err != nil {
 		return frame{}, err
 	}
-	if header[0] == kindError {
+	switch header[0] {
+	case kindError:
 		limit = maxErrorBytes
+	case kindOutput:
+		limit = maxOutputPiece
 	}
 	size := binary.BigEndian.Uint32(header[1:])
 	if int64(size) > int64(limit) {

@@ -13,6 +13,7 @@ package isolate
 
 import (
 	"errors"
+	"io"
 	"os"
 	"time"
 )
@@ -28,6 +29,9 @@ type Request struct {
 	Body []byte
 	// File is optional. The child gets the access that it was opened with, and shares its offset.
 	File *os.File
+	// Out is optional. It takes what the child writes to its own Out before it answers: output too large to hold in
+	// memory, which Limits.Output does not bound. Its error ends the child, and is the request's.
+	Out io.Writer
 }
 
 // Limits bound each request.

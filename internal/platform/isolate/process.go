@@ -117,23 +117,37 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 	began := time.Now()
 	var answer frame
 	err := send(p.conn, frame{kind: kindRequest, body: request.Body, file: request.File})
-	if err == nil {
-		answer, err = receiveAnswer(p.conn, limits.Output)
+	var outErr error
+	for err == nil && outErr == nil {
+		if answer, err = receiveAnswer(p.conn, limits.Output); err != nil || answer.kind != kindOutput {
+			break
+		}
+		outErr = request.output(answer.body)
 	}
 	p.busyTime += time.Since(began)
 
 	inTime := disarm()
-	if inTime && err == nil {
+	if inTime && err == nil && outErr == nil {
 		return answer, nil
 	}
 	p.stop()
 	switch {
 	case !inTime:
 		return frame{}, context.Cause(ctx)
+	case outErr != nil:
+		return frame{}, outErr
 	case errors.Is(err, errTooLong):
 		return frame{}, fmt.Errorf("%w (%d bytes)", ErrOutput, limits.Output)
 	}
 	return frame{}, p.exitError(limits)
+}
+
+func (r Request) output(piece []byte) error {
+	if r.Out == nil {
+		return fmt.Errorf("%w (none was asked for)", ErrOutput)
+	}
+	_, err := r.Out.Write(piece)
+	return err
 }
 
 // exitError reads what the runtime printed: Go has no exit status of its own for a lack of memory.

@@ -108,3 +108,9 @@ func (r Record) Tag(investigationID string) (Tag, bool) {
 	}
 	return Tag{}, investigationID == ""
 }
+
+// OwedTag is a tag that has yet to reach a child.
+type OwedTag struct {
+	ChildID, SHA256 string
+	Tag             Tag
+}

@@ -59,7 +59,6 @@ func fittedMap(texts map[string]string, limit int) map[string]string {
 // but a link or a macro that is dropped is content that nobody will see.
 func (f *file) bound() {
 	f.Facts = fittedMap(f.Facts, maxFactBytes)
-	f.passwords = f.passwords[:min(len(f.passwords), maxToTry)]
 	f.boundLinks()
 	f.boundMacros()
 	if m := f.Mail; m != nil {

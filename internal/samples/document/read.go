@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/samples/archive"
@@ -25,8 +26,8 @@ type Request struct {
 	Budget archive.Budget
 	// Depth is 1 for the upload itself.
 	Depth int
-	// Skip, if set, is why no format but an archive is to be read.
-	Skip Cause
+	// Skip, if set, is why the file's format is only to be told. SkipDocuments is the same for all but archives.
+	Skip, SkipDocuments Cause
 }
 
 // Result is all that came of reading one file.
@@ -37,7 +38,7 @@ type Result struct {
 	// Causes are those of the findings of [NotOpened]. Limit is the one among them that is a limit of the upload.
 	Causes []Cause
 	Limit  Cause
-	// Passwords are those to try on the children, and Budget is what is left for theirs.
+	// Passwords are those that the file gave, to try on its children too. Budget is what is left for theirs.
 	Passwords []string
 	Budget    archive.Budget
 }
@@ -57,12 +58,12 @@ type Held struct {
 	Data []byte
 }
 
-// Read reads a file in this process, which only a test should do.
+// Read reads a file in this process, which only a test should do: a server has an [Opener].
 func Read(data []byte, passwords ...string) Opened {
 	limits := Limits{FileBytes: 32 << 20, Bytes: 64 << 20, Members: 1000, Depth: 1}
 	var out bytes.Buffer
 	result := read(data, Request{Passwords: passwords, Limits: limits, Budget: limits.Budget(), Depth: 1}, &out)
-	opened := Opened{Causes: result.Causes, Passwords: result.Passwords}
+	opened := Opened{Causes: result.Causes, Passwords: slices.Concat(passwords, result.Passwords)}
 	if result.Content != nil {
 		opened.Content = *result.Content
 	}
@@ -109,8 +110,11 @@ func (f *file) readByFormat() (err error) {
 			continue
 		}
 		f.Format = r.format
-		if f.request.Skip != "" && r.format != FormatArchive {
+		switch {
+		case f.request.Skip != "":
 			return f.request.Skip
+		case f.request.SkipDocuments != "" && r.format != FormatArchive:
+			return f.request.SkipDocuments
 		}
 		return r.read(f)
 	}
@@ -119,7 +123,13 @@ func (f *file) readByFormat() (err error) {
 
 func (f *file) result() Result {
 	f.bound()
-	result := Result{Children: f.children, Causes: f.causes, Limit: f.limit, Passwords: f.passwords, Budget: *f.budget}
+	result := Result{Children: f.children, Causes: f.causes, Limit: f.limit, Budget: *f.budget}
+	for _, word := range f.passwords {
+		known := slices.Contains(f.request.Passwords, word) || slices.Contains(result.Passwords, word)
+		if !known && len(result.Passwords) < maxToTry && utf8.ValidString(word) {
+			result.Passwords = append(result.Passwords, word)
+		}
+	}
 	if f.Format == "" && len(f.Findings) > 0 {
 		f.Format = FormatUnknown
 	}

@@ -51,6 +51,14 @@ func (w *Writer) compressWith(encoder *zstd.Encoder) {
 	encoder.Reset(io.MultiWriter(w.buffer, w.storedHash))
 }
 
+// Written reads back what has been written without compression, until the blob is committed or discarded.
+func (w *Writer) Written() (io.ReaderAt, error) {
+	if w.file == nil {
+		return nil, errFinished
+	}
+	return w.file, w.flush()
+}
+
 // Put stores data and returns its hash.
 func (s *Store) Put(ctx context.Context, data []byte) (string, error) {
 	w, err := s.Create(ctx)
