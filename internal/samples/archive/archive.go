@@ -83,7 +83,7 @@ func classify(err error) error {
 		}
 	}
 	// The libraries for 7z and xz export no value for this error.
-	if strings.Contains(err.Error(), ": unsupported ") {
+	if text := err.Error(); strings.Contains(text, "unsupported compression") || strings.Contains(text, "unsupported filter") {
 		return ErrMethod
 	}
 	return asDamaged(err)

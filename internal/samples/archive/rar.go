@@ -106,7 +106,7 @@ func classifyRAR(err error) error {
 		errors.Is(err, rardecode.ErrBadPassword):
 		return ErrEncrypted
 	case errors.Is(err, rardecode.ErrDictionaryTooLarge), errors.Is(err, rardecode.ErrUnknownDecoder),
-		errors.Is(err, rardecode.ErrUnknownEncryptMethod):
+		errors.Is(err, rardecode.ErrUnsupportedDecoder), errors.Is(err, rardecode.ErrUnknownEncryptMethod):
 		return ErrMethod
 	}
 	return classify(err)
