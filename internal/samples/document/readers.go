@@ -1,5 +1,7 @@
 package document
 
+import "github.com/custody/custody/internal/samples/document/compound"
+
 // reader reads one format. Each has a file of its own, and a row in [readers].
 type reader struct {
 	format string
@@ -12,6 +14,8 @@ type reader struct {
 // readers lists every format. The first that detects a file reads it.
 func readers() []reader {
 	return []reader{
+		{FormatOOXML, isOOXML, readOOXML},
+		{FormatOLE, compound.Is, readOLE},
 		{FormatArchive, isArchive, readArchive},
 	}
 }

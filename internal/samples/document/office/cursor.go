@@ -13,8 +13,12 @@ import (
 	"github.com/custody/custody/internal/samples/document/codepage"
 )
 
-// ErrEncrypted reports a stream under one of the ciphers of Office 97 to 2003, which are not undone.
-var ErrEncrypted = errors.New("it is encrypted with a cipher of Office 97 to 2003, on which no password is tried")
+// The errors that are not damage.
+var (
+	ErrPassword = errors.New("no password opens it")
+	ErrCipher   = errors.New("its cipher is not supported")
+	ErrTooLarge = errors.New("it unpacks to more than the limit")
+)
 
 var errCutShort = errors.New("it is damaged: a record runs past its end")
 

@@ -10,7 +10,6 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/xml"
-	"errors"
 	"hash"
 	"slices"
 	"unicode/utf16"
@@ -18,11 +17,6 @@ import (
 
 // defaultPassword is tried by Excel without asking, so it hides a workbook from scanners and not from its reader.
 const defaultPassword = "VelvetSweatshop"
-
-// ErrPassword reports that none of the passwords opens a package.
-var ErrPassword = errors.New("no password opens it")
-
-var errScheme = errors.New("it is encrypted in a way that is not read")
 
 // scheme decrypts in place, if the password is the right one.
 type scheme func(password string, content []byte) bool
@@ -38,7 +32,7 @@ func Decrypt(info, encrypted []byte, passwords []string) ([]byte, error) {
 		decrypt = agileScheme(header.rest)
 	}
 	if decrypt == nil {
-		return nil, errScheme
+		return nil, ErrCipher
 	}
 	c := cursor{rest: encrypted}
 	size := c.number(8)

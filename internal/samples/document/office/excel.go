@@ -59,7 +59,7 @@ func ReadWorkbook(stream []byte) (w Workbook, err error) {
 		case xlsBegin:
 			old = old || len(c.rest)+len(record.rest)+4 == len(stream) && record.u16() == excel95
 		case xlsFilePass:
-			return w, ErrEncrypted
+			return w, ErrCipher
 		case xlsSheet:
 			if record.take(5); record.u8() == macroSheet {
 				w.MacroSheets = append(w.MacroSheets, record.text(record.u8()))

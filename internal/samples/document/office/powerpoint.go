@@ -27,7 +27,7 @@ func ReadPresentation(stream, currentUser []byte, limit int) (p Presentation, er
 		wideText, narrowText, label, oleObject = 0x0FA0, 0x0FA8, 0x0FBA, 0x1011
 	)
 	if cursorAt(currentUser, tokenAt).u32() == encryptedToken {
-		return p, ErrEncrypted
+		return p, ErrCipher
 	}
 	c := cursor{rest: stream}
 	for len(c.rest) >= 8 {
@@ -57,7 +57,7 @@ func ReadPresentation(stream, currentUser []byte, limit int) (p Presentation, er
 // inflate stops at the declared size, since PowerPoint leaves out the end of a zlib stream.
 func inflate(packed []byte, size, limit int) ([]byte, error) {
 	if size > limit {
-		return nil, fmt.Errorf("an object of %d bytes is past the limit on what a document unpacks to", size)
+		return nil, ErrTooLarge
 	}
 	var plain bytes.Buffer
 	reader, err := zlib.NewReader(bytes.NewReader(packed))

@@ -3,7 +3,6 @@ package office
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math/bits"
 	"regexp"
 	"strings"
@@ -11,24 +10,18 @@ import (
 	"github.com/custody/custody/internal/samples/document/codepage"
 )
 
-// maxSource bounds what one project unpacks to. A chunk of six bytes can give 4,096.
-const maxSource = 16 << 20
-
-var (
-	errCompression = errors.New("it is damaged: its compression is not valid")
-	errLongSource  = fmt.Errorf("the project's source is longer than %d MiB", maxSource>>20)
-)
+var errCompression = errors.New("it is damaged: its compression is not valid")
 
 // Module is one file of a VBA project.
 type Module struct{ Name, Source string }
 
 // Modules reads a VBA project ([MS-OVBA] 2.3.4), whose streams it asks for by name. A damaged module hides no other.
-func Modules(stream func(name string) ([]byte, error)) ([]Module, error) {
-	room := maxSource
+// The project may unpack to limit bytes in all.
+func Modules(stream func(name string) ([]byte, error), limit int) ([]Module, error) {
 	unpack := func(name string, offset int) ([]byte, error) {
 		packed, readErr := stream(name)
-		plain, err := decompress(cursorAt(packed, offset).rest, room)
-		room -= len(plain)
+		plain, err := decompress(cursorAt(packed, offset).rest, limit)
+		limit -= len(plain)
 		return plain, cmp.Or(readErr, err)
 	}
 	directory, firstErr := unpack("dir", 0)
@@ -100,7 +93,7 @@ func decompress(packed []byte, limit int) (plain []byte, err error) {
 	}
 	for len(c.rest) > 0 && err == nil {
 		if len(plain)+chunkSize > limit {
-			return plain, errLongSource
+			return plain, ErrTooLarge
 		}
 		header := c.u16()
 		chunk := c.take(header&sizeMask + 1)

@@ -24,7 +24,7 @@ func ReadWord(main []byte, stream func(name string) ([]byte, error)) (Word, erro
 	)
 	flags := cursorAt(main, flagsAt).u16()
 	if flags&encrypted != 0 {
-		return Word{}, ErrEncrypted
+		return Word{}, ErrCipher
 	}
 	if cursorAt(main, versionAt).u16() < word97 {
 		header := cursorAt(main, textAt)

@@ -1,0 +1,199 @@
+package document
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/custody/custody/internal/samples/document/compound"
+	"github.com/custody/custody/internal/samples/document/office"
+)
+
+const (
+	maxParts     = 10_000
+	maxPartBytes = 64 << 20
+	// headBytes of a part are enough to tell its kind.
+	headBytes = 3072
+)
+
+const tooManyParts Cause = "it has more parts than are read of one document"
+
+var (
+	officeFolder = regexp.MustCompile(`^(?:word|xl|ppt|visio)/`)
+	officeType   = regexp.MustCompile(`officedocument\.(?:wordprocessing|spreadsheet|presentation)ml|vnd\.ms-(?:word|excel|powerpoint|visio)`)
+)
+
+// isOOXML leaves other packages, and any zip with an encrypted member, to the reader of archives.
+func isOOXML(data []byte) bool {
+	const encrypted = 1
+	if !bytes.HasPrefix(data, []byte("PK")) {
+		return false
+	}
+	pkg, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil || slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return part.Flags&encrypted != 0 }) {
+		return false
+	}
+	types := slices.IndexFunc(pkg.File, func(part *zip.File) bool { return partName(part) == "[content_types].xml" })
+	if types < 0 {
+		return false
+	}
+	if slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return officeFolder.MatchString(partName(part)) }) {
+		return true
+	}
+	content, err := pkg.File[types].Open()
+	return err == nil && officeType.MatchReader(bufio.NewReader(io.LimitReader(content, 1<<20)))
+}
+
+// partName is a name as Office compares it.
+func partName(part *zip.File) string {
+	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/"))
+}
+
+// packageReader reads every part of a package by what it holds, since Office takes a part under any name.
+type packageReader struct {
+	oleReader
+	// roles gives a part the type of the relationship that leads to it, such as "oleobject".
+	roles map[string]string
+	// workbook gathers what the parts say that only has a meaning together.
+	workbook office.Workbook
+}
+
+func readOOXML(f *file) error {
+	pkg, err := zip.NewReader(bytes.NewReader(f.data), int64(len(f.data)))
+	if err != nil {
+		return err
+	}
+	r := &packageReader{oleReader: oleReader{file: f, room: maxOfficeBytes}, roles: map[string]string{}}
+	var relationships, others []*zip.File
+	for _, part := range pkg.File {
+		if path.Ext(partName(part)) == ".rels" {
+			relationships = append(relationships, part)
+		} else {
+			others = append(others, part)
+		}
+	}
+	for i, part := range slices.Concat(relationships, others) {
+		if i == maxParts {
+			err = tooManyParts
+			break
+		}
+		r.partFailed(part.Name, r.readPart(part))
+	}
+	r.addWorkbook(r.workbook)
+	return err
+}
+
+func (r *packageReader) readPart(part *zip.File) error {
+	opened, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	content := bufio.NewReader(opened)
+	head, err := content.Peek(headBytes)
+	if len(head) == 0 || err != nil && err != io.EOF {
+		return ignoreEOF(err)
+	}
+	name := partName(part)
+	role, extension := r.roles[name], path.Ext(name)
+	if role == "xlmacrosheet" || role == "xlintlmacrosheet" || strings.HasPrefix(name, "xl/macrosheets/sheet") {
+		r.find(Excel4Macros, "the sheet %s", part.Name)
+	}
+	bounded := &partReader{content: content, left: maxPartBytes, room: &r.room}
+	switch {
+	case compound.Is(head):
+		return r.readCompoundPart(part.Name, role, bounded)
+	case role == "vbaproject", path.Base(name) == "vbaproject.bin":
+		r.find(Macros, "a VBA project in %s", part.Name)
+		return errors.New("it is not a compound file")
+	case slices.Contains(embeddingRoles, role), strings.Contains(name, "/embeddings/") && extension != ".rels":
+		r.embed(part.Name, content)
+	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
+		return r.readXML(part.Name, bounded)
+	case slices.Contains(binaryWorkbookRoles, role):
+		return r.readBinaryPart(bounded)
+	default:
+		return r.readOtherPart(part.Name, mimetype.Detect(head), bounded, content)
+	}
+	return nil
+}
+
+var (
+	embeddingRoles      = []string{"oleobject", "package", "afchunk"}
+	binaryWorkbookRoles = []string{"officedocument", "worksheet", "sharedstrings", "externallink", "xlmacrosheet", "xlintlmacrosheet"}
+	xmlExtensions       = []string{".xml", ".rels", ".vml", ".psmdcp"}
+	// opaqueExtensions are those of Office's own binary parts: settings, fonts, pictures and caches.
+	opaqueExtensions = []string{".bin", ".data", ".dat", ".odttf", ".fntdata", ".emf", ".wmf", ".wdp", ".pict", ".sigs"}
+)
+
+func isXML(head []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(head, "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"), []byte("<"))
+}
+
+func (r *packageReader) readCompoundPart(name, role string, content io.Reader) error {
+	data, err := io.ReadAll(content)
+	if root, _ := compound.Open(data); role != "activexcontrolbinary" || root == nil || root.Child("VBA") != nil {
+		r.readStored(name, data)
+		return err
+	}
+	// A control's state is no file, but may say what it loads.
+	for _, url := range office.Monikers(data) {
+		r.addSource("a control", url)
+	}
+	return err
+}
+
+func (r *packageReader) readBinaryPart(content io.Reader) error {
+	data, err := io.ReadAll(content)
+	if err != nil {
+		return err
+	}
+	found, err := office.ReadBinaryPart(data)
+	r.workbook.Automatic = append(r.workbook.Automatic, found.Automatic...)
+	r.addWorkbook(found)
+	return err
+}
+
+// readOtherPart passes over what documents are made of, and holds whatever else was put in the package.
+func (r *packageReader) readOtherPart(name string, kind *mimetype.MIME, bounded, content io.Reader) error {
+	family, _, _ := strings.Cut(kind.String(), "/")
+	switch {
+	case slices.Contains([]string{"image", "audio", "video", "font"}, family):
+	case kind.Parent() == nil && slices.Contains(opaqueExtensions, strings.ToLower(path.Ext(name))):
+	case kind.Is("application/vnd.ms-fontobject"), strings.HasPrefix(name, "[trash]/"):
+	default:
+		r.embed(name, content)
+	}
+	return nil
+}
+
+// partReader fails once a part, or all parts together, have given too much.
+type partReader struct {
+	content io.Reader
+	left    int
+	room    *int
+}
+
+func (p *partReader) Read(buffer []byte) (int, error) {
+	if p.left < 0 || *p.room < 0 {
+		return 0, officeTooLarge
+	}
+	n, err := p.content.Read(buffer)
+	p.left, *p.room = p.left-n, *p.room-n
+	return n, err
+}
+
+func ignoreEOF(err error) error {
+	if err == io.EOF {
+		return nil
+	}
+	return err
+}
