@@ -14,6 +14,8 @@ const (
 	FormatLNK     = "lnk"
 	FormatImage   = "image"
 	FormatArchive = "archive"
+	// FormatText is for any other text that has a link.
+	FormatText = "text"
 	// FormatUnknown is for a file that holds content and has no reader.
 	FormatUnknown = "unknown"
 )

@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"io"
 	"net/url"
 	"regexp"
@@ -20,7 +19,7 @@ var (
 	startsWithTag = regexp.MustCompile(`^[\s\x{feff}]*(?:<[!?a-zA-Z]|$)`)
 	pageTag       = regexp.MustCompile(`(?i)<(?:!doctype\s+html|(?:\w+:)?(?:html|svg|script)|head|body|meta|form|input|` +
 		`iframe|frameset|object|embed|img|a|div|span|p|br|table|center|h[1-6])[\s>/]`)
-	pageAfterText = regexp.MustCompile(`(?im)^[^<]*<(?:!doctype\s+html|html|body)[\s>][^<]*<|^<(?:script|form|meta)[\s>]`)
+	pageAfterText = regexp.MustCompile(`(?im)<(?:!doctype\s+html|html|body)[\s>][^<]*<|^<(?:script|form|meta)[\s>]`)
 )
 
 // isHTML detects SVG too.
@@ -50,7 +49,7 @@ func readHTML(f *file) error {
 		return err
 	}
 	f.fact("title", f.readPage(source).title)
-	return nil
+	return unreadFormat(f.data) // RTF may hold a page
 }
 
 // page is what a person sees of some HTML.
@@ -102,11 +101,11 @@ type pageReader struct {
 
 const maxPageDepth = 8
 
-var errPageDepth = errors.New("pages are nested too deeply")
+const pagesTooDeep Cause = "its pages are nested too deeply"
 
 func (p *pageReader) read(source string) {
 	if p.depth == maxPageDepth {
-		p.file.notOpened("an inner page", errPageDepth)
+		p.file.notOpened("an inner page", pagesTooDeep)
 		return
 	}
 	p.depth++

@@ -1,7 +1,7 @@
 package document
 
 import (
-	"fmt"
+	"iter"
 	"net/url"
 	"regexp"
 	"slices"
@@ -12,27 +12,40 @@ import (
 
 const maxLinks = 1000
 
-var errTooManyLinks = fmt.Errorf("there are more than %d", maxLinks)
+const tooManyLinks Cause = "it has too many links to keep them all"
 
 // link notes where a reference leads, if that is another machine.
 func (f *file) link(reference string) {
 	switch target := destination(reference); {
 	case target == "", slices.Contains(f.Links, target):
 	case len(f.Links) == maxLinks:
-		f.notOpened("links", errTooManyLinks)
+		f.notOpened("links", tooManyLinks)
 	default:
 		f.Links = append(f.Links, target)
 	}
 }
 
-// linksIn notes the URLs in a text, and the names that begin with "www.", of which mail clients make links too.
+// linksIn notes the links in a text.
 func (f *file) linksIn(text string) {
-	for found := range value.Find(text) {
-		switch written := value.Refang(text[found.Start:found.End]); {
-		case found.Scheme() != "":
-			f.link(written)
-		case found.Kind == value.URL, found.Kind == value.Domain && strings.HasPrefix(found.Text, "www."):
-			f.link("http://" + written)
+	for target := range destinationsIn(text) {
+		f.link(target)
+	}
+}
+
+// destinationsIn yields where a text's URLs lead, and its names that begin with "www.", of which mail clients make links too.
+func destinationsIn(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for found := range value.Find(text) {
+			if found.Kind != value.URL && (found.Kind != value.Domain || !strings.HasPrefix(found.Text, "www.")) {
+				continue
+			}
+			written := value.Refang(text[found.Start:found.End])
+			if found.Scheme() == "" {
+				written = "http://" + written
+			}
+			if target := destination(written); target != "" && !yield(target) {
+				return
+			}
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package document
 
-import "github.com/custody/custody/internal/samples/document/compound"
+import (
+	"github.com/custody/custody/internal/samples/document/compound"
+	"github.com/custody/custody/internal/samples/document/shortcut"
+)
 
 // reader reads one format. Each has a file of its own, and a row in [readers].
 type reader struct {
@@ -17,5 +20,11 @@ func readers() []reader {
 		{FormatOOXML, isOOXML, readOOXML},
 		{FormatOLE, compound.Is, readOLE},
 		{FormatArchive, isArchive, readArchive},
+		{FormatLNK, shortcut.Detect, readShortcut},
+		{FormatImage, isImage, readImage},
+		// These may begin with any bytes, so they come last.
+		{FormatPDF, isPDF, readPDF},
+		{FormatHTML, isHTML, readHTML},
+		{FormatText, isTextWithLinks, readText},
 	}
 }

@@ -1,6 +1,10 @@
 package document
 
-import "github.com/gabriel-vasile/mimetype"
+import (
+	"strings"
+
+	"github.com/gabriel-vasile/mimetype"
+)
 
 // isText holds for scripts, tables, calendars and Internet shortcuts too.
 func isText(data []byte) bool {
@@ -10,4 +14,27 @@ func isText(data []byte) bool {
 		}
 	}
 	return false
+}
+
+func isTextWithLinks(data []byte) bool {
+	if !isText(data) {
+		return false
+	}
+	text, _ := textOf(data) // a text that cannot be decoded has no links
+	for range destinationsIn(text) {
+		return true
+	}
+	return false
+}
+
+func readText(f *file) error {
+	text, err := textOf(f.data)
+	if err != nil {
+		return err
+	}
+	f.linksIn(text)
+	if strings.Contains(text, "<?mso-application") {
+		return noReader("Office's single-file XML")
+	}
+	return unreadFormat(f.data) // RTF and PostScript are text too, and hide more than it shows
 }
