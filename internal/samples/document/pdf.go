@@ -47,18 +47,22 @@ func newPDFReader(f *file, document *model.Context) *pdfReader {
 }
 
 func readPDF(f *file) error {
-	document, err := openPDF(f.data, f.passwords)
+	data := f.data[pdfHeader.FindIndex(f.data)[0]:] // offsets count from the header
+	document, err := openPDF(data, f.passwords)
 	if errors.Is(err, Encrypted) {
 		f.fact("encrypted", "true")
 		return err
 	}
 	if err != nil {
 		f.notOpened("the PDF's structure", err)
-		if document, err = salvagePDF(f.data); err != nil {
+		if document, err = salvagePDF(data); err != nil {
 			return err
 		}
 	}
-	if isCutShort(f.data) {
+	if lostAnObject(document, data) {
+		f.notOpened("an object", Damaged)
+	}
+	if isCutShort(data) {
 		f.notOpened("the PDF's end", Damaged)
 	}
 	p := newPDFReader(f, document)

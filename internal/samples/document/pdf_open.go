@@ -38,8 +38,6 @@ func pdfConfiguration(password string) *model.Configuration {
 
 // openPDF parses without validating: a viewer opens much that is not valid.
 func openPDF(data []byte, passwords []string) (*model.Context, error) {
-	// Offsets count from the header.
-	data = data[pdfHeader.FindIndex(data)[0]:]
 	for _, password := range append([]string{""}, passwords...) {
 		document, err := pdfcpu.Read(context.Background(), bytes.NewReader(data), pdfConfiguration(password))
 		// A password that the file's cipher cannot even take fails with another error.
@@ -54,6 +52,21 @@ func openPDF(data []byte, passwords []string) (*model.Context, error) {
 func isCutShort(data []byte) bool {
 	rest := data[max(0, bytes.LastIndex(data, []byte("obj"))):]
 	return !bytes.Contains(rest, []byte("%%EOF")) && !bytes.Contains(rest, []byte("startxref")) && !bytes.Contains(rest, []byte("trailer"))
+}
+
+var nullObject = regexp.MustCompile(`^\s*\d+\s+\d+\s*obj\s*(?:null|endobj)`)
+
+// lostAnObject reports whether the library passed over one that it could not parse, which it also does without a word.
+func lostAnObject(document *model.Context, data []byte) bool {
+	for _, entry := range document.Table {
+		if entry.Free || entry.Compressed || entry.Object != nil || entry.Offset == nil || *entry.Offset <= 0 {
+			continue
+		}
+		if !nullObject.Match(data[min(*entry.Offset, int64(len(data))):]) {
+			return true
+		}
+	}
+	return false
 }
 
 var objectStart = regexp.MustCompile(`\b(\d{1,9})\s+\d{1,5}\s+obj\b`)

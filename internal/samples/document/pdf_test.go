@@ -49,6 +49,7 @@ func TestPDF(t *testing.T) {
 		"a QR code": {pdf{Objects: []string{stream("/Subtype /Image /Width 100 /Height 100 /ColorSpace /DeviceGray /BitsPerComponent 8", code.Pix)}}.Bytes(),
 			expectation{links: link, codes: []Code{QRLink}}},
 		"a malformed object": {pdf{Objects: []string{"<< /S /JavaScript /JS (go >>"}}.Bytes(), expectation{codes: []Code{NotOpened}}},
+		"a null object":      {pdf{Objects: []string{"null"}}.Bytes(), expectation{}},
 		"only a header":      {[]byte("%PDF-1.7\n"), expectation{codes: []Code{NotOpened}}},
 		"cut short":          {script[:bytes.Index(script, []byte("xref"))], expectation{links: link, codes: []Code{JavaScript, OpenAction, NotOpened}}},
 		"an object stream in a damaged file": {fmt.Appendf(nil, "%%PDF-1.7\n1 0 obj\n%s", stream("/Type /ObjStm /N 1 /First 4", []byte("2 0 << /JS (go) >>"))),
