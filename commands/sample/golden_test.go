@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/custody/custody/internal/samples/detonate"
+	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
 	"github.com/custody/custody/internal/storage/blob"
 	"github.com/custody/custody/internal/testkit/golden"
@@ -22,5 +23,6 @@ func TestFindingsKeepTheirStoredForm(t *testing.T) {
 		return blobs.Get(t.Context(), hash)
 	}
 	golden.JSON[static.Report](t, "static_report", stored)
+	golden.JSON[document.Content](t, "content", stored)
 	golden.JSON[detonate.Behaviour](t, "behaviour", stored)
 }

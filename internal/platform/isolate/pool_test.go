@@ -41,6 +41,9 @@ func act(setup []byte, r isolate.Request) ([]byte, error) {
 		return []byte(strings.Join(os.Environ(), "\n")), nil
 	case "read":
 		return io.ReadAll(r.File)
+	case "stream":
+		_, err := r.Out.Write(make([]byte, 2<<20))
+		return []byte("sent"), err
 	case "flood":
 		return make([]byte, 2<<20), nil
 	case "panic":
@@ -244,5 +247,27 @@ func TestAFailedStartIsNoFaultOfTheRequest(t *testing.T) {
 		if _, err := do(t, newPool(t, o), "pid"); err == nil || !strings.Contains(err.Error(), want) || isolate.IsFault(err) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestOutputIsStreamedPastTheLimitOfAnAnswer(t *testing.T) {
+	pool := newPool(t, isolate.Options{Task: "act"})
+	var out bytes.Buffer
+	answer, err := pool.Do(t.Context(), isolate.Request{Body: []byte("stream"), Out: &out})
+	if err != nil || string(answer) != "sent" || out.Len() != 2<<20 {
+		t.Fatalf("answered %q after %d bytes: %v", answer, out.Len(), err)
+	}
+	if _, err := do(t, pool, "stream"); !errors.Is(err, isolate.ErrOutput) {
+		t.Errorf("output that nobody asked for: %v", err)
+	}
+
+	full := errors.New("the disk is full")
+	reader, writer := io.Pipe()
+	reader.CloseWithError(full)
+	if _, err := pool.Do(t.Context(), isolate.Request{Body: []byte("stream"), Out: writer}); !errors.Is(err, full) || isolate.IsFault(err) {
+		t.Errorf("output that cannot be kept: %v", err)
+	}
+	if answer, err := do(t, pool, "echo next"); answer != "next" {
+		t.Errorf("the next request got %q: %v", answer, err)
 	}
 }

@@ -13,13 +13,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/isolate"
 )
 
 // Task is the name of Handler in the table given to isolate.Main.
 const Task = "document"
 
-// The limits of reading one file. The file itself counts towards the memory.
+// The limits of reading one file. The memory is beside that which the file itself is mapped into.
 const (
 	timeLimit   = 2 * time.Minute
 	memoryLimit = 2 << 30
@@ -46,11 +47,11 @@ func serve(asked isolate.Request) ([]byte, error) {
 // Opener reads files in confined children. It is safe for concurrent use.
 type Opener struct{ pool *isolate.Pool }
 
-// NewOpener reads up to slots files at once. No child starts before the first file.
-func NewOpener(slots int, logger *slog.Logger) (*Opener, error) {
+// NewOpener reads up to slots files at once, each of at most fileBytes. No child starts before the first file.
+func NewOpener(slots int, fileBytes input.Size, logger *slog.Logger) (*Opener, error) {
 	pool, err := isolate.NewPool(isolate.Options{
 		Task: Task, Slots: slots, Logger: logger,
-		Limits: isolate.Limits{Time: timeLimit, Memory: memoryLimit, Output: outputLimit},
+		Limits: isolate.Limits{Time: timeLimit, Memory: memoryLimit + int64(fileBytes), Output: outputLimit},
 	})
 	if err != nil {
 		return nil, err
