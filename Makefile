@@ -119,4 +119,5 @@ check: lint test ## Lint and test, as CI does
 bench: build ## Run the benchmarks against the built binary (names go in ARGS)
 	@.ci/install-programs --tests
 	@.ci/install-programs --bench
+	@.ci/install-oletools
 	CUSTODY_BINARY="$(CURDIR)/$(BINARY)" go run ./cmd/bench $(ARGS)

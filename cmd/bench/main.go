@@ -42,6 +42,7 @@ var benchmarks = []benchmark{
 	{"blocklist", benchBlocklist},
 	{"disclosure", benchDisclosure},
 	{"static", benchStatic},
+	{"office", benchOffice},
 	{"upload", benchUpload},
 	{"similar", benchSimilar},
 	{"rules", benchRules},

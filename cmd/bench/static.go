@@ -32,8 +32,8 @@ const (
 	staticRounds   = 3
 )
 
-// benchStatic compares processor time: of the static stage, from loading its rules to the end of its child,
-// with that of one run of ssdeep over the same files.
+// benchStatic compares processor time: of offering each program to the readers of documents and of the static stage,
+// from loading its rules to the end of both children, with that of one run of ssdeep over the same files.
 func benchStatic(ctx context.Context, binary string) ([]line, error) {
 	if _, err := exec.LookPath("ssdeep"); err != nil {
 		fmt.Fprintln(os.Stderr, "static: not run, since its baseline is not installed:", err)
@@ -46,20 +46,14 @@ func benchStatic(ctx context.Context, binary string) ([]line, error) {
 			fmt.Fprintf(os.Stderr, "static: no %s are installed\n", set.name)
 			continue
 		}
-		var ours, theirs []time.Duration
-		for range staticRounds {
-			baseline, err := processorTime(exec.CommandContext(ctx, "ssdeep", paths...).Run)
-			if err != nil {
-				return nil, fmt.Errorf("ssdeep: %w", err)
-			}
-			measured, err := processorTime(func() error { return analyseAll(ctx, binary, paths) })
-			if err != nil {
-				return nil, err
-			}
-			ours, theirs = append(ours, measured), append(theirs, baseline)
+		ours, theirs, err := compareProcessorTime(
+			func() error { return errors.Join(openAll(ctx, binary, paths), analyseAll(ctx, binary, paths)) },
+			func() error { return exec.CommandContext(ctx, "ssdeep", paths...).Run() })
+		if err != nil {
+			return nil, err
 		}
 		work := fmt.Sprintf("Static stage, CPU: %d %s, %.1f MiB", len(paths), set.name, float64(size)/(1<<20))
-		lines = append(lines, timeRatio(work, median(ours), "ssdeep", median(theirs), 10))
+		lines = append(lines, timeRatio(work, ours, "ssdeep", theirs, 10))
 	}
 	return lines, nil
 }
@@ -92,6 +86,20 @@ func regularFiles(patterns []string) (paths []string, size int64) {
 		}
 	}
 	return paths, size
+}
+
+// compareProcessorTime runs work and its baseline in turns, and returns the median of each.
+func compareProcessorTime(work, baseline func() error) (ours, theirs time.Duration, err error) {
+	var measured, base [staticRounds]time.Duration
+	for i := range staticRounds {
+		if base[i], err = processorTime(baseline); err != nil {
+			return 0, 0, fmt.Errorf("the baseline: %w", err)
+		}
+		if measured[i], err = processorTime(work); err != nil {
+			return 0, 0, err
+		}
+	}
+	return median(measured[:]), median(base[:]), nil
 }
 
 // processorTime is what work costs this process and the children that end during it.
