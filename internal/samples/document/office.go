@@ -22,16 +22,22 @@ const (
 
 // partFailed records the error of one part, if there is one, so that the others are still read.
 func (f *file) partFailed(part string, err error) {
+	if err != nil {
+		f.notOpened(part, officeCause(err))
+	}
+}
+
+// officeCause gives a parser's error its [Cause], unless it is damage.
+func officeCause(err error) error {
 	switch {
 	case errors.Is(err, office.ErrPassword):
-		f.notOpened(part, Encrypted)
+		return Encrypted
 	case errors.Is(err, office.ErrCipher):
-		f.notOpened(part, officeCipher)
+		return officeCipher
 	case errors.Is(err, office.ErrTooLarge):
-		f.notOpened(part, officeTooLarge)
-	case err != nil:
-		f.notOpened(part, err)
+		return officeTooLarge
 	}
+	return err
 }
 
 // embed takes a file that a document holds.

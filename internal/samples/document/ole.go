@@ -22,9 +22,12 @@ func readOLE(f *file) error {
 	for name, value := range office.Summary(summary) {
 		f.fact(name, value)
 	}
-	(&oleReader{file: f, room: maxOfficeBytes}).readObject("", root)
+	newOLEReader(f).readObject("", root)
 	return nil
 }
+
+// readActiveMimeFile is for the part in which a document that is saved as a web archive has its macros.
+func readActiveMimeFile(f *file) error { return newOLEReader(f).readActiveMime("ActiveMime", f.data) }
 
 // oleReader reads a document and the objects that are part of it. Files among those become its children.
 type oleReader struct {
@@ -34,6 +37,8 @@ type oleReader struct {
 	// inStored is set within a compound file inside the document. Any inside that one is a child, which bounds the depth.
 	inStored bool
 }
+
+func newOLEReader(f *file) *oleReader { return &oleReader{file: f, room: maxOfficeBytes} }
 
 // readObject reads the storage of a document or of an object. The storage's file is at container, if it is embedded.
 func (r *oleReader) readObject(container string, storage *compound.Entry) {
@@ -185,6 +190,15 @@ func (r *oleReader) readNative(part string, stream []byte) error {
 func (r *oleReader) readEmbedded(part string, stream []byte) error {
 	r.embed(part, bytes.NewReader(stream))
 	return nil
+}
+
+func (r *oleReader) readActiveMime(part string, data []byte) error {
+	stored, err := office.InflateActiveMime(data, r.room)
+	r.room -= len(stored)
+	if len(stored) > 0 {
+		r.readStored(part, stored)
+	}
+	return officeCause(err)
 }
 
 // readStored takes a compound file from inside a document. A VBA project, or the mere wrapping of a file,

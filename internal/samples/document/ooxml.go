@@ -41,11 +41,11 @@ func isOOXML(data []byte) bool {
 	if err != nil || slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return part.Flags&encrypted != 0 }) {
 		return false
 	}
-	types := slices.IndexFunc(pkg.File, func(part *zip.File) bool { return partName(part) == "[content_types].xml" })
+	types := slices.IndexFunc(pkg.File, func(part *zip.File) bool { return partName(part.Name) == "[content_types].xml" })
 	if types < 0 {
 		return false
 	}
-	if slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return officeFolder.MatchString(partName(part)) }) {
+	if slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return officeFolder.MatchString(partName(part.Name)) }) {
 		return true
 	}
 	content, err := pkg.File[types].Open()
@@ -53,17 +53,21 @@ func isOOXML(data []byte) bool {
 }
 
 // partName is a name as Office compares it.
-func partName(part *zip.File) string {
-	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(part.Name, `\`, "/"), "/"))
+func partName(name string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
 }
 
 // packageReader reads every part of a package by what it holds, since Office takes a part under any name.
 type packageReader struct {
-	oleReader
+	*oleReader
 	// roles gives a part the type of the relationship that leads to it, such as "oleobject".
 	roles map[string]string
 	// workbook gathers what the parts say that only has a meaning together.
 	workbook office.Workbook
+}
+
+func newPackageReader(f *file) *packageReader {
+	return &packageReader{oleReader: newOLEReader(f), roles: map[string]string{}}
 }
 
 func readOOXML(f *file) error {
@@ -71,10 +75,10 @@ func readOOXML(f *file) error {
 	if err != nil {
 		return err
 	}
-	r := &packageReader{oleReader: oleReader{file: f, room: maxOfficeBytes}, roles: map[string]string{}}
+	r := newPackageReader(f)
 	var relationships, others []*zip.File
 	for _, part := range pkg.File {
-		if path.Ext(partName(part)) == ".rels" {
+		if path.Ext(partName(part.Name)) == ".rels" {
 			relationships = append(relationships, part)
 		} else {
 			others = append(others, part)
@@ -85,43 +89,43 @@ func readOOXML(f *file) error {
 			err = tooManyParts
 			break
 		}
-		r.partFailed(part.Name, r.readPart(part))
+		content, damage := part.Open()
+		if damage == nil {
+			damage = r.readPart(part.Name, content)
+			content.Close()
+		}
+		r.partFailed(part.Name, damage)
 	}
 	r.addWorkbook(r.workbook)
 	return err
 }
 
-func (r *packageReader) readPart(part *zip.File) error {
-	opened, err := part.Open()
-	if err != nil {
-		return err
-	}
-	defer opened.Close()
-	content := bufio.NewReader(opened)
+func (r *packageReader) readPart(name string, source io.Reader) error {
+	content := bufio.NewReader(source)
 	head, err := content.Peek(headBytes)
 	if len(head) == 0 || err != nil && err != io.EOF {
 		return ignoreEOF(err)
 	}
-	name := partName(part)
-	role, extension := r.roles[name], path.Ext(name)
-	if role == "xlmacrosheet" || role == "xlintlmacrosheet" || strings.HasPrefix(name, "xl/macrosheets/sheet") {
-		r.find(Excel4Macros, "the sheet %s", part.Name)
+	key := partName(name)
+	role, extension := r.roles[key], path.Ext(key)
+	if role == "xlmacrosheet" || role == "xlintlmacrosheet" || strings.HasPrefix(key, "xl/macrosheets/sheet") {
+		r.find(Excel4Macros, "the sheet %s", name)
 	}
-	bounded := &partReader{content: content, left: maxPartBytes, room: &r.room}
+	bounded := r.bounded(content)
 	switch {
 	case compound.Is(head):
-		return r.readCompoundPart(part.Name, role, bounded)
-	case role == "vbaproject", path.Base(name) == "vbaproject.bin":
-		r.find(Macros, "a VBA project in %s", part.Name)
+		return r.readCompoundPart(name, role, bounded)
+	case role == "vbaproject", path.Base(key) == "vbaproject.bin":
+		r.find(Macros, "a VBA project in %s", name)
 		return errors.New("it is not a compound file")
-	case slices.Contains(embeddingRoles, role), strings.Contains(name, "/embeddings/") && extension != ".rels":
-		r.embed(part.Name, content)
+	case slices.Contains(embeddingRoles, role), strings.Contains(key, "/embeddings/") && extension != ".rels":
+		r.embed(name, content)
 	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
-		return r.readXML(part.Name, bounded)
+		return r.readXML(name, bounded)
 	case slices.Contains(binaryWorkbookRoles, role):
 		return r.readBinaryPart(bounded)
 	default:
-		return r.readOtherPart(part.Name, mimetype.Detect(head), bounded, content)
+		return r.readOtherPart(name, mimetype.Detect(head), bounded, content)
 	}
 	return nil
 }
@@ -180,6 +184,10 @@ type partReader struct {
 	content io.Reader
 	left    int
 	room    *int
+}
+
+func (r *packageReader) bounded(content io.Reader) io.Reader {
+	return &partReader{content: content, left: maxPartBytes, room: &r.room}
 }
 
 func (p *partReader) Read(buffer []byte) (int, error) {

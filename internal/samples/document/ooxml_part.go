@@ -25,6 +25,8 @@ type xmlPart struct {
 	// cell is the one being read, and formulas are those of a sheet of macros.
 	cell     string
 	formulas strings.Builder
+	// encodedPart names the binary part that is being read, in a document that is one XML file.
+	encodedPart string
 }
 
 func (r *packageReader) readXML(name string, content io.Reader) error {
@@ -85,6 +87,13 @@ func (p *xmlPart) start(element xml.StartElement) {
 		}
 	case "ddeLink":
 		p.addDDE(attribute("ddeService") + " " + attribute("ddeTopic"))
+	case "attachedTemplate":
+		p.addTemplate(attribute("val"))
+	case "hlink", "Cell":
+		p.link(attribute("dest") + attribute("HRef"))
+		p.addFormula(attribute("Formula"))
+	case "part", "binData":
+		p.encodedPart = path.Join("/", attribute("name"))
 	case "webPr":
 		p.addSource("a web query", attribute("url"))
 	case "hlinkClick", "hlinkHover", "hlinkMouseOver":
@@ -102,12 +111,16 @@ var propertyFacts = map[string]string{
 
 func (p *xmlPart) end(name string) {
 	switch name {
-	case "t", "instrText", "text", "Text":
+	case "t", "instrText", "text", "Text", "Data":
 		p.text.Write(p.characters)
-	case "p", "br", "tab", "si", "is", "comment", "Shape":
+	case "p", "br", "tab", "si", "is", "comment", "Shape", "Cell":
 		p.text.WriteByte('\n')
 	case "fldSimple":
 		p.text.WriteString(fieldMarks["end"])
+	case "binaryData", "binData":
+		if p.name == flatName { // and not in an encoded part, whose name always has a slash
+			p.partFailed(p.encodedPart, p.readEncodedPart(p.encodedPart, p.characters))
+		}
 	case "f", "definedName":
 		p.addFormula(string(p.characters))
 	}

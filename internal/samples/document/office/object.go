@@ -31,6 +31,17 @@ func Unwrap(stream []byte) (name string, content []byte, err error) {
 	return name, content, err
 }
 
+// IsActiveMime reports whether data is a compressed compound file, as Word writes one into HTML and XML.
+func IsActiveMime(data []byte) bool { return bytes.HasPrefix(data, []byte("ActiveMime\x00")) }
+
+// InflateActiveMime returns the compound file, if it has at most limit bytes.
+func InflateActiveMime(data []byte, limit int) ([]byte, error) {
+	c := cursorAt(data, 0x1E)
+	c.take(c.u32() + c.u32())
+	size := c.u32()
+	return inflate(c.rest, size, limit)
+}
+
 // urlMoniker is the class id that comes before a URL in a hyperlink or a linked object ([MS-OSHARED] 2.3.7.6).
 const urlMoniker = "\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b"
 

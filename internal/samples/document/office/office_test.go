@@ -97,6 +97,7 @@ func FuzzStreams(f *testing.F) {
 		_, _ = ReadPresentation(first, second, 1<<20)
 		_, _, _ = Unwrap(first)
 		_, _ = Decrypt(first, second, nil)
+		_, _ = InflateActiveMime(first, 1<<20)
 		Monikers(first)
 		Summary(first)
 		if !bytes.Equal(before, slices.Concat(first, second)) {
