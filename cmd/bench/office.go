@@ -61,12 +61,12 @@ func runOlevba(ctx context.Context, olevba string, paths []string) error {
 
 // openAll reads each file as an upload's job does, with the password that is always tried.
 func openAll(ctx context.Context, binary string, paths []string) error {
-	opener, err := document.NewOpener(document.Options{Binary: binary})
+	limits := document.Limits{FileBytes: 100 << 20, Bytes: 1 << 30, Members: 1000, Depth: 3}
+	opener, err := document.NewOpener(document.Options{FileBytes: limits.FileBytes, Binary: binary})
 	if err != nil {
 		return err
 	}
 	defer opener.Close()
-	limits := document.Limits{FileBytes: 100 << 20, Bytes: 1 << 30, Members: 1000, Depth: 3}
 	for _, path := range paths {
 		request := document.Request{Passwords: []string{"infected"}, Limits: limits, Budget: limits.Budget(), Depth: 1}
 		if err := openTree(ctx, opener, path, request); err != nil {

@@ -72,7 +72,7 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 	if key := strings.TrimSpace(os.Getenv("VIRUSTOTAL_API_KEY")); key != "" {
 		e.Reputation = virustotal.New(f.VirustotalURL, key, virustotal.WithQuota(f.VirustotalPerMinute, f.VirustotalPerDay))
 	}
-	if e.Opener, err = document.NewOpener(workers, f.MaxSampleSize, app.logger); err != nil {
+	if e.Opener, err = document.NewOpener(document.Options{Slots: workers, FileBytes: f.MaxSampleSize, Logger: app.logger}); err != nil {
 		return e, fmt.Errorf("start the readers of documents: %w", err)
 	}
 	app.closers = append(app.closers, func() error { e.Opener.Close(); return nil })

@@ -47,11 +47,21 @@ func serve(asked isolate.Request) ([]byte, error) {
 // Opener reads files in confined children. It is safe for concurrent use.
 type Opener struct{ pool *isolate.Pool }
 
-// NewOpener reads up to slots files at once, each of at most fileBytes. No child starts before the first file.
-func NewOpener(slots int, fileBytes input.Size, logger *slog.Logger) (*Opener, error) {
+// Options configure an Opener.
+type Options struct {
+	// Slots is the number of files read at once, each of at most FileBytes.
+	Slots     int
+	FileBytes input.Size
+	// Binary is the program that serves Task. The default is this one.
+	Binary string
+	Logger *slog.Logger
+}
+
+// NewOpener starts no child before the first file.
+func NewOpener(o Options) (*Opener, error) {
 	pool, err := isolate.NewPool(isolate.Options{
-		Task: Task, Slots: slots, Logger: logger,
-		Limits: isolate.Limits{Time: timeLimit, Memory: memoryLimit + int64(fileBytes), Output: outputLimit},
+		Task: Task, Slots: o.Slots, Binary: o.Binary, Logger: o.Logger,
+		Limits: isolate.Limits{Time: timeLimit, Memory: memoryLimit + int64(o.FileBytes), Output: outputLimit},
 	})
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func TestAFileThatEndsItsChildIsNotOpened(t *testing.T) {
 	if err := errors.Join(err, writer.Close(), os.WriteFile(path, packed.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	opener, err := NewOpener(1, roomyLimits.FileBytes, nil)
+	opener, err := NewOpener(Options{FileBytes: roomyLimits.FileBytes})
 	if err != nil {
 		t.Fatal(err)
 	}
