@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"maps"
 	"os"
 	"path/filepath"
@@ -140,6 +141,23 @@ func TestOLE(t *testing.T) {
 		), officeReading{links: url}},
 	} {
 		t.Run(name, func(t *testing.T) { checkOffice(t, document.Read(documents.Compound(c.streams)), c.want) })
+	}
+}
+
+func TestADocumentSavedAsOneXMLFile(t *testing.T) {
+	const url = "https://files.example.org/a"
+	project := documents.Compound(documents.VBAProject("", "Sub AutoOpen()"))
+	encode := base64.StdEncoding.EncodeToString
+	for file, want := range map[string]officeReading{
+		`<?xml version="1.0"?><?mso-application progid="Word.Document"?><w:wordDocument><w:binData w:name="editdata.mso">` +
+			encode(documents.ActiveMime(project)) + `</w:binData><w:attachedTemplate w:val="` + url + `"/>`: {
+			codes: "auto_exec macros remote_template", links: url,
+		},
+		`<pkg:package ><pkg:part pkg:name="/word/vbaProject.bin"><pkg:binaryData>` + encode(project) +
+			`</pkg:binaryData></pkg:part><w:t>` + url + `</w:t></pkg:package>`: {codes: "auto_exec macros", links: url},
+		string(documents.ActiveMime(project)): {codes: "auto_exec macros"},
+	} {
+		checkOffice(t, document.Read([]byte(file)), want)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"image"
 	"io"
 	"path"
 	"regexp"
@@ -64,6 +65,8 @@ type packageReader struct {
 	roles map[string]string
 	// workbook gathers what the parts say that only has a meaning together.
 	workbook office.Workbook
+	// pixels have been searched for QR codes.
+	pixels int
 }
 
 func newPackageReader(f *file) *packageReader {
@@ -124,8 +127,10 @@ func (r *packageReader) readPart(name string, source io.Reader) error {
 		return r.readXML(name, bounded)
 	case slices.Contains(binaryWorkbookRoles, role):
 		return r.readBinaryPart(bounded)
-	default:
-		return r.readOtherPart(name, mimetype.Detect(head), bounded, content)
+	case isImage(head) && role != "thumbnail":
+		r.searchPicture(bounded)
+	case !isOrdinaryPart(key, head):
+		r.embed(name, content)
 	}
 	return nil
 }
@@ -166,17 +171,29 @@ func (r *packageReader) readBinaryPart(content io.Reader) error {
 	return err
 }
 
-// readOtherPart passes over what documents are made of, and holds whatever else was put in the package.
-func (r *packageReader) readOtherPart(name string, kind *mimetype.MIME, bounded, content io.Reader) error {
-	family, _, _ := strings.Cut(kind.String(), "/")
-	switch {
-	case slices.Contains([]string{"image", "audio", "video", "font"}, family):
-	case kind.Parent() == nil && slices.Contains(opaqueExtensions, strings.ToLower(path.Ext(name))):
-	case kind.Is("application/vnd.ms-fontobject"), strings.HasPrefix(name, "[trash]/"):
-	default:
-		r.embed(name, content)
+// searchPicture only warns of a picture that it cannot search, or every document with many would be incomplete.
+func (r *packageReader) searchPicture(content io.Reader) {
+	var size image.Config
+	data, err := io.ReadAll(content)
+	if err == nil {
+		size, err = r.scanImage(data, maxPixels-r.pixels)
 	}
-	return nil
+	if pixels := size.Width * size.Height; pixels <= maxPixels-r.pixels {
+		r.pixels += pixels
+	}
+	if err != nil {
+		r.warn("some pictures were not searched for QR codes: they are damaged, or have too many pixels")
+	}
+}
+
+// isOrdinaryPart tells what documents are made of from whatever else was put in the package.
+func isOrdinaryPart(name string, head []byte) bool {
+	kind := mimetype.Detect(head)
+	if unknown := kind.Parent() == nil; unknown {
+		return slices.Contains(opaqueExtensions, path.Ext(name)) || strings.HasPrefix(name, "[trash]/")
+	}
+	family, _, _ := strings.Cut(kind.String(), "/")
+	return slices.Contains([]string{"image", "audio", "video", "font"}, family) || kind.Is("application/vnd.ms-fontobject")
 }
 
 // partReader fails once a part, or all parts together, have given too much.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"github.com/custody/custody/internal/samples/document/compound"
+	"github.com/custody/custody/internal/samples/document/office"
 	"github.com/custody/custody/internal/samples/document/shortcut"
 )
 
@@ -18,7 +19,9 @@ type reader struct {
 func readers() []reader {
 	return []reader{
 		{FormatOOXML, isOOXML, readOOXML},
+		{FormatOOXML, isFlatOffice, readFlatOffice},
 		{FormatOLE, compound.Is, readOLE},
+		{FormatOLE, office.IsActiveMime, readActiveMimeFile},
 		{FormatArchive, isArchive, readArchive},
 		{FormatLNK, shortcut.Detect, readShortcut},
 		{FormatImage, isImage, readImage},

@@ -36,7 +36,6 @@ var unreadMarks = []struct {
 	{"OneNote", 0, "\xe4\x52\x5c\x7b\x8c\xd8\xa7\x4d"},
 	{"TNEF (winmail.dat)", 0, "\x78\x9f\x3e\x22"},
 	{"an Outlook data file", 0, "!BDN"},
-	{"ActiveMime", 0, "ActiveMime\x00"},
 	{"VHD", -512, "conectix"},
 	{"VHD", 0, "conectix"},
 	{"VHDX", 0, "vhdxfile"},

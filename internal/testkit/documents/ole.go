@@ -1,6 +1,8 @@
 package documents
 
 import (
+	"bytes"
+	"compress/zlib"
 	"crypto/aes"
 	"crypto/sha1"
 	"slices"
@@ -56,6 +58,16 @@ func Packaged(label, name string, content []byte) []byte {
 	path := `C:\Temp\` + name + "\x00"
 	body := packed(uint16(2), label+"\x00", path, []uint16{0, 3}, uint32(len(path)), path, uint32(len(content)), content)
 	return packed(uint32(len(body)), body)
+}
+
+// ActiveMime compresses a compound file as Word does for a document in HTML or XML.
+func ActiveMime(file []byte) []byte {
+	var compressed bytes.Buffer
+	writer := zlib.NewWriter(&compressed)
+	_, _ = writer.Write(file) // a buffer takes all
+	writer.Close()
+	return packed("ActiveMime\x00\x00\x01\xf0", []uint32{4, 0xFFFFFFFF, 0xF0070000, uint32(compressed.Len()), 4, 4, 0, 0},
+		uint32(len(file)), compressed.Bytes())
 }
 
 // EncryptedOOXML encrypts a package as Office 2007 does.
