@@ -68,6 +68,26 @@ func assemblePE(section string, code []byte) []byte {
 	}.bytes(binary.LittleEndian, text+len(code))
 }
 
+// withDelayImports adds delay-loaded functions to a file of assemblePE. A base is for the old form, with whole addresses.
+func withDelayImports(data []byte, base uint32) []byte {
+	const directory = 0x40 + len(peSignature) + peFileHeaderSize + 96 + 8*pe.IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT
+	var attributes uint32
+	if base == 0 {
+		attributes = 1
+	}
+	added := layout{
+		directory: {pe.DataDirectory{VirtualAddress: 0x1500, Size: 2 * peDelayDescriptorSize}},
+		0x1500:    {[]uint32{attributes, base + 0x1600, base + 0x1580, base + 0x1590, base + 0x15a0}},
+		0x1590:    {[]uint32{0x402000, 0x402000}},
+		0x15a0:    {[]uint32{base + 0x1620, base + 0x1640}},
+		0x1600:    {"WININET.dll"}, 0x1622: {"InternetOpenA"}, 0x1642: {"InternetOpenUrlA"},
+	}.bytes(binary.LittleEndian, len(data))
+	for i, b := range data {
+		added[i] |= b
+	}
+	return added
+}
+
 // assembleELF is 32-bit and big-endian, with its section table at the end.
 func assembleELF(code []byte) []byte {
 	const names = "\x00.text\x00.dynsym\x00.dynstr\x00puts\x00greet\x00"

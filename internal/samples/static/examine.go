@@ -33,7 +33,8 @@ func examine(data []byte, d depth, rules *capa.Rules) Report {
 	return Report{
 		FileFormat: f.format, Architecture: f.architecture, EntryPoint: f.entryPoint, IsPacked: isPacked(f.sections),
 		OverallEntropy: entropy(data), Imphash: f.imphash, SSDeep: ssdeep(data), TLSH: tlsh.Sum(data),
-		Imports: f.imports, Exports: f.exports, Sections: f.sections,
+		CompileTime: f.compileTime, Subsystem: f.subsystem,
+		Imports: f.imports, DelayImports: f.delayImports, Exports: f.exports, Sections: f.sections,
 		Strings: text.summary(), Capabilities: capabilities, Warnings: f.warnings,
 		Sketches: similarity.Sketches{Byte: similarity.OfBytes(data), Opcode: similarity.OfCode(f.architecture, f.code)},
 	}

@@ -41,6 +41,26 @@ func TestPEImportsByOrdinalAreNamed(t *testing.T) {
 	})
 }
 
+func TestDelayLoadedImportsCountForAllButTheImphash(t *testing.T) {
+	rules, _ := capa.Load("")
+	plain := examine(assembled()["pe"], depthFull, rules)
+	for _, base := range []uint32{0, 0x400000} {
+		got := examine(withDelayImports(assembled()["pe"], base), depthFull, rules)
+		want := []string{"InternetOpenA", "InternetOpenUrlA"}
+		same(t, "delayed", got.DelayImports, map[string][]string{"WININET.dll": want})
+		same(t, "imports, imphash and warnings", []any{got.Imports["WININET.dll"], got.Imphash, got.Warnings},
+			[]any{want, plain.Imphash, plain.Warnings})
+		if len(got.Capabilities) <= len(plain.Capabilities) {
+			t.Errorf("no new capability in %v", got.Capabilities)
+		}
+	}
+}
+
+func TestRulesSeeShorterStringsThanAreCounted(t *testing.T) {
+	got := findStrings([]byte("abc\xffPOST\xff" + wide("runas") + "\xfflonger"))
+	same(t, "strings", []any{got.kept, got.asciiCount, got.utf16Count}, []any{[]string{"longer", "runas", "POST"}, 1, 0})
+}
+
 func TestELFOfAnotherClassAndByteOrder(t *testing.T) {
 	data := assembled()["elf"]
 	p := parsed(data)

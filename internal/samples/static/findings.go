@@ -31,14 +31,15 @@ type findings struct {
 	// reader is zero until one has recognised the file.
 	reader reader
 
-	format, architecture string
-	entryPoint           uint64
-	imphash              string
-	imports              map[string][]string
-	exports              []string
-	sections             []Section
-	code                 [][]byte
-	warnings             []string
+	format, architecture   string
+	entryPoint             uint64
+	compileTime, subsystem string
+	imphash                string
+	imports, delayImports  map[string][]string
+	exports                []string
+	sections               []Section
+	code                   [][]byte
+	warnings               []string
 
 	importCount int
 	// sectionBytesLeft is how many more bytes of sections are read. Each of them may claim the whole file.
@@ -115,6 +116,17 @@ func (f *findings) addImport(library, function string) {
 		library = printable(library)
 		f.imports[library] = append(f.imports[library], printable(function))
 	}
+}
+
+func (f *findings) addDelayImport(library, function string) {
+	if f.addImport(library, function); f.importsFull() {
+		return
+	}
+	if f.delayImports == nil {
+		f.delayImports = map[string][]string{}
+	}
+	library = printable(library)
+	f.delayImports[library] = append(f.delayImports[library], printable(function))
 }
 
 func (f *findings) countImport() bool {

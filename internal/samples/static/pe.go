@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"debug/pe"
+	"time"
 )
 
 // peImage reads a PE file by the addresses that it would have in memory. debug/pe is not used for this, as it
@@ -11,6 +12,7 @@ import (
 type peImage struct {
 	*findings
 	wordSize    int
+	imageBase   uint64
 	directories [16]pe.DataDirectory
 	regions     []peRegion
 }
@@ -25,6 +27,16 @@ var peArchitectures = map[uint16]string{
 	pe.IMAGE_FILE_MACHINE_I386: "x86", pe.IMAGE_FILE_MACHINE_AMD64: "x86_64",
 	pe.IMAGE_FILE_MACHINE_ARM: "arm", pe.IMAGE_FILE_MACHINE_ARMNT: "arm", pe.IMAGE_FILE_MACHINE_THUMB: "arm",
 	pe.IMAGE_FILE_MACHINE_ARM64: "arm64", pe.IMAGE_FILE_MACHINE_IA64: "ia64", pe.IMAGE_FILE_MACHINE_RISCV64: "riscv64",
+}
+
+var peSubsystems = map[uint16]string{
+	pe.IMAGE_SUBSYSTEM_NATIVE: "native", pe.IMAGE_SUBSYSTEM_WINDOWS_GUI: "windows_gui",
+	pe.IMAGE_SUBSYSTEM_WINDOWS_CUI: "windows_console", pe.IMAGE_SUBSYSTEM_OS2_CUI: "os2_console",
+	pe.IMAGE_SUBSYSTEM_POSIX_CUI: "posix_console", pe.IMAGE_SUBSYSTEM_NATIVE_WINDOWS: "native_windows",
+	pe.IMAGE_SUBSYSTEM_WINDOWS_CE_GUI: "windows_ce_gui", pe.IMAGE_SUBSYSTEM_EFI_APPLICATION: "efi_application",
+	pe.IMAGE_SUBSYSTEM_EFI_BOOT_SERVICE_DRIVER: "efi_boot_service_driver",
+	pe.IMAGE_SUBSYSTEM_EFI_RUNTIME_DRIVER:      "efi_runtime_driver", pe.IMAGE_SUBSYSTEM_EFI_ROM: "efi_rom",
+	pe.IMAGE_SUBSYSTEM_XBOX: "xbox", pe.IMAGE_SUBSYSTEM_WINDOWS_BOOT_APPLICATION: "windows_boot_application",
 }
 
 const (
@@ -53,6 +65,9 @@ func readPE(f *findings) {
 		return
 	}
 	f.architecture = cmp.Or(peArchitectures[header.Machine], unknownArchitecture)
+	if header.TimeDateStamp != 0 {
+		f.compileTime = time.Unix(int64(header.TimeDateStamp), 0).UTC().Format(time.RFC3339)
+	}
 
 	image := peImage{findings: f}
 	alignment, ok := image.readOptionalHeader(optional, magic)
@@ -61,6 +76,7 @@ func readPE(f *findings) {
 	}
 	image.readSections(optional+uint64(header.SizeOfOptionalHeader), header.NumberOfSections, alignment)
 	image.readImports()
+	image.readDelayImports()
 	image.readExports()
 	// The certificates' address is an offset in the file. They come last, so they show any truncation.
 	if d := image.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; uint64(d.VirtualAddress)+uint64(d.Size) > uint64(len(f.data)) {
@@ -71,17 +87,18 @@ func readPE(f *findings) {
 // readOptionalHeader returns the alignment of sections in the file.
 func (m *peImage) readOptionalHeader(offset uint64, magic uint16) (alignment uint32, ok bool) {
 	var directories uint32
+	var subsystem uint16
 	switch magic {
 	case peMagic32:
 		var h pe.OptionalHeader32
 		ok = decode(m.data, offset, &h)
 		m.format, m.wordSize, m.entryPoint, m.directories = FormatPE32, 4, uint64(h.AddressOfEntryPoint), h.DataDirectory
-		alignment, directories = h.FileAlignment, h.NumberOfRvaAndSizes
+		alignment, directories, subsystem, m.imageBase = h.FileAlignment, h.NumberOfRvaAndSizes, h.Subsystem, uint64(h.ImageBase)
 	case peMagic64:
 		var h pe.OptionalHeader64
 		ok = decode(m.data, offset, &h)
 		m.format, m.wordSize, m.entryPoint, m.directories = FormatPE64, 8, uint64(h.AddressOfEntryPoint), h.DataDirectory
-		alignment, directories = h.FileAlignment, h.NumberOfRvaAndSizes
+		alignment, directories, subsystem, m.imageBase = h.FileAlignment, h.NumberOfRvaAndSizes, h.Subsystem, h.ImageBase
 	default:
 		m.warn("the PE optional header has the unknown magic number %#x", magic)
 		return 0, false
@@ -89,6 +106,7 @@ func (m *peImage) readOptionalHeader(offset uint64, magic uint16) (alignment uin
 	if !ok {
 		m.warn("the PE optional header is cut short")
 	}
+	m.subsystem = cmp.Or(peSubsystems[subsystem], "unknown")
 	clear(m.directories[min(directories, uint32(len(m.directories))):])
 	return alignment, ok
 }

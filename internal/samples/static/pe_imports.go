@@ -42,7 +42,12 @@ func (m *peImage) readImports() {
 			break
 		}
 		m.addLibrary(library)
-		for _, function := range m.importedFunctions(library, d) {
+		// Packers and some linkers leave out the lookup table. Until it is loaded, the address table is a copy.
+		names := m.at(cmp.Or(d.LookupTable, d.AddressTable))
+		if names == nil {
+			names = m.at(d.AddressTable)
+		}
+		for _, function := range m.importedFunctions(library, names, 0) {
 			m.addImport(library, function)
 			hashed = append(hashed, imphashLibrary(library)+"."+strings.ToLower(function))
 		}
@@ -53,12 +58,46 @@ func (m *peImage) readImports() {
 	}
 }
 
-func (m *peImage) importedFunctions(library string, d peImportDescriptor) []string {
-	// Packers and some linkers leave out the lookup table. Until it is loaded, the address table is a copy.
-	table := m.at(cmp.Or(d.LookupTable, d.AddressTable))
-	if table == nil {
-		table = m.at(d.AddressTable)
+type peDelayDescriptor struct {
+	Attributes, Name, _, _, NameTable, _, _, _ uint32
+}
+
+const peDelayDescriptorSize = 32
+
+func (m *peImage) readDelayImports() {
+	address := m.directories[pe.IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT].VirtualAddress
+	if address == 0 {
+		return
 	}
+	table := m.at(address)
+	for i := uint64(0); i < maxImports && !m.importsFull(); i++ {
+		var d peDelayDescriptor
+		if !decode(table, i*peDelayDescriptorSize, &d) {
+			m.warn("the directory of delay-loaded imports runs outside the file")
+			return
+		}
+		if d.Name == 0 {
+			return
+		}
+		// Visual C++ 6 and Delphi wrote whole addresses, where later linkers set a flag and write relative ones.
+		var base uint32
+		if d.Attributes&1 == 0 && uint64(d.Name) >= m.imageBase {
+			base = uint32(m.imageBase)
+		}
+		library := cString(m.at(d.Name - base))
+		if library == "" {
+			m.warn("a delay-loaded library's name is outside the file")
+			return
+		}
+		m.addLibrary(library)
+		for _, function := range m.importedFunctions(library, m.at(d.NameTable-base), base) {
+			m.addDelayImport(library, function)
+		}
+	}
+}
+
+// importedFunctions reads a table of ordinals and of the addresses of names, which count from base.
+func (m *peImage) importedFunctions(library string, table []byte, base uint32) []string {
 	const hintSize = 2
 	var functions []string
 	for ; len(table) >= m.wordSize && len(functions) <= maxImports; table = table[m.wordSize:] {
@@ -71,7 +110,7 @@ func (m *peImage) importedFunctions(library string, d peImportDescriptor) []stri
 		var name string
 		if byOrdinal := entry>>(8*m.wordSize-1) == 1; byOrdinal {
 			name = ordinalName(library, uint16(entry))
-		} else if name = cString(m.at(uint32(entry) + hintSize)); name == "" {
+		} else if name = cString(m.at(uint32(entry) - base + hintSize)); name == "" {
 			break
 		}
 		functions = append(functions, name)

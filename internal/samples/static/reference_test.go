@@ -147,7 +147,10 @@ func TestELFSymbolsAreFoundWithoutTheSectionTable(t *testing.T) {
 }
 
 func TestAnAssembledPEAgreesWithPefile(t *testing.T) {
-	agreeWithPefile(t, analyseAll(t, []string{writeFile(t, assemblePE(".text", []byte{0xc3}))}))
+	agreeWithPefile(t, analyseAll(t, []string{
+		writeFile(t, assembled()["pe"]), writeFile(t, withDelayImports(assembled()["pe"], 0)),
+		writeFile(t, withDelayImports(assembled()["pe"], 0x400000)),
+	}))
 }
 
 func TestSSDeepAgreesAtItsEdges(t *testing.T) {
@@ -213,6 +216,8 @@ func agreeWithPefile(t *testing.T, reports map[string]Report) {
 		same(t, path+" header", []any{got.FileFormat, got.Architecture, got.EntryPoint}, []any{
 			want.FileFormat, want.Architecture, want.EntryPoint,
 		})
+		same(t, path+" claims", []string{got.CompileTime, got.Subsystem}, []string{want.CompileTime, want.Subsystem})
+		same(t, path+" delay-loaded imports", got.DelayImports, want.DelayImports)
 		same(t, path+" imphash", got.Imphash, want.Imphash)
 		same(t, path+" imports", got.Imports, want.Imports)
 		same(t, path+" exports", got.Exports, want.Exports)

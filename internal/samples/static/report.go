@@ -20,14 +20,17 @@ const (
 	FormatUnknown = "unknown"
 )
 
-// Report is what can be told from a file's bytes. Its lists and its map are never nil.
+// Report is what can be told from a file's bytes. Its lists and Imports are never nil.
 type Report struct {
 	FileFormat string `json:"file_format"`
 	// Architecture is x86, x86_64, arm, arm64, another lower-case name, or unknown.
 	Architecture string `json:"architecture"`
 	// EntryPoint is the address that the header states: relative to the image base for PE, else virtual.
 	EntryPoint uint64 `json:"entry_point"`
-	IsPacked   bool   `json:"is_packed_heuristic"`
+	// CompileTime, in RFC 3339, and Subsystem are what a PE header claims.
+	CompileTime string `json:"compile_time,omitzero" format:"date-time"`
+	Subsystem   string `json:"subsystem,omitzero"`
+	IsPacked    bool   `json:"is_packed_heuristic"`
 	// OverallEntropy is in bits a byte.
 	OverallEntropy float64 `json:"overall_entropy"`
 	// Each hash is empty where it does not exist.
@@ -35,7 +38,9 @@ type Report struct {
 	SSDeep  string `json:"ssdeep"`
 	TLSH    string `json:"tlsh"`
 	// Imports lists functions by library, in the file's order. Those that name no library are under "*".
-	Imports      map[string][]string `json:"imports"`
+	Imports map[string][]string `json:"imports"`
+	// DelayImports are those of Imports that are loaded at their first call. The imphash leaves them out.
+	DelayImports map[string][]string `json:"delay_imports,omitzero"`
 	Exports      []string            `json:"exports"`
 	Sections     []Section           `json:"sections"`
 	Strings      StringsSummary      `json:"strings_summary"`

@@ -1,7 +1,8 @@
 package static
 
 const (
-	minString = 6
+	// minString is the shortest string that is counted. Rules see them from minRuleString, as in capa.
+	minString, minRuleString = 6, 4
 	// Capability rules try each of their patterns on each string, so they are given only so much text.
 	maxKeptStrings = 200_000
 	maxKeptBytes   = 8 << 20
@@ -12,6 +13,8 @@ type stringScan struct {
 	asciiCount, utf16Count int
 	extractedValues
 
+	// short strings are mostly noise, so they wait for the room that the others leave.
+	short     []string
 	kept      []string
 	keptBytes int
 	dropped   bool
@@ -22,6 +25,9 @@ func findStrings(data []byte) *stringScan {
 	t := &stringScan{}
 	t.scanUTF16(data)
 	t.scanASCII(data)
+	for _, s := range t.short {
+		t.keep(s)
+	}
 	return t
 }
 
@@ -36,8 +42,8 @@ func (t *stringScan) summary() StringsSummary {
 func isText(b byte) bool { return b-' ' <= '~'-' ' || b == '\t' }
 
 func (t *stringScan) scanASCII(data []byte) {
-	// Any string covers one of every minString places, so only those are probed.
-	for probe := minString - 1; probe < len(data); probe += minString {
+	// Any string covers one of every minRuleString places, so only those are probed.
+	for probe := minRuleString - 1; probe < len(data); probe += minRuleString {
 		if !isText(data[probe]) {
 			continue
 		}
@@ -48,10 +54,7 @@ func (t *stringScan) scanASCII(data []byte) {
 		for probe < len(data) && isText(data[probe]) {
 			probe++
 		}
-		if probe-start >= minString {
-			t.asciiCount++
-			t.add(data[start:probe])
-		}
+		t.add(data[start:probe], &t.asciiCount)
 	}
 }
 
@@ -60,7 +63,7 @@ func (t *stringScan) scanUTF16(data []byte) {
 	isChar := func(i int) bool { return i >= 0 && i+1 < len(data) && data[i+1] == 0 && isText(data[i]) }
 	var narrow []byte
 	for parity := range 2 {
-		for probe := parity + 2*(minString-1); probe < len(data); probe += 2 * minString {
+		for probe := parity + 2*(minRuleString-1); probe < len(data); probe += 2 * minRuleString {
 			if !isChar(probe) {
 				continue
 			}
@@ -70,16 +73,24 @@ func (t *stringScan) scanUTF16(data []byte) {
 			for narrow = narrow[:0]; isChar(probe); probe += 2 {
 				narrow = append(narrow, data[probe])
 			}
-			if len(narrow) >= minString {
-				t.utf16Count++
-				t.add(narrow)
-			}
+			t.add(narrow, &t.utf16Count)
 		}
 	}
 }
 
-func (t *stringScan) add(s []byte) {
-	t.collect(s)
+func (t *stringScan) add(s []byte, count *int) {
+	switch {
+	case len(s) >= minString:
+		*count++
+		t.collect(s)
+		// One byte more than fits tells keep that it is cut, and a huge string is not copied whole.
+		t.keep(string(s[:min(len(s), maxKeptBytes-t.keptBytes+1)]))
+	case len(s) >= minRuleString && len(t.short) <= maxKeptStrings:
+		t.short = append(t.short, string(s))
+	}
+}
+
+func (t *stringScan) keep(s string) {
 	room := maxKeptBytes - t.keptBytes
 	if len(t.kept) == maxKeptStrings {
 		room = 0
@@ -88,7 +99,7 @@ func (t *stringScan) add(s []byte) {
 		s, t.dropped = s[:room], true
 	}
 	if len(s) > 0 {
-		t.kept = append(t.kept, string(s))
+		t.kept = append(t.kept, s)
 		t.keptBytes += len(s)
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // minString is the length of the shortest string that static analysis extracts.
-const minString = 6
+const minString = 4
 
 // file answers questions about the features of one file.
 type file struct {
