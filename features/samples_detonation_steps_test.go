@@ -121,6 +121,6 @@ func (s *sampleSteps) capeSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^CAPE has been given `+quoted+` and nothing else, with no route to any network$`, func(name string) {
 		s.eventually("CAPE to be given a task", func() bool { return len(cape.Tasks()) > 0 })
 		tasks := cape.Tasks()
-		s.require(len(tasks) == 1 && tasks[0].SHA256 == sampleHashes(s.file(name))["sha256"] && tasks[0].Route == "none", "the tasks are %+v", tasks)
+		s.require(len(tasks) == 1 && tasks[0].SHA256 == sampleHashes(s.file(name))["sha256"] && tasks[0].Route == "drop", "the tasks are %+v", tasks)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"path"
@@ -101,7 +102,7 @@ func (c *cape) analyse(ctx context.Context, s Sample) (Behaviour, error) {
 	if err != nil {
 		return Behaviour{}, err
 	}
-	if err := c.await(ctx, task); err != nil {
+	if task, err = c.await(ctx, task); err != nil {
 		return Behaviour{}, err
 	}
 	var behaviour Behaviour
@@ -129,27 +130,47 @@ func (c *cape) create(ctx context.Context, s Sample) (int, error) {
 	return created.TaskIDs[0], nil
 }
 
-// await returns once the task has a report. "completed" is not enough: it means only that the guest has stopped.
-func (c *cape) await(ctx context.Context, task int) error {
+// await returns the task that has the report. "completed" is not enough: it means only that the guest has stopped.
+func (c *cape) await(ctx context.Context, task int) (int, error) {
 	for poll := 0; ; poll++ {
 		wait := c.pollInterval()
 		if poll < len(c.schedule.first) {
 			wait = c.schedule.first[poll]
 		}
 		if err := sleep.For(ctx, wait); err != nil {
-			return err
+			return 0, err
 		}
 		var status string
 		err := c.get(ctx, fmt.Sprintf("tasks/status/%d/", task), func(body io.Reader) error { return readAnswer(body, &status) })
 		switch {
 		case err != nil:
-			return err
+			return 0, err
 		case status == "reported":
-			return nil
+			return task, nil
+		case status == "recovered":
+			if task, err = c.successor(ctx, task); err != nil {
+				return 0, err
+			}
 		case status == "banned" || strings.HasPrefix(status, "failed_"):
-			return fmt.Errorf("CAPE task %d ended as %s", task, c.quote(status))
+			return 0, fmt.Errorf("CAPE task %d ended as %s", task, c.quote(status))
 		}
 	}
+}
+
+// successor finds the task that CAPE made in place of one that its restart interrupted. The old one stays
+// "recovered" for ever, and its view shows the new one.
+func (c *cape) successor(ctx context.Context, task int) (int, error) {
+	var view struct {
+		ID int `json:"id"`
+	}
+	err := c.get(ctx, fmt.Sprintf("tasks/view/%d/", task), func(body io.Reader) error { return readAnswer(body, &view) })
+	if err == nil && view.ID <= task {
+		err = errors.New("CAPE names none")
+	}
+	if err != nil {
+		return 0, fmt.Errorf("CAPE task %d ended as recovered, and the task that replaced it was not found: %w", task, err)
+	}
+	return view.ID, nil
 }
 
 // pollInterval is the wait that keeps all runs together within the quota.
@@ -165,13 +186,14 @@ func readAnswer(body io.Reader, data any) error {
 	var answer struct {
 		Error any `json:"error"`
 		Value any `json:"error_value"`
+		// Errors has the cause of a refused submission, by the file's name. Value is then the same for any cause.
+		Errors any `json:"errors"`
 	}
 	if json.Unmarshal(text, &answer) != nil {
 		return errNotCAPE
 	}
 	if answer.Error == true {
-		reason, _ := answer.Value.(string)
-		return refusalError(reason)
+		return refusalError(strings.Join(textsIn([]any{answer.Value, answer.Errors}), ": "))
 	}
 	envelope := struct {
 		Data any `json:"data"`
@@ -180,4 +202,23 @@ func readAnswer(body io.Reader, data any) error {
 		return errNotCAPE
 	}
 	return nil
+}
+
+// textsIn lists the strings of a JSON value, whose shape differs between CAPE's versions.
+func textsIn(value any) (texts []string) {
+	switch value := value.(type) {
+	case string:
+		if value != "" {
+			texts = append(texts, value)
+		}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, textsIn(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = append(texts, textsIn(value[key])...)
+		}
+	}
+	return texts
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/custody/custody/internal/intel/attack"
@@ -61,9 +60,13 @@ func readReport(body io.Reader) (Behaviour, error) {
 func (r report) info() {
 	r.object(fields{
 		"route": func() {
-			if route := strings.ToLower(r.text()); !slices.Contains([]string{"", "none", "drop", "false"}, route) {
+			switch route := strings.ToLower(r.text()); route {
+			case "", "drop":
+			case "none", "false":
+				r.found.warn("CAPE set no network route, so its host's own rules decided whether the guest was isolated")
+			default:
 				r.found.NetworkIsolation = false
-				r.found.warn("CAPE used the network route %q, though none was asked for", truncate.BytesWithEllipsis(route, 64))
+				r.found.warn(`CAPE used the network route %q, though "drop" was asked for`, truncate.BytesWithEllipsis(route, 64))
 			}
 		},
 		"timeout": func() {

@@ -122,7 +122,8 @@ func upload(ctx context.Context, address string, s Sample) (*http.Request, error
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)
 	err := errors.Join(
-		form.WriteField("route", "none"),
+		// Only "drop" is promised to isolate the guest. With "none" CAPE leaves the host's routing as it is.
+		form.WriteField("route", "drop"),
 		form.WriteField("priority", strconv.Itoa(capePriority(s.Priority))),
 		form.WriteField("timeout", strconv.Itoa(int(math.Ceil(s.timeout().Seconds())))),
 	)

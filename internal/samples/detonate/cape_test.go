@@ -57,19 +57,29 @@ func TestCAPEReportsBehaviour(t *testing.T) {
 		t.Errorf("got  %+v, %v\nwant %+v", got, err, want)
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256([]byte("MZ harmless")))
-	task := capetest.Task{Name: "invoice.exe", SHA256: digest, Route: "none", Priority: 3, Timeout: 90}
+	task := capetest.Task{Name: "invoice.exe", SHA256: digest, Route: "drop", Priority: 3, Timeout: 90}
 	if !slices.Equal(server.Tasks(), []capetest.Task{task}) {
 		t.Errorf("tasks = %+v", server.Tasks())
 	}
 }
 
+func TestCAPEFollowsARecoveredTask(t *testing.T) {
+	_, c := hurriedCAPE(t, capetest.Options{Restarted: true})
+	if got, err := c.Run(t.Context(), sampleOf(t, "a.exe", "MZ")); err != nil || len(got.Processes) != 2 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestCAPEFailuresAreSentences(t *testing.T) {
 	for want, o := range map[string]capetest.Options{
-		"CAPE refused: no such key: [token] given":            {Refusal: "no such key:\n" + capetest.Token + " given"},
-		"CAPE refused the API token":                          {Faults: map[int]int{2: 403}},
-		"CAPE answered with status 500":                       {Faults: map[int]int{1: 500}},
-		"CAPE answered with status 503":                       {Faults: map[int]int{2: 503, 3: 503, 4: 503, 5: 503, 6: 503}},
-		"CAPE task 1 ended as failed_analysis":                {Statuses: []string{"running", "failed_analysis"}},
+		"CAPE refused: Error adding task to database: no such key: [token] given": {Refusal: "no such key:\n" + capetest.Token + " given"},
+		"CAPE refused the API token":           {Faults: map[int]int{2: 403}},
+		"CAPE answered with status 500":        {Faults: map[int]int{1: 500}},
+		"CAPE answered with status 503":        {Faults: map[int]int{2: 503, 3: 503, 4: 503, 5: 503, 6: 503}},
+		"CAPE task 1 ended as failed_analysis": {Statuses: []string{"running", "failed_analysis"}},
+		"CAPE task 1 ended as recovered, and the task that replaced it was not found: CAPE names none": {
+			Statuses: []string{"recovered"},
+		},
 		"CAPE task 1 ended as banned":                         {Statuses: []string{"banned"}},
 		"CAPE refused: Reports directory does not exist":      {Report: `{"error": true, "error_value": "Reports directory does not exist"}`},
 		"CAPE's answer was not the JSON of its API":           {Report: capetest.Report[:400]},

@@ -21,7 +21,7 @@ const Token = "cape-test-token"
 
 // Report is the default report: an invented program that starts a child, drops a file and calls a reserved address.
 const Report = `{
-  "info": {"id": 1, "route": "none", "timeout": false},
+  "info": {"id": 1, "route": "drop", "timeout": false},
   "malscore": 8.5,
   "behavior": {
     "processes": [
@@ -50,8 +50,10 @@ const Report = `{
 // Options say how a Server behaves. With the zero value a task is running when first polled, and then reported.
 type Options struct {
 	Statuses []string // what the polls of a task see in turn; the last one stays
-	Report   string   // instead of the default
-	Refusal  string   // if set, every submission gets this error, inside a 200
+	// Restarted makes task 1 "recovered", as a restart of CAPE does. Task 2 takes its place.
+	Restarted bool
+	Report    string // instead of the default
+	Refusal   string // if set, every submission gets this error, inside a 200
 	// Faults maps the number of a request, from 1, to the HTTP status that it gets instead of its answer.
 	Faults map[int]int
 }
@@ -82,6 +84,7 @@ func Start(o Options) *Server {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /apiv2/tasks/create/file/{$}", s.create)
 	routes.HandleFunc("GET /apiv2/tasks/status/{id}/{$}", s.status)
+	routes.HandleFunc("GET /apiv2/tasks/view/{id}/{$}", s.view)
 	routes.HandleFunc("GET /apiv2/tasks/get/report/{id}/json/{$}", s.report)
 	s.Server = httptest.NewServer(s.guard(routes))
 	return s
@@ -124,7 +127,10 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 	defer file.Close()
 	digest := sha256.New()
 	if _, err := io.Copy(digest, file); err != nil || s.options.Refusal != "" {
-		refuse(w, cmp.Or(s.options.Refusal, "Error adding task to database"))
+		answer(w, http.StatusOK, object{
+			"error": true, "error_value": "Error adding task to database",
+			"errors": []object{{header.Filename: object{"error": s.options.Refusal}}},
+		})
 		return
 	}
 	task := Task{Name: header.Filename, SHA256: hex.EncodeToString(digest.Sum(nil)), Route: r.FormValue("route")}
@@ -133,6 +139,9 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.tasks = append(s.tasks, task)
 	id := len(s.tasks)
+	if s.options.Restarted && id == 1 {
+		s.tasks = append(s.tasks, task)
+	}
 	s.mu.Unlock()
 	answer(w, http.StatusOK, object{
 		"error": []any{},
@@ -146,6 +155,14 @@ func (s *Server) status(w http.ResponseWriter, r *http.Request) {
 	} else {
 		answer(w, http.StatusOK, object{"error": false, "data": status})
 	}
+}
+
+func (s *Server) view(w http.ResponseWriter, r *http.Request) {
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	if s.options.Restarted && id == 1 {
+		id = 2
+	}
+	answer(w, http.StatusOK, object{"error": false, "data": object{"id": id}})
 }
 
 func (s *Server) report(w http.ResponseWriter, r *http.Request) {
@@ -164,6 +181,9 @@ func (s *Server) statusOf(r *http.Request, polls int) string {
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	if id < 1 || id > len(s.tasks) {
 		return ""
+	}
+	if s.options.Restarted && id == 1 {
+		return "recovered"
 	}
 	s.polls[id] += polls
 	return s.options.Statuses[max(0, min(s.polls[id], len(s.options.Statuses))-1)]
