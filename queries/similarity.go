@@ -27,6 +27,7 @@ func (q *Queries) Similar(ctx context.Context, tenant, analysisID string, thresh
 		if err != nil {
 			return nil, err
 		}
+		both := base.Sketches
 		base.Sketches = base.Only(flavour)
 		if len(base.Byte)+len(base.Opcode) == 0 {
 			return []similarity.Neighbour{}, nil
@@ -35,7 +36,7 @@ func (q *Queries) Similar(ctx context.Context, tenant, analysisID string, thresh
 		if err != nil {
 			return nil, err
 		}
-		return base.neighbours(ctx, v, best)
+		return base.neighbours(ctx, v, best, both)
 	})
 }
 
@@ -98,14 +99,23 @@ func (b similarBase) best(candidates pgx.Rows, threshold float64, limit int) (be
 	return best, err
 }
 
-func (b similarBase) neighbours(ctx context.Context, v view, best []scoredSketch) ([]similarity.Neighbour, error) {
+// neighbours names the best, and scores them against both of the base's sketches, whichever the search used.
+func (b similarBase) neighbours(
+	ctx context.Context, v view, best []scoredSketch, both similarity.Sketches,
+) ([]similarity.Neighbour, error) {
 	sequences, flavours, scores := make([]int64, len(best)), make([]string, len(best)), make([]float64, len(best))
 	for i, s := range best {
 		sequences[i], flavours[i], scores[i] = s.sequence, s.flavour, s.score
 	}
-	return all[similarity.Neighbour](ctx, v, `
-		SELECT a.id, a.sha256, best.flavour, best.score, a.sequence < $4
+	rows, _ := v.Query(ctx, `
+		SELECT a.id, a.sha256, best.flavour, best.score, a.sequence < $4, s.byte, s.opcode
 		FROM unnest($1::bigint[], $2::text[], $3::float8[]) WITH ORDINALITY best (sequence, flavour, score, rank)
 		JOIN similarity_sketch s USING (sequence) JOIN analysis a ON a.id = s.analysis
 		ORDER BY best.rank`, sequences, flavours, scores, b.Submitted)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (n similarity.Neighbour, err error) {
+		var theirs similarity.Sketches
+		err = row.Scan(&n.AnalysisID, &n.SHA256, &n.Flavour, &n.Score, &n.Earlier, &theirs.Byte, &theirs.Opcode)
+		n.Scores = both.Scores(theirs)
+		return n, err
+	})
 }

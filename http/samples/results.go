@@ -51,6 +51,10 @@ type neighbourJSON struct {
 	Similarity float64 `json:"similarity"`
 	Flavour    string  `json:"flavour" enum:"byte,opcode"`
 	Relation   string  `json:"relation" enum:"near_duplicate,similar"`
+
+	ByteSimilarity   *float64 `json:"byte_similarity" doc:"Null if either sample has no such sketch"`
+	OpcodeSimilarity *float64 `json:"opcode_similarity" doc:"Null if either sample has no such sketch"`
+	OnlyOpcodesAgree bool     `json:"only_opcodes_agree" doc:"The likeness may be only that of a shared compiler or runtime"`
 }
 
 func (s *Samples) similar(c *api.Call, in struct {
@@ -66,7 +70,7 @@ func (s *Samples) similar(c *api.Call, in struct {
 		if n.Score >= similarity.NearDuplicate {
 			relation = "near_duplicate"
 		}
-		return neighbourJSON{n.AnalysisID, n.SHA256, n.Score, n.Flavour, relation}
+		return neighbourJSON{n.AnalysisID, n.SHA256, n.Score, n.Flavour, relation, n.ByteScore, n.OpcodeScore, n.OnlyOpcodesAgree()}
 	})}, err
 }
 

@@ -13,6 +13,32 @@ type Neighbour struct {
 	Score                       float64
 	// Earlier says that it was submitted before the base.
 	Earlier bool
+	Scores
+}
+
+// Scores holds the score of each flavour, or nil where a sample has no sketch of it.
+type Scores struct{ ByteScore, OpcodeScore *float64 }
+
+// Scores compares two samples in both flavours.
+func (s Sketches) Scores(other Sketches) Scores {
+	estimate := func(a, b Sketch) *float64 {
+		if len(a) == 0 || len(b) == 0 {
+			return nil
+		}
+		return new(Estimate(a, b))
+	}
+	return Scores{ByteScore: estimate(s.Byte, other.Byte), OpcodeScore: estimate(s.Opcode, other.Opcode)}
+}
+
+// OnlyOpcodesAgree reports whether the code of two samples is alike, and their bytes clearly less so.
+// A shared compiler or runtime is enough for that.
+func (s Scores) OnlyOpcodesAgree() bool {
+	const similar, lead = 0.5, 0.15 // the lead is five standard errors of a score
+	if s.ByteScore == nil || s.OpcodeScore == nil {
+		return false
+	}
+	bytes, opcodes := *s.ByteScore, *s.OpcodeScore
+	return opcodes >= similar && bytes < NearDuplicate && opcodes-bytes >= lead
 }
 
 // Only drops the sketch that the flavour does not ask for.
