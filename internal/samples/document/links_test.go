@@ -84,7 +84,7 @@ func TestLinksOfPlainText(t *testing.T) {
 }
 
 func TestTextOfAFormatWithNoReaderIsNotOpened(t *testing.T) {
-	for _, text := range []string{`{\rtf1 https://a.example/ }`, `<?mso-application progid="Word.Document"?><w:t>https://a.example/</w:t>`} {
+	for _, text := range []string{`{\rtf1 https://a.example/ }`, `<!-- --><?mso-application progid="Word.Document"?><w:t>https://a.example/</w:t>`} {
 		expectation{links: []string{"https://a.example/"}, codes: []Code{NotOpened}}.check(t, Read([]byte(text)))
 	}
 }

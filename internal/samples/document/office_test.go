@@ -3,6 +3,7 @@ package document_test
 import (
 	"bytes"
 	"encoding/base64"
+	"image/png"
 	"maps"
 	"os"
 	"path/filepath"
@@ -59,6 +60,11 @@ func TestOOXML(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(
 		`<?xml version="1.0" encoding="UTF-16"?><w:hdr><w:t>` + url + `</w:t></w:hdr>`)
 
+	var code strings.Builder
+	if err := png.Encode(&code, documents.QRCode(url, 200)); err != nil {
+		t.Fatal(err)
+	}
+
 	for name, c := range map[string]struct {
 		file documents.Docx
 		want officeReading
@@ -87,6 +93,7 @@ func TestOOXML(t *testing.T) {
 		"damaged part":        {with("word/header1.xml", "<w:hdr><w:t>"+url+"</w:t><w:"), officeReading{codes: "not_opened", links: url}},
 		"endless part":        {with("word/header1.xml", "<a>"+strings.Repeat(" ", 65<<20)), officeReading{codes: "not_opened"}},
 		"embedded file":       {with("word/embeddings/notes.txt", "notes"), officeReading{codes: "embedded_file", children: "word/embeddings/notes.txt"}},
+		"QR code":             {with("word/media/image1.png", code.String()), officeReading{codes: "qr_link", links: url}},
 		"stray file":          {with("notes.txt", "notes"), officeReading{codes: "embedded_file", children: "notes.txt"}},
 		"Excel 4 macros": {documents.Docx{Parts: parts{
 			"xl/a.xml":        []byte(`<xm:macrosheet><c r="A1"><f>ALERT("` + url + `")</f></c></xm:macrosheet>`),
