@@ -44,6 +44,8 @@ type AnalysisFilter struct {
 
 	// Verdict is its level.
 	Verdict string
+	// AncestorID holds it, at any depth.
+	AncestorID string
 	// NamePart is found anywhere in the name, in any letter case.
 	NamePart      string
 	Since         *time.Time
@@ -62,6 +64,10 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 		if equal[1] != "" {
 			f.and(equal[0], equal[1])
 		}
+	}
+	if by.AncestorID != "" {
+		f.and(`id IN (WITH RECURSIVE held AS (SELECT id FROM analysis WHERE parent = ?
+			UNION ALL SELECT child.id FROM analysis child JOIN held ON child.parent = held.id) SELECT id FROM held)`, by.AncestorID)
 	}
 	if by.NamePart != "" {
 		f.and("strpos(lower(name), lower(?)) > 0", by.NamePart)

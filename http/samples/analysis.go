@@ -136,6 +136,7 @@ func (s *Samples) list(c *api.Call, in struct {
 	Status          string     `query:"status" enum:"queued,running,completed,failed,quarantined"`
 	Verdict         string     `query:"verdict" enum:"malicious,suspicious,incomplete,nothing_found"`
 	ParentID        string     `query:"parent_id" format:"uuid"`
+	AncestorID      string     `query:"ancestor_id" format:"uuid" doc:"All that this analysis holds, at any depth"`
 	InvestigationID string     `query:"investigation_id"`
 	Tagged          *bool      `query:"has_investigation"`
 	Since           *time.Time `query:"since" doc:"Inclusive"`
@@ -151,6 +152,7 @@ func (s *Samples) list(c *api.Call, in struct {
 		SHA256: in.SHA256, SHA1: normalise(in.SHA1), MD5: normalise(in.MD5), Name: strings.TrimSpace(in.Name),
 		NamePart: strings.TrimSpace(in.NamePart), Status: in.Status, ParentID: in.ParentID, Verdict: in.Verdict,
 		InvestigationID: normalise(in.InvestigationID), Since: in.Since, Tagged: in.Tagged, Offset: in.Offset, Limit: in.Limit,
+		AncestorID: in.AncestorID,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err
 }

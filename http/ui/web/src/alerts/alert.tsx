@@ -33,7 +33,7 @@ interface Deed {
 
 interface Details extends Alert {
   history: Deed[];
-  left: { value: string | null; rule_id: string | null; count: number }[];
+  left: { value: string | null; rule_id: string | null; analysis_id: string | null; count: number }[];
   left_total: number;
 }
 
@@ -181,12 +181,12 @@ function LeftOver({ of }: { of: Details }): VNode {
           <Table
             rows={rows}
             columns={{
-              "Value or rule": ({ value, rule_id }) =>
+              "Value, rule or sample": ({ value, rule_id, analysis_id }) =>
                 value ? (
                   <ValueLink value={value} />
                 ) : (
-                  <Link to={`/rules/${rule_id}`}>
-                    <Name id={rule_id} />
+                  <Link to={rule_id ? `/rules/${rule_id}` : `/samples/${analysis_id}`}>
+                    <Name id={rule_id ?? analysis_id} />
                   </Link>
                 ),
               Matches: (left) => number(left.count),

@@ -11,6 +11,7 @@ const anything = "*";
 const concerns: [RegExp, string[]][] = [
   [/^\/api\/users/, ["user"]],
   [/^\/logs/, ["log_batch"]],
+  [/^\/analyses/, ["analysis"]],
   [/^\/api\/jobs\//, []],
   [/^\/api\/alerts\?.*object_id/, ["alert", "object"]],
   [/^\/api\/alerts/, ["alert"]],

@@ -34,12 +34,12 @@ function Opened({ rule, path, tab }: { rule: Rule; path: string; tab: string | u
     <>
       {editable && (
         <Ask label="Delete" title="Delete the rule?" danger submit={remove}>
-          <p>It stops judging ingests at once, and its hits are no longer shown. Its history stays.</p>
+          <p>It stops judging what arrives at once, and its hits are no longer shown. Its history stays.</p>
         </Ask>
       )}
       {may("rule.publish") && rule.status === "active" && (
         <Ask label="Disable" title="Disable the rule?" submit={() => write("POST", `${path}/disable`, undefined, ifMatch(rule.etag))}>
-          <p>It stops judging ingests. It stays here with its hits, and can be promoted again.</p>
+          <p>It stops judging what arrives. It stays here with its hits, and can be promoted again.</p>
         </Ask>
       )}
       {may("rule.publish") && !isAtWork(rule, rule.version) && (
@@ -54,7 +54,12 @@ function Opened({ rule, path, tab }: { rule: Rule; path: string; tab: string | u
       <RuleStatus rule={rule} /> {engines.get(rule.engine)}
     </>
   );
-  const noHits = <Empty title="No hits yet">A promoted rule judges each ingest that arrives after its promotion. Hunt to try it on earlier ones.</Empty>;
+  const scansSamples = rule.engine === "yara";
+  const noHits = (
+    <Empty title="No hits yet">
+      A promoted rule judges each {scansSamples ? "sample" : "ingest"} that arrives after its promotion. Hunt to try it on earlier ones.
+    </Empty>
+  );
   return (
     <Page title={rule.name} up={["/rules", "Detection rules"]} about={about} actions={actions}>
       {rule.last_failure && <p class="problem">The active version gave no verdict on an ingest: {rule.last_failure.error}</p>}
@@ -75,7 +80,7 @@ function Opened({ rule, path, tab }: { rule: Rule; path: string; tab: string | u
         tabs={{
           Rule: () => <Editor rule={rule} path={path} editable={editable} />,
           Versions: () => <Versions rule={rule} path={path} />,
-          Hunt: () => (rule.engine === "yara" ? <SampleHunt path={path} /> : <Hunt path={path} seesLogs={rule.engine === "yaml"} />),
+          Hunt: () => (scansSamples ? <SampleHunt path={path} /> : <Hunt path={path} seesLogs={rule.engine === "yaml"} />),
           Hits: () => (
             <div class="stack">
               <AlertsOf filter={{ rule_id: rule.id }} />

@@ -104,19 +104,21 @@ export function Test({ path, source }: { path: string; source: Source }): VNode 
 
 interface Hit {
   object_ids: string[];
+  analysis_id?: string;
   matched_at: string;
 }
 
 export const hitColumns: Columns<Hit> = {
   Arrived: (hit) => <Time at={hit.matched_at} />,
-  Objects: (hit) => (
+  Matched: (hit) => (
     <>
+      {hit.analysis_id && <SampleLink id={hit.analysis_id} />}
       {hit.object_ids.slice(0, 5).map((id) => (
         <div key={id}>
           <ObjectLink id={id} />
         </div>
       ))}
-      {hit.object_ids.length === 0 && <span class="about">The ingest as a whole</span>}
+      {hit.object_ids.length === 0 && !hit.analysis_id && <span class="about">The ingest as a whole</span>}
       {hit.object_ids.length > 5 && <small>and {hit.object_ids.length - 5} more</small>}
     </>
   ),

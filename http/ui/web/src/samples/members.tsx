@@ -2,70 +2,59 @@
 import type { VNode } from "preact";
 import { dated, get } from "../core/api";
 import { useQuestion } from "../core/cache";
+import { followedBy } from "../core/changes";
 import { size } from "../core/format";
-import { asOf, Link, withParams } from "../core/router";
+import { Link, useParam, withParams } from "../core/router";
 import { Card, Loaded } from "../parts/layout";
 import { nameOf } from "./quoted";
-import type { Analysis } from "./types";
+import { undecided, type Analysis } from "./types";
 import { levels, VerdictBadge } from "./verdict";
 
-interface Branch {
-  analysis: Analysis;
-  members: Branch[];
-}
-
-/** How the notes of a file that held others begin. */
-const unpacked = /^Members unpacked: [1-9]/;
+/** Analyses by the id of their parent. */
+type Families = Map<string | null, Analysis[]>;
 
 function rankOf({ verdict }: Analysis): number {
   return Object.keys(levels).indexOf(verdict?.level ?? "nothing_found");
 }
 
-/** The worst come first. */
-async function membersOf(parent: Analysis): Promise<Analysis[]> {
+/** The worst come first. A member that arrives between two pages makes the second repeat one. */
+async function heldBy(ancestor_id: string): Promise<Families> {
   const limit = 200;
-  const members: Analysis[] = [];
-  for (let offset = 0; members.length === offset; offset += limit) {
-    const page = await get<{ items: Analysis[] }>(dated(withParams("/analyses", { parent_id: parent.id, offset, limit })));
-    members.push(...page.items);
+  const read: Analysis[] = [];
+  for (let offset = 0; read.length === offset; offset += limit) {
+    read.push(...(await get<{ items: Analysis[] }>(dated(withParams("/analyses", { ancestor_id, offset, limit })))).items);
   }
-  return members.sort((a, b) => rankOf(a) - rankOf(b) || a.sample_name.localeCompare(b.sample_name));
-}
-
-async function branchesOf(parent: Analysis): Promise<Branch[]> {
-  const branches: Branch[] = [];
-  // One at a time, so that a large archive does not crowd out the server's other callers.
-  for (const analysis of await membersOf(parent)) {
-    branches.push({ analysis, members: unpacked.test(analysis.intake_notes ?? "") ? await branchesOf(analysis) : [] });
-  }
-  return branches;
+  const members = [...new Map(read.map((member) => [member.id, member])).values()];
+  members.sort((a, b) => rankOf(a) - rankOf(b) || a.sample_name.localeCompare(b.sample_name));
+  return Map.groupBy(members, (member) => member.parent_id);
 }
 
 /** For a file that held nothing, it shows nothing. */
-export function Members({ of }: { of: Analysis }): VNode | null {
+export function Members({ of: { id } }: { of: Analysis }): VNode | null {
+  const moment = useParam("as_of");
   const reading = useQuestion({
-    key: `members ${dated(of.id)}`,
-    ask: async () => ({ data: await branchesOf(of) }),
-    follows: (kind) => !asOf() && ["*", "analysis"].includes(kind),
+    key: `members ${moment} ${id}`,
+    ask: async () => ({ data: await heldBy(id) }),
+    ...(!moment && { follows: followedBy("/analyses"), again: (held: Families) => [...held.values()].flat().some(undecided) && 1000 }),
   });
-  if (!reading.data?.length && !reading.error) return null;
+  if (!reading.data?.size && !reading.error) return null;
   return (
     <Card title="What it held">
-      <Loaded from={reading}>{(branches) => <Tree of={branches} />}</Loaded>
+      <Loaded from={reading}>{(families) => <Tree parent={id} families={families} />}</Loaded>
     </Card>
   );
 }
 
-function Tree({ of }: { of: Branch[] }): VNode {
+function Tree({ parent, families }: { parent: string; families: Families }): VNode {
   return (
     <ul class="tree">
-      {of.map(({ analysis, members }) => (
-        <li key={analysis.id}>
-          <Link to={`/samples/${analysis.id}`}>{nameOf(analysis)}</Link> <VerdictBadge of={analysis} />{" "}
+      {families.get(parent)?.map((member) => (
+        <li key={member.id}>
+          <Link to={`/samples/${member.id}`}>{nameOf(member)}</Link> <VerdictBadge of={member} />{" "}
           <small>
-            {analysis.sample_mime_type}, {size(analysis.sample_size_bytes)}
+            {member.sample_mime_type}, {size(member.sample_size_bytes)}
           </small>
-          {members.length > 0 && <Tree of={members} />}
+          {families.has(member.id) && <Tree parent={member.id} families={families} />}
         </li>
       ))}
     </ul>

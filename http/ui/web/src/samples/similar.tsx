@@ -7,9 +7,24 @@ import { SampleLink } from "./quoted";
 
 interface Neighbour {
   analysis_id: string;
-  similarity: number;
-  flavour: string;
+  byte_similarity: number | null;
+  opcode_similarity: number | null;
+  only_opcodes_agree: boolean;
   relation: string;
+}
+
+function scoreOf(share: number | null): string {
+  return share === null ? "none" : percent(share);
+}
+
+function Relation({ of }: { of: Neighbour }): VNode {
+  if (!of.only_opcodes_agree) return <Badge of={of.relation} />;
+  return (
+    <>
+      <Badge of="only the opcodes agree" />
+      <small>A shared compiler or runtime is enough for that.</small>
+    </>
+  );
 }
 
 export function Similar({ path }: { path: string }): VNode {
@@ -21,8 +36,9 @@ export function Similar({ path }: { path: string }): VNode {
             rows={items}
             columns={{
               Sample: (n) => <SampleLink id={n.analysis_id} />,
-              Similarity: (n) => `${percent(n.similarity)} by ${n.flavour}`,
-              Relation: (n) => <Badge of={n.relation} />,
+              Bytes: (n) => scoreOf(n.byte_similarity),
+              Opcodes: (n) => scoreOf(n.opcode_similarity),
+              Relation: (n) => <Relation of={n} />,
             }}
             empty={<p class="about">No other sample of this tenant is like it.</p>}
           />

@@ -17,14 +17,15 @@ export interface Findings {
   file_format: string;
   architecture: string;
   entry_point: number;
-  compile_time: string | null;
-  subsystem: string;
+  compile_time?: string;
+  subsystem?: string;
   exports: string[];
   overall_entropy: number;
   is_packed_heuristic: boolean;
   sections: Section[];
   imports: Record<string, string[]>;
-  delay_imports: Record<string, string[]>;
+  /** Those of the imports that are loaded at their first call. */
+  delay_imports?: Record<string, string[]>;
   capa_capabilities: { rule: string; namespace: string; attack: string[]; approximate: boolean }[];
   deep_yara_matches: string[];
   strings_summary: { urls: string[]; ips: string[]; registry_keys: string[] };
@@ -108,18 +109,15 @@ function Capabilities({ found }: { found: Findings }): VNode {
 }
 
 function Imports({ found }: { found: Findings }): VNode {
-  const libraries = [
-    ...Object.entries(found.imports).map(([library, names]) => ({ library, names, delayed: false })),
-    ...Object.entries(found.delay_imports ?? {}).map(([library, names]) => ({ library, names, delayed: true })),
-  ];
+  const libraries = Object.entries(found.imports).map(([library, names]) => ({ library, names, delayed: found.delay_imports?.[library] }));
   return (
     <Card title="Imports">
       {libraries.length === 0 && <p class="about">It imports nothing.</p>}
       {libraries.map(({ library, names, delayed }) => (
-        <details key={`${library} ${delayed}`}>
+        <details key={library}>
           <summary>
             {library === "*" ? "From any library" : library} <span class="about">{count(names.length, "function")}</span>{" "}
-            {delayed && <Badge of="delay-loaded" />}
+            {delayed && <Badge of={`${delayed.length} delay-loaded`} />}
           </summary>
           <Tags of={names} />
         </details>
