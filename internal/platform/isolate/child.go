@@ -25,6 +25,8 @@ type childConfig struct {
 	Memory   int64
 	CPU      time.Duration
 	Program  []string
+	// These are set for a [Command].
+	KeepsStdio, OpensOutput bool
 }
 
 // Main returns at once, unless this process is a pool's child: then it serves its task and never returns.

@@ -17,8 +17,8 @@ func ownBinary() (string, error) { return os.Executable() }
 // childAttributes keeps the terminal's interrupt from the child, where it would look like a crash.
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
-func confine(t terms) error { return limitProcess(t.CPU) }
+func confine(t childConfig) error { return limitProcess(t.CPU) }
 
-func confineProgram(t terms) error { return limitProcess(t.CPU) }
+func confineProgram(t childConfig) error { return limitProcess(t.CPU) }
 
 func limitProgramMemory(int, int64) error { return nil }

@@ -5,7 +5,7 @@
 // also has a bounded address space, opens no files but those allowed, and can neither make a socket, start a
 // program nor signal or trace another process. What a system cannot enforce is logged by NewPool.
 //
-// A child may instead become another program: see Options.Program. That one starts no process either, and can
+// A child may instead become another program: see Options.Program and Run. That one starts no process either, and can
 // be replaced by no program but itself.
 //
 // A child serves many requests, so the requests of one pool are not hidden from code that has taken a child over.

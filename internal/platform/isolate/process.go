@@ -68,8 +68,7 @@ func spawn(binary, task string) (*process, error) {
 	if p.conn, err = connect(ours); err != nil {
 		return nil, err
 	}
-	// In a build with cgo, each of the C library's arenas would take 64 MiB of the allowance.
-	p.cmd.Env = []string{"GOMAXPROCS=1", "MALLOC_ARENA_MAX=1"}
+	p.cmd.Env = childEnvironment()
 	p.cmd.Dir = "/"
 	p.stderr.Limit = maxErrorBytes
 	p.cmd.Stderr = &p.stderr
@@ -94,6 +93,9 @@ func spawn(binary, task string) (*process, error) {
 	}
 	return p, nil
 }
+
+// childEnvironment allows one arena: in a build with cgo, each of the C library's would take 64 MiB of the allowance.
+func childEnvironment() []string { return []string{"GOMAXPROCS=1", "MALLOC_ARENA_MAX=1"} }
 
 func socketPair() (ours, theirs *os.File, err error) {
 	// No other child may be started between making the sockets and marking them.
@@ -139,7 +141,7 @@ func (p *process) ask(ctx context.Context, request Request, limits Limits) (fram
 	case errors.Is(err, errTooLong):
 		return frame{}, fmt.Errorf("%w (%d bytes)", ErrOutput, limits.Output)
 	}
-	return frame{}, p.exitError(limits)
+	return frame{}, exitError(p.cmd.ProcessState, p.stderr.String(), limits)
 }
 
 func (r Request) output(piece []byte) error {
@@ -151,8 +153,7 @@ func (r Request) output(piece []byte) error {
 }
 
 // exitError reads what the runtime printed: Go has no exit status of its own for a lack of memory.
-func (p *process) exitError(limits Limits) error {
-	message := p.stderr.String()
+func exitError(state *os.ProcessState, message string, limits Limits) error {
 	for _, marker := range []string{
 		"out of memory", "cannot allocate memory", "stack overflow", "pthread_create failed",
 		"Could not allocate memory", "Cannot allocate memory", "std::bad_alloc", // the words of programs in C and C++
@@ -163,7 +164,7 @@ func (p *process) exitError(limits Limits) error {
 		}
 	}
 	line, _, _ := strings.Cut(message, "\n")
-	return fmt.Errorf("%w (%s): %q", ErrCrashed, p.cmd.ProcessState, line)
+	return fmt.Errorf("%w (%s): %q", ErrCrashed, state, line)
 }
 
 func (p *process) alive() bool {

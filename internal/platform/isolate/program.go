@@ -15,7 +15,10 @@ import (
 func execProgram(conn *net.UnixConn, t childConfig) error {
 	// The program inherits from the one thread that starts it.
 	runtime.LockOSThread()
-	err := redirectStdio(conn)
+	var err error
+	if !t.KeepsStdio {
+		err = redirectStdio(conn)
+	}
 	if err == nil {
 		err = confineProgram(t)
 	}

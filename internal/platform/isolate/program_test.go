@@ -1,11 +1,13 @@
 package isolate_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/custody/custody/internal/platform/isolate"
 )
@@ -39,5 +41,37 @@ func TestAProgramIsConfined(t *testing.T) {
 		if strings.Contains(said, "exit status 42") != succeeds || refused == succeeds {
 			t.Errorf("%s: %v", script, err)
 		}
+	}
+}
+
+func TestACommandIsConfinedAndBounded(t *testing.T) {
+	needConfined(t, "files")
+	shell, err := filepath.EvalSymlinks("/bin/sh")
+	if err != nil {
+		t.Skip(err)
+	}
+	allowed, private := writeFile(t, "allowed"), writeFile(t, "private")
+	run := func(script string, limit time.Duration) (isolate.Result, error) {
+		return isolate.Run(t.Context(), isolate.Command{
+			Program: []string{shell, "-c", "read -r word; " + script}, Readable: []string{allowed}, Input: []byte("hello\n"),
+			OpensOutput: true, Limits: isolate.Limits{Time: limit, Memory: 16 << 20, Output: 100},
+		})
+	}
+	got, err := run("echo $word > /dev/stdout < "+allowed+"; exit 3", time.Minute)
+	if err != nil || got.Status != 3 || string(got.Stdout) != "hello\n" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	for _, script := range []string{
+		"true < " + private, "true > " + allowed, "true > " + allowed + ".new", "while :; do word=$word$word; done",
+	} {
+		if got, err := run(script, time.Minute); err == nil && got.Status == 0 || errors.Is(err, isolate.ErrTime) {
+			t.Errorf("%s: %+v, %v", script, got, err)
+		}
+	}
+	if _, err := run("while :; do echo $word; done", time.Minute); !errors.Is(err, isolate.ErrOutput) {
+		t.Errorf("endless output: %v", err)
+	}
+	if _, err := run("while :; do :; done", 50*time.Millisecond); !errors.Is(err, isolate.ErrTime) {
+		t.Errorf("an endless loop: %v", err)
 	}
 }

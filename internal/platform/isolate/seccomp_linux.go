@@ -24,7 +24,7 @@ const runtimeCalls = `
 // programCalls are what it takes besides to load a program and start the C library.
 const programCalls = `
 	execve arch_prctl set_tid_address access faccessat faccessat2 stat lstat statx readlink readlinkat
-	getcwd getuid geteuid getgid getegid getrusage times time sysinfo uname`
+	getcwd getuid geteuid getgid getegid getrusage times time sysinfo uname fstatfs`
 
 func hasSeccomp() bool {
 	_, err := arch.GetInfo("")
@@ -58,6 +58,9 @@ func limitSyscalls(t childConfig) error {
 		allowed.Names = append(allowed.Names, "getdents64", "newfstatat", "fstatat")
 		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions,
 			allowWhen("openat", 2, seccomp.BitsNotSet, unix.O_ACCMODE|unix.O_CREAT|unix.O_TRUNC))
+	}
+	if t.OpensOutput {
+		allowed.NamesWithCondtions = append(allowed.NamesWithCondtions, allowWhen("openat", 2, seccomp.BitsSet, unix.O_WRONLY))
 	}
 	processor, err := arch.GetInfo("")
 	if err != nil {
