@@ -111,6 +111,8 @@ type RuleTestRequested struct {
 	// Engine, if it is set, has the unsaved Body run in place of a version.
 	Engine string `json:"engine,omitzero"`
 	Body   string `json:"body,omitzero"`
+	// AnalysisID names the sample that a YARA rule scans. There is then no fixture.
+	AnalysisID string `json:"analysis_id,omitzero"`
 }
 
 // Type implements [Event].
@@ -123,9 +125,9 @@ func (e RuleTestRequested) Subjects() []string { return []string{e.RuleID, e.Job
 func (e RuleTestRequested) Job() JobRequest { return JobRequest{ID: e.JobID, Kind: KindRuleTest} }
 
 // Blobs implements [BlobNamer].
-func (e RuleTestRequested) Blobs() []Blob { return []Blob{{Evidence, e.Fixture}} }
+func (e RuleTestRequested) Blobs() []Blob { return named(Blob{Evidence, e.Fixture}) }
 
-// HuntRequested asks for a version to judge past ingests, on the job's stream.
+// HuntRequested asks for a version to judge past ingests, or for a YARA rule the stored samples, on the job's stream.
 type HuntRequested struct {
 	RuleID  string    `json:"rule_id"`
 	JobID   string    `json:"job_id"`

@@ -40,6 +40,12 @@ type Signatures struct {
 	Alarming bool `json:"alarming,omitzero"`
 }
 
+// SampleRuleHit is the version of a YARA rule that matched a new sample.
+type SampleRuleHit struct {
+	RuleID  string `json:"rule_id"`
+	Version int    `json:"version"`
+}
+
 // Reputation is the outcome of a look-up by hash.
 type Reputation struct {
 	Stage
@@ -60,6 +66,8 @@ type SampleAccepted struct {
 	Submitter      string     `json:"submitter,omitempty"`
 	Signatures     Signatures `json:"signatures"`
 	Reputation     Reputation `json:"reputation"`
+	// RuleHits are the tenant's active rules behind the signatures.
+	RuleHits []SampleRuleHit `json:"rule_hits,omitzero"`
 	// Password is the secret blob of the password to try on an archive.
 	Password string `json:"password_blob,omitempty"`
 	// ParentID is the analysis of the archive that held it, and Notes what unpacking it in turn came to.

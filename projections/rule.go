@@ -48,6 +48,11 @@ func (b *batch) rule(e event) {
 		retire(d.RuleID)
 	case events.RuleHit:
 		b.exec(`INSERT INTO rule_hit VALUES ($1, $2, $3, $4, $5, $6)`, d.RuleID, e.Sequence, e.Time, d.IngestID, d.Version, d.ObjectIDs)
+	case events.SampleAccepted:
+		for _, hit := range d.RuleHits {
+			b.exec(`INSERT INTO rule_hit (rule, sequence, time, version, analysis) VALUES ($1, $2, $3, $4, $5)`,
+				hit.RuleID, e.Sequence, e.Time, hit.Version, d.AnalysisID)
+		}
 	case events.RuleFailed:
 		b.exec(`UPDATE rule SET failed_at = $3, failed_ingest = $4, failure = $5 WHERE id = $1 AND active_version = $2`,
 			d.RuleID, d.Version, e.Time, d.IngestID, d.Error)

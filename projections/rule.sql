@@ -59,13 +59,15 @@ CREATE TABLE rule_audit (
 );
 COMMENT ON TABLE rule_audit IS 'added at sequence';
 
+-- A hit is on an ingest, or for a YARA rule on an analysis.
 CREATE TABLE rule_hit (
     rule       uuid,
     sequence   bigint,
     time       timestamptz NOT NULL,
-    ingest     uuid    NOT NULL,
+    ingest     uuid,
     version    integer NOT NULL,
     object_ids text[],
+    analysis   uuid,
     PRIMARY KEY (rule, sequence)
 );
 COMMENT ON TABLE rule_hit IS 'added at sequence';

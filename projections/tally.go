@@ -3,9 +3,10 @@ package projections
 import "github.com/custody/custody/events"
 
 func (b *batch) tally(e event) {
-	switch e.Event.(type) {
+	switch d := e.Event.(type) {
 	case events.SampleAccepted:
 		b.addToTally(e, "samples", 1)
+		b.addToTally(e, "rule_hits", len(d.RuleHits))
 	case events.RuleHit:
 		b.addToTally(e, "rule_hits", 1)
 	}

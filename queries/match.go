@@ -15,6 +15,9 @@ import (
 
 const runnableColumns = `rule::text, version, name, engine, body, diagnostics`
 
+// objectRules are the activations of the rules that judge objects, with their versions.
+const objectRules = `rule_activation JOIN (SELECT * FROM rule_version WHERE engine <> 'yara') v USING (rule, version)`
+
 // activeAtIngest holds for the activations that were in force when the ingest $2 of the tenant $1 arrived.
 // Filing a sample brings its results again, and so those that have judged them before are left out.
 const activeAtIngest = `tenant = $1 AND int8range(since, until) @> (SELECT sequence FROM ingest WHERE id = $2)
@@ -31,7 +34,7 @@ const sameResultsBefore = `(
 // HasRulesFor reports whether any rule was active when an ingest arrived, and that changed an object or filed one anew.
 func (q *Queries) HasRulesFor(ctx context.Context, tenant, ingestID string) (bool, error) {
 	return read(ctx, q, anyTenant, func(v view) (has bool, err error) {
-		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM rule_activation WHERE `+activeAtIngest+`) AND EXISTS (
+		err = v.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+objectRules+` WHERE `+activeAtIngest+`) AND EXISTS (
 			SELECT FROM (SELECT * FROM arrival WHERE ingest = $2 ORDER BY index OFFSET 0) a WHERE version = sequence OR restores
 			    OR EXISTS (SELECT FROM evidence e WHERE (e.investigation, e.key, e.sequence) = (a.investigation, a.key, a.sequence) OFFSET 0))`,
 			tenant, ingestID).Scan(&has)
@@ -42,15 +45,15 @@ func (q *Queries) HasRulesFor(ctx context.Context, tenant, ingestID string) (boo
 // RulesFor returns the versions that were active when an ingest arrived. The answer never changes, nor does its order.
 func (q *Queries) RulesFor(ctx context.Context, tenant, ingestID string) ([]rules.Rule, error) {
 	return read(ctx, q, tenant, func(v view) ([]rules.Rule, error) {
-		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM rule_activation JOIN rule_version USING (rule, version)
+		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM `+objectRules+`
 			WHERE `+activeAtIngest+` ORDER BY since`, tenant, ingestID)
 	})
 }
 
-// ActiveRules returns the versions that are at work now.
+// ActiveRules returns the versions that are at work on objects now.
 func (q *Queries) ActiveRules(ctx context.Context, tenant string) ([]rules.Rule, error) {
 	return read(ctx, q, tenant, func(v view) ([]rules.Rule, error) {
-		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM rule_activation JOIN rule_version USING (rule, version)
+		return all[rules.Rule](ctx, v, `SELECT `+runnableColumns+` FROM `+objectRules+`
 			WHERE tenant = $1 AND until IS NULL ORDER BY since`, tenant)
 	})
 }

@@ -113,18 +113,20 @@ func (q *Queries) RuleVersions(ctx context.Context, tenant, id string, p Paging)
 		`rule_version JOIN (SELECT * FROM rule_audit WHERE action IN ('created', 'updated')) saved USING (rule, version)`, p)
 }
 
-// RuleHit is one ingest that a rule matched. Author is that of the Sigma body that did.
+// RuleHit is one ingest, or for a YARA rule one analysis, that a rule matched. Author is that of the Sigma body that did.
 type RuleHit struct {
-	IngestID  string
-	Version   int
-	ObjectIDs []string
-	Time      time.Time
-	Author    string
+	IngestID   string
+	Version    int
+	ObjectIDs  []string
+	Time       time.Time
+	Author     string
+	AnalysisID string
 }
 
 // RuleHits pages a rule's hits, newest first.
 func (q *Queries) RuleHits(ctx context.Context, tenant, id string, p Paging) (Page[RuleHit], error) {
-	return ofRule[RuleHit](ctx, q, tenant, id, "ingest::text, version, object_ids, time, author", "rule_hit JOIN rule_version USING (rule, version)", p)
+	return ofRule[RuleHit](ctx, q, tenant, id, `coalesce(ingest::text, ''), version, object_ids, time, author, coalesce(analysis::text, '')`,
+		"rule_hit JOIN rule_version USING (rule, version)", p)
 }
 
 func ofRule[T any](ctx context.Context, q *Queries, tenant, id, columns, from string, p Paging) (Page[T], error) {

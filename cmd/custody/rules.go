@@ -9,18 +9,20 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/custody/custody/commands/rule"
 	"github.com/custody/custody/internal/cli/client"
 	"github.com/custody/custody/internal/detection/rules"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 type rulesCommand struct {
-	Sync rulesSyncCommand `cmd:"" help:"Save the Sigma rules in a folder, and update those that have changed."`
+	Sync rulesSyncCommand `cmd:"" help:"Save the Sigma and YARA rules in a folder, and update those that have changed."`
 }
 
 type rulesSyncCommand struct {
-	Dir     string      `arg:"" type:"existingdir" help:"The folder, whose .yml and .yaml files are read at any depth."`
+	Dir     string      `arg:"" type:"existingdir" help:"The folder, whose .yml, .yaml, .yar, .yara, .rule and .rules files are read at any depth."`
 	Promote bool        `env:"-" help:"Also put each new version to work, unless its rule is disabled."`
 	Server  clientFlags `embed:""`
 }
@@ -59,17 +61,38 @@ func (c *rulesSyncCommand) print(i client.Imported) error {
 		i.Created, i.Updated, i.Unchanged, i.Failed, i.Promoted)
 }
 
-// packRules zips the files that may hold a rule, and nothing else of the folder.
+// packRules zips the files that may hold a rule or that one includes, and nothing else of the folder.
 func packRules(folder fs.FS) ([]byte, error) {
+	names, err := findRuleFiles(folder)
+	if err != nil {
+		return nil, err
+	}
 	var packed bytes.Buffer
-	archive, files, room := zip.NewWriter(&packed), 0, int64(rule.MaxImportBytes)
+	archive, room := zip.NewWriter(&packed), int64(rule.MaxImportBytes)
+	for _, name := range names {
+		info, err := fs.Stat(folder, name)
+		if err != nil {
+			return nil, err
+		}
+		if room -= info.Size(); room < 0 {
+			return nil, fmt.Errorf("its rules are larger than the limit of %s; sync its folders one by one", rule.MaxImportBytes)
+		}
+		if err := packFile(archive, folder, name); err != nil {
+			return nil, err
+		}
+	}
+	err = archive.Close()
+	return packed.Bytes(), err
+}
+
+func findRuleFiles(folder fs.FS) (names []string, _ error) {
 	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.IsDir() && rules.IsHidden(name):
 			return fs.SkipDir
-		case entry.IsDir() || !rules.IsRuleFile(name):
+		case entry.IsDir() || !rule.IsRuleFile(name):
 			return nil
 		}
 		info, err := fs.Stat(folder, name) // of what a link points to
@@ -80,17 +103,31 @@ func packRules(folder fs.FS) ([]byte, error) {
 			warn("%s: skipped: it is not a regular file", name)
 			return nil
 		}
-		if room -= info.Size(); room < 0 {
-			return fmt.Errorf("its rules are larger than the limit of %s; sync its folders one by one", rule.MaxImportBytes)
+		names = append(names, name)
+		if yara.IsRuleFile(name) {
+			// The server reports an include that cannot be followed.
+			source, _ := yara.Expand(name, func(name string) ([]byte, error) { return readIncluded(folder, name) }, int(rule.MaxImportBytes))
+			names = append(names, source.Included...)
 		}
-		files++
-		return packFile(archive, folder, name)
+		return nil
 	})
-	if err == nil && files == 0 {
-		err = errors.New("it holds no file whose name ends in .yml or .yaml")
+	if err == nil && len(names) == 0 {
+		err = errors.New("it holds no file whose name ends in .yml or .yaml, or in .yar, .yara, .rule or .rules")
 	}
-	err = errors.Join(err, archive.Close())
-	return packed.Bytes(), err
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	}), err
+}
+
+// readIncluded reads only a regular file within the folder.
+func readIncluded(folder fs.FS, name string) ([]byte, error) {
+	if info, err := fs.Stat(folder, name); err != nil || !info.Mode().IsRegular() || info.Size() > int64(rule.MaxImportBytes) {
+		return nil, fs.ErrInvalid
+	}
+	return fs.ReadFile(folder, name)
 }
 
 func packFile(archive *zip.Writer, folder fs.FS, name string) error {

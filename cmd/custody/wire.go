@@ -31,6 +31,7 @@ import (
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/outbound"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 // application is what a server runs. Each area adds its routes and its kinds of job, in a file of its own.
@@ -41,6 +42,7 @@ type application struct {
 	ingests        *ingest.Commands
 	alerts         *alert.Commands
 	ruleEngines    *rules.Engines
+	yara           *yara.Engine
 	outbound       *outbound.Client
 
 	apis custodyhttp.APIs
@@ -97,6 +99,9 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 	app.wireReports()
 	app.wireErasures(c.Logs)
 	app.wireTAXII(c.Limits.MaxIngestSize)
+	if err := app.wireYARA(c.Rules); err != nil {
+		return nil, err
+	}
 	if err := app.wireSamples(ctx, c.Samples, c.workers()); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/custody/custody/http/workbench"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 type ruleFlags struct {
@@ -33,9 +34,9 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 	}
 	app.ruleEngines = engines
 	app.closers = append(app.closers, func() error { engines.Close(); return nil })
-	app.logger.Info("rule engines", "yaml", true, "hy", true, "prolog", engines.HasProlog())
+	app.logger.Info("rule engines", "yaml", true, "hy", true, "prolog", engines.HasProlog(), "yara", app.yara != nil)
 
-	commands := rule.New(app.store, app.blobs, engines, f.MaxRuleSize)
+	commands := rule.New(app.store, app.blobs, rule.WithYARA(engines, app.yara), f.MaxRuleSize)
 	if err := commands.EnsureStarters(ctx); err != nil && app.guest == nil { // a replay shows the rules that it has
 		return fmt.Errorf("save the starter rules: %w", err)
 	}
@@ -43,9 +44,21 @@ func (app *application) wireRules(ctx context.Context, f ruleFlags, workers int)
 		app.apis.Workbench, &workbench.Rules{Queries: app.queries, Rules: commands, FixtureBytes: f.MaxFixtureSize},
 	)
 	app.jobs = append(
-		app.jobs, work.RuleTest(app.queries, engines, commands),
+		app.jobs, work.RuleTestWithSamples(app.queries, engines, commands, app.sampleScans()),
 		work.Match(app.queries, engines),
 	)
 	app.jobs = append(app.jobs, commands.ImportJob(app.queries))
 	return nil
+}
+
+// wireYARA comes before the samples and the rules, which share the engine. There is none without the yara program.
+func (app *application) wireYARA(f ruleFlags) (err error) {
+	if app.yara, err = yara.NewEngine(f.RuleTimeout, f.RuleMemory); errors.Is(err, yara.ErrMissing) {
+		return nil
+	}
+	return err
+}
+
+func (app *application) sampleScans() *work.SampleScans {
+	return &work.SampleScans{Library: app.queries, Blobs: app.blobs, Engine: app.yara}
 }

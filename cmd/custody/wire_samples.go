@@ -69,6 +69,11 @@ func (app *application) engines(ctx context.Context, f sampleFlags, workers int)
 			return e, fmt.Errorf("--yara-deep-rules: %w", err)
 		}
 	}
+	if app.yara != nil {
+		if e.ActiveRules, err = yara.NewActive(app.yara, app.queries); err != nil {
+			return e, err
+		}
+	}
 	if key := strings.TrimSpace(os.Getenv("VIRUSTOTAL_API_KEY")); key != "" {
 		e.Reputation = virustotal.New(f.VirustotalURL, key, virustotal.WithQuota(f.VirustotalPerMinute, f.VirustotalPerDay))
 	}
@@ -111,8 +116,6 @@ func (app *application) scanner(ctx context.Context, dir string) (*yara.Scanner,
 	scanner, err := yara.Compile(ctx, dirs, app.logger)
 	if errors.Is(err, yara.ErrMissing) && dir == "" {
 		return nil, nil
-	} else if err == nil {
-		app.closers = append(app.closers, scanner.Close)
 	}
 	return scanner, err
 }

@@ -13,7 +13,7 @@ func (app *application) wireSweeps(f logFlags) {
 	sweeps := &sweep.Sweeps{Store: app.store, Blobs: app.blobs, Tables: app.queries, SIEMs: app.wireSIEMs(), Logger: app.logger}
 	app.apis.Workbench = append(app.apis.Workbench, &workbench.Sweeps{Commands: sweeps})
 	lookbacks := &sweep.Lookbacks{Sweeps: sweeps, Tables: app.queries, Alerts: app.alerts}
-	app.jobs = append(app.jobs, sweeps.Job(), lookbacks.Job(), work.HuntWithLogs(app.queries, app.ruleEngines, sweeps.Hunt))
+	app.jobs = append(app.jobs, sweeps.Job(), lookbacks.Job(), work.HuntWithLogs(app.queries, app.ruleEngines, sweeps.Hunt, app.sampleScans()))
 	if app.guest != nil || f.LogRetention == 0 {
 		return
 	}

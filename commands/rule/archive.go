@@ -14,6 +14,7 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/samples/archive"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 // MaxImportBytes bounds an archive of rules, both as it is sent and unpacked.
@@ -31,19 +32,32 @@ type visitor func(name string, content io.Reader) error
 
 // walkRules visits the files that may hold a rule, in the archive's order. What is wrong with the archive is a fault.
 func walkRules(packed *io.SectionReader, visit visitor) error {
-	left, files, ruleFiles := int64(MaxImportBytes), 0, 0
+	ruleFiles := 0
+	return walkFiles(packed, func(name string, content io.Reader) error {
+		if !IsRuleFile(name) {
+			return nil
+		}
+		if ruleFiles++; ruleFiles > maxImportRules {
+			return fault.TooLarge("the archive holds more than the limit of %d rules", maxImportRules)
+		}
+		return visit(name, content)
+	})
+}
+
+// IsRuleFile reports whether an import looks for a rule in a file. Its path is clean, and has forward slashes.
+func IsRuleFile(name string) bool {
+	return rules.IsRuleFile(name) || yara.IsRuleFile(name) && !rules.IsHidden(name)
+}
+
+func walkFiles(packed *io.SectionReader, visit visitor) error {
+	left, files := int64(MaxImportBytes), 0
 	each := func(name string, content io.Reader) error {
 		if files++; files > maxImportFiles {
 			return explainArchive(archive.ErrMembers)
 		}
 		metered := &io.LimitedReader{R: explainedReader{content}, N: left + 1}
-		if name = cleanPath(name); rules.IsRuleFile(name) {
-			if ruleFiles++; ruleFiles > maxImportRules {
-				return fault.TooLarge("the archive holds more than the limit of %d rules", maxImportRules)
-			}
-			if err := visit(name, metered); err != nil {
-				return err
-			}
+		if err := visit(cleanPath(name), metered); err != nil {
+			return err
 		}
 		_, err := io.Copy(io.Discard, metered)
 		if left = metered.N - 1; left < 0 {
@@ -77,7 +91,7 @@ func walkZip(format archive.Format, packed *io.SectionReader, visit visitor) err
 func walkTarGz(packed io.Reader, visit visitor) error {
 	unpacked, err := gzip.NewReader(packed)
 	if err != nil {
-		return fault.Invalid("the body must be a zip or a tar.gz of Sigma files")
+		return fault.Invalid("the body must be a zip or a tar.gz of Sigma or YARA files")
 	}
 	// Folders, links and headers are bounded too, though they count towards no limit of their own.
 	plain := &io.LimitedReader{R: unpacked, N: int64(MaxImportBytes) + 4*tarBlock*maxImportFiles}

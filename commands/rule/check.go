@@ -23,7 +23,7 @@ func (c *Commands) Check(ctx context.Context, engine, body string) ([]facts.Diag
 }
 
 func readEngine(typed string) (string, error) {
-	return input.Enum("engine", typed, rules.YAML, rules.Hy, rules.Prolog)
+	return input.Enum("engine", typed, rules.YAML, rules.Hy, rules.Prolog, rules.YARA)
 }
 
 func (c *Commands) checkSize(body string) error {

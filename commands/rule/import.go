@@ -11,7 +11,7 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// Import asks for the Sigma rules in a zip or a tar.gz to be saved, and returns the job's id.
+// Import asks for the Sigma and YARA rules in a zip or a tar.gz to be saved, and returns the job's id.
 // An archive that is damaged or past a limit is refused whole.
 func (c *Commands) Import(ctx context.Context, by auth.Principal, body io.Reader, promote bool) (string, error) {
 	need := auth.RuleCreate
@@ -50,7 +50,7 @@ func countRuleFiles(packed *io.SectionReader) (files int, _ error) {
 		return nil
 	})
 	if err == nil && files == 0 {
-		return 0, fault.Invalid("the archive holds no file whose name ends in .yml or .yaml")
+		return 0, fault.Invalid("the archive holds no file whose name ends in .yml or .yaml, or in .yar, .yara, .rule or .rules")
 	}
 	return files, err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/truncate"
+	"github.com/custody/custody/internal/samples/yara"
 )
 
 const (
@@ -58,6 +60,8 @@ type importing struct {
 	request events.RuleImportRequested
 	// byHand is the catalogue's answer, and paths has the first file that each identity was found in.
 	byHand, paths map[string]string
+	// files reads the whole archive, if a YARA file needs it.
+	files func() (map[string][]byte, error)
 
 	pending            []*ruleFile
 	pendingBytes, read int
@@ -66,10 +70,11 @@ type importing struct {
 
 // ruleFile is one file of an archive, and what became of it: a problem, or the rule as it now is.
 type ruleFile struct {
-	path, body string
-	checked    rules.Checked
-	problem    importProblem
-	saved      Rule
+	path, engine, body string
+	passedOver         bool
+	checked            rules.Checked
+	problem            importProblem
+	saved              Rule
 }
 
 // identity is what the rule is known by from one import to the next.
@@ -113,13 +118,14 @@ func (i *importing) run(ctx context.Context, archivePath string) error {
 	if err != nil {
 		return err
 	}
+	i.files = sync.OnceValues(func() (map[string][]byte, error) { return readFiles(io.NewSectionReader(file, 0, info.Size())) })
 	err = walkRules(io.NewSectionReader(file, 0, info.Size()), func(name string, content io.Reader) error {
 		f, err := i.examine(ctx, name, content)
 		if err != nil {
 			return err
 		}
 		i.read++
-		if !f.checked.NotSigma {
+		if !f.passedOver {
 			i.pending, i.pendingBytes = append(i.pending, f), i.pendingBytes+len(f.body)
 		}
 		if len(i.pending) < stepFiles && i.pendingBytes < stepBytes {
@@ -135,16 +141,20 @@ func (i *importing) run(ctx context.Context, archivePath string) error {
 
 // examine reads and compiles a file. The same rule gives the same body, whatever its encoding and line ends.
 func (i *importing) examine(ctx context.Context, name string, content io.Reader) (*ruleFile, error) {
+	if yara.IsRuleFile(name) {
+		return i.examineYARA(ctx, name)
+	}
 	text, err := io.ReadAll(io.LimitReader(input.Decode(content), int64(i.bodyBytes)+1))
 	if err != nil {
 		return nil, err
 	}
-	f := &ruleFile{path: name, body: strings.ReplaceAll(string(text), "\r\n", "\n")}
+	f := &ruleFile{path: name, engine: rules.YAML, body: strings.ReplaceAll(string(text), "\r\n", "\n")}
 	if err := cmp.Or(i.checkSize(string(text)), input.Text("body", f.body)); err != nil {
 		f.fail(0, fault.Message(err))
 		return f, nil
 	}
 	if f.checked, err = i.checker.Check(ctx, rules.YAML, f.body); err != nil || f.checked.NotSigma {
+		f.passedOver = true
 		return f, err
 	}
 	switch first, repeated := i.paths[f.identity()]; {

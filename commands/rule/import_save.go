@@ -7,7 +7,6 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/truncate"
 )
@@ -51,7 +50,7 @@ func (i *importing) decide(ctx context.Context, r Rule, f *ruleFile) (batch []ev
 		return nil, fault.Conflict("its rule was deleted during the import")
 	case r.Version == 0:
 		name := truncate.Runes(path.Base(f.path), maxName)
-		next = events.RuleVersion{Name: name, Engine: rules.YAML, Body: f.body, Severity: defaultSeverity}
+		next = events.RuleVersion{Name: name, Engine: f.engine, Body: f.body, Severity: defaultSeverity}
 		next = compiled(described(next, f.checked.Header), f.checked)
 		batch = append(batch, events.RuleCreated{RuleID: r.ID, RuleVersion: next})
 	case r.Body == f.body && len(r.Diagnostics) == 0:
@@ -62,7 +61,7 @@ func (i *importing) decide(ctx context.Context, r Rule, f *ruleFile) (batch []ev
 		if err != nil {
 			return nil, err
 		}
-		next.Engine, next.Body = rules.YAML, f.body
+		next.Engine, next.Body = f.engine, f.body
 		next = compiled(described(next, news), f.checked)
 		batch = append(batch, events.RuleUpdated{RuleID: r.ID, RuleVersion: next, Changes: differences(r.RuleVersion, next)})
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/samples/analysis"
 )
 
 // Test asks for the newest version to judge a fixture, and returns the job's id.
@@ -23,27 +25,63 @@ func (c *Commands) Test(ctx context.Context, by auth.Principal, id string, fixtu
 func (c *Commands) TestUnsaved(
 	ctx context.Context, by auth.Principal, id string, engine, body *string, fixture []byte,
 ) (string, error) {
-	r, err := c.testable(ctx, by, id)
-	if err != nil {
+	request, runs, err := c.testRequest(ctx, by, id, engine, body)
+	switch {
+	case err != nil:
 		return "", err
+	case runs == rules.YARA:
+		return "", fault.Invalid("analysis_id is required: a YARA rule is tested on a sample, and not on a fixture")
+	case len(fixture) == 0:
+		return "", fault.Invalid("fixture is required")
 	}
 	if _, err := rules.ReadFixture(fixture); err != nil {
 		return "", err
-	}
-	request := events.RuleTestRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version}
-	if engine != nil || body != nil {
-		request.Version = 0
-		request.Body = *cmp.Or(body, &r.Body)
-		request.Engine, err = readEngine(*cmp.Or(engine, &r.Engine))
-		if err := cmp.Or(err, c.checkSize(request.Body)); err != nil {
-			return "", err
-		}
 	}
 	if request.Fixture, err = c.blobs.Put(ctx, fixture); err != nil {
 		return "", err
 	}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err
+}
+
+// Analyses finds an analysis of a tenant.
+type Analyses interface {
+	Analysis(ctx context.Context, tenant, id string) (analysis.Record, error)
+}
+
+// TestOnSample is [Commands.TestUnsaved] for a YARA rule, which scans the sample of an analysis.
+func (c *Commands) TestOnSample(
+	ctx context.Context, by auth.Principal, id string, engine, body *string, analysisID string, analyses Analyses,
+) (string, error) {
+	request, runs, err := c.testRequest(ctx, by, id, engine, body)
+	if err := cmp.Or(err, by.Need(auth.SampleRead)); err != nil {
+		return "", err
+	}
+	if runs != rules.YARA {
+		return "", fault.Invalid("analysis_id: only a YARA rule scans a sample, and the engine of this one is %s", runs)
+	}
+	if request.AnalysisID, err = input.UUID("analysis_id", analysisID); err != nil {
+		return "", err
+	}
+	if _, err := analyses.Analysis(ctx, by.Tenant, request.AnalysisID); err != nil {
+		return "", err
+	}
+	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
+	return request.JobID, err
+}
+
+// testRequest also returns the engine that the test will run.
+func (c *Commands) testRequest(
+	ctx context.Context, by auth.Principal, id string, engine, body *string,
+) (_ events.RuleTestRequested, runs string, _ error) {
+	r, err := c.testable(ctx, by, id)
+	request := events.RuleTestRequested{RuleID: id, JobID: commands.NewID(ctx), Version: r.Version}
+	if err != nil || engine == nil && body == nil {
+		return request, r.Engine, err
+	}
+	request.Version, request.Body = 0, *cmp.Or(body, &r.Body)
+	request.Engine, err = readEngine(*cmp.Or(engine, &r.Engine))
+	return request, request.Engine, cmp.Or(err, c.checkSize(request.Body))
 }
 
 // Fixture returns the objects of a test.
@@ -61,7 +99,7 @@ func (c *Commands) Fixture(ctx context.Context, request events.RuleTestRequested
 	}
 }
 
-// Hunt asks for the newest version to judge the ingests since a time, and returns the job's id.
+// Hunt asks for the newest version to judge the ingests or samples since a time, and returns the job's id.
 func (c *Commands) Hunt(ctx context.Context, by auth.Principal, id string, since time.Time) (string, error) {
 	return c.HuntWithLogs(ctx, by, id, since, false)
 }

@@ -28,6 +28,7 @@ const (
 // Engines do the analysing. One that is nil is off, and its stage says so. Only the Opener is always needed.
 type Engines struct {
 	Signatures, DeepSignatures *yara.Scanner
+	ActiveRules                *yara.Active
 	Reputation                 *virustotal.Client
 	Static                     *static.Analyser
 	Opener                     *document.Opener
@@ -60,11 +61,7 @@ func (e Engines) scan(ctx context.Context, scanner *yara.Scanner, path, name str
 		}
 		return events.Signatures{Stage: stageFailed(err)}, nil
 	}
-	found := events.Signatures{Stage: stageDone, Alarming: slices.ContainsFunc(matches, yara.Match.Alarming)}
-	for _, match := range matches {
-		found.Rules = append(found.Rules, match.Rule)
-	}
-	return found, matches
+	return signaturesOf(stageDone, matches), matches
 }
 
 func (e Engines) lookUpReputation(ctx context.Context, sha256 string) events.Reputation {

@@ -128,7 +128,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	var lookup sync.WaitGroup
 	lookup.Go(func() { s.Reputation = c.engines.lookUpReputation(ctx, s.SHA256) })
 	err = c.blobs.WithFile(ctx, s.SHA256, func(path string) error {
-		s.Signatures, out.Matches = c.engines.scan(ctx, c.engines.Signatures, path, s.Name)
+		out.Matches = c.engines.scanAtIntake(ctx, by.Tenant, path, &s.SampleAccepted)
 		return ctx.Err()
 	})
 	lookup.Wait()

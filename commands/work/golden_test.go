@@ -28,4 +28,6 @@ func TestResultsKeepTheirStoredForm(t *testing.T) {
 	golden.JSON[reportResult](t, "report.result", encode)
 	golden.JSON[facts.Verdict](t, "rule_test.result", encode)
 	golden.JSON[huntResult](t, "hunt.result", encode)
+	golden.JSON[sampleTestResult](t, "yara_test.result", encode)
+	golden.JSON[sampleHuntResult](t, "yara_hunt.result", encode)
 }

@@ -44,15 +44,20 @@ type huntHit struct {
 }
 
 // Hunt replays a rule over past ingests, in the order of their arrival. It changes nothing, so a later attempt starts again.
-func Hunt(library Library, engines *rules.Engines) Kind { return HuntWithLogs(library, engines, nil) }
+func Hunt(library Library, engines *rules.Engines) Kind {
+	return HuntWithLogs(library, engines, nil, nil)
+}
 
-// HuntWithLogs is Hunt, and also judges the logs if the request says so.
-func HuntWithLogs(library Library, engines *rules.Engines, logs LogHunter) Kind {
+// HuntWithLogs is Hunt, and also judges the logs if the request says so. A YARA rule scans the samples instead.
+func HuntWithLogs(library Library, engines *rules.Engines, logs LogHunter, samples *SampleScans) Kind {
 	return runner.NewKind(events.KindHunt, func(ctx context.Context, j *Job, request events.HuntRequested) (Done, error) {
 		tenant := j.Request.Tenant
 		r, err := loadValidRule(ctx, library, j, request.RuleID, request.Version)
 		if err != nil {
 			return Done{}, err
+		}
+		if r.Engine == rules.YARA {
+			return samples.hunt(ctx, j, r, request)
 		}
 		ingests, err := library.PastIngests(ctx, tenant, request.Since, j.Request.Time)
 		if err != nil {

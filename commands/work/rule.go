@@ -23,6 +23,11 @@ type Library interface {
 
 // RuleTest judges a fixture, and says why.
 func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kind {
+	return RuleTestWithSamples(library, engines, tests, nil)
+}
+
+// RuleTestWithSamples is RuleTest, and also scans a sample with a YARA rule.
+func RuleTestWithSamples(library Library, engines *rules.Engines, tests *rule.Commands, samples *SampleScans) Kind {
 	return runner.NewKind(events.KindRuleTest, func(ctx context.Context, j *Job, request events.RuleTestRequested) (Done, error) {
 		var r rules.Rule
 		var err error
@@ -31,13 +36,16 @@ func RuleTest(library Library, engines *rules.Engines, tests *rule.Commands) Kin
 			r, err = loadValidRule(ctx, library, j, request.RuleID, request.Version)
 		} else {
 			running = "running the unsaved text"
-			r, err = validUnsavedRule(ctx, engines, request)
+			r, err = validUnsavedRule(ctx, tests, request)
 		}
 		if err != nil {
 			return Done{}, err
 		}
 		if err := j.Step(ctx, Step{Progress: 0.1, Message: running}); err != nil {
 			return Done{}, err
+		}
+		if r.Engine == rules.YARA {
+			return samples.test(ctx, j, r, request.AnalysisID)
 		}
 		verdict, err := judgeOne(ctx, engines, r, tests.Fixture(ctx, request), true)
 		return Done{Result: verdict}, err
@@ -54,10 +62,10 @@ func loadValidRule(ctx context.Context, library Library, j *Job, id string, vers
 }
 
 // validUnsavedRule goes by its job's id, so that no engine can take it for a version that it has compiled.
-func validUnsavedRule(ctx context.Context, engines *rules.Engines, request events.RuleTestRequested) (rules.Rule, error) {
-	checked, err := engines.Check(ctx, request.Engine, request.Body)
-	if err == nil && len(checked.Diagnostics) > 0 {
-		err = fault.Invalid("%s", rules.Explain(checked.Diagnostics))
+func validUnsavedRule(ctx context.Context, tests *rule.Commands, request events.RuleTestRequested) (rules.Rule, error) {
+	diagnostics, err := tests.Check(ctx, request.Engine, request.Body)
+	if err == nil && len(diagnostics) > 0 {
+		err = fault.Invalid("%s", rules.Explain(diagnostics))
 	}
 	return rules.Rule{ID: request.JobID, Engine: request.Engine, Body: request.Body}, err
 }

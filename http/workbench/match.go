@@ -12,11 +12,12 @@ import (
 )
 
 type hitJSON struct {
-	IngestID  string    `json:"ingest_id"`
-	Version   int       `json:"rule_version"`
-	ObjectIDs []string  `json:"object_ids" doc:"Up to 1,000"`
-	Time      time.Time `json:"matched_at"`
-	Author    string    `json:"author,omitempty" doc:"A Sigma body's own"`
+	IngestID   string    `json:"ingest_id" doc:"Empty for a YARA rule"`
+	Version    int       `json:"rule_version"`
+	ObjectIDs  []string  `json:"object_ids" doc:"Up to 1,000"`
+	Time       time.Time `json:"matched_at"`
+	Author     string    `json:"author,omitempty" doc:"A Sigma body's own"`
+	AnalysisID string    `json:"analysis_id,omitempty" doc:"The sample that a YARA rule matched"`
 }
 
 func (r *Rules) hits(c *api.Call, in rulePage) (api.Page[hitJSON], error) {
@@ -25,9 +26,10 @@ func (r *Rules) hits(c *api.Call, in rulePage) (api.Page[hitJSON], error) {
 }
 
 type ruleTestJSON struct {
-	Fixture jsontext.Value `json:"fixture" doc:"A bundle. Its objects need no timestamps, and any id will do."`
-	Engine  *string        `json:"engine,omitempty" enum:"yaml,hy,prolog" byHandler:"enum" doc:"In place of the newest version's"`
-	Body    *string        `json:"body,omitempty" doc:"Unsaved text, in place of the newest version's"`
+	Fixture    jsontext.Value `json:"fixture,omitzero" doc:"A bundle, for any engine but yara. Its objects need no timestamps, and any id will do."`
+	AnalysisID string         `json:"analysis_id,omitempty" doc:"The sample for a YARA rule to scan"`
+	Engine     *string        `json:"engine,omitempty" enum:"yaml,hy,prolog,yara" byHandler:"enum" doc:"In place of the newest version's"`
+	Body       *string        `json:"body,omitempty" doc:"Unsaved text, in place of the newest version's"`
 }
 
 func (r *Rules) test(c *api.Call, in struct {
@@ -35,12 +37,16 @@ func (r *Rules) test(c *api.Call, in struct {
 	Body ruleTestJSON
 },
 ) (out startedJSON, err error) {
+	if in.Body.AnalysisID != "" {
+		out.JobID, err = r.Rules.TestOnSample(c, c.By, in.ID, in.Body.Engine, in.Body.Body, in.Body.AnalysisID, r.Queries)
+		return out, err
+	}
 	out.JobID, err = r.Rules.TestUnsaved(c, c.By, in.ID, in.Body.Engine, in.Body.Body, in.Body.Fixture)
 	return out, err
 }
 
 type ruleTextJSON struct {
-	Engine string `json:"engine" enum:"yaml,hy,prolog" byHandler:"enum"`
+	Engine string `json:"engine" enum:"yaml,hy,prolog,yara" byHandler:"enum"`
 	Body   string `json:"body"`
 }
 

@@ -42,12 +42,12 @@ func (r *Rules) Mount(a *api.API) {
 		"Stop a rule; it and its hits stay"), r.disable)
 	api.Handle(a, route(http.MethodGet, "/{id}/versions", http.StatusOK, auth.RuleRead, "Page a rule's versions"), r.versions)
 	api.Handle(a, route(http.MethodGet, "/{id}/audit", http.StatusOK, auth.RuleRead, "Page a rule's audit trail"), r.audit)
-	api.Handle(a, route(http.MethodGet, "/{id}/hits", http.StatusOK, auth.RuleRead, "Page the ingests that a rule matched"), r.hits)
+	api.Handle(a, route(http.MethodGet, "/{id}/hits", http.StatusOK, auth.RuleRead, "Page the ingests or samples that a rule matched"), r.hits)
 	api.Handle(a, route(http.MethodPost, "/{id}/hunt", http.StatusAccepted, auth.RuleTest,
-		"Replay the newest version over past ingests"), r.hunt)
+		"Replay the newest version over past ingests, or a YARA rule over the stored samples"), r.hunt)
 
 	test := route(http.MethodPost, "/{id}/test", http.StatusAccepted, auth.RuleTest,
-		"Run the newest version, or unsaved text, on a fixture")
+		"Run the newest version, or unsaved text, on a fixture or a sample")
 	test.BodyBytes, test.BodySetting = r.FixtureBytes, "--max-fixture-size"
 	api.Handle(a, test, r.test)
 
@@ -55,7 +55,8 @@ func (r *Rules) Mount(a *api.API) {
 	check.OnlyReads = true
 	api.Handle(a, check, r.check)
 
-	imports := route(http.MethodPost, "/import", http.StatusAccepted, auth.RuleCreate, "Save the Sigma rules in a zip or a tar.gz")
+	imports := route(http.MethodPost, "/import", http.StatusAccepted, auth.RuleCreate,
+		"Save the Sigma and YARA rules in a zip or a tar.gz")
 	imports.Consumes, imports.Unhurried, imports.Load = []string{"application/zip", "application/gzip"}, true, api.Upload
 	api.Handle(a, imports, r.importSet)
 }
@@ -66,7 +67,7 @@ type RuleJSON struct {
 	Name          string             `json:"name"`
 	Description   string             `json:"description"`
 	Body          string             `json:"body"`
-	Engine        string             `json:"engine" enum:"yaml,hy,prolog"`
+	Engine        string             `json:"engine" enum:"yaml,hy,prolog,yara"`
 	Severity      string             `json:"severity" enum:"informational,low,medium,high,critical"`
 	Tags          []string           `json:"tags"`
 	Techniques    []string           `json:"techniques"`
@@ -129,7 +130,7 @@ type ruleWrite struct {
 func (r *Rules) list(c *api.Call, in struct {
 	api.Paging
 	Status    string `query:"status" enum:"draft,active,disabled"`
-	Engine    string `query:"engine" enum:"yaml,hy,prolog"`
+	Engine    string `query:"engine" enum:"yaml,hy,prolog,yara"`
 	Severity  string `query:"severity" enum:"informational,low,medium,high,critical"`
 	Technique string `query:"technique" doc:"An ATT&CK id, with its sub-techniques"`
 	Text      string `query:"q" doc:"Part of the name, the description, a tag or a technique, in any letter case"`
@@ -164,7 +165,7 @@ type ruleEditJSON struct {
 	Name        *string   `json:"name,omitempty" doc:"Required at first"`
 	Description *string   `json:"description,omitempty"`
 	Body        *string   `json:"body,omitempty" doc:"Required at first"`
-	Engine      *string   `json:"engine,omitempty" enum:"yaml,hy,prolog" byHandler:"enum" doc:"Required at first"`
+	Engine      *string   `json:"engine,omitempty" enum:"yaml,hy,prolog,yara" byHandler:"enum" doc:"Required at first"`
 	Severity    *string   `json:"severity,omitempty" enum:"informational,low,medium,high,critical" byHandler:"enum"`
 	Tags        *[]string `json:"tags,omitempty"`
 }
@@ -224,7 +225,7 @@ type ruleVersionJSON struct {
 	Version     int                `json:"version"`
 	Name        string             `json:"name"`
 	Description string             `json:"description"`
-	Engine      string             `json:"engine" enum:"yaml,hy,prolog"`
+	Engine      string             `json:"engine" enum:"yaml,hy,prolog,yara"`
 	Body        string             `json:"body"`
 	Severity    string             `json:"severity" enum:"informational,low,medium,high,critical"`
 	Tags        []string           `json:"tags"`

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// IsRuleFile reports whether a file of a rule set may hold a rule. Its path is clean, and has forward slashes.
+// IsRuleFile reports whether a file of a rule set may hold a Sigma rule. Its path is clean, and has forward slashes.
 func IsRuleFile(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	return (extension == ".yml" || extension == ".yaml") && !IsHidden(name)

@@ -29,6 +29,8 @@ const (
 	YAML   = "yaml"
 	Hy     = "hy"
 	Prolog = "prolog"
+	// YARA rules scan samples, so this package neither checks nor runs them.
+	YARA = "yara"
 )
 
 const outputBytes = 64 << 20

@@ -1,181 +1,135 @@
-// Package yara matches files against YARA rules by running the yara program,
-// so that a hostile file is never parsed inside the server.
-//
-// A scan is bounded in time, in how many run at once and in the size of its
-// result, and sees nothing of the server's environment. A scan that did not
-// finish is an error, never an empty result. The compiled rules live in a file
-// without a name, so nothing is left behind however the process ends.
 package yara
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log/slog"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/custody/custody/internal/platform/capped"
+	"github.com/custody/custody/internal/platform/isolate"
 )
-
-// ErrMissing says that the yara and yarac programs are not on the PATH.
-var ErrMissing = errors.New("the yara program is not installed")
-
-//go:embed builtin.yar
-var builtin string
 
 const (
-	compileLimit = 5 * time.Minute
-	// Each file has a namespace of its own, so that two files may use one rule name.
+	// Each source has a namespace of its own, so that two may use one rule name.
 	namespacePrefix = "custody"
+	maxCompiled     = 1 << 30
+
+	// Compiling has the engine's limits, and this much more for each byte of source.
+	timePerSourceByte   = 20 * time.Microsecond
+	memoryPerSourceByte = 256
 )
 
-// Compile builds a scanner from the built-in rules and every .yar and .yara
-// file under dirs. A file that does not compile is named in the log and skipped.
-func Compile(ctx context.Context, dirs []string, logger *slog.Logger) (*Scanner, error) {
-	files, err := ruleFiles(dirs)
-	if err != nil {
-		return nil, err
-	}
-	yara, errScanner := exec.LookPath("yara")
-	yarac, errCompiler := exec.LookPath("yarac")
-	if errScanner != nil || errCompiler != nil {
-		return nil, ErrMissing
-	}
-	ctx, cancel := context.WithTimeout(ctx, compileLimit)
-	defer cancel()
-
-	rules, err := compiler(yarac).compileAll(ctx, files)
-	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		files = compiler(yarac).compilableFiles(ctx, files, logger)
-		rules, err = compiler(yarac).compileAll(ctx, files)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("compiling YARA rules: %w", err)
-	}
-	return &Scanner{
-		program: yara,
-		rules:   rules,
-		files:   1 + len(files),
-		limit:   scanLimit,
-		slots:   make(chan struct{}, max(2, runtime.GOMAXPROCS(0))),
-	}, nil
+// Diagnostic is why a text does not compile.
+type Diagnostic struct {
+	Line    int
+	Message string
 }
 
-// ruleFiles lists the rule files under dirs by absolute path, each once.
-func ruleFiles(dirs []string) ([]string, error) {
-	var files []string
-	for _, dir := range dirs {
-		// WalkDir would not enter a root that is a link.
-		root, err := filepath.EvalSymlinks(dir)
-		if err == nil {
-			root, err = filepath.Abs(root)
-		}
-		if err == nil {
-			err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-				if err != nil {
-					return err
-				}
-				// Hidden folders hold other copies of the same rules, as in a Kubernetes volume.
-				if entry.IsDir() && path != root && strings.HasPrefix(entry.Name(), ".") {
-					return fs.SkipDir
-				}
-				if isRuleFile(entry) {
-					files = append(files, path)
-				}
-				return nil
-			})
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading the YARA rules in %s: %w", dir, err)
-		}
-	}
-	slices.Sort(files)
-	return slices.Compact(files), nil
+func (d Diagnostic) Error() string { return fmt.Sprintf("line %d: %s", d.Line, d.Message) }
+
+// compileError is the refusal of one source. It has at least one diagnostic.
+type compileError struct {
+	source      int
+	diagnostics []Diagnostic
 }
 
-func isRuleFile(entry fs.DirEntry) bool {
-	ext := strings.ToLower(filepath.Ext(entry.Name()))
-	return (ext == ".yar" || ext == ".yara") && entry.Type()&^fs.ModeSymlink == 0
+func (e *compileError) Error() string { return e.diagnostics[0].Error() }
+
+// Check returns what keeps a text from serving as a rule.
+func (e *Engine) Check(ctx context.Context, text string) ([]Diagnostic, error) {
+	select {
+	case e.checks <- struct{}{}:
+		defer func() { <-e.checks }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	_, err := e.Compile(ctx, text)
+	if refusal, refused := errors.AsType[*compileError](err); refused {
+		return refusal.diagnostics, nil
+	}
+	if cause, ofRule := e.Explain(err); ofRule {
+		return []Diagnostic{{1, "the rule could not be compiled: " + cause}}, nil
+	}
+	if err == nil && !outlineOf(strings.TrimPrefix(text, "\uFEFF")).hasRule {
+		return []Diagnostic{{1, "it holds no rule, such as: rule Name { condition: … }"}}, nil
+	}
+	return nil, err
 }
 
-// compiler is the path of yarac.
-type compiler string
-
-// compileAll compiles the built-in rules and files into a file that has no name.
-func (c compiler) compileAll(ctx context.Context, files []string) (*os.File, error) {
-	rules, err := os.CreateTemp("", "custody-yara-")
-	if err != nil {
-		return nil, err
-	}
-	if err = os.Remove(rules.Name()); err == nil {
-		err = c.run(ctx, append([]string{"/dev/stdin"}, files...), rules)
-	}
-	if err != nil {
-		rules.Close()
-		return nil, err
-	}
-	return rules, nil
-}
-
-// compilableFiles returns the files that compile by themselves, since yarac stops at the first that does not.
-func (c compiler) compilableFiles(ctx context.Context, files []string, logger *slog.Logger) []string {
-	faults := make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range files {
-		group.Go(func() error {
-			faults[i] = c.run(ctx, files[i:i+1], nil)
-			return nil
-		})
-	}
-	_ = group.Wait() // every outcome is in faults
-
-	var kept []string
-	for i, file := range files {
-		if faults[i] == nil {
-			kept = append(kept, file)
-		} else if ctx.Err() == nil {
-			logger.WarnContext(ctx, "skipping a YARA rule file that does not compile", "file", file, "cause", faults[i])
-		}
-	}
-	return kept
-}
-
-// run compiles sources into out, or only checks them if out is nil. Standard input holds the built-in rules.
-func (c compiler) run(ctx context.Context, sources []string, out *os.File) error {
-	args := []string{"-w"}
+// Compile builds one scanner from texts that include no file. See [Expand].
+func (e *Engine) Compile(ctx context.Context, texts ...string) (*Scanner, error) {
+	args := []string{e.compiler, "-w"}
 	for _, variable := range []string{"filename", "filepath", "extension", "filetype", "owner"} {
 		args = append(args, "-d", variable+"=")
 	}
-	for i, source := range sources {
-		args = append(args, namespacePrefix+strconv.Itoa(i)+":"+source)
+	// The empty input comes first, so that no rule is read before the limits hold.
+	args = append(args, "/dev/stdin")
+	scanner, size := &Scanner{engine: *e, slots: newSlots()}, 0
+	texts = slices.Clone(texts)
+	for i := range texts {
+		texts[i] = strings.TrimPrefix(texts[i], "\uFEFF")
+		found := outlineOf(texts[i])
+		if len(found.includes) > 0 {
+			line := lineAt(texts[i], found.includes[0].start)
+			return nil, &compileError{i, []Diagnostic{{line, "an include reaches only the files of the same import"}}}
+		}
+		scanner.readsNames = scanner.readsNames || found.readsNames
+		args, size = append(args, fmt.Sprintf("%s%d:%d", namespacePrefix, i, i)), size+len(texts[i])
 	}
-	cmd := command(ctx, string(c), append(args, "/dev/stdout"))
-	cmd.Stdin = strings.NewReader(builtin)
-	if out != nil {
-		cmd.Stdout = out
-	}
-	stderr := &capped.Buffer{Limit: maxStderr}
-	cmd.Stderr = stderr
-	err := cmd.Run()
+	var result isolate.Result
+	err := withFolder(texts, func(dir string) (err error) {
+		result, err = isolate.Run(ctx, isolate.Command{
+			Program: append(args, "/dev/stdout"), Dir: dir, Readable: []string{dir}, OpensOutput: true,
+			Limits: isolate.Limits{
+				Time:   e.time + time.Duration(size)*timePerSourceByte,
+				Memory: int64(e.memory) + int64(size)*memoryPerSourceByte,
+				Output: maxCompiled,
+			},
+		})
+		return err
+	})
 	switch {
-	case err == nil:
-		return nil
-	case ctx.Err() != nil:
-		return ctx.Err()
+	case err != nil:
+		return nil, err
+	case result.Status != 0:
+		return nil, cmp.Or(refusalOf(string(result.Stderr), texts), failure("yarac", result))
 	}
-	first, _, _ := bytes.Cut(stderr.Bytes(), []byte("\n"))
-	return fmt.Errorf("%s (%w)", sanitise(string(first), maxStderr), err)
+	scanner.rules = result.Stdout
+	return scanner, nil
+}
+
+// By its version and the place, yarac writes `error: rule "a" in 0(2): …`, `error: 0(2): …` or `0(2): error: …`.
+var compilerMessage = regexp.MustCompile(`(?m)^(?:error: )?(?:(rule "\w+") in )?(\d+)\((\d+)\): (?:error: )?(.*)$`)
+
+// refusalOf reads yarac's messages, and is nil if they blame no source.
+func refusalOf(messages string, texts []string) error {
+	var refusal compileError
+	for _, m := range compilerMessage.FindAllStringSubmatch(messages, -1) {
+		source, _ := strconv.Atoi(m[2])
+		if source >= len(texts) {
+			continue
+		}
+		line, _ := strconv.Atoi(m[3])
+		message := sanitise(m[4], maxMessage)
+		if line == 0 {
+			text := strings.TrimRight(texts[source], " \t\r\n")
+			line, message = lineAt(text, len(text)), message+" at the end of the text"
+		}
+		if message == "non-ascii character" {
+			message += ", such as a curly quote or a no-break space from a web page"
+		}
+		if m[1] != "" {
+			message = m[1] + ": " + message
+		}
+		refusal.source, refusal.diagnostics = source, append(refusal.diagnostics, Diagnostic{line, message})
+	}
+	if len(refusal.diagnostics) == 0 {
+		return nil
+	}
+	return &refusal
 }

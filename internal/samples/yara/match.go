@@ -60,24 +60,35 @@ func severe(key string, value any) bool {
 
 // yara prints a match as: namespace:rule [tag,tag] [text="a\"b",number =5,flag=true] path
 var (
-	matchHead = regexp.MustCompile(`^` + namespacePrefix + `\d+:(\w+) \[([\w,]*)\] \[`)
+	matchHead = regexp.MustCompile(`^` + namespacePrefix + `(\d+):(\w+) \[([\w,]*)\] \[`)
 	metaPair  = regexp.MustCompile(`^,?(\w+) ?=("(?:[^"\\]|\\.)*"|-?\d+|true|false)`)
 )
 
-// parseMatches reads yara's output. A rule that matched in several files, as
-// it does when one file includes another, is given once.
-func parseMatches(output string) ([]Match, error) {
-	var alarming, others []Match
+// parseMatches reads yara's output for one file. It also returns the indexes of the sources that matched.
+func parseMatches(output string) (matches []Match, sources []int, _ error) {
 	for line := range strings.Lines(output) {
 		head := matchHead.FindStringSubmatch(line)
 		if head == nil {
 			continue // written by a rule through the console module
 		}
+		source, err := strconv.Atoi(head[1])
 		meta, ok := parseMeta(line[len(head[0]):])
-		if !ok {
-			return nil, fmt.Errorf("yara's report of rule %s cannot be read", head[1])
+		if !ok || err != nil {
+			return nil, nil, fmt.Errorf("yara's report of rule %s cannot be read", head[2])
 		}
-		if m := (Match{Rule: strings.Clone(head[1]), Tags: parseTags(head[2]), Meta: meta}); m.Alarming() {
+		matches = append(matches, Match{Rule: strings.Clone(head[2]), Tags: parseTags(head[3]), Meta: meta})
+		sources = append(sources, source)
+	}
+	slices.Sort(sources)
+	return matches, slices.Compact(sources), nil
+}
+
+// Ranked puts alarming matches first and the rest by name, and keeps as many as an event has room for.
+// A rule that matched in several files, as it does when one file includes another, is given once.
+func Ranked(all []Match) []Match {
+	var alarming, others []Match
+	for _, m := range all {
+		if m.Alarming() {
 			alarming = append(alarming, m)
 		} else {
 			others = append(others, m)
@@ -94,7 +105,7 @@ func parseMatches(output string) ([]Match, error) {
 			matches = append(matches, m)
 		}
 	}
-	return matches, nil
+	return matches
 }
 
 // parseTags and parseMeta drop what is past their bounds, but never the reason for an alarm.

@@ -1,97 +1,145 @@
 package yara
 
 import (
+	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/custody/custody/internal/platform/capped"
+	"github.com/custody/custody/internal/platform/isolate"
 )
 
 const (
-	scanLimit   = 30 * time.Second
-	maxOutput   = 8 << 20
-	maxStderr   = 1 << 10
+	maxOutput   = 64 << 20
 	maxFilename = 1 << 10
-)
+	maxThreads  = 32 // yara's own limit
+	threadStack = 16 << 20
 
-// ErrTimeout says that a scan was stopped at its time limit.
-var ErrTimeout = errors.New("the YARA scan ran out of time")
+	// A scan has the engine's time, and this much more for what it is given.
+	timePerFile = 2 * time.Millisecond
+	timePerMiB  = 100 * time.Millisecond
+)
 
 // Scanner holds compiled rules. It is safe for concurrent use.
 type Scanner struct {
-	program string
-	rules   *os.File
-	files   int
-	limit   time.Duration
-	slots   chan struct{}
+	engine Engine
+	rules  []byte
+	// readsNames is set if a rule asks what a file is called.
+	readsNames bool
+	slots      chan struct{}
 }
-
-// Files counts the rule files in use; the built-in set is one of them.
-func (s *Scanner) Files() int { return s.files }
-
-// Close frees the compiled rules. Later scans fail.
-func (s *Scanner) Close() error { return s.rules.Close() }
 
 // Scan matches the regular file at path. Rules see filename, the name under
 // which it was submitted, as their filename, filepath and extension variables.
 // Alarming matches come first, then the rest by name; the result is never nil.
 func (s *Scanner) Scan(ctx context.Context, path, filename string) ([]Match, error) {
-	// yara takes a number for a process, walks a folder, and reads a pipe as an empty file.
+	matches, _, err := s.scan(ctx, path, filename)
+	return Ranked(matches), err
+}
+
+// scan returns every match, and the indexes of the sources that gave any.
+func (s *Scanner) scan(ctx context.Context, path, filename string) (_ []Match, sources []int, _ error) {
+	// yara takes a number for a process.
 	path, err := filepath.Abs(path)
 	if err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, nil, err
 	}
 	select {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, nil, ctx.Err()
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, s.limit, ErrTimeout)
-	defer cancel()
-
-	// yara's own limit, a little later than ours, stops a scan that outlives the server.
-	args := []string{"-w", "-e", "-g", "-m", "-a", strconv.Itoa(int(s.limit.Seconds()) + 2)}
-	args = append(args, variables(filename)...)
-	cmd := command(ctx, s.program, append(args, "-C", "/dev/stdin", path))
-	output, stderr := &capped.Buffer{Limit: maxOutput}, &capped.Buffer{Limit: maxStderr}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.compiled(), output, stderr
-
-	err = cmd.Run()
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case err != nil:
-		return nil, fmt.Errorf("yara failed: %s (%w)", sanitise(strings.TrimSpace(stderr.String()), maxStderr), err)
-	case output.Truncated():
-		return nil, errors.New("the YARA scan reported more than can be read")
+	output, err := s.run(ctx, []string{path}, filename, "-g", "-m", path)
+	if err != nil {
+		return nil, nil, err
 	}
-	return parseMatches(output.String())
+	return parseMatches(output)
 }
 
-// compiled gives the rules to one scan. Linux opens /dev/stdin afresh, with an
-// offset of its own; elsewhere scans would share one, so each gets a pipe.
-func (s *Scanner) compiled() io.Reader {
-	if runtime.GOOS == "linux" {
-		return s.rules
+// File is a file to scan: its absolute path, and the name under which it was submitted.
+type File struct{ Path, Name string }
+
+var listedMatch = regexp.MustCompile(`^` + namespacePrefix + `\d+:(\w+) `)
+
+// ScanAll returns the sorted names of the rules that each path matches. One process scans all
+// the files, unless a rule reads their names: yara takes only one, so then each name needs its own.
+func (s *Scanner) ScanAll(ctx context.Context, files []File) (map[string][]string, error) {
+	byName := map[string][]string{}
+	for _, file := range files {
+		if !s.readsNames {
+			file.Name = ""
+		}
+		byName[file.Name] = append(byName[file.Name], file.Path)
 	}
-	return io.NewSectionReader(s.rules, 0, math.MaxInt64)
+	matched := map[string][]string{}
+	for name, paths := range byName {
+		output, err := s.scanList(ctx, paths, name)
+		if err != nil {
+			return nil, err
+		}
+		for line := range strings.Lines(output) {
+			if head := listedMatch.FindStringSubmatch(line); head != nil {
+				path := strings.TrimSuffix(line[len(head[0]):], "\n")
+				matched[path] = append(matched[path], strings.Clone(head[1]))
+			}
+		}
+	}
+	for _, rules := range matched {
+		slices.Sort(rules)
+	}
+	return matched, nil
+}
+
+func (s *Scanner) scanList(ctx context.Context, paths []string, filename string) (output string, err error) {
+	err = withFolder([]string{strings.Join(paths, "\n") + "\n"}, func(dir string) error {
+		list := filepath.Join(dir, "0")
+		output, err = s.run(ctx, append(paths, list), filename, "-p", strconv.Itoa(threads(len(paths))), "--scan-list", list)
+		return err
+	})
+	return output, err
+}
+
+func threads(files int) int { return min(files, runtime.GOMAXPROCS(0), maxThreads) }
+
+// run lets yara read the files and no others, and returns what it printed.
+func (s *Scanner) run(ctx context.Context, files []string, filename string, args ...string) (string, error) {
+	var total, largest int64
+	for _, path := range files {
+		// yara walks a folder, and reads a pipe as an empty file.
+		info, err := os.Stat(path)
+		if err != nil {
+			return "", err
+		} else if !info.Mode().IsRegular() {
+			return "", fmt.Errorf("%s is not a regular file", path)
+		}
+		total, largest = total+info.Size(), max(largest, info.Size())
+	}
+	result, err := isolate.Run(ctx, isolate.Command{
+		Program:  slices.Concat([]string{s.engine.scanner, "-w", "-e", "-C"}, variables(filename), []string{"/dev/stdin"}, args),
+		Readable: slices.Concat(files, s.engine.moduleData),
+		Input:    s.rules,
+		Limits: isolate.Limits{
+			Time:   s.engine.time + time.Duration(len(files))*timePerFile + time.Duration(total>>20)*timePerMiB,
+			Memory: int64(s.engine.memory) + 2*int64(len(s.rules)) + int64(threads(len(files)))*(largest+threadStack),
+			Output: maxOutput,
+		},
+	})
+	if err != nil {
+		return "", err
+	}
+	// With a list, the status says nothing of the files that were not scanned.
+	if result.Status != 0 || bytes.Contains(result.Stderr, []byte("error scanning ")) {
+		return "", failure("yara", result)
+	}
+	return string(result.Stdout), nil
 }
 
 // variables defines what public rule sets expect to know of a file's name.
@@ -113,12 +161,4 @@ func asString(value string) string {
 		return value + " "
 	}
 	return value
-}
-
-func command(ctx context.Context, program string, args []string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = []string{"LC_ALL=C"}
-	cmd.Dir = "/"
-	cmd.WaitDelay = 5 * time.Second
-	return cmd
 }

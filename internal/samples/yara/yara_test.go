@@ -15,9 +15,16 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/custody/custody/internal/platform/isolate"
 )
 
 const marker = "CUSTODY-SELF-TEST-HARMLESS-MARKER"
+
+func TestMain(m *testing.M) {
+	isolate.Main(nil)
+	os.Exit(m.Run())
+}
 
 func folder(t *testing.T, files map[string]string) string {
 	t.Helper()
@@ -45,7 +52,6 @@ func compile(t *testing.T, rules map[string]string) (s *Scanner, log string) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { s.Close() })
 	return s, out.String()
 }
 
@@ -90,7 +96,7 @@ func TestBuiltinRules(t *testing.T) {
 	if strings.Contains(builtin, marker) {
 		t.Error("the server's own binary would match the self-test")
 	}
-	for _, path := range []string{"/bin/sh", "/bin/ls", s.program, sample(t, "")} {
+	for _, path := range []string{"/bin/sh", "/bin/ls", s.engine.scanner, sample(t, "")} {
 		if matches, _ := scan(t, s, path, "program"); matches == nil || len(matches) > 0 {
 			t.Errorf("%s: got %#v", path, matches)
 		}
@@ -105,13 +111,17 @@ func TestCompileSkipsOnlyBrokenFiles(t *testing.T) {
 		"part.inc":       `import "console" rule included { condition: console.log("noise") }`,
 		"broken.yar":     `rule broken { condition: nothing }`,
 		"empty.yar":      ``,
+		"marked.rule":    "\uFEFFrule marked { condition: true }",
+		"more.rules":     `rule more { condition: true }`,
+		"more2.yar":      `rule { broken }`,
+		"z.yar":          `rule last {`,
 		".git/old.yar":   `rule hidden { condition: true }`,
 	})
 	matches, names := scan(t, s, sample(t, "x"), "x")
-	if !slices.Equal(names, []string{"same", "included"}) || !matches[0].Alarming() || s.Files() != 5 {
-		t.Errorf("got %+v from %d files", matches, s.Files())
+	if !slices.Equal(names, []string{"same", "included", "marked", "more"}) || !matches[0].Alarming() {
+		t.Errorf("got %+v", matches)
 	}
-	if strings.Count(log, "\n") != 1 || !strings.Contains(log, "broken.yar") || !strings.Contains(log, "undefined identifier") {
+	if strings.Count(log, "\n") != 3 || !strings.Contains(log, "broken.yar") || !strings.Contains(log, "undefined identifier") {
 		t.Errorf("log: %s", log)
 	}
 }
@@ -143,10 +153,6 @@ func TestNothingIsLeftOnDisk(t *testing.T) {
 		})
 	}
 	scans.Wait()
-	s.Close()
-	if _, err := s.Scan(t.Context(), path, "x"); err == nil {
-		t.Error("a closed scanner called a file clean")
-	}
 }
 
 func TestMeta(t *testing.T) {
@@ -199,7 +205,7 @@ func TestAnyFilename(t *testing.T) {
 
 func TestAnUnfinishedScanIsAnError(t *testing.T) {
 	s, _ := compile(t, map[string]string{"a.yar": `rule slow { condition: for all i in (0..100000000000) : (i >= filesize - 1) }`})
-	s.limit = 100 * time.Millisecond
+	s.engine.time = 100 * time.Millisecond
 	if _, err := s.Scan(t.Context(), sample(t, "x"), "x"); !errors.Is(err, ErrTimeout) {
 		t.Errorf("a slow rule: %v", err)
 	}
@@ -211,7 +217,7 @@ func TestAnUnfinishedScanIsAnError(t *testing.T) {
 	for range cap(s.slots) {
 		s.slots <- struct{}{}
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), 3*s.limit)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*s.engine.time)
 	defer cancel()
 	if _, err := s.Scan(ctx, sample(t, "x"), "x"); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("without a free slot: %v", err)
@@ -222,7 +228,7 @@ func FuzzParseMatches(f *testing.F) {
 	f.Add(`custody0:a [x,rat] [s="a\"\303\251\'",n =5,b=true,s="\000"] /path` + "\n")
 	f.Add("noise\ncustody12:b [] [] /path\n")
 	f.Fuzz(func(t *testing.T, output string) {
-		matches, _ := parseMatches(output)
+		matches, _, _ := parseMatches(output)
 		for _, m := range matches {
 			var stored Match
 			encoded, err := json.Marshal(m)
