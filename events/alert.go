@@ -12,6 +12,7 @@ func AlertsStream(tenant string) string { return StreamPrefix + "alerts-" + tena
 const (
 	AlertOfIndicator = "indicator"
 	AlertOfRule      = "rule"
+	AlertOfSample    = "sample"
 	// AlertOfOverflow lists what was found after the tenant had had its new alerts for the hour.
 	AlertOfOverflow = "overflow"
 )
@@ -25,16 +26,18 @@ const (
 
 var alertEvents = []Event{AlertOpened{}, AlertsMatched{}, AlertUpdated{}, AlertInvestigated{}, IngestAlertsRequested{}}
 
-// AlertMatch is what one segment of a batch of logs, or one ingest, held of one value or rule.
+// AlertMatch is what one segment of a batch of logs, or one ingest, held of one value or rule; or it is one upload of a sample.
 type AlertMatch struct {
 	AlertID string `json:"alert_id"`
-	// Value or RuleID says what was found.
+	// Value, RuleID or Sample, which is a SHA-256, says what was found.
 	Value  string `json:"value,omitzero"`
 	RuleID string `json:"rule_id,omitzero"`
-	// BatchID and Segment, or IngestID, say where.
-	BatchID  string `json:"batch_id,omitzero"`
-	Segment  int    `json:"segment,omitzero"`
-	IngestID string `json:"ingest_id,omitzero"`
+	Sample string `json:"sample,omitzero"`
+	// BatchID and Segment, IngestID or AnalysisID say where.
+	BatchID    string `json:"batch_id,omitzero"`
+	Segment    int    `json:"segment,omitzero"`
+	IngestID   string `json:"ingest_id,omitzero"`
+	AnalysisID string `json:"analysis_id,omitzero"`
 
 	Count     int       `json:"count"`
 	FirstSeen time.Time `json:"first_seen"`
@@ -65,7 +68,7 @@ func (AlertOpened) Type() string { return "alert.opened.v1" }
 
 // Subjects implements [Event].
 func (e AlertOpened) Subjects() []string {
-	return []string{e.AlertID, e.RuleID, e.IndicatorID, e.BatchID, e.IngestID}
+	return []string{e.AlertID, e.RuleID, e.IndicatorID, e.BatchID, e.IngestID, e.AnalysisID}
 }
 
 // AlertsMatched adds to alerts that are open.

@@ -20,7 +20,7 @@ var registry = index(
 	retractionEvents,
 	webhookEvents,
 	siemEvents,
-	alertEvents,
+	alertEvents, verdictEvents,
 	logBatchEvents, erasureEvents,
 	scenarioEvents, engagementEvents, runEvents, drillEvents,
 )

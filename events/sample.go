@@ -73,6 +73,8 @@ type SampleAccepted struct {
 	// ParentID is the analysis of the archive that held it, and Notes what unpacking it in turn came to.
 	ParentID string `json:"parent_id,omitempty"`
 	Notes    string `json:"notes,omitempty"`
+	// TLP marks the results of an upload and of all that it holds.
+	TLP string `json:"tlp,omitempty"`
 }
 
 // Type implements [Event].

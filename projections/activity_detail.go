@@ -68,6 +68,8 @@ func (b *batch) describeActivity(e event) {
 		detail("password")
 	case events.AlertUpdated:
 		detail(describeAlertUpdate(d))
+	case events.AnalysisJudged:
+		detail("verdict: " + stix.Printable(d.Level))
 	case events.RulePromoted:
 		detail(fmt.Sprint("version ", d.Version))
 	case events.RuleDisabled:

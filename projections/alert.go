@@ -36,7 +36,15 @@ func alertSubject(d events.AlertOpened) queue.Subject {
 	if d.Kind == events.AlertOfOverflow {
 		return queue.Subject{}
 	}
-	return queue.Subject{Value: d.Value, RuleID: d.RuleID}
+	return queue.Subject{Value: d.Value, RuleID: d.RuleID, Sample: d.Sample}
+}
+
+// alertAnalysis is nil unless the alert is of a sample.
+func alertAnalysis(d events.AlertOpened) *string {
+	if d.Kind != events.AlertOfSample {
+		return nil
+	}
+	return &d.AnalysisID
 }
 
 func (b *batch) openAlert(e event, d events.AlertOpened) {
@@ -45,10 +53,10 @@ func (b *batch) openAlert(e event, d events.AlertOpened) {
 	if of.Value != "" {
 		valueKey = value.Parse(of.Value).AppendKey(rowkey.OfValues(e.Tenant))
 	}
-	b.exec(`INSERT INTO raised_alert VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+	b.exec(`INSERT INTO raised_alert VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
 		d.AlertID, e.Sequence, e.Revision, e.Time, e.Tenant, d.Kind, d.Title, d.Severity, of.Key(e.Tenant),
 		nullIfEmpty(of.Value), valueKey, nullIfEmpty(d.IndicatorID), nullIfZero(d.KnownSince), d.Retroactive,
-		nullIfEmpty(of.RuleID), nullIfEmpty(d.RuleVersion))
+		nullIfEmpty(of.RuleID), nullIfEmpty(d.RuleVersion), nullIfEmpty(of.Sample), alertAnalysis(d))
 }
 
 // addAlertMatches changes each alert once, however many of the matches are its own.
@@ -58,11 +66,11 @@ func (b *batch) addAlertMatches(e event, matches ...events.AlertMatch) {
 	for _, m := range matches {
 		match := queue.Match{
 			Subject:  queue.Subject{Value: m.Value, RuleID: m.RuleID},
-			OriginID: cmp.Or(m.BatchID, m.IngestID), Segment: m.Segment,
+			OriginID: cmp.Or(m.BatchID, m.IngestID, m.AnalysisID), Segment: m.Segment,
 		}
 		level, _ := stix.ParseTLP("tlp", m.TLP) // without one, it is none
 		rows.add(match.Key(e.Tenant), e.Sequence, m.Count, m.AlertID, nullIfEmpty(m.BatchID), nullIfEmpty(m.IngestID),
-			nullIfEmpty(m.RuleID), nullIfEmpty(m.Value), e.Tenant, int16(level), m.FirstSeen, m.LastSeen, e.Time)
+			nullIfEmpty(m.RuleID), nullIfEmpty(m.Value), e.Tenant, int16(level), m.FirstSeen, m.LastSeen, e.Time, nullIfEmpty(m.AnalysisID))
 		for i, record := range m.Examples {
 			var objectID any
 			if i < len(m.ObjectIDs) {
@@ -73,11 +81,12 @@ func (b *batch) addAlertMatches(e event, matches ...events.AlertMatch) {
 		}
 	}
 	b.execColumns(&rows, `
-		WITH m (key, sequence, count, alert, batch, ingest, rule, value, tenant, tlp, first_seen, last_seen, time) AS (
+		WITH m (key, sequence, count, alert, batch, ingest, rule, value, tenant, tlp, first_seen, last_seen, time, analysis) AS (
 			SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bigint[], $4::text[]::uuid[], $5::text[]::uuid[], $6::text[]::uuid[],
-				$7::text[]::uuid[], $8::text[], $9::text[], $10::smallint[], $11::timestamptz[], $12::timestamptz[], $13::timestamptz[])
+				$7::text[]::uuid[], $8::text[], $9::text[], $10::smallint[], $11::timestamptz[], $12::timestamptz[], $13::timestamptz[],
+				$14::text[]::uuid[])
 		), kept AS (
-			INSERT INTO alert_match SELECT key, sequence, count, alert, batch, ingest, rule, value, tenant FROM m
+			INSERT INTO alert_match SELECT key, sequence, count, alert, batch, ingest, rule, value, tenant, analysis FROM m
 		)
 		UPDATE raised_alert a SET count = a.count + s.count, tlp = greatest(a.tlp, s.tlp), matched_at = s.time,
 			first_seen = least(a.first_seen, s.first_seen), last_seen = greatest(a.last_seen, s.last_seen)

@@ -9,7 +9,7 @@ CREATE TABLE raised_alert (
     kind         text NOT NULL,
     title        text NOT NULL,
     severity     text NOT NULL,
-    -- The key that detection/queue gives its value or rule.
+    -- The key that detection/queue gives its value, rule or sample.
     subject      uuid NOT NULL,
     value        text,
     -- As value in observable.
@@ -19,6 +19,9 @@ CREATE TABLE raised_alert (
     retroactive  boolean NOT NULL,
     rule         uuid,
     rule_version integer,
+    -- A SHA-256, and the upload that opened it.
+    sample       text,
+    analysis     uuid,
 
     -- These sum its matches up. The last of those was recorded at matched_at.
     count        bigint   NOT NULL DEFAULT 0,
@@ -48,7 +51,8 @@ CREATE TABLE alert_match (
     -- These differ from the alert's only in an overflow.
     rule     uuid,
     value    text,
-    tenant   text NOT NULL
+    tenant   text NOT NULL,
+    analysis uuid
 );
 COMMENT ON TABLE alert_match IS 'added at sequence';
 CREATE INDEX ON alert_match (alert, ingest);

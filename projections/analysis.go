@@ -15,12 +15,12 @@ func (b *batch) analysis(e event) {
 	switch d := e.Event.(type) {
 	case events.SampleAccepted:
 		b.exec(`INSERT INTO analysis (id, sequence, submitted_at, tenant, sha256, sha1, md5, size, name, mime, decision, priority, timeout, submitter,
-				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages, lower_name)
+				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages, lower_name, tlp)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb, $25)`,
+				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb, $25, $26)`,
 			d.AnalysisID, e.Sequence, e.Time, e.Tenant, d.SHA256, d.SHA1, d.MD5, d.Size, d.Name, d.MIME, d.Decision, d.Priority, d.TimeoutSeconds, d.Submitter,
 			d.ParentID, d.Notes, d.Reputation.Verdict, d.Reputation.Detections, d.Reputation.Engines, d.Reputation.LastSeen, d.Signatures.Rules, d.Signatures.Alarming,
-			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name))
+			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name), d.TLP)
 	case events.SampleOpened:
 		update(d.AnalysisID, `opened = true, content_blob = $2, format = $3, findings = $4, not_opened = $5`,
 			d.Content, d.Format, d.Findings, d.NotOpened)
@@ -57,6 +57,7 @@ func (b *batch) analysis(e event) {
 				d.JobID, e.Time, "The analysis failed: "+stix.Printable(d.Error))
 		}
 	}
+	b.verdict(e)
 }
 
 func stage(name string, outcome events.Stage) map[string]analysis.Stage {

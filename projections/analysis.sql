@@ -22,6 +22,7 @@ CREATE TABLE analysis (
     mime         text NOT NULL,
     decision     text NOT NULL,
     submitter    text NOT NULL,
+    tlp          text NOT NULL,
     notes        text,
     unpacked     boolean NOT NULL DEFAULT false,
     -- What its reader found: the codes of the findings, and the causes of not_opened.
@@ -37,6 +38,7 @@ CREATE TABLE analysis (
     status       text GENERATED ALWAYS AS (CASE WHEN hold IS NULL THEN state ELSE 'quarantined' END) STORED,
     stages       jsonb NOT NULL,
 
+    -- Its reputation. The verdict on it has a table of its own.
     verdict      text NOT NULL,
     detections   integer,
     engines      integer,
@@ -44,10 +46,6 @@ CREATE TABLE analysis (
     signatures      text[],
     deep_signatures text[],
     alarming     boolean NOT NULL,
-
-    -- The verdict on it and all that it holds. The column verdict is its reputation.
-    level        text,
-    reasons      jsonb NOT NULL DEFAULT '[]',
 
     imphash      text NOT NULL DEFAULT '',
     ssdeep       text NOT NULL DEFAULT '',
@@ -61,7 +59,6 @@ CREATE TABLE analysis (
 );
 CREATE INDEX ON analysis (tenant, sequence);
 CREATE INDEX ON analysis (tenant, status, sequence);
-CREATE INDEX ON analysis (tenant, level, sequence);
 CREATE INDEX ON analysis (sha256);
 CREATE INDEX ON analysis (sha1);
 CREATE INDEX ON analysis (md5);

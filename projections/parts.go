@@ -47,7 +47,7 @@ var parts = []part{
 	{"note", 1, []string{"note"}, (*batch).note},
 	{"task", 1, []string{"task"}, (*batch).task},
 	{"report", 1, []string{"report"}, (*batch).report},
-	{"analysis", 1, []string{"analysis", "similarity"}, (*batch).analysis},
+	{"analysis", 1, []string{"analysis", "similarity", "verdict"}, (*batch).analysis},
 	{"rule", 1, []string{"rule"}, (*batch).rule},
 	{"alert", 1, []string{"alert"}, (*batch).alert},
 	{"scenario", 1, []string{"scenario"}, (*batch).scenario},

@@ -31,7 +31,7 @@ func noticeData(e events.Event) map[string]any {
 		of := alertSubject(d)
 		return map[string]any{
 			"id": d.AlertID, "kind": d.Kind, "title": d.Title, "severity": d.Severity, "tlp": nullIfEmpty(d.TLP),
-			"value": nullIfEmpty(of.Value), "rule_id": nullIfEmpty(of.RuleID), "count": d.Count,
+			"value": nullIfEmpty(of.Value), "rule_id": nullIfEmpty(of.RuleID), "analysis_id": alertAnalysis(d), "count": d.Count,
 			"first_seen": d.FirstSeen, "last_seen": d.LastSeen, "known_since": nullIfZero(d.KnownSince), "retroactive": d.Retroactive,
 		}
 	case events.SourceFailing:

@@ -18,7 +18,7 @@ const listedLeft = 1000
 type Alert struct {
 	ID, Kind, Title, Severity, Status       string
 	Resolution, AssigneeID, InvestigationID *string
-	Value, IndicatorID, RuleID              *string
+	Value, IndicatorID, RuleID, AnalysisID  *string
 	RuleVersion                             *int
 	KnownSince                              *time.Time
 	Retroactive, RetractedEvidence          bool
@@ -32,7 +32,7 @@ type Alert struct {
 }
 
 var alertColumns = `a.id::text, a.kind, a.title, a.severity, a.status, a.resolution, a.assignee::text,
-	(SELECT id::text FROM investigation WHERE id = a.investigation), a.value, a.indicator_id, a.rule::text, a.rule_version,
+	(SELECT id::text FROM investigation WHERE id = a.investigation), a.value, a.indicator_id, a.rule::text, a.analysis::text, a.rule_version,
 	a.known_since, a.retroactive, ` + alertIsRetracted + `, a.count, a.first_seen, a.last_seen, a.opened_at, a.matched_at, a.tlp,
 	ARRAY(SELECT record FROM alert_example WHERE alert = a.id ORDER BY sequence, place), a.revision`
 
@@ -119,10 +119,10 @@ type AlertAction struct {
 	Changes                                               []string
 }
 
-// LeftOver is a value or a rule that got no alert of its own.
+// LeftOver is a value, a rule or an upload that got no alert of its own.
 type LeftOver struct {
-	Value, RuleID *string
-	Count         int64
+	Value, RuleID, AnalysisID *string
+	Count                     int64
 }
 
 // Alert returns one of a tenant's.
@@ -136,12 +136,12 @@ func (q *Queries) Alert(ctx context.Context, tenant, id string) (a Alert, detail
 		if err != nil || a.Kind != events.AlertOfOverflow {
 			return d, err
 		}
-		const left = ` FROM alert_match WHERE alert = $1 GROUP BY value, rule `
+		const left = ` FROM alert_match WHERE alert = $1 GROUP BY value, rule, analysis `
 		if d.LeftTotal, err = count(ctx, v, `SELECT count(*) FROM (SELECT`+left+`) l`, id); err != nil {
 			return d, err
 		}
-		d.Left, err = all[LeftOver](ctx, v, `SELECT value, rule::text, sum(count)::bigint`+left+`
-			ORDER BY min(sequence), rule, value COLLATE "C" LIMIT $2`, id, listedLeft)
+		d.Left, err = all[LeftOver](ctx, v, `SELECT value, rule::text, analysis::text, sum(count)::bigint`+left+`
+			ORDER BY min(sequence), rule, value COLLATE "C", analysis LIMIT $2`, id, listedLeft)
 		return d, err
 	})
 	return a, details, err

@@ -27,8 +27,8 @@ func (q *Queries) AlertQueue(ctx context.Context, tenant string, part queue.Part
 
 		batch.Queue(`
 			WITH named AS (SELECT id, subject FROM raised_alert WHERE id`+withIDs+` AND tenant = $2)
-			SELECT coalesce(value, ''), coalesce(rule::text, ''), id::text, status, coalesce(resolution, ''), coalesce(assignee::text, ''),
-			       revision, (SELECT count(*) FROM alert_example WHERE alert = found.id)
+			SELECT coalesce(value, ''), coalesce(rule::text, ''), coalesce(sample, ''), id::text, status, coalesce(resolution, ''),
+			       coalesce(assignee::text, ''), revision, (SELECT count(*) FROM alert_example WHERE alert = found.id)
 			FROM (
 				SELECT id FROM named UNION
 				SELECT a.id FROM unnest($3::uuid[] || ARRAY(SELECT subject FROM named)) AS asked (subject),
@@ -59,10 +59,11 @@ func (q *Queries) AlertQueue(ctx context.Context, tenant string, part queue.Part
 func (q *Queries) AlertEvidence(ctx context.Context, tenant, id string) (queue.Evidence, error) {
 	return read(ctx, q, tenant, func(v view) (queue.Evidence, error) {
 		return one[queue.Evidence](ctx, v, "alert", `
-			SELECT coalesce(value, ''), coalesce(rule::text, ''), id::text, title, coalesce(indicator_id, ''), coalesce(rule_version, 0),
-			       count, first_seen, last_seen, opened_at, matched_at, tlp,
+			SELECT coalesce(value, ''), coalesce(rule::text, ''), coalesce(sample, ''), id::text, title, coalesce(indicator_id, ''),
+			       coalesce(rule_version, 0), count, first_seen, last_seen, opened_at, matched_at, tlp,
 			       ARRAY(SELECT record FROM alert_example WHERE alert = a.id AND object_id IS NULL ORDER BY sequence, place),
-			       ARRAY(SELECT object_id FROM alert_example WHERE alert = a.id AND object_id IS NOT NULL ORDER BY sequence, place)
+			       ARRAY(SELECT object_id FROM alert_example WHERE alert = a.id AND object_id IS NOT NULL ORDER BY sequence, place),
+			       coalesce(analysis::text, '')
 			FROM raised_alert a WHERE id = $1 AND tenant = $2`, id, tenant)
 	})
 }

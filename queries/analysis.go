@@ -17,7 +17,7 @@ const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, 
 	opened, format, findings, not_opened, content_blob,
 	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
 	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
-	CASE WHEN level IS NOT NULL THEN jsonb_build_object('level', level, 'reasons', reasons) END,
+	` + verdictColumns + `,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
 type tenantAnalysis struct {
@@ -59,7 +59,8 @@ func (q *Queries) Analyses(ctx context.Context, tenant string, by AnalysisFilter
 	f.and("tenant = ?", tenant)
 	for _, equal := range [][2]string{
 		{"sha256 = ?", by.SHA256}, {"sha1 = ?", by.SHA1}, {"md5 = ?", by.MD5}, {"name = ?", by.Name}, {"status = ?", by.Status}, {"parent = ?", by.ParentID},
-		{"id IN (SELECT analysis FROM analysis_tag WHERE investigation_id = ?)", by.InvestigationID}, {"level = ?", by.Verdict},
+		{"id IN (SELECT analysis FROM analysis_tag WHERE investigation_id = ?)", by.InvestigationID},
+		{"id IN (SELECT analysis FROM verdict WHERE tenant = $1 AND settled AND level = ?)", by.Verdict},
 	} {
 		if equal[1] != "" {
 			f.and(equal[0], equal[1])
@@ -106,6 +107,11 @@ func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analys
 			return err
 		}
 		return json.Unmarshal(data, into)
+	}
+	if r.Opened { // the results of the first release's analyses stay as they were
+		if found.Held, found.TLP, err = q.Tree(ctx, r.ID); err != nil {
+			return found, err
+		}
 	}
 	err = errors.Join(load(r.StaticBlob, &found.Static), load(r.BehaviourBlob, &found.Behaviour), load(r.ContentBlob, &found.Content))
 	return found, err

@@ -89,13 +89,20 @@ func (q *Queries) LiveIndicators(ctx context.Context, tenant string, seen []valu
 }
 
 func (q *Queries) liveIndicators(ctx context.Context, v view, tenant string, seen []value.Value) ([][]watch.Indicator, error) {
+	return q.liveIndicatorsWhere(ctx, v, tenant, seen, "actionable")
+}
+
+// liveIndicatorsWhere takes, but for ranges, only the rows of observable that meet a condition.
+func (q *Queries) liveIndicatorsWhere(
+	ctx context.Context, v view, tenant string, seen []value.Value, condition string,
+) ([][]watch.Indicator, error) {
 	allowed, err := q.allowlist(ctx, v, tenant)
 	if err != nil {
 		return nil, err
 	}
 	plan := planLookup(tenant, seen)
 	var batch pgx.Batch
-	byKey := plan.queueKeys(&batch, "actionable")
+	byKey := plan.queueKeys(&batch, condition)
 	byRange := plan.queueRanges(&batch, tenant)
 	if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
 		return nil, err

@@ -41,6 +41,7 @@ type application struct {
 	investigations *investigation.Commands
 	ingests        *ingest.Commands
 	alerts         *alert.Commands
+	triage         *alert.Triage
 	ruleEngines    *rules.Engines
 	yara           *yara.Engine
 	outbound       *outbound.Client

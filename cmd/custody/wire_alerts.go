@@ -13,8 +13,9 @@ type alertFlags struct {
 func (app *application) wireAlerts(f alertFlags) {
 	app.alerts = alert.New(app.store, app.queries, f.MaxAlerts)
 	app.jobs = append(app.jobs, app.alerts.Job(app.queries))
-	app.apis.Workbench = append(app.apis.Workbench, &workbench.Alerts{Queries: app.queries, Triage: &alert.Triage{
+	app.triage = &alert.Triage{
 		Alerts: app.alerts, Workspace: app.queries, Allowlist: allowlist.New(app.store, app.blobs),
 		Investigations: app.investigations, Ingests: app.ingests,
-	}})
+	}
+	app.apis.Workbench = append(app.apis.Workbench, &workbench.Alerts{Queries: app.queries, Triage: app.triage})
 }

@@ -53,7 +53,8 @@ func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers 
 		ArchiveMembers: f.MaxArchiveMembers, ArchiveBytes: f.MaxArchiveSize, ArchiveDepth: f.MaxArchiveDepth,
 	})
 	app.apis.Root = append(app.apis.Root, &samples.Samples{Queries: app.queries, Samples: commands, SampleBytes: f.MaxSampleSize})
-	app.jobs = append(app.jobs, work.Analysis(commands, app.queries, app.ingests), work.TreeFiling(commands, app.queries, app.ingests))
+	app.jobs = append(app.jobs, work.JudgedAnalysis(commands, app.queries, app.ingests, app.wireVerdicts(commands)),
+		work.TreeFiling(commands, app.queries, app.ingests))
 	return nil
 }
 

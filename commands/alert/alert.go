@@ -1,4 +1,4 @@
-// Package alert keeps a tenant's queue of alerts: at most one open alert for a value or a rule, to which no finding is added twice.
+// Package alert keeps a tenant's queue of alerts: at most one open alert for a value, a rule or a sample, to which no finding is added twice.
 //
 // All of a tenant's alerts are one stream, which grows for ever, so no process holds its fold. A decision reads only the
 // part that it needs from the projector's fold, with the revision that this is at, and appends at that revision.

@@ -33,6 +33,9 @@ type Finding struct {
 	RuleName    string
 	Severity    string
 
+	// Sample, a SHA-256, is set in place of Value for a malicious upload, with its analysis and its name.
+	Sample, AnalysisID, SampleName string
+
 	TLP stix.TLP
 	// Count is the number of records, whose own times are from FirstSeen to LastSeen.
 	Count               int

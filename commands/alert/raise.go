@@ -116,8 +116,8 @@ func storedSize(match events.AlertMatch, added bool) int {
 
 func (f Finding) key() queue.Match {
 	return queue.Match{
-		Subject:  queue.Subject{Value: storable(f.Value), RuleID: f.RuleID},
-		OriginID: cmp.Or(f.BatchID, f.IngestID), Segment: f.Segment,
+		Subject:  queue.Subject{Value: storable(f.Value), RuleID: f.RuleID, Sample: f.Sample},
+		OriginID: cmp.Or(f.BatchID, f.IngestID, f.AnalysisID), Segment: f.Segment,
 	}
 }
 
@@ -129,8 +129,8 @@ func (f Finding) gravity() int {
 
 func (f Finding) match(to queue.Alert) events.AlertMatch {
 	match := events.AlertMatch{
-		AlertID: to.ID, Value: storable(f.Value), RuleID: f.RuleID,
-		BatchID: f.BatchID, Segment: f.Segment, IngestID: f.IngestID,
+		AlertID: to.ID, Value: storable(f.Value), RuleID: f.RuleID, Sample: f.Sample,
+		BatchID: f.BatchID, Segment: f.Segment, IngestID: f.IngestID, AnalysisID: f.AnalysisID,
 		Count: f.Count, FirstSeen: storedTime(f.FirstSeen), LastSeen: storedTime(f.LastSeen), TLP: f.TLP.String(),
 	}
 	for _, record := range f.Examples[:min(len(f.Examples), MaxExamples-to.Examples)] {
@@ -145,7 +145,10 @@ func (f Finding) opened(match events.AlertMatch) events.AlertOpened {
 		AlertMatch: match, Kind: events.AlertOfRule, Title: f.RuleName, Severity: f.severity(),
 		IndicatorID: f.IndicatorID, KnownSince: storedTime(f.KnownSince), RuleVersion: f.RuleVersion, Retroactive: f.Retroactive,
 	}
-	if f.RuleID == "" {
+	switch {
+	case f.Sample != "":
+		opened.Kind, opened.Title = events.AlertOfSample, truncate.Bytes(f.SampleName, maxTitleBytes)+" is malicious"
+	case f.RuleID == "":
 		opened.Kind, opened.Title = events.AlertOfIndicator, truncate.Bytes(match.Value, maxTitleBytes)+" was seen"
 	}
 	return opened

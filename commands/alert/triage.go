@@ -6,6 +6,7 @@ import (
 	"github.com/custody/custody/commands/allowlist"
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/investigation"
+	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/internal/detection/queue"
 )
 
@@ -22,4 +23,5 @@ type Triage struct {
 	Allowlist      *allowlist.Commands
 	Investigations *investigation.Commands
 	Ingests        *ingest.Commands
+	Samples        *sample.Commands
 }

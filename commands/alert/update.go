@@ -135,7 +135,7 @@ func update(ctx context.Context, state queue.State, ids []string, edit Edit) (ba
 		}
 		if updated.Status != events.AlertClosed {
 			if other := open[a.Subject]; other != "" && other != id {
-				return nil, fault.Conflict("the alert %s cannot be opened again while %s, of the same value or rule, is open", id, other)
+				return nil, fault.Conflict("the alert %s cannot be opened again while %s, of the same value, rule or sample, is open", id, other)
 			}
 			open[a.Subject] = id
 		}

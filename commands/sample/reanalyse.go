@@ -5,6 +5,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/fault"
 )
 
@@ -13,7 +14,8 @@ const maxPassword = 16 << 10
 
 // Reanalyse starts a new analysis of an earlier one's bytes, with its name, priority and tags, and with its password
 // unless another is given. Even that of a child is an upload of its own, so the earlier tree stays as it was.
-func (c *Commands) Reanalyse(ctx context.Context, by auth.Principal, ref Ref, password string) (Outcome, error) {
+// Marked is the TLP of the earlier results, which a child has from its tree.
+func (c *Commands) Reanalyse(ctx context.Context, by auth.Principal, ref Ref, password string, marked stix.TLP) (Outcome, error) {
 	earlier, err := c.Load(ctx, by.Tenant, ref)
 	switch {
 	case err != nil:
@@ -25,6 +27,7 @@ func (c *Commands) Reanalyse(ctx context.Context, by auth.Principal, ref Ref, pa
 	}
 	s := submission{SampleAccepted: earlier.SampleAccepted, tags: earlier.Tags, force: true}
 	s.AnalysisID, s.ParentID, s.Notes = commands.NewID(ctx), "", ""
+	s.TLP = marked.String()
 	if password != "" {
 		if s.Password, err = c.blobs.PutSecret(ctx, []byte(password)); err != nil {
 			return Outcome{}, err

@@ -37,8 +37,8 @@ type Form struct {
 	// Flaw is why the form could not be read whole, if it could not.
 	Flaw error
 
-	Name, Priority, Force, Submitter, Password string
-	Tag                                        TypedTag
+	Name, Priority, Force, Submitter, Password, TLP string
+	Tag                                             TypedTag
 }
 
 // Outcome is the answer to a submission.
@@ -116,6 +116,13 @@ func readForm(by auth.Principal, form Form) (s submission, err error) {
 		}
 		s.Priority = priority
 	}
+	if strings.TrimSpace(form.TLP) != "" {
+		level, err := stix.ParseTLP("tlp", form.TLP)
+		if err != nil {
+			return s, err
+		}
+		s.TLP = level.String()
+	}
 	tag, err := form.Tag.read(by, "investigation_link_type", stix.Confirmed)
 	if tag.InvestigationID != "" {
 		s.tags = []events.Tag{tag}
@@ -163,6 +170,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 }
 
 // priorAnalysis returns the newest analysis that has not failed, and to which the submission's password could add nothing.
+// If the submission gives a TLP, that analysis was given the same.
 func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, s submission) (*Analysis, error) {
 	if s.force {
 		return nil, nil
@@ -170,7 +178,7 @@ func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, s submissio
 	for _, a := range slices.Backward(sample.analyses) {
 		if helps, err := c.mayOpenMore(ctx, a, s.password); err != nil {
 			return nil, err
-		} else if helps {
+		} else if helps || (s.TLP != "" && s.TLP != a.TLP) {
 			continue
 		}
 		if state, err := job.Load(ctx, c.store.Log, a.JobID); err != nil || state.Status != events.JobFailed {

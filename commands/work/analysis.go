@@ -8,6 +8,7 @@ import (
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/internal/runner"
 	"github.com/custody/custody/commands/sample"
+	"github.com/custody/custody/commands/verdict"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/similarity"
@@ -28,13 +29,18 @@ type Analyses interface {
 // Analysis takes a sample through its stages. Each is skipped if the record has its outcome, whichever job
 // recorded that, and a hold ends the job before the next. The results are filed before the analysis completes.
 func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Commands) Kind {
+	return JudgedAnalysis(samples, records, ingests, nil)
+}
+
+// JudgedAnalysis is [Analysis], and records the verdict on the file before its results are filed.
+func JudgedAnalysis(samples *sample.Commands, records Analyses, ingests *ingest.Commands, verdicts *verdict.Commands) Kind {
 	return runner.NewKind(events.KindAnalysis, func(ctx context.Context, j *Job, request events.AnalysisRequested) (Done, error) {
 		run := analysisJob{
-			analysisFiler: analysisFiler{j, records, ingests}, samples: samples,
+			analysisFiler: analysisFiler{j, records, ingests}, samples: samples, verdicts: verdicts,
 			ref: sample.Ref{ID: request.AnalysisID, SHA256: request.SHA256},
 		}
 		stages := []func(context.Context, sample.Analysis, analysis.Record) error{
-			run.start, run.unpack, run.examine, run.compare, run.detonate, run.file,
+			run.start, run.unpack, run.examine, run.compare, run.detonate, run.judge, run.file,
 		}
 		for len(stages) > 0 {
 			if may, err := samples.MayGoOn(ctx, j.Request.Tenant, run.ref, j.ID); !may {
@@ -56,8 +62,9 @@ func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Comman
 
 type analysisJob struct {
 	analysisFiler
-	samples *sample.Commands
-	ref     sample.Ref
+	samples  *sample.Commands
+	verdicts *verdict.Commands
+	ref      sample.Ref
 }
 
 func (run analysisJob) stage(ctx context.Context, stage func(context.Context, sample.Analysis, analysis.Record) error) error {
@@ -140,6 +147,16 @@ func (run analysisJob) detonate(ctx context.Context, a sample.Analysis, r analys
 	return run.output(ctx, 0.9, outcome, err)
 }
 
+func (run analysisJob) judge(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
+	if run.verdicts == nil {
+		return nil
+	}
+	return run.verdicts.Judge(ctx, run.Requester(), r.ID)
+}
+
 func (run analysisJob) file(ctx context.Context, _ sample.Analysis, r analysis.Record) error {
-	return run.fileResults(ctx, r)
+	if err := run.fileResults(ctx, r); err != nil {
+		return err
+	}
+	return run.fileHolders(ctx, r)
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/custody/custody/commands/sample"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix/author"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/samples/analysis"
 )
 
-// Filing ingests a completed analysis's results for each tag that lacks them. For any other analysis it does nothing.
+// Filing ingests a completed analysis's results for each tag that lacks them as they now are, and those of the files that hold it.
 func Filing(records Analyses, ingests *ingest.Commands) Kind {
 	return runner.NewKind(events.KindFiling, func(ctx context.Context, j *Job, request events.FilingRequested) (Done, error) {
 		return Done{}, analysisFiler{j, records, ingests}.fileIfCompleted(ctx, request.AnalysisID)
@@ -49,10 +51,13 @@ type analysisFiler struct {
 
 func (f analysisFiler) fileIfCompleted(ctx context.Context, id string) error {
 	record, err := f.records.Analysis(ctx, f.Request.Tenant, id)
-	if err != nil || record.Status != analysis.Completed {
+	if err == nil && record.Status == analysis.Completed {
+		err = f.fileResults(ctx, record)
+	}
+	if err != nil {
 		return err
 	}
-	return f.fileResults(ctx, record)
+	return f.fileHolders(ctx, record)
 }
 
 // fileResults sends the results through the ingest rules as any add-on's, with the rights of whoever set each tag.
@@ -64,6 +69,9 @@ func (f analysisFiler) fileResults(ctx context.Context, r analysis.Record) error
 	}
 	for _, tag := range tags {
 		cause := strings.Join([]string{r.ID, tag.InvestigationID, tag.LinkType, tag.TenantLabel, tag.OnlyOwnOf}, "\n")
+		if at := r.Judging.LevelAt; at != nil {
+			cause += "\n" + author.Timestamp(*at)
+		}
 		_, err := ingestOnce(ctx, f.Job, f.records, cause, func() (events.IngestRequested, error) {
 			return f.ingestRequest(ctx, r, tag, cause)
 		})
@@ -72,6 +80,21 @@ func (f analysisFiler) fileResults(ctx context.Context, r analysis.Record) error
 		}
 	}
 	return nil
+}
+
+// fileHolders files again the completed files that hold this one, if it has changed their verdict.
+// One that has not completed, or not even been accepted yet, is filed by its own job.
+func (f analysisFiler) fileHolders(ctx context.Context, r analysis.Record) (err error) {
+	for err == nil && r.ParentID != nil {
+		r, err = f.records.Analysis(ctx, f.Request.Tenant, *r.ParentID)
+		if fault.KindOf(err) == fault.KindNotFound {
+			return nil
+		}
+		if err == nil && r.Status == analysis.Completed && r.Judging.LevelAt != nil {
+			err = f.fileResults(ctx, r)
+		}
+	}
+	return err
 }
 
 func (f analysisFiler) ingestRequest(

@@ -27,7 +27,7 @@ func (s *Samples) Mount(a *api.API) {
 	const one = "/analyses/{id}"
 
 	submit := route(http.MethodPost, "/submit", auth.SampleSubmit,
-		"Submit a sample: file, and name, priority, force, submitter, password, investigation_id, investigation_tenant_id, investigation_link_type")
+		"Submit a sample: file, and name, priority, force, submitter, password, tlp, investigation_id, investigation_tenant_id, investigation_link_type")
 	submit.Status, submit.Consumes, submit.Unhurried = http.StatusAccepted, []string{"multipart/form-data"}, true
 	submit.Load = api.Upload
 	api.Handle(a, submit, s.submit)

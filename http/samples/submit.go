@@ -85,7 +85,7 @@ func (s *Samples) submit(c *api.Call, _ api.None) (submittedJSON, error) {
 func (s *Samples) readForm(c *api.Call, parts *multipart.Reader) (form sample.Form) {
 	fields := map[string]*string{
 		"name": &form.Name, "priority": &form.Priority, "force": &form.Force, "submitter": &form.Submitter,
-		"password":         &form.Password,
+		"password": &form.Password, "tlp": &form.TLP,
 		"investigation_id": &form.Tag.InvestigationID, "investigation_tenant_id": &form.Tag.TenantLabel,
 		"investigation_link_type": &form.Tag.LinkType,
 	}

@@ -128,8 +128,8 @@ func (s *Alerts) investigate(c *api.Call, in struct {
 		}
 	}
 	into, ingestID, err := s.Triage.Investigate(c, c.By, in.ID, into)
-	if err != nil {
-		return out, err
+	if err != nil || ingestID == "" {
+		return investigatedJSON{into}, err
 	}
 	completed, err := s.Queries.AwaitIngest(c, c.By.Tenant, ingestID)
 	if err == nil && !completed {

@@ -22,7 +22,7 @@ type RaisedAlertJSON struct {
 	RuleID            *string    `json:"rule_id" format:"uuid"`
 	RuleVersion       *int       `json:"rule_version" doc:"The one that opened it."`
 	AnalysisID        *string    `json:"analysis_id" format:"uuid" doc:"The upload whose verdict is malicious."`
-	Count             int64      `json:"count" doc:"Records and objects that hold the value, or records and ingests that the rule hit."`
+	Count             int64      `json:"count" doc:"Records and objects that hold the value, records and ingests that the rule hit, or uploads of the sample."`
 	FirstSeen         time.Time  `json:"first_seen" doc:"By the records' own times, as is last_seen."`
 	LastSeen          time.Time  `json:"last_seen"`
 	KnownSince        *time.Time `json:"known_since" doc:"When the indicator first arrived."`
@@ -39,7 +39,7 @@ type RaisedAlertJSON struct {
 func alertOf(a queries.Alert) RaisedAlertJSON {
 	return RaisedAlertJSON{
 		ID: a.ID, Kind: a.Kind, Title: a.Title, Severity: a.Severity, Status: a.Status, Resolution: a.Resolution, AssigneeID: a.AssigneeID,
-		Value: a.Value, IndicatorID: a.IndicatorID, RuleID: a.RuleID, RuleVersion: a.RuleVersion,
+		Value: a.Value, IndicatorID: a.IndicatorID, RuleID: a.RuleID, RuleVersion: a.RuleVersion, AnalysisID: a.AnalysisID,
 		Count: a.Count, FirstSeen: a.FirstSeen.UTC(), LastSeen: a.LastSeen.UTC(), KnownSince: inUTC(a.KnownSince),
 		Retroactive: a.Retroactive, RetractedEvidence: a.RetractedEvidence, TLP: api.OrNull(a.TLP.String()), Examples: a.Examples,
 		InvestigationID: a.InvestigationID, CreatedAt: a.OpenedAt.UTC(), MatchedAt: a.MatchedAt.UTC(), ETag: etag.Of(a.Revision),
@@ -65,9 +65,10 @@ type alertActionJSON struct {
 }
 
 type leftOverJSON struct {
-	Value  *string `json:"value"`
-	RuleID *string `json:"rule_id" format:"uuid"`
-	Count  int64   `json:"count"`
+	Value      *string `json:"value"`
+	RuleID     *string `json:"rule_id" format:"uuid"`
+	AnalysisID *string `json:"analysis_id" format:"uuid"`
+	Count      int64   `json:"count"`
 }
 
 func alertDetailsOf(a queries.Alert, d queries.AlertDetails) alertDetailsJSON {

@@ -57,7 +57,7 @@ func detailLimitsOf(t Type) detailLimits {
 
 func (w writer) findings() string {
 	actors := w.profiles("Actors and campaigns", "intrusion-set", "threat-actor", "campaign")
-	software := w.briefProfiles("Malware and tools", "malware", "tool")
+	software := paragraphs(w.briefProfiles("Malware and tools", "malware", "tool"), w.briefProfiles("Samples", "sample"))
 	infrastructure, weaknesses := w.briefProfiles("Infrastructure", "infrastructure"), w.briefProfiles("Vulnerabilities", "vulnerability")
 	var parts []string
 	switch w.kind {

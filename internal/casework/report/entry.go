@@ -48,6 +48,7 @@ func newEntry(item dossier.Item, now time.Time) *entry {
 		return e
 	}
 	e.object = object
+	e.Type = e.typeOf()
 	for _, held := range object.Held() {
 		if held.Kind != value.Name {
 			e.values = append(e.values, held.Value)

@@ -37,6 +37,9 @@ func (w writer) remainder(rest []*entry) string {
 // introduction says what an entry is and what else it is called.
 func (w writer) introduction(e *entry) string {
 	sorts, _ := cut(e.words("threat_actor_types", "malware_types", "tool_types", "infrastructure_types"), 4)
+	if e.Type == "sample" {
+		sorts = nil
+	}
 	what := []string{spaced(e.Type) + prefixed(": ", spaced(strings.Join(sorts, ", ")))}
 	if id := e.catalogueID(); !strings.Contains(e.Label, id) {
 		what = append(what, id)

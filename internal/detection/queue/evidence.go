@@ -24,6 +24,8 @@ type Evidence struct {
 	TLP                                      stix.TLP
 	// Records are its examples from logs, and ObjectIDs those that are in the workspace already.
 	Records, ObjectIDs []string
+	// AnalysisID is the upload that opened the alert of a sample, whose results are all its evidence.
+	AnalysisID string
 }
 
 // Objects returns what the workspace lacks of the evidence: the hit of a rule, a sighting, and the records.

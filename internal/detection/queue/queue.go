@@ -9,16 +9,18 @@ import (
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
-// Subject is what an alert is of: a value or a rule. With neither, it is the overflow.
-type Subject struct{ Value, RuleID string }
+// Subject is what an alert is of: a value, a rule, or a sample by its SHA-256. With none, it is the overflow.
+type Subject struct{ Value, RuleID, Sample string }
 
 // Key is what the read models find the subject's alerts by.
-func (s Subject) Key(tenant string) rowkey.Key { return rowkey.Of(tenant, s.RuleID+" "+s.Value) }
+func (s Subject) Key(tenant string) rowkey.Key {
+	return rowkey.Of(tenant, s.RuleID+s.Sample+" "+s.Value)
+}
 
-// Match names a subject in one segment of a batch of logs, or in one ingest.
+// Match names a subject in one segment of a batch of logs, in one ingest, or in one upload.
 type Match struct {
 	Subject
-	// OriginID is the batch's or the ingest's.
+	// OriginID is the batch's, the ingest's or the analysis's.
 	OriginID string
 	Segment  int
 }

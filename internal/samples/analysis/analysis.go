@@ -1,10 +1,11 @@
-// Package analysis is the record of one sample's analysis, and that record as STIX.
+// Package analysis is the record of one sample's analysis, the verdict on it, and that record as STIX.
 package analysis
 
 import (
 	"slices"
 	"time"
 
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/samples/detonate"
 	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
@@ -56,6 +57,7 @@ type Record struct {
 	// Stages holds those that have ended. EndedAt is when the last one did.
 	Stages map[string]Stage
 
+	// Verdict is its reputation.
 	Verdict             string
 	Detections, Engines *int
 	LastSeen            *time.Time
@@ -72,7 +74,8 @@ type Record struct {
 	// StaticBlob and BehaviourBlob hold the [Findings]. Each is empty if its stage was not done.
 	StaticBlob, BehaviourBlob string
 	// Judged is nil until it and all that it holds have ended.
-	Judged *Verdict
+	Judged  *Verdict
+	Judging Judging
 	// Tags are oldest first.
 	Tags []Tag
 }
@@ -97,6 +100,9 @@ type Findings struct {
 	Behaviour detonate.Behaviour
 	// Content is nil if no reader knows the file.
 	Content *document.Content
+	// Held is all that it holds, at any depth, and TLP the marking of its results.
+	Held []Member
+	TLP  stix.TLP
 }
 
 // Tag returns the tag for an investigation, or with "" the newest. Without one it is zero.

@@ -41,16 +41,14 @@ func NewBundle(r Record, found Findings, tag Tag, strict bool) Bundle {
 // Objects returns an analysis whose last stage has ended as STIX, stamped with the tag if that is not zero.
 // The same record gives the same objects. Behaviour is never invented: without a detonation there is none.
 func Objects(r Record, found Findings, tag Tag) []author.Object {
-	// Capabilities say what a program can do, not why, so they never sway the verdict.
-	malicious := r.Verdict == "malicious" || r.Alarming || found.Behaviour.Malicious
-	b := builder{record: r, seen: map[string]bool{}, malicious: malicious}
+	b := builder{record: r, seen: map[string]bool{}, proven: r.Verdict == Malicious || r.Alarming || found.Behaviour.Malicious}
+	b.level = b.levelSoFar()
 
-	hashes := author.Object{"MD5": r.MD5, "SHA-1": r.SHA1, "SHA-256": r.SHA256}.With("SSDEEP", r.SSDeep).
-		With("TLSH", strings.TrimPrefix(r.TLSH, "T1"))
-	file := b.add(author.Observable("file", author.Object{"hashes": author.Object{"MD5": r.MD5}}.With("name", r.Name)).
-		With("hashes", hashes).With("size", r.Size).With("mime_type", r.MIME))
-	b.malware = b.add(b.withConfidence(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).
-		With("is_family", false).
+	file := b.add(Member{
+		SHA256: r.SHA256, SHA1: r.SHA1, MD5: r.MD5, SSDeep: r.SSDeep, TLSH: r.TLSH, Name: r.Name, MIME: r.MIME, Size: r.Size,
+	}.object())
+	b.malware = b.add(b.asJudged(author.New(MalwareID(r.ID), r.SubmittedAt)).With("name", b.name()).
+		With("confidence", confidence(b.level == Malicious)).With("is_family", false).
 		With("malware_types", []string{"unknown"}).With("sample_refs", []string{file}).
 		With("description", b.describeVerdict(found)))
 	b.addIndicator("SHA-256 of "+b.name(), "[file:hashes.'SHA-256' = "+pattern.Quote(r.SHA256)+"]")
@@ -59,24 +57,29 @@ func Objects(r Record, found Findings, tag Tag) []author.Object {
 		b.addRelationship(b.malware, "uses", b.add(author.Technique(id)))
 	}
 	observed := b.addBehaviour(found.Behaviour)
-	verdict := b.newObject("malware-analysis").With("product", "custody").With("result", b.result()).With("sample_ref", file).
+	verdict := b.asJudged(b.newObject("malware-analysis")).With("product", "custody").
+		With("result", b.result()).With("sample_ref", file).
 		With("submitted", author.Timestamp(r.SubmittedAt)).With("analysis_sco_refs", observed).With("modules", b.modules())
 	if r.StartedAt != nil && r.EndedAt != nil {
 		verdict.With("analysis_started", author.Timestamp(*r.StartedAt)).With("analysis_ended", author.Timestamp(*r.EndedAt))
 	}
 	b.addRelationship(b.add(verdict), "analysis-of", b.malware)
-	return b.groupWithContext(tag)
+	b.addContent(file, found)
+	return b.groupWithContext(tag, found.TLP)
 }
 
 // MalwareID is the id of the malware object that stands for an analysis's sample.
 func MalwareID(analysisID string) string { return author.ID("malware", analysisID) }
 
 type builder struct {
-	record    Record
-	malicious bool
-	malware   string
-	objects   []author.Object
-	seen      map[string]bool
+	record Record
+	// level is the verdict's. Proven says that an engine found this very file malicious, which alone makes its hash live:
+	// a verdict that rests on an indicator must not outlast it.
+	level   string
+	proven  bool
+	malware string
+	objects []author.Object
+	seen    map[string]bool
 }
 
 func (b *builder) name() string { return cmp.Or(b.record.Name, b.record.SHA256) }
@@ -98,30 +101,48 @@ func (b *builder) addRelationship(source, relation, target string) {
 		source, relation, target))
 }
 
-func (b *builder) withConfidence(object author.Object) author.Object {
-	if b.malicious {
-		return object.With("confidence", maliciousConfidence)
+// levelSoFar is the verdict's, or without a recorded one what the first release would have said.
+func (b *builder) levelSoFar() string {
+	switch {
+	case b.proven:
+		return Malicious
+	case b.record.Judging.LevelAt != nil:
+		return b.record.Judging.Level
+	case b.record.Verdict == Suspicious:
+		return Suspicious
 	}
-	return object.With("confidence", unprovenConfidence)
+	return NothingFound
+}
+
+// asJudged dates an object that states the verdict, so that each change of level gives a newer version.
+func (b *builder) asJudged(object author.Object) author.Object {
+	if at := b.record.Judging.LevelAt; at != nil && at.After(b.record.SubmittedAt) {
+		object.With("modified", author.Timestamp(*at))
+	}
+	return object
+}
+
+func confidence(malicious bool) int {
+	if malicious {
+		return maliciousConfidence
+	}
+	return unprovenConfidence
 }
 
 func (b *builder) addIndicator(name, stixPattern string) {
 	kind := "unknown"
-	if b.malicious {
+	if b.proven {
 		kind = "malicious-activity"
 	}
-	b.addRelationship(b.add(b.withConfidence(b.newObject("indicator", stixPattern)).With("name", name).
+	b.addRelationship(b.add(b.newObject("indicator", stixPattern).With("confidence", confidence(b.proven)).With("name", name).
 		With("indicator_types", []string{kind}).
 		With("pattern", stixPattern).With("pattern_type", "stix").
 		With("valid_from", author.Timestamp(b.record.SubmittedAt))), "indicates", b.malware)
 }
 
 func (b *builder) result() string {
-	switch {
-	case b.malicious:
-		return "malicious"
-	case b.record.Verdict == "suspicious":
-		return "suspicious"
+	if b.level == Malicious || b.level == Suspicious {
+		return b.level
 	}
 	return "unknown"
 }
@@ -138,10 +159,17 @@ func (b *builder) describeVerdict(found Findings) string {
 	if found.Behaviour.Malicious {
 		reasons = append(reasons, "its behaviour in the sandbox")
 	}
-	if len(reasons) == 0 {
-		return "A submitted sample. The analysis found no evidence of malice."
+	switch {
+	case len(reasons) > 0:
+		return "A submitted sample, judged malicious by " + strings.Join(reasons, " and ") + "."
+	case b.level == Malicious:
+		return "A submitted sample, judged malicious by a known indicator or by a file that it holds."
+	case b.level == Suspicious && b.record.Judging.LevelAt != nil:
+		return "A submitted sample, judged suspicious by what ordinary files seldom have."
+	case b.level == Incomplete:
+		return "A submitted sample, which could not be examined whole."
 	}
-	return "A submitted sample, judged malicious by " + strings.Join(reasons, " and ") + "."
+	return "A submitted sample. The analysis found no evidence of malice."
 }
 
 // modules names the stages that really ran.
@@ -166,7 +194,8 @@ func techniques(found Findings) []string {
 }
 
 // groupWithContext puts the grouping first, and the context properties on everything.
-func (b *builder) groupWithContext(tag Tag) []author.Object {
+// It marks all but the techniques, which are ATT&CK's.
+func (b *builder) groupWithContext(tag Tag, level stix.TLP) []author.Object {
 	refs := make([]string, len(b.objects))
 	for i, object := range b.objects {
 		refs[i] = object.ID()
@@ -178,6 +207,9 @@ func (b *builder) groupWithContext(tag Tag) []author.Object {
 	for _, object := range objects {
 		object.With(stix.OriginProperty, stix.Sandbox).With(stix.InvestigationProperty, tag.InvestigationID).
 			With(stix.LinkTypeProperty, tag.LinkType)
+		if object["type"] != "attack-pattern" {
+			object.Marked(level)
+		}
 	}
 	return objects
 }

@@ -69,5 +69,10 @@ var meanings = map[Code]struct{ severity, sentence string }{
 // Sentence says what the code means.
 func (c Code) Sentence() string { return meanings[c].sentence }
 
+// Suspicious reports whether ordinary files seldom have findings of this kind.
+func (c Code) Suspicious() bool {
+	return meanings[c].severity == Medium || meanings[c].severity == High
+}
+
 // Suspicious reports whether ordinary files seldom have this finding.
-func (f Finding) Suspicious() bool { return f.Severity != Low }
+func (f Finding) Suspicious() bool { return f.Code.Suspicious() }

@@ -1,0 +1,108 @@
+package queries
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/detection/kept"
+	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/storage/rowkey"
+)
+
+// spansAtOnce is how many changed values are looked for among the samples' in one read.
+const spansAtOnce = 10_000
+
+// TenantsWithSamples returns the tenants that have an analysis, and the present point of the history.
+// It costs one probe of an index for each of them, and one more.
+func (q *Queries) TenantsWithSamples(ctx context.Context) (tenants []string, now kept.Point, err error) {
+	tenants, err = read(ctx, q, anyTenant, func(v view) ([]string, error) {
+		now = kept.Point{Sequence: v.sequence, Time: Now(ctx).UTC().Truncate(time.Microsecond)}
+		return column[string](ctx, v, `
+			WITH RECURSIVE found (tenant) AS (
+				SELECT min(tenant) FROM verdict
+				UNION ALL SELECT (SELECT min(tenant) FROM verdict WHERE tenant > found.tenant) FROM found WHERE tenant IS NOT NULL
+			)
+			SELECT tenant FROM found WHERE tenant IS NOT NULL`)
+	})
+	return tenants, now, err
+}
+
+// VerdictsToReview returns the analyses whose verdict a window may bear on: those that were judged or ended in it,
+// those with a value that may have become live, and those that rest on an indicator if any may have ceased to be.
+// For a window without a start, that is all of them.
+func (q *Queries) VerdictsToReview(ctx context.Context, tenant string, w kept.Window) (ids []string, err error) {
+	change := kept.AnyValues
+	if w.After != (kept.Point{}) {
+		if change, err = q.ChangeIn(ctx, tenant, w); err != nil {
+			return nil, err
+		}
+	}
+	revisedAfter := w.After.Sequence
+	if change == kept.AnyValues {
+		revisedAfter = 0
+	}
+	ids, err = read(ctx, q, tenant, func(v view) ([]string, error) {
+		return column[string](ctx, v, `
+			SELECT analysis::text FROM verdict WHERE tenant = $1 AND revised > $2
+			UNION ALL
+			SELECT analysis::text FROM verdict WHERE tenant = $1 AND level = $3 AND own -> 0 ->> 'code' = $4
+			   AND ($5 OR EXISTS (SELECT FROM append WHERE tenant = $1 AND first > $2 AND $6 = ANY (types)))`,
+			tenant, revisedAfter, analysis.Malicious, analysis.KnownIndicator, change == kept.NamedValues, events.AllowlistAdded{}.Type())
+	})
+	if err == nil && change == kept.NamedValues {
+		var covered []string
+		covered, err = q.analysesUnderChange(ctx, tenant, w)
+		ids = append(ids, covered...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// analysesUnderChange returns those with a value that one of a window's indicators may cover.
+func (q *Queries) analysesUnderChange(ctx context.Context, tenant string, w kept.Window) (ids []string, _ error) {
+	lines, err := q.ChangedValues(ctx, tenant, w, kept.NamedValues)
+	if err != nil {
+		return nil, err
+	}
+	changed := map[value.Value]bool{}
+	search := func() error {
+		found, err := q.analysesUnder(ctx, tenant, slices.Collect(maps.Keys(changed)))
+		ids = append(ids, found...)
+		clear(changed)
+		return err
+	}
+	for line := range strings.Lines(lines) {
+		indicated := value.Parse(line)
+		if indicated.Kind == value.URL { // it covers itself with any query, which only its host's span holds
+			indicated = indicated.Host()
+		}
+		changed[indicated] = true
+		if len(changed) == spansAtOnce {
+			if err := search(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	err = search()
+	return ids, err
+}
+
+func (q *Queries) analysesUnder(ctx context.Context, tenant string, values []value.Value) ([]string, error) {
+	prefix := rowkey.OfValues(tenant)
+	lows, highs := make([][]byte, len(values)), make([][]byte, len(values))
+	for i, indicated := range values {
+		lows[i], highs[i] = indicated.Span(prefix)
+	}
+	return read(ctx, q, tenant, func(v view) ([]string, error) {
+		if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
+			return nil, err
+		}
+		return column[string](ctx, v, `SELECT DISTINCT h.analysis::text FROM unnest($1::bytea[], $2::bytea[]) AS span (low, high),
+			LATERAL (SELECT analysis FROM analysis_value WHERE value >= low AND value < high OFFSET 0) h`, lows, highs)
+	})
+}
