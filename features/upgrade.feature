@@ -73,6 +73,9 @@ Feature: Upgrading from an earlier release
       | {sha256 of a cert}       | true  | Cert exact live       |
       | gone.example             | false | Revoked exact revoked |
     And "sam" soon finds that "{sha256 of a harmless text}" is unproven
+    And "sam" lists these analyses:
+      | query              | names    |
+      | verdict=incomplete | note.txt |
     And "sam" lists these objects first:
       | query               | objects |
       | q=Midnight Blizzard | Ghost   |

@@ -18,6 +18,10 @@ func (s *Samples) reanalyse(c *api.Call, in struct {
 	if err != nil {
 		return submittedJSON{}, err
 	}
-	o, err := s.Samples.Reanalyse(c, c.By, sample.Ref{ID: r.ID, SHA256: r.SHA256}, in.Body.Password)
+	_, marked, err := s.Queries.Tree(c, r.ID)
+	if err != nil {
+		return submittedJSON{}, err
+	}
+	o, err := s.Samples.Reanalyse(c, c.By, sample.Ref{ID: r.ID, SHA256: r.SHA256}, in.Body.Password, marked)
 	return submittedOf(o), err
 }
