@@ -22,7 +22,7 @@ CREATE TABLE analysis (
     mime         text NOT NULL,
     decision     text NOT NULL,
     submitter    text NOT NULL,
-    tlp          text NOT NULL,
+    tlp          text NOT NULL DEFAULT '',
     notes        text,
     unpacked     boolean NOT NULL DEFAULT false,
     -- What its reader found: the codes of the findings, and the causes of not_opened.

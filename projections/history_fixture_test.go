@@ -23,12 +23,17 @@ const fixtureEnvelope = `{"time":"TIME","actor_kind":"user","actor_id":"00000000
 func fixtureHistory(t *testing.T) [][]entry {
 	text, err := os.ReadFile("testdata/history.txt")
 	check(t, err)
+	return historyOf(t, string(text))
+}
+
+// historyOf reads appends in the form of testdata/history.txt.
+func historyOf(t *testing.T, text string) [][]entry {
 	var (
 		records   []eventlog.Record
 		stream    string
 		at        = time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)
 		revisions = map[string]int64{}
-		lines     = slices.Collect(strings.Lines(string(text)))
+		lines     = slices.Collect(strings.Lines(text))
 	)
 	for i, line := range lines {
 		if !strings.HasPrefix(line, " ") {
