@@ -51,6 +51,7 @@ func (w *world) StepsSamples(sc *godog.ScenarioContext) {
 	s.intakeSteps(sc)
 	s.analysisSteps(sc)
 	s.bundleSteps(sc)
+	s.openingSteps(sc)
 	s.engineSteps(sc)
 	s.detonationSteps(sc)
 }
