@@ -6,13 +6,17 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/testkit/corpus"
 )
 
 // TestMain gives the child the faults of a parser, which a request's first password names.
@@ -78,5 +82,43 @@ func TestAFileThatEndsItsChildIsNotOpened(t *testing.T) {
 	}
 	if got, out := open("none"); out != "A note." || !slices.Equal(got.Children, []Child{{Name: "a.txt", Size: 7}}) {
 		t.Errorf("the next file gave %q as %+v", out, got)
+	}
+}
+
+// A parser that wanted a file, a font or a time zone would work in every other test, and fail in a server.
+func TestConfinementChangesNothingInTheCorpus(t *testing.T) {
+	var paths []string
+	err := filepath.WalkDir(corpus.Path(t, "documents"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %d documents: %v", len(paths), err)
+	}
+	limits := Limits{FileBytes: 32 << 20, Bytes: 64 << 20, Members: 1000, Depth: 1}
+	opener, err := NewOpener(Options{FileBytes: limits.FileBytes})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer opener.Close()
+	request := requestWithin(limits)
+	request.Passwords = []string{"infected"}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var inChild, here bytes.Buffer
+		result, err := opener.Open(t.Context(), path, request, &inChild)
+		got, gotErr := json.Marshal(result, json.Deterministic(true))
+		want, wantErr := json.Marshal(read(data, request, &here), json.Deterministic(true))
+		if err := errors.Join(err, gotErr, wantErr); err != nil {
+			t.Fatalf("%s: %v", path, err)
+		}
+		if !bytes.Equal(got, want) || !bytes.Equal(inChild.Bytes(), here.Bytes()) {
+			t.Errorf("%s gives\n%.1000s\nwhen confined, and otherwise\n%.1000s", path, got, want)
+		}
 	}
 }
