@@ -48,8 +48,10 @@ type Day struct {
 
 // RecentSample is a sample in brief.
 type RecentSample struct {
-	ID, Name, Status, Verdict string
-	SubmittedAt               time.Time
+	ID, Name, Status string
+	// Verdict is its level, once it has one.
+	Verdict     *string
+	SubmittedAt time.Time
 }
 
 // UpdatedInvestigation is an investigation that someone has worked on.
@@ -76,7 +78,8 @@ func (q *Queries) Overview(ctx context.Context, by auth.Principal, since time.Ti
 		if o.Updated, err = v.updatedSince(ctx, by, since); err != nil {
 			return o, err
 		}
-		o.Samples, err = all[RecentSample](ctx, v, `SELECT id::text, coalesce(nullif(name, ''), sha256), status, verdict, submitted_at
+		o.Samples, err = all[RecentSample](ctx, v, `SELECT id::text, coalesce(nullif(name, ''), sha256), status,
+			       (SELECT level FROM verdict WHERE analysis = newest.id AND settled), submitted_at
 			FROM (SELECT * FROM analysis WHERE tenant = $1 ORDER BY sequence DESC LIMIT $2) newest
 			WHERE submitted_at >= $3 ORDER BY sequence DESC`, by.Tenant, overviewItems, since)
 		if err != nil {

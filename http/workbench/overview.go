@@ -39,7 +39,7 @@ type recentSampleJSON struct {
 	ID          string    `json:"id" format:"uuid"`
 	Name        string    `json:"name"`
 	Status      string    `json:"status"`
-	Verdict     string    `json:"verdict"`
+	Verdict     *string   `json:"verdict" doc:"Its level, or null until it has one."`
 	SubmittedAt time.Time `json:"submitted_at"`
 }
 
