@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +63,7 @@ func (b *builder) file(path, sha256 string) author.Object {
 	return objects[0]
 }
 
-// addContactedHost adds a host with its indicator, and returns its id. What is neither an address nor a domain gives "".
+// addContactedHost adds a host with its indicator, and returns its id. What STIX cannot hold as an address or a domain gives "".
 func (b *builder) addContactedHost(host string) (id string) {
 	v, kind := value.Parse(host), "domain-name"
 	switch {
@@ -73,8 +74,20 @@ func (b *builder) addContactedHost(host string) (id string) {
 	case v.Kind != value.Domain:
 		return ""
 	}
-	id = b.add(author.Observable(kind, author.Object{"value": v.Text}))
-	b.addRelationship(b.malware, "communicates-with", id)
-	b.addIndicator(v.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(v.Text)+"]")
+	// DNS allows an underscore. STIX allows it in a pattern, but not in a domain-name.
+	if !strings.Contains(v.Text, "_") {
+		id = b.add(author.Observable(kind, author.Object{"value": v.Text}))
+		b.addRelationship(b.malware, "communicates-with", id)
+	}
+	if !isSandboxTraffic(v) {
+		b.addIndicator(v.Text+", contacted by "+b.name(), "["+kind+":value = "+pattern.Quote(v.Text)+"]")
+	}
 	return id
+}
+
+// isSandboxTraffic reports whether any guest would contact a host, whatever it ran: its gateway, a multicast group,
+// a local name, a reverse look-up, or a service record such as _ldap._tcp.
+func isSandboxTraffic(host value.Value) bool {
+	return host.IsReserved() || strings.HasPrefix(host.Text, "_") ||
+		slices.Contains([]string{".arpa", ".local", ".localdomain"}, path.Ext(host.Text))
 }
