@@ -143,6 +143,14 @@ Feature: The engines say what a sample is, and a stage that could not run never 
       And "gzip" is no near duplicate of anything, in either flavour
       And "zlib1.dll" is no near duplicate of anything, in either flavour
 
+    Scenario: A neighbour has the score of each flavour
+      Given a copy "same.exe" of the sample "t64.exe" with a section named as a packer's
+      When "lab" has "t64.exe, same.exe" analysed
+      Then the nearest neighbour of "t64.exe" reads:
+        | byte_similarity    | given |
+        | opcode_similarity  | 1     |
+        | only_opcodes_agree | false |
+
     Scenario: Neighbours come best first, down to low thresholds
       Given a sample "base" of 20000 random bytes
       And a sample "stranger" of 20000 random bytes

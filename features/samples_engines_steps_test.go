@@ -60,6 +60,12 @@ func (s *sampleSteps) engineSteps(sc *godog.ScenarioContext) {
 			s.neighbours(name, "threshold=0.85&flavour="+flavour, "")
 		}
 	})
+	sc.Step(`^the nearest neighbour of `+quoted+` reads:$`, func(name string, table *godog.Table) {
+		a := s.analysis(name)
+		neighbours := s.get(a.by, a.path()+"/similar").at("items").list()
+		s.require(len(neighbours) > 0, "%s has no neighbour", name)
+		s.reads(neighbours[0], table)
+	})
 	s.reputationSteps(sc)
 }
 

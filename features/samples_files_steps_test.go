@@ -49,6 +49,7 @@ func (s *sampleSteps) fileSteps(sc *godog.ScenarioContext) {
 	})
 	sc.Step(`^a zip `+quoted+` of `+quoted+`$`, s.plainZip)
 	sc.Step(`^a zip `+quoted+` of `+quoted+`, locked by (ZipCrypto|AES) with `+quoted+`$`, s.lockedZip)
+	s.archiveSteps(sc)
 }
 
 // file is what a step made under this name, or else a known program, or else a text of its own.

@@ -42,7 +42,7 @@ func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (n
 		}
 		passwords = slices.Insert(passwords, 0, string(password))
 	}
-	opened, notes, err := u.open(ctx, Ref{a.AnalysisID, a.SHA256}, passwords, 1)
+	opened, notes, err := u.open(ctx, Ref{a.AnalysisID, a.SHA256}, a.Name, passwords, 1)
 	if err != nil {
 		return "", false, err
 	}
@@ -70,7 +70,7 @@ type unpacker struct {
 
 // open reads one file, and accepts its children.
 func (u *unpacker) open(
-	ctx context.Context, ref Ref, passwords []string, depth int,
+	ctx context.Context, ref Ref, name string, passwords []string, depth int,
 ) (opened events.SampleOpened, notes string, err error) {
 	// It is never committed: a private file, which is swept even if this process is killed.
 	scratch, err := u.blobs.Create(ctx)
@@ -78,7 +78,7 @@ func (u *unpacker) open(
 		return opened, "", err
 	}
 	defer scratch.Discard()
-	result, err := u.read(ctx, ref.SHA256, passwords, depth, scratch)
+	result, err := u.read(ctx, ref.SHA256, name, passwords, depth, scratch)
 	if err != nil {
 		return opened, "", err
 	}
@@ -108,10 +108,10 @@ func (u *unpacker) open(
 }
 
 func (u *unpacker) read(
-	ctx context.Context, sha256 string, passwords []string, depth int, out io.Writer,
+	ctx context.Context, sha256, name string, passwords []string, depth int, out io.Writer,
 ) (result document.Result, err error) {
 	request := u.request
-	request.Passwords, request.Depth = passwords, depth
+	request.Name, request.Passwords, request.Depth = name, passwords, depth
 	if u.spent > readingTime {
 		request.Skip = outOfTime
 	}
@@ -176,7 +176,7 @@ func (u *unpacker) keep(ctx context.Context, parentID string, number int, name s
 
 // openAndAccept reports whether the child holds anything that stayed encrypted.
 func (u *unpacker) openAndAccept(ctx context.Context, s submission, passwords []string, depth int) (encrypted bool, err error) {
-	opened, notes, err := u.open(ctx, Ref{s.AnalysisID, s.SHA256}, passwords, depth)
+	opened, notes, err := u.open(ctx, Ref{s.AnalysisID, s.SHA256}, s.Name, passwords, depth)
 	if err != nil {
 		return false, err
 	}

@@ -20,6 +20,8 @@ type Limits struct {
 
 // Request says how to read one file of an upload.
 type Request struct {
+	// Name never chooses a reader. It only names the content of a compressed file that records no name.
+	Name      string
 	Passwords []string
 	Limits    Limits
 	// Budget is what earlier files have left of the limits.
