@@ -40,7 +40,7 @@ Feature: Archives of every common kind are unpacked
     And a copy "cut.tar.gz" of the sample "whole.tar.gz" cut in half
     When "lab" has "cut.tar.gz" analysed
     Then the members of "cut.tar.gz" are "first.txt"
-    And the analysis of "cut.tar.gz" has intake_notes "naming noise.bin, damaged"
+    And the analysis of "cut.tar.gz" has intake_notes "Members unpacked: 1. noise.bin: damaged, not analysed."
 
   Scenario: A name in an unknown code page loses nothing
     Given a zip "plan.zip" of a file named in Shift-JIS, which reads "ù＼ÆΦò＼.txt" in code page 437

@@ -46,6 +46,9 @@ func walkTar(stream io.Reader, budget *Budget, yield func(Member, error) bool) {
 		if isTarFile(header) && !budget.offer(yield, header.Name, func() (io.Reader, error) { return entries, nil }) {
 			return
 		}
+		if _, err := entries.Read(nil); err != nil && err != io.EOF {
+			return // the member's own reader has given this error
+		}
 	}
 }
 
