@@ -3,12 +3,12 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/testkit/corpus"
@@ -26,14 +26,14 @@ func benchOffice(ctx context.Context, binary string) ([]line, error) {
 		fmt.Fprintln(os.Stderr, "office: not run, since its baseline is not installed:", err)
 		return nil, nil
 	}
-	var patterns []string
-	for _, extension := range []string{"doc", "xls", "ppt", "vsd"} {
-		patterns = append(patterns, filepath.Join(folder, "*."+extension+"*"))
-	}
-	paths, size := regularFiles(patterns)
+	paths, _ := filepath.Glob(filepath.Join(folder, "*-*")) // the documents, and not their licence or notes
+	// olevba ends its run at the first encrypted document, so neither side is given those.
+	paths, size := regularFiles(slices.DeleteFunc(paths, func(path string) bool {
+		return strings.Contains(strings.ToLower(filepath.Base(path)), "password")
+	}))
 	ours, theirs, err := compareProcessorTime(
 		func() error { return openAll(ctx, binary, paths) },
-		func() error { return runOlevba(ctx, olevba, paths) })
+		func() error { return exec.CommandContext(ctx, olevba, paths...).Run() })
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +47,6 @@ func findOlevba() (string, error) {
 		return found[0], nil
 	}
 	return exec.LookPath("olevba")
-}
-
-func runOlevba(ctx context.Context, olevba string, paths []string) error {
-	// The corpus has encrypted documents, and olevba goes on past them to end with one of these.
-	const severalErrors, encrypted = 7, 9
-	err := exec.CommandContext(ctx, olevba, paths...).Run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && slices.Contains([]int{severalErrors, encrypted}, exit.ExitCode()) {
-		return nil
-	}
-	return err
 }
 
 // openAll reads each file as an upload's job does, with the password that is always tried.

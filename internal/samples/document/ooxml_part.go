@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -42,6 +43,9 @@ func (r *packageReader) readXML(name string, content io.Reader) error {
 		case nil:
 			return ignoreEOF(err)
 		case xml.StartElement:
+			if p.root == "" && slices.Contains(formattingRoots, token.Name.Local) {
+				return nil
+			}
 			p.characters = p.characters[:0]
 			p.start(token)
 		case xml.CharData:
@@ -52,6 +56,9 @@ func (r *packageReader) readXML(name string, content io.Reader) error {
 		}
 	}
 }
+
+// formattingRoots begin the parts that hold no content, which are most of a short document.
+var formattingRoots = []string{"theme", "styles", "styleSheet", "fonts", "numbering", "tblStyleLst", "calcChain"}
 
 var fieldMarks = map[string]string{
 	"begin": string(office.FieldBegin), "separate": string(office.FieldSeparator), "end": string(office.FieldEnd),
