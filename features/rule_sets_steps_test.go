@@ -115,6 +115,12 @@ func (s *ruleSetSteps) preparing(sc *godog.ScenarioContext) {
 			s.files[row["file"]] = sigmaFile(row["id"], row["title"], row["level"])
 		}
 	})
+	sc.Step(`^a rule set of the files:$`, func(table *godog.Table) {
+		s.files = map[string]string{}
+		for _, row := range table.Rows {
+			s.files[row.Cells[0].Value] = row.Cells[1].Value + "\n"
+		}
+	})
 	sc.Step(`^a rule set of (\d+) rules$`, func(count int) { s.files = sigmaFiles(count) })
 	sc.Step(`^the published Sigma rules for Linux as a rule set$`, func() { s.folder = s.inCorpus("sigma-linux") })
 	sc.Step(`^the rule set also holds a README, a workflow and a file of settings$`, func() {

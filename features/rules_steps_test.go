@@ -15,7 +15,7 @@ import (
 const (
 	rulesPath = "/api/rules"
 	// ruleLanguage is an engine, or Sigma, which the yaml engine reads.
-	ruleLanguage = `(yaml|Sigma|hy|prolog)`
+	ruleLanguage = `(yaml|Sigma|hy|prolog|yara)`
 )
 
 type ruleSteps struct {

@@ -53,6 +53,7 @@ func (w *world) StepsSamples(sc *godog.ScenarioContext) {
 	s.bundleSteps(sc)
 	s.openingSteps(sc)
 	s.engineSteps(sc)
+	s.yaraSteps(sc)
 	s.detonationSteps(sc)
 }
 

@@ -55,8 +55,8 @@ type logBench struct {
 // CUSTODY_BENCH_SCALE, such as 0.01, shrinks the logs, the values and the rules, for a trial whose figures mean little.
 func benchLogs(ctx context.Context, binary string) (lines []line, err error) {
 	b := &logBench{}
-	if b.scale, err = strconv.ParseFloat(cmp.Or(os.Getenv("CUSTODY_BENCH_SCALE"), "1"), 64); err != nil || b.scale < 0.01 || b.scale > 1 {
-		return nil, errors.New("CUSTODY_BENCH_SCALE must be from 0.01 to 1")
+	if b.scale, err = benchScale(); err != nil {
+		return nil, err
 	}
 	if b.dir, err = os.MkdirTemp("", "custody-bench"); err != nil {
 		return nil, err
@@ -75,6 +75,14 @@ func benchLogs(ctx context.Context, binary string) (lines []line, err error) {
 		return nil
 	})
 	return b.lines, err
+}
+
+func benchScale() (float64, error) {
+	scale, err := strconv.ParseFloat(cmp.Or(os.Getenv("CUSTODY_BENCH_SCALE"), "1"), 64)
+	if err != nil || scale < 0.01 || scale > 1 {
+		return 0, errors.New("CUSTODY_BENCH_SCALE must be from 0.01 to 1")
+	}
+	return scale, nil
 }
 
 func (b *logBench) scaled(n int) int { return int(float64(n) * b.scale) }

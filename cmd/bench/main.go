@@ -46,6 +46,7 @@ var benchmarks = []benchmark{
 	{"upload", benchUpload},
 	{"similar", benchSimilar},
 	{"rules", benchRules},
+	{"yara", benchYARA},
 	{"logs", benchLogs},
 	{"audit", benchAudit},
 }
