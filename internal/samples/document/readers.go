@@ -18,6 +18,7 @@ type reader struct {
 // readers lists every format. The first that detects a file reads it.
 func readers() []reader {
 	return []reader{
+		{FormatMSG, isMSG, readMSG},
 		{FormatOOXML, isOOXML, readOOXML},
 		{FormatOOXML, isFlatOffice, readFlatOffice},
 		{FormatOLE, compound.Is, readOLE},
@@ -25,6 +26,7 @@ func readers() []reader {
 		{FormatArchive, isArchive, readArchive},
 		{FormatLNK, shortcut.Detect, readShortcut},
 		{FormatImage, isImage, readImage},
+		{FormatEML, isEML, readEML},
 		// These may begin with any bytes, so they come last.
 		{FormatPDF, isPDF, readPDF},
 		{FormatHTML, isHTML, readHTML},

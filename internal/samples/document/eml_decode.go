@@ -1,0 +1,121 @@
+package document
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
+
+	"github.com/custody/custody/internal/samples/document/codepage"
+)
+
+var (
+	errTransferEncoding = errors.New("its transfer encoding is damaged")
+	extendedParameter   = regexp.MustCompile(`([\w-]+)(\*(?:0\*)?)="?([\w-]*)'[\w-]*'([^;"]*)"?`)
+	mediaParameter      = regexp.MustCompile(`([\w-]+)\s*=\s*(?:"([^"]*)|([^\s;]+))`)
+)
+
+// parseMediaType never fails, since a mail client still shows a part whose type is badly written.
+func parseMediaType(header string) (kind string, parameters map[string]string) {
+	// The library drops a value of RFC 2231 that is not in UTF-8, so it is told that all are, and they are converted here.
+	extended := extendedParameter.FindAllStringSubmatch(header, -1)
+	kind, parameters, _, err := mediatype.Parse(extendedParameter.ReplaceAllString(header, "${1}${2}=utf-8''${4}"))
+	if err != nil {
+		kind, _, _ = strings.Cut(strings.ToLower(strings.TrimSpace(header)), ";")
+		kind, _, _ = strings.Cut(kind, " ")
+		parameters = map[string]string{}
+		for _, match := range mediaParameter.FindAllStringSubmatch(header, -1) {
+			parameters[strings.ToLower(match[1])] = match[2] + match[3]
+		}
+	}
+	if parameters == nil {
+		parameters = map[string]string{}
+	}
+	for _, match := range extended {
+		name, charset := strings.ToLower(match[1]), match[3]
+		parameters[name] = toUTF8("text/plain", charset, []byte(cmp.Or(parameters[name], percentDecoded(match[4]))))
+	}
+	if strings.HasPrefix(kind, "multipart/") && parameters["boundary"] == "" {
+		kind = "text/plain"
+	}
+	return kind, parameters
+}
+
+// decodeTransfer undoes a Content-Transfer-Encoding. With an error it returns what came before the damage.
+func decodeTransfer(encoding string, content []byte) ([]byte, error) {
+	switch encoding = strings.ToLower(encoding); {
+	case strings.Contains(encoding, "base64"):
+		encoding = "base64"
+	case strings.Contains(encoding, "quoted"):
+		encoding = "quoted-printable"
+	case strings.Contains(encoding, "uue"):
+		block := uuencoded.Find(content)
+		if block == nil {
+			return content, errTransferEncoding
+		}
+		return uudecode(block).content, nil
+	default:
+		return content, nil
+	}
+	return decodePart("Content-Type: application/octet-stream\r\nContent-Transfer-Encoding: "+encoding, content)
+}
+
+// toUTF8 converts a text from its character set. Where none is stated, the library guesses.
+func toUTF8(kind, charset string, content []byte) string {
+	if strings.EqualFold(charset, "us-ascii") {
+		charset = "" // it is also the default, and so says little
+	}
+	if charset == "" && utf8.Valid(content) {
+		return string(content)
+	}
+	text, _ := decodePart(fmt.Sprintf("Content-Type: %s; charset=%q", kind, charset), content) // it keeps what it cannot convert
+	if charset == "" && !utf8.Valid(text) {
+		return codepage.Decode(codepage.Western, text)
+	}
+	return strings.ToValidUTF8(string(text), "\ufffd")
+}
+
+// decodePart has the library decode content as it would a part with this header.
+func decodePart(header string, content []byte) (decoded []byte, damage error) {
+	keep := func(_ *enmime.Part, err error) bool {
+		if !strings.HasSuffix(err.Error(), "in base64 stream") { // RFC 2045 has stray characters ignored
+			damage = errTransferEncoding
+		}
+		return true
+	}
+	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetReadPartErrorPolicy(keep), enmime.MaxStoredPartErrors(1))
+	part, err := parser.ReadParts(io.MultiReader(strings.NewReader(header+"\r\n\r\n"), bytes.NewReader(content)))
+	if err != nil {
+		return content, errTransferEncoding
+	}
+	return part.Content, damage
+}
+
+// uuencoded matches a file that is written into a text, and that Outlook shows as an attachment.
+var uuencoded = regexp.MustCompile("(?m)^begin [0-7]{3,4} .+\n(?:[ -`]*\r?\n)+end\\b")
+
+func uudecode(block []byte) attachment {
+	lines := strings.Split(strings.ReplaceAll(string(block), "\r", ""), "\n")
+	a := attachment{name: strings.SplitN(lines[0], " ", 3)[2]}
+	for _, line := range lines[1 : len(lines)-1] {
+		// Each character holds six bits. Spaces at the end of a line may have been stripped.
+		bits := func(i int) byte {
+			if i >= len(line) {
+				return 0
+			}
+			return (line[i] - ' ') & 0x3f
+		}
+		for n := range int(bits(0)) {
+			at, shift := 1+n/3*4+n%3, 2*(n%3+1)
+			a.content = append(a.content, bits(at)<<shift|bits(at+1)>>(6-shift))
+		}
+	}
+	return a
+}
