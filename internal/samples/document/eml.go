@@ -132,21 +132,26 @@ func splitParts(body []byte, boundary string, limit int) (parts [][]byte, closed
 		offset += len(line)
 		rest, isDelimiter := bytes.CutPrefix(line, delimiter)
 		rest, closes := bytes.CutPrefix(rest, []byte("--"))
-		if !isDelimiter || len(bytes.TrimSpace(rest)) > 0 {
+		exact := len(bytes.TrimSpace(rest)) == 0
+		if !isDelimiter || !exact && !closes {
 			continue
 		}
 		if start >= 0 { // the line break before a delimiter belongs to it
 			part := bytes.TrimSuffix(body[start:offset-len(line)], []byte("\n"))
 			parts = append(parts, bytes.TrimSuffix(part, []byte("\r")))
 		}
-		if start = offset; closes || len(parts) == limit {
-			return parts, closes
+		if start, closed = offset, closes; closes {
+			start = -1
+		}
+		// Clients differ on whether parts may follow a closing boundary with other text on its line.
+		if closes && exact || len(parts) == limit {
+			return parts, closed
 		}
 	}
 	if start >= 0 {
 		parts = append(parts, body[start:])
 	}
-	return parts, false
+	return parts, closed
 }
 
 // bodyType matches what a mail client shows as the mail's own text, such as the report in a bounce.

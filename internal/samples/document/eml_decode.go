@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 var (
 	errTransferEncoding = errors.New("its transfer encoding is damaged")
 	extendedParameter   = regexp.MustCompile(`([\w-]+)(\*(?:0\*)?)="?([\w-]*)'[\w-]*'([^;"]*)"?`)
+	notBase64           = regexp.MustCompile(`[^A-Za-z0-9+/\r\n]`)
 	mediaParameter      = regexp.MustCompile(`([\w-]+)\s*=\s*(?:"([^"]*)|([^\s;]+))`)
 )
 
@@ -52,19 +54,37 @@ func parseMediaType(header string) (kind string, parameters map[string]string) {
 func decodeTransfer(encoding string, content []byte) ([]byte, error) {
 	switch encoding = strings.ToLower(encoding); {
 	case strings.Contains(encoding, "base64"):
-		encoding = "base64"
+		return decodeBase64(content)
 	case strings.Contains(encoding, "quoted"):
-		encoding = "quoted-printable"
+		return decodePart("Content-Type: application/octet-stream\r\nContent-Transfer-Encoding: quoted-printable", content)
 	case strings.Contains(encoding, "uue"):
 		block := uuencoded.Find(content)
 		if block == nil {
 			return content, errTransferEncoding
 		}
 		return uudecode(block).content, nil
-	default:
-		return content, nil
 	}
-	return decodePart("Content-Type: application/octet-stream\r\nContent-Transfer-Encoding: "+encoding, content)
+	return content, nil
+}
+
+// decodeBase64 ignores stray characters, as RFC 2045 asks. Padding may be followed by more base64, or by a list's footer.
+func decodeBase64(content []byte) (decoded []byte, err error) {
+	for run := range bytes.SplitSeq(content, []byte("=")) {
+		if len(decoded) > 0 && notBase64.Match(bytes.TrimSpace(run)) {
+			break
+		}
+		if decoded, err = base64.RawStdEncoding.AppendDecode(decoded, bytes.Map(base64Only, run)); err != nil {
+			return decoded, errTransferEncoding
+		}
+	}
+	return decoded, nil
+}
+
+func base64Only(r rune) rune {
+	if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '+' || r == '/' {
+		return r
+	}
+	return -1
 }
 
 // toUTF8 converts a text from its character set. Where none is stated, the library guesses.
@@ -84,10 +104,8 @@ func toUTF8(kind, charset string, content []byte) string {
 
 // decodePart has the library decode content as it would a part with this header.
 func decodePart(header string, content []byte) (decoded []byte, damage error) {
-	keep := func(_ *enmime.Part, err error) bool {
-		if !strings.HasSuffix(err.Error(), "in base64 stream") { // RFC 2045 has stray characters ignored
-			damage = errTransferEncoding
-		}
+	keep := func(*enmime.Part, error) bool {
+		damage = errTransferEncoding
 		return true
 	}
 	parser := enmime.NewParser(enmime.DisableCharacterDetection(true), enmime.SetReadPartErrorPolicy(keep), enmime.MaxStoredPartErrors(1))

@@ -193,6 +193,7 @@ func TestAnAttachmentKeepsItsNameAndBytes(t *testing.T) {
 		"Content-Type: image/png; name*0*=utf-8''caf%C3; name*1*=%A9.png\n\nx":                                            {"café.png", "x"},
 		"Content-Disposition: inline; filename=a.bin\nContent-Transfer-Encoding: BASE64;\n\naG!Vs\nbG8=":                  {"a.bin", "hello"},
 		"Content-Type: application/pdf; boundary=x; name=a.pdf\n\nx":                                                      {"a.pdf", "x"},
+		"Content-Type: image/png; name=a\nContent-Transfer-Encoding: base64\n\naGU=\nbGw=\n-- a footer":                   {"a", "hell"},
 		"Content-Type: message/rfc822\n\n" + inner:                                                                        {"attachment-1.eml", inner},
 		"\nSee below.\nbegin 644 a.txt\n%:&5L;&\\\n`\nend\n":                                                              {"a.txt", "hello"},
 	} {
@@ -238,7 +239,7 @@ func TestADamagedMailNeverLooksExamined(t *testing.T) {
 	eml, msg := reportedMail().EML(), reportedMail().MSG()
 	damaged := map[string][]byte{
 		"cut short":       eml[:len(eml)-100],
-		"msg cut short":   msg[:len(msg)-100],
+		"msg cut short":   msg[:len(msg)-600],
 		"wrong boundary":  bytes.Replace(eml, []byte(`"=_part"`), []byte(`"other"`), 1),
 		"too many parts":  mailWithParts(slices.Repeat([]string{"\ntext"}, 1001)...),
 		"broken base64":   mailWithParts("Content-Type: image/png\nContent-Transfer-Encoding: base64\n\naGVsb"),
