@@ -148,3 +148,17 @@ func BenchmarkDraft100000(b *testing.B) {
 		report.Draft(d, nil, report.Tactical, now)
 	}
 }
+
+func TestOnlyAMaliciousSampleIsCalledMalware(t *testing.T) {
+	draft := func(confidence int, result string) report.Sections {
+		d := filed(t,
+			object("malware", "invoice.eml").With("confidence", confidence).With(stix.OriginProperty, stix.Sandbox),
+			object("malware-analysis", "Its analysis").With("result", result).With(stix.OriginProperty, stix.Sandbox))
+		d.Items[0].Derived, d.Items[1].Derived = true, true
+		return report.Draft(d, nil, report.Tactical, now)
+	}
+	suspicious := prose(draft(10, "suspicious"))
+	says(t, suspicious, "Samples", "invoice.eml** (sample)")
+	omits(t, suspicious, "malware", "Malware", "endpoint protection")
+	says(t, prose(draft(85, "malicious")), "Malware and tools", "endpoint protection")
+}
