@@ -84,9 +84,7 @@ func TestLinksOfPlainText(t *testing.T) {
 }
 
 func TestTextOfAFormatWithNoReaderIsNotOpened(t *testing.T) {
-	for _, text := range []string{`{\rtf1 https://a.example/ }`, `<!-- --><?mso-application progid="Word.Document"?><w:t>https://a.example/</w:t>`} {
-		expectation{links: []string{"https://a.example/"}, codes: []Code{NotOpened}}.check(t, Read([]byte(text)))
-	}
+	expectation{links: []string{"https://a.example/"}, codes: []Code{NotOpened}}.check(t, Read([]byte(`{\rtf1 https://a.example/ }`)))
 }
 
 func TestLinksPastTheLimitAreNotOpened(t *testing.T) {

@@ -1,10 +1,6 @@
 package document
 
-import (
-	"strings"
-
-	"github.com/gabriel-vasile/mimetype"
-)
+import "github.com/gabriel-vasile/mimetype"
 
 // isText holds for scripts, tables, calendars and Internet shortcuts too.
 func isText(data []byte) bool {
@@ -33,8 +29,5 @@ func readText(f *file) error {
 		return err
 	}
 	f.linksIn(text)
-	if strings.Contains(text, "<?mso-application") {
-		return noReader("Office's single-file XML")
-	}
 	return unreadFormat(f.data) // RTF and PostScript are text too, and hide more than it shows
 }
