@@ -76,6 +76,15 @@ func (f *file) attach(number int, name string, content []byte) bool {
 	if strings.TrimSpace(name) == "" {
 		name = fmt.Sprintf("attachment-%d%s", number, mimetype.Detect(content).Extension())
 	}
+	f.checkRisk(name, content)
+	if extension := strings.ToLower(path.Ext(name)); extension == ".rpmsg" || extension == ".p7m" && !isEML(content) {
+		f.notOpened("an attachment", forRecipient)
+	}
+	return len(content) == 0 || f.hold(name, bytes.NewReader(content))
+}
+
+// checkRisk looks at the name and the first bytes of a file that is attached or embedded.
+func (f *file) checkRisk(name string, content []byte) {
 	// Windows drops the dots and spaces at the end of a name.
 	extension := strings.ToLower(path.Ext(strings.TrimRight(name, ". ")))
 	switch {
@@ -85,10 +94,7 @@ func (f *file) attach(number int, name string, content []byte) bool {
 		f.find(RiskyAttachment, "%+q is written to show another extension", excerpt(name))
 	case bytes.HasPrefix(content, []byte("MZ")) && bytes.Contains(content[:min(len(content), 4096)], []byte("PE\x00\x00")):
 		f.find(RiskyAttachment, "%s is a Windows program", excerpt(name))
-	case extension == ".rpmsg", extension == ".p7m" && !isEML(content):
-		f.notOpened("an attachment", forRecipient)
 	}
-	return len(content) == 0 || f.hold(name, bytes.NewReader(content))
 }
 
 // runsWhenOpened matches the extensions of programs, scripts, shortcuts and add-ins, and of the disk images that carry them.

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -40,10 +41,11 @@ func officeCause(err error) error {
 	return err
 }
 
-// embed takes a file that a document holds.
-func (f *file) embed(name string, content io.Reader) {
+// embed takes a file that a document holds: its data, and then any rest that is still to be unpacked.
+func (f *file) embed(name string, data []byte, rest ...io.Reader) {
 	f.find(EmbeddedFile, "%s", name)
-	f.hold(name, content)
+	f.checkRisk(name, data)
+	f.hold(name, io.MultiReader(bytes.NewReader(data), io.MultiReader(rest...)))
 }
 
 func (f *file) addModule(module office.Module) {
@@ -133,6 +135,9 @@ var (
 
 // isRemote also holds for a URL that Office would hand to another program, and for one whose host is oddly spelt.
 func isRemote(target string) bool {
+	if !strings.ContainsAny(target, `:\`) && !strings.Contains(target, "//") {
+		return false // as most are, the name of a part
+	}
 	scheme := uriScheme.FindStringSubmatch(target)
 	return destination(target) != "" || scheme != nil && !strings.EqualFold(scheme[1], "file")
 }

@@ -94,6 +94,7 @@ func TestOOXML(t *testing.T) {
 		"endless part":        {with("word/header1.xml", "<a>"+strings.Repeat(" ", 65<<20)), officeReading{codes: "not_opened"}},
 		"embedded file":       {with("word/embeddings/notes.txt", "notes"), officeReading{codes: "embedded_file", children: "word/embeddings/notes.txt"}},
 		"QR code":             {with("word/media/image1.png", code.String()), officeReading{codes: "qr_link", links: url}},
+		"embedded script":     {with("word/embeddings/a.vbs", "Rem"), officeReading{codes: "embedded_file risky_attachment", children: "word/embeddings/a.vbs"}},
 		"stray file":          {with("notes.txt", "notes"), officeReading{codes: "embedded_file", children: "notes.txt"}},
 		"Excel 4 macros": {documents.Docx{Parts: parts{
 			"xl/a.xml":        []byte(`<xm:macrosheet><c r="A1"><f>ALERT("` + url + `")</f></c></xm:macrosheet>`),

@@ -183,12 +183,12 @@ func (r *oleReader) readEncrypted(info, encrypted []byte) error {
 
 func (r *oleReader) readNative(part string, stream []byte) error {
 	name, content, err := office.Unwrap(stream)
-	r.embed(cmp.Or(name, part), bytes.NewReader(content))
+	r.embed(cmp.Or(name, part), content)
 	return err
 }
 
 func (r *oleReader) readEmbedded(part string, stream []byte) error {
-	r.embed(part, bytes.NewReader(stream))
+	r.embed(part, stream)
 	return nil
 }
 
@@ -212,6 +212,6 @@ func (r *oleReader) readStored(part string, data []byte) {
 		r.readObject(part, root)
 		r.inStored = false
 	case isPart || !isControl(root):
-		r.embed(part, bytes.NewReader(data))
+		r.embed(part, data)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
-	"image"
 	"io"
 	"path"
 	"regexp"
@@ -67,6 +67,8 @@ type packageReader struct {
 	workbook office.Workbook
 	// pixels have been searched for QR codes.
 	pixels int
+	// buffer holds the part that is being read.
+	buffer bytes.Buffer
 }
 
 func newPackageReader(f *file) *packageReader {
@@ -103,36 +105,51 @@ func readOOXML(f *file) error {
 	return err
 }
 
-func (r *packageReader) readPart(name string, source io.Reader) error {
-	content := bufio.NewReader(source)
-	head, err := content.Peek(headBytes)
-	if len(head) == 0 || err != nil && err != io.EOF {
-		return ignoreEOF(err)
+func (r *packageReader) readPart(name string, content io.Reader) error {
+	r.buffer.Reset()
+	_, err := r.buffer.ReadFrom(io.LimitReader(content, headBytes))
+	head := r.buffer.Bytes()
+	if len(head) == 0 {
+		return err
 	}
 	key := partName(name)
 	role, extension := r.roles[key], path.Ext(key)
 	if role == "xlmacrosheet" || role == "xlintlmacrosheet" || strings.HasPrefix(key, "xl/macrosheets/sheet") {
 		r.find(Excel4Macros, "the sheet %s", name)
 	}
-	bounded := r.bounded(content)
+	var read func(name string, data []byte) error
 	switch {
 	case compound.Is(head):
-		return r.readCompoundPart(name, role, bounded)
+		read = r.readCompoundPart
 	case role == "vbaproject", path.Base(key) == "vbaproject.bin":
 		r.find(Macros, "a VBA project in %s", name)
 		return errors.New("it is not a compound file")
 	case slices.Contains(embeddingRoles, role), strings.Contains(key, "/embeddings/") && extension != ".rels":
-		r.embed(name, content)
 	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
-		return r.readXML(name, bounded)
+		read = r.readXML
 	case slices.Contains(binaryWorkbookRoles, role):
-		return r.readBinaryPart(bounded)
+		read = r.readBinaryPart
 	case isImage(head) && role != "thumbnail":
-		r.searchPicture(bounded)
-	case !isOrdinaryPart(key, head):
-		r.embed(name, content)
+		read = r.searchPicture
+	case isOrdinaryPart(key, head):
+		return err
 	}
-	return nil
+	if read == nil {
+		r.embed(name, head, content)
+		return err
+	}
+	err = cmp.Or(err, r.unpack(content))
+	return cmp.Or(err, read(name, r.buffer.Bytes()))
+}
+
+// unpack adds the rest of a part to the buffer, as far as the limits allow.
+func (r *packageReader) unpack(content io.Reader) error {
+	limit := int64(max(min(r.room, maxPartBytes), 0))
+	n, err := r.buffer.ReadFrom(io.LimitReader(content, limit+1))
+	if r.room -= int(n); n > limit {
+		return officeTooLarge
+	}
+	return err
 }
 
 var (
@@ -147,24 +164,23 @@ func isXML(head []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"), []byte("<"))
 }
 
-func (r *packageReader) readCompoundPart(name, role string, content io.Reader) error {
-	data, err := io.ReadAll(content)
-	if root, _ := compound.Open(data); role != "activexcontrolbinary" || root == nil || root.Child("VBA") != nil {
+func (r *packageReader) readCompoundPart(name string, data []byte) error {
+	if r.roles[partName(name)] != "activexcontrolbinary" {
 		r.readStored(name, data)
-		return err
+		return nil
 	}
 	// A control's state is no file, but may say what it loads.
 	for _, url := range office.Monikers(data) {
 		r.addSource("a control", url)
 	}
+	root, err := compound.Open(data)
+	if err == nil {
+		r.readProjects(name, root)
+	}
 	return err
 }
 
-func (r *packageReader) readBinaryPart(content io.Reader) error {
-	data, err := io.ReadAll(content)
-	if err != nil {
-		return err
-	}
+func (r *packageReader) readBinaryPart(_ string, data []byte) error {
 	found, err := office.ReadBinaryPart(data)
 	r.workbook.Automatic = append(r.workbook.Automatic, found.Automatic...)
 	r.addWorkbook(found)
@@ -172,18 +188,15 @@ func (r *packageReader) readBinaryPart(content io.Reader) error {
 }
 
 // searchPicture only warns of a picture that it cannot search, or every document with many would be incomplete.
-func (r *packageReader) searchPicture(content io.Reader) {
-	var size image.Config
-	data, err := io.ReadAll(content)
-	if err == nil {
-		size, err = r.scanImage(data, maxPixels-r.pixels)
-	}
+func (r *packageReader) searchPicture(_ string, data []byte) error {
+	size, err := r.scanImage(data, maxPixels-r.pixels)
 	if pixels := size.Width * size.Height; pixels <= maxPixels-r.pixels {
 		r.pixels += pixels
 	}
 	if err != nil {
 		r.warn("some pictures were not searched for QR codes: they are damaged, or have too many pixels")
 	}
+	return nil
 }
 
 // isOrdinaryPart tells what documents are made of from whatever else was put in the package.
@@ -194,31 +207,4 @@ func isOrdinaryPart(name string, head []byte) bool {
 	}
 	family, _, _ := strings.Cut(kind.String(), "/")
 	return slices.Contains([]string{"image", "audio", "video", "font"}, family) || kind.Is("application/vnd.ms-fontobject")
-}
-
-// partReader fails once a part, or all parts together, have given too much.
-type partReader struct {
-	content io.Reader
-	left    int
-	room    *int
-}
-
-func (r *packageReader) bounded(content io.Reader) io.Reader {
-	return &partReader{content: content, left: maxPartBytes, room: &r.room}
-}
-
-func (p *partReader) Read(buffer []byte) (int, error) {
-	if p.left < 0 || *p.room < 0 {
-		return 0, officeTooLarge
-	}
-	n, err := p.content.Read(buffer)
-	p.left, *p.room = p.left-n, *p.room-n
-	return n, err
-}
-
-func ignoreEOF(err error) error {
-	if err == io.EOF {
-		return nil
-	}
-	return err
 }

@@ -17,7 +17,7 @@ func isFlatOffice(data []byte) bool { return flatOffice.Match(data[:min(len(data
 
 func readFlatOffice(f *file) error {
 	r := newPackageReader(f)
-	err := r.readXML(flatName, r.bounded(bytes.NewReader(f.data)))
+	err := r.readXML(flatName, f.data)
 	r.addWorkbook(r.workbook)
 	return err
 }

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -30,18 +31,25 @@ type xmlPart struct {
 	encodedPart string
 }
 
-func (r *packageReader) readXML(name string, content io.Reader) error {
+func (r *packageReader) readXML(name string, data []byte) error {
 	// A part is in UTF-8, or in UTF-16 with a byte order mark, whatever it declares.
-	decoder := xml.NewDecoder(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return err
+	}
+	decoder := xml.NewDecoder(bytes.NewReader(data))
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	decoder.Strict = false // Excel's drawings are not well formed
 	p := &xmlPart{packageReader: r, name: name}
 	defer p.finish()
 	for {
 		token, err := decoder.RawToken()
+		if err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
 		switch token := token.(type) {
-		case nil:
-			return ignoreEOF(err)
 		case xml.StartElement:
 			if p.root == "" && slices.Contains(formattingRoots, token.Name.Local) {
 				return nil

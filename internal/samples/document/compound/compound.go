@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/richardlehane/mscfb"
@@ -79,9 +80,9 @@ func (e *Entry) Read() ([]byte, error) {
 		if size > *e.unread {
 			return e.data, errors.New("its streams are longer than the file")
 		}
-		chunk := make([]byte, size)
-		n, err := io.ReadFull(e.file, chunk)
-		e.data = append(e.data, chunk[:n]...)
+		e.data = slices.Grow(e.data, int(size))
+		n, err := io.ReadFull(e.file, e.data[len(e.data):][:size])
+		e.data = e.data[:len(e.data)+n]
 		*e.unread -= int64(n)
 		if err != nil {
 			e.err = fmt.Errorf("a stream is damaged or cut short (%w)", err)
