@@ -8,7 +8,7 @@ import (
 )
 
 func TestASandboxsOwnTrafficIsNoIndicator(t *testing.T) {
-	b := builder{seen: map[string]bool{}, malicious: true}
+	b := builder{seen: map[string]bool{}}
 	b.addBehaviour(detonate.Behaviour{
 		Connections: []detonate.Connection{
 			{Protocol: "udp", Address: "192.168.122.1", Port: 53}, {Protocol: "udp", Address: "239.255.255.250", Port: 1900},
