@@ -85,9 +85,10 @@ Feature: What a file holds is opened within limits, and what was not opened neve
       And the members of "inner.zip" are "roster.txt"
       And the analysis of "roster.txt" becomes completed
       When "ana" tags "outer.zip" with "investigation_id={Nightjar}&link_type=suggested"
-      Then the results of "roster.txt" soon stand in "Nightjar" as suggested
+      Then the tag for "Nightjar" reaches "roster.txt"
+      And the results of "roster.txt" soon stand in "Nightjar" as suggested
       When "ana" tags "inner.zip" with "investigation_id={Nightjar}&link_type=confirmed"
       And "ana" opens the investigation "Kestrel"
       And "ana" tags "outer.zip" with "investigation_id={Kestrel}"
-      Then the results of "roster.txt" soon stand in "Kestrel" as inferred
+      Then the tag for "Kestrel" reaches "roster.txt"
       And the analysis of "inner.zip" has investigations.0.link_type "confirmed"

@@ -40,6 +40,12 @@ func (s *sampleSteps) openingSteps(sc *godog.ScenarioContext) {
 		s.require(answer.text("analysis_id") != earlier.id, "no new analysis was started: %s", answer)
 		s.analyses[name] = sampleAnalysis{answer.text("analysis_id"), s.as(by)}
 	})
+	sc.Step(`^the tag for `+quoted+` reaches `+quoted+`$`, func(title, name string) {
+		id := s.titled(title).id
+		s.eventually("the tag to reach "+name, func() bool {
+			return slices.Contains(column(s.record(name).at("investigations").list(), "investigation_id"), id)
+		})
+	})
 	sc.Step(`^the process that reads `+quoted+`'s upload of `+quoted+` dies$`, s.killReader)
 }
 
