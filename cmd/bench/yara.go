@@ -126,9 +126,9 @@ func storeSamples(ctx context.Context, r installation, blobs string, count int) 
 	}
 	_, err = conn.Exec(ctx, `
 		INSERT INTO analysis (_born, _since, id, tenant, sequence, sha256, state, submitted_at, size, priority, timeout,
-			sha1, md5, name, lower_name, mime, decision, submitter, stages, verdict, alarming, level)
+			sha1, md5, name, lower_name, mime, decision, submitter, stages, verdict, alarming)
 		SELECT 0, 0, gen_random_uuid(), $1, n, sha256, 'completed', now(), size, 5, 60,
-			'', '', n::text, n::text, '', 'accepted', '', '{}', 'unknown', false, 'nothing_found'
+			'', '', n::text, n::text, '', 'accepted', '', '{}', 'unknown', false
 		FROM unnest($2::text[], $3::bigint[]) WITH ORDINALITY sample (sha256, size, n)`, auth.DefaultTenant, hashes, sizes)
 	if err == nil {
 		_, err = conn.Exec(ctx, `VACUUM ANALYZE analysis`)

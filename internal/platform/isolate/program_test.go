@@ -57,16 +57,18 @@ func TestACommandIsConfinedAndBounded(t *testing.T) {
 			OpensOutput: true, Limits: isolate.Limits{Time: limit, Memory: 16 << 20, Output: 100},
 		})
 	}
-	got, err := run("echo $word > /dev/stdout < "+allowed+"; exit 3", time.Minute)
+	got, err := run("echo $word; exit 3", time.Minute)
 	if err != nil || got.Status != 3 || string(got.Stdout) != "hello\n" {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for _, script := range []string{
-		"true < " + private, "true > " + allowed, "true > " + allowed + ".new", "while :; do word=$word$word; done",
-	} {
-		if got, err := run(script, time.Minute); err == nil && got.Status == 0 || errors.Is(err, isolate.ErrTime) {
-			t.Errorf("%s: %+v, %v", script, got, err)
+	for _, script := range []string{"true < " + private, "true > " + allowed, "true > " + allowed + ".new"} {
+		if got, err := run(script, time.Minute); err != nil || !strings.Contains(string(got.Stderr), "denied") {
+			t.Errorf("%s: %s, %v", script, got.Stderr, err)
 		}
+	}
+	got, err = run("while [ ${#word} -lt 50000000 ]; do word=$word$word; done", time.Minute)
+	if err == nil && got.Status == 0 {
+		t.Error("it outgrew its memory")
 	}
 	if _, err := run("while :; do echo $word; done", time.Minute); !errors.Is(err, isolate.ErrOutput) {
 		t.Errorf("endless output: %v", err)

@@ -49,7 +49,9 @@ func (s *Store) download(ctx context.Context, hash string, to *Writer) error {
 	if _, err := io.Copy(to, content); err != nil {
 		return fmt.Errorf("download a blob: %w", err)
 	}
-	return to.flush()
+	err = to.flush()
+	to.buffer = nil // thousands of files may be held at once
+	return err
 }
 
 // Section is [Writer.Open] for a reader that seeks. The blob must not be compressed.
