@@ -65,7 +65,8 @@ func walkFiles(packed *io.SectionReader, visit visitor) error {
 		}
 		return err
 	}
-	if format, ok := archive.Detect(packed, packed.Size()); ok {
+	// The other formats of samples are read only in a confined child.
+	if format, ok := archive.Detect(packed, packed.Size()); ok && format.Name == "zip" {
 		return walkZip(format, packed, each)
 	}
 	return walkTarGz(packed, each)
