@@ -52,6 +52,7 @@ func (w *world) StepsSamples(sc *godog.ScenarioContext) {
 	s.analysisSteps(sc)
 	s.bundleSteps(sc)
 	s.openingSteps(sc)
+	s.documentSteps(sc)
 	s.engineSteps(sc)
 	s.yaraSteps(sc)
 	s.detonationSteps(sc)
