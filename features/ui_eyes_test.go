@@ -146,6 +146,8 @@ const offers = () =>
   all("main :is(form, button, label:has(input[type=file]))")
     .filter((element) => !element.matches("li > button, [aria-pressed], td:first-child button"))
     .map(nameOf);
+const linksOutside = () => [...document.querySelectorAll("main :is([href], [src], [action])")]
+  .map((element) => element.href ?? element.src ?? element.action).filter((to) => !to.startsWith(location.origin + "/"));
 const intruders = () => [...document.querySelectorAll("img[src=x], [onerror], script:not([src])")].map((element) => element.outerHTML);
 
 const misdeeds = {

@@ -57,6 +57,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	s.signOnSteps(sc)
 	s.sourceSteps(sc)
 	s.alertSteps(sc)
+	s.reportedMailSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }

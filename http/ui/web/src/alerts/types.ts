@@ -1,4 +1,5 @@
 import { defang } from "../intel/value";
+import { inOrder } from "../samples/quoted";
 
 export const alerts = "/api/alerts";
 
@@ -30,6 +31,7 @@ export interface Alert {
   etag: string;
 }
 
-export function titleOf({ title, value }: Alert): string {
+export function titleOf({ kind, title, value }: Alert): string {
+  if (kind === "sample") return inOrder(title);
   return value ? title.replace(/^\S+/, defang) : title;
 }

@@ -10,6 +10,7 @@ import { asOf, Link, setParams, useParam, withParams } from "../core/router";
 import { investigations } from "../investigations/types";
 import { Action } from "../parts/forms";
 import { Badge, Card, Loaded, Page, Time } from "../parts/layout";
+import { inOrder } from "../samples/quoted";
 import { Health, SourceLink } from "../sources/health";
 import type { Polled } from "../sources/types";
 import { Trend } from "./trend";
@@ -217,9 +218,9 @@ function News({ of }: { of: Morning }): VNode {
           {({ id, name, status, verdict, submitted_at }) => (
             <>
               <div>
-                <Link to={`/samples/${id}`}>{name}</Link>
+                <Link to={`/samples/${id}`}>{inOrder(name)}</Link>
               </div>
-              <Badge of={status === "completed" && verdict ? verdict : status} />
+              <Badge of={verdict ?? status} />
               <small>
                 <Time at={submitted_at} />
               </small>

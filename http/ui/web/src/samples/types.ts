@@ -4,7 +4,6 @@ export interface Reason {
   code: string;
   message: string;
   analysis_id: string;
-  value: string | null;
   indicator_id: string | null;
 }
 

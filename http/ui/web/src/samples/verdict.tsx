@@ -22,7 +22,9 @@ export function VerdictBadge({ of: { verdict } }: { of: Analysis }): VNode {
 
 /** A reason names its file, unless that is the one whose verdict it is. */
 function Why({ reason, own }: { reason: Reason; own: boolean }): VNode {
-  const { analysis_id, message, value, indicator_id } = reason;
+  const { analysis_id, message, indicator_id } = reason;
+  // A known indicator's message names bare domains too, and nothing else with a dot inside.
+  const text = quoted(indicator_id ? message.replace(/\S*[^\s.]/g, defang) : message);
   return (
     <p>
       {!own && (
@@ -30,7 +32,7 @@ function Why({ reason, own }: { reason: Reason; own: boolean }): VNode {
           <SampleLink id={analysis_id} />:{" "}
         </>
       )}
-      {quoted(value ? message.replace(value, defang) : message)} {indicator_id && <ObjectLink id={indicator_id} label={<>See the indicator</>} />}
+      {text} {indicator_id && <ObjectLink id={indicator_id} label={<>See the indicator</>} />}
     </p>
   );
 }
