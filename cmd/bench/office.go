@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/custody/custody/internal/samples/document"
@@ -77,9 +78,9 @@ func openTree(ctx context.Context, opener *document.Opener, path string, request
 		return err
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
-	path = filepath.Join(folder, "child")
 	request.Depth++
-	for _, child := range result.Children {
+	for i, child := range result.Children {
+		path := filepath.Join(folder, strconv.Itoa(i))
 		if err := os.WriteFile(path, unpacked.Bytes()[child.Offset:][:child.Size], 0o600); err != nil {
 			return err
 		}

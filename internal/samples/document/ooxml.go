@@ -125,6 +125,8 @@ func (r *packageReader) readPart(name string, content io.Reader) error {
 		r.find(Macros, "a VBA project in %s", name)
 		return errors.New("it is not a compound file")
 	case slices.Contains(embeddingRoles, role), strings.Contains(key, "/embeddings/") && extension != ".rels":
+	case extension == ".xml" && formattingPart.Match(head):
+		return err
 	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
 		read = r.readXML
 	case slices.Contains(binaryWorkbookRoles, role):
@@ -156,6 +158,8 @@ var (
 	embeddingRoles      = []string{"oleobject", "package", "afchunk"}
 	binaryWorkbookRoles = []string{"officedocument", "worksheet", "sharedstrings", "externallink", "xlmacrosheet", "xlintlmacrosheet"}
 	xmlExtensions       = []string{".xml", ".rels", ".vml", ".psmdcp"}
+	// formattingPart matches the start of the parts that hold no content, which are most of a short document.
+	formattingPart = regexp.MustCompile(`^<\?xml [^>]*\?>\s*<(?:\w+:)?(?:theme|styles|styleSheet|fonts|numbering|tblStyleLst|calcChain) `)
 	// opaqueExtensions are those of Office's own binary parts: settings, fonts, pictures and caches.
 	opaqueExtensions = []string{".bin", ".data", ".dat", ".odttf", ".fntdata", ".emf", ".wmf", ".wdp", ".pict", ".sigs"}
 )

@@ -7,7 +7,6 @@ import (
 	"io"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -51,9 +50,6 @@ func (r *packageReader) readXML(name string, data []byte) error {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if p.root == "" && slices.Contains(formattingRoots, token.Name.Local) {
-				return nil
-			}
 			p.characters = p.characters[:0]
 			p.start(token)
 		case xml.CharData:
@@ -64,9 +60,6 @@ func (r *packageReader) readXML(name string, data []byte) error {
 		}
 	}
 }
-
-// formattingRoots begin the parts that hold no content, which are most of a short document.
-var formattingRoots = []string{"theme", "styles", "styleSheet", "fonts", "numbering", "tblStyleLst", "calcChain"}
 
 var fieldMarks = map[string]string{
 	"begin": string(office.FieldBegin), "separate": string(office.FieldSeparator), "end": string(office.FieldEnd),
