@@ -58,6 +58,15 @@ Feature: The command line client
     And its JSON lines have the decision "rejected, duplicate, duplicate"
     And its JSON lines have the status "rejected, completed, completed"
 
+  Scenario: A mail's verdict is printed, and a password opens what the mail holds
+    Given these further files:
+      | file     | holding                  |
+      | mail.eml | a mail with a locked zip |
+    When I run `custody submit mail.eml --wait`
+    Then the command exits with 0, printing "verdict: incomplete"
+    When I run `custody submit mail.eml --wait --password sesame --tlp green`
+    Then the command exits with 0, printing "verdict: nothing_found"
+
   Scenario: Values are looked up in any spelling, and none is printed as a link
     Given a server of its own
     And these further files:

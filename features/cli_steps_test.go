@@ -14,6 +14,8 @@ import (
 
 	"github.com/cucumber/godog"
 
+	"github.com/custody/custody/internal/samples/archive"
+	"github.com/custody/custody/internal/testkit/documents"
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -142,6 +144,7 @@ func (s *cliSteps) makeFiles(table *godog.Table) {
 			"an indicator of bad.example": string(encode(indicator("pattern", "[domain-name:value = 'bad.example']"))),
 			"a mail":                      mailWithValues,
 			"a mail in UTF-16":            "\xff\xfe" + strings.Join(strings.Split(mailWithValues, ""), "\x00") + "\x00",
+			"a mail with a locked zip":    s.mailWithLockedZip(),
 			"25000 domains":               domainList(row["holding"]),
 			"a log of Zeek":               "#separator \\x09\n#path\tdns\n#fields\tts\tquery\n1769851800\t" + unique("host") + ".test\n",
 			"a log with a broken line":    `{"user":"` + unique("user") + "\"}\n{\"user\":}\n",
@@ -150,6 +153,12 @@ func (s *cliSteps) makeFiles(table *godog.Table) {
 		s.must(os.WriteFile(path, []byte(content), 0o600))
 		s.files[path] = content
 	}
+}
+
+func (s *cliSteps) mailWithLockedZip() string {
+	var locked strings.Builder
+	s.must(archive.WriteProtected(&locked, "note.txt", strings.NewReader(unique("note")), "sesame"))
+	return string(documents.Mail{Attachments: []documents.Attachment{{Name: "note.zip", Content: []byte(locked.String())}}}.EML())
 }
 
 // domainList has as many lines as the number with which its description starts.

@@ -8,6 +8,7 @@ Feature: The demo
     And the demo has a draft report, and a published one that withholds something
     And the demo's senior has 2 rated cases that are due, and open tasks in each
     And the demo's sample has a near twin
+    And the demo's reported mail is malicious, for a link in its attachment
     And the demo's rule has a hit
     And the demo's senior starts on 2 investigations and 3 tasks
     And the demo's run has gaps and detections, and needed no gate

@@ -57,6 +57,10 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		similar := s.read("analyst", "/analyses/"+s.linked("samples")+"/similar")
 		w.require(strings.Contains(similar.String(), "near_duplicate"), "the similar samples are %s", similar)
 	})
+	sc.Step(`^the demo's reported mail is malicious, for a link in its attachment$`, func() {
+		mail := s.read("analyst", "/analyses/"+s.printed(`A reported mail.*\s+\S+/samples/(\S+)`))
+		w.expect(mail, "verdict.level", "malicious", "verdict.reasons.0.value", "https://code-review.example/login")
+	})
 	sc.Step(`^the demo's senior starts on (\d+) investigations and (\d+) tasks$`, func(assigned, tasks int) {
 		overview := s.read("senior", "/api/overview")
 		w.require(len(overview.at("assigned").list()) == assigned && len(overview.at("tasks").list()) == tasks, "the overview is %s", overview)
@@ -97,7 +101,7 @@ func (w *world) StepsDemo(sc *godog.ScenarioContext) {
 		distinct := func(field string) []string {
 			return slices.Compact(slices.Sorted(slices.Values(column(alerts, field))))
 		}
-		w.expectSet("the kinds", distinct("kind"), []string{"indicator", "rule"})
+		w.expectSet("the kinds", distinct("kind"), []string{"indicator", "rule", "sample"})
 		w.expectSet("the statuses", distinct("status"), []string{"new", "acknowledged", "closed"})
 		w.expect(s.read("analyst", "/api/alerts/"+s.linked("alerts")), "retroactive", true, "value", "payroll-update.example")
 	})

@@ -8,14 +8,18 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/custody/custody/internal/cli/client"
+	"github.com/custody/custody/internal/intel/value"
 )
 
 type submitCommand struct {
 	Paths         []string        `arg:"" name:"path" help:"Samples, or folders of them."`
 	Investigation investigationID `env:"-" placeholder:"ID" help:"File the results into this investigation."`
-	Wait          bool            `env:"-" help:"Wait for each analysis to end."`
+	Password      string          `env:"CUSTODY_SAMPLE_PASSWORD" placeholder:"TEXT" help:"Try this password on encrypted archives and documents."`
+	TLP           string          `name:"tlp" env:"-" placeholder:"LEVEL" help:"Mark the results (default: amber for a mail)."`
+	Wait          bool            `env:"-" help:"Wait for each verdict, and print it."`
 	Server        clientFlags     `embed:""`
 }
 
@@ -66,7 +70,9 @@ func (c *submitCommand) send(ctx context.Context, b *batch, path string) (submit
 	}
 	defer file.Close()
 	answer, err := upload(ctx, file, func(sample io.Reader) (client.Submission, error) {
-		return b.Submit(ctx, filepath.Base(path), sample, string(c.Investigation))
+		return b.Submit(ctx, filepath.Base(path), sample, client.SampleOptions{
+			Investigation: string(c.Investigation), Password: c.Password, TLP: c.TLP,
+		})
 	})
 	return submitted{File: path, Status: answer.Decision, Submission: answer}, err
 }
@@ -99,9 +105,25 @@ func (s submitted) report(b *batch) error {
 	case s.RejectionReason != nil:
 		return printLine("%s: rejected: %s", s.File, *s.RejectionReason)
 	case s.Analysis != nil:
-		return printLine("%s: %s, now %s (analysis %s)", s.File, s.Decision, s.Status, s.AnalysisID)
+		return errors.Join(printLine("%s: %s, now %s (analysis %s)", s.File, s.Decision, s.Status, s.AnalysisID), printVerdict(*s.Analysis))
 	}
 	return printLine("%s: %s (analysis %s)", s.File, s.Decision, s.AnalysisID)
+}
+
+func printVerdict(a client.Analysis) error {
+	verdict, found := a.Verdict()
+	if !found {
+		return nil
+	}
+	err := printLine("  verdict: %s", verdict.Level)
+	for _, reason := range verdict.Reasons {
+		message := strings.TrimSuffix(reason.Message, ".")
+		if reason.Value != "" {
+			message = value.Defang(message) // so that a terminal makes no link of it
+		}
+		err = errors.Join(err, printLine("    %s: %s", reason.Code, message))
+	}
+	return err
 }
 
 // samplesIn yields each path, or for a folder the files under it.

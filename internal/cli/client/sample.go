@@ -26,13 +26,18 @@ type Submission struct {
 // Rejected reports whether the sample failed validation.
 func (s Submission) Rejected() bool { return s.Decision == "rejected" }
 
-// Submit streams a sample to the server. The investigation may be empty. A rejection is a decision, not an error.
-func (c Client) Submit(ctx context.Context, name string, sample io.Reader, investigation string) (s Submission, err error) {
+// SampleOptions say how a sample is opened and where its results go. Each may be empty.
+type SampleOptions struct{ Investigation, Password, TLP string }
+
+// Submit streams a sample to the server. A rejection is a decision, not an error.
+func (c Client) Submit(ctx context.Context, name string, sample io.Reader, o SampleOptions) (s Submission, err error) {
 	var frame bytes.Buffer // writes to it cannot fail
 	form := multipart.NewWriter(&frame)
 	_ = form.WriteField("name", name) // a field carries any name, which a header would not
-	if investigation != "" {
-		_ = form.WriteField("investigation_id", investigation)
+	for field, text := range map[string]string{"investigation_id": o.Investigation, "password": o.Password, "tlp": o.TLP} {
+		if text != "" {
+			_ = form.WriteField(field, text)
+		}
 	}
 	_, _ = form.CreateFormFile("file", "sample")
 	head := frame.Len()
@@ -50,11 +55,32 @@ func (c Client) Submit(ctx context.Context, name string, sample io.Reader, inves
 type Analysis struct {
 	// Status is queued, running, completed, failed or quarantined.
 	Status string `json:"status"`
+	// RawVerdict is null until all that the sample holds has ended. The first release's server sends none.
+	RawVerdict jsontext.Value `json:"verdict,omitzero"`
 	// Rest holds the record's other members.
 	Rest jsontext.Value `json:",embed"` //nolint:staticcheck // it does not know this option
 }
 
-// AwaitAnalysis returns the record once the analysis has ended, or is held.
+// Verdict is the worst of what was found in a sample and in all that it holds.
+type Verdict struct {
+	Level   string `json:"level"`
+	Reasons []struct {
+		Code    string `json:"code"`
+		Message string `json:"message"`
+		// Value is what a live indicator covers.
+		Value string `json:"value"`
+	} `json:"reasons"`
+}
+
+// Verdict returns the verdict, if there is one.
+func (a Analysis) Verdict() (v Verdict, found bool) {
+	err := json.Unmarshal(a.RawVerdict, &v)
+	return v, err == nil && v.Level != ""
+}
+
+// AwaitAnalysis returns the record once the analysis has its verdict, or is held.
 func (c Client) AwaitAnalysis(ctx context.Context, id string) (Analysis, error) {
-	return await(ctx, c, "/analyses/"+url.PathEscape(id), func(a Analysis) bool { return a.Status != "queued" && a.Status != "running" })
+	return await(ctx, c, "/analyses/"+url.PathEscape(id), func(a Analysis) bool {
+		return a.Status == "quarantined" || a.Status != "queued" && a.Status != "running" && a.RawVerdict.Kind() != 'n'
+	})
 }

@@ -37,6 +37,7 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"look up and label the values", s.curate},
 		{"write the reports", s.writeReports},
 		{"open the other investigations", s.openOthers},
+		{"triage a reported mail", s.triageMail},
 		{"send the logs", s.sendLogs},
 		{"add a source", s.addSource},
 		{"work the alerts", s.workAlerts},

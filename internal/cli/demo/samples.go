@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+
+	"github.com/custody/custody/internal/cli/client"
 )
 
 // script only prints. Its marker is the one that the built-in YARA rule for self-tests looks for.
@@ -52,7 +54,7 @@ func (s *story) analyse(ctx context.Context, name string, content []byte, invest
 	if s.err != nil {
 		return ""
 	}
-	submission, err := s.analyst.Submit(ctx, name, bytes.NewReader(content), investigation)
+	submission, err := s.analyst.Submit(ctx, name, bytes.NewReader(content), client.SampleOptions{Investigation: investigation})
 	s.require(err == nil, "submit %s: %w", name, err)
 	s.require(!submission.Rejected(), "%s was rejected", name)
 	if s.err != nil {

@@ -10,7 +10,7 @@ import (
 type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
-	group, source, alert                     string
+	group, source, alert, mail               string
 	// doubted is the investigation whose evidence is retracted.
 	doubted string
 	// beforeDeletion is the last event at which the deleted investigation exists.
@@ -41,6 +41,8 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
     %[1]s/reports/%[4]s
   A sample and its near twin (harmless copies of this host's true and false)
     %[1]s/samples/%[5]s
+  A reported mail, whose attachment links to a page that the team knows
+    %[1]s/samples/%[14]s
   A Sigma rule, and its hit on what the sensor sent
     %[1]s/rules/%[6]s/hits
   The campaign, emulated, with three gaps; a new rule and a probe have since closed one
@@ -58,5 +60,5 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
 
 Ctrl-C stops the demo and removes all its data.
 `, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
-		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source, t.alert)
+		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source, t.alert, t.mail)
 }

@@ -31,6 +31,9 @@ func splitMail(data []byte) (preface, source []byte, found bool) {
 		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what is not valid
 	}
 	data = bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))
+	if !bytes.Contains(data, []byte("\n")) {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	source = data
 	for range maxPrefaceLines + 1 {
 		source = bytes.TrimLeft(source, " \t\r\n")

@@ -73,6 +73,7 @@ func TestAMailIsReadHoweverItWasSaved(t *testing.T) {
 		"title":        "Original message\n\n" + clean,
 		"Apple's emlx": fmt.Sprintf("%d\n%s<?xml version=\"1.0\"?><plist/>", len(clean), clean),
 		"LF":           strings.ReplaceAll(clean, "\r\n", "\n"),
+		"CR":           strings.ReplaceAll(clean, "\r\n", "\r"),
 		"UTF-16":       wide,
 		"no last LF":   strings.TrimSpace(clean),
 	} {
