@@ -129,6 +129,8 @@ func (r *packageReader) readPart(name string, content io.Reader) error {
 		return err
 	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
 		read = r.readXML
+	case slices.Contains(xmlExtensions, extension) && isText(head):
+		return errors.New("it is not XML")
 	case slices.Contains(binaryWorkbookRoles, role):
 		read = r.readBinaryPart
 	case isImage(head) && role != "thumbnail":
