@@ -59,15 +59,15 @@ func (c *Commands) sandboxed(ctx context.Context, r analysis.Record) (bool, erro
 	return found.Behaviour.Malicious, err
 }
 
-// record gives way to a judgement that came first.
+// record gives way to a judgement that came first. It appends this one last, so that its revision is the stream's.
 func (c *Commands) record(
-	ctx context.Context, by auth.Principal, r analysis.Record, reasons []analysis.Reason, following ...events.Event,
+	ctx context.Context, by auth.Principal, r analysis.Record, reasons []analysis.Reason, requests ...events.Event,
 ) error {
 	judged := events.AnalysisJudged{AnalysisID: r.ID, Level: analysis.LevelOf(reasons)}
 	for _, reason := range reasons {
 		judged.Reasons = append(judged.Reasons, events.VerdictReason(reason))
 	}
-	_, err := c.Store.Append(ctx, by, events.VerdictStream(r.ID), r.Judging.Revision, append([]events.Event{judged}, following...)...)
+	_, err := c.Store.Append(ctx, by, events.VerdictStream(r.ID), r.Judging.Revision, append(requests, judged)...)
 	if errors.Is(err, eventlog.ErrConflict) {
 		return nil
 	}
