@@ -25,6 +25,17 @@ Feature: An analyst reads a sample in the browser
     And they go to "Samples"
     Then the name "Quarterly-figures.zip" takes at most 2 lines
 
+  Scenario: Programs that share only their code are not called near duplicates
+    Given an analyst "ana"
+    And a sample "cousin.exe" that shares 60% of "t64.exe"
+    And "ana" has "cousin.exe, t64.exe" analysed
+    And "ana" is logged in at a browser
+    When they go to "Samples"
+    And they press "t64.exe"
+    Then they see "100% only the opcodes agree" beside "cousin.exe"
+    And they see "console compile time 20" beside "Headers"
+    But they do not see "near duplicate"
+
   Scenario: A reported mail is read as text, and its alert leads back to it
     Given an analyst "ana"
     And the workspace of "ana" holds these indicators:
@@ -44,12 +55,14 @@ Feature: An analyst reads a sample in the browser
     And they see "Overdue [U+202E]<img src=x onerror=alert(1)>" and "From billing[@]sender[.]example"
     And they see "SPF pass DMARC fail" and "See hxxps://help[.]example/faq."
     And nothing on the page leads outside, or was made from a sample's markup
+    And axe passes the page, on a phone and on a desk
     But they do not see "https://"
     When they press "invoice.docm"
     Then they see "hxxps://pay-lure[.]example/login live indicator" and "Sub AutoOpen()"
     And they see "auto exec" beside "Findings"
     And they see "author Accounts" beside "Facts"
     And nothing on the page leads outside, or was made from a sample's markup
+    And axe passes the page, on a phone and on a desk
     When they go to "Alerts"
     And they set "kind" to "sample"
     And they press "reported.eml"

@@ -14,6 +14,13 @@ func (s *uiSteps) reportedMailSteps(sc *godog.ScenarioContext) {
 		maker.lockedZip(name, member, "ZipCrypto", password)
 		s.drop(name, maker.files[name])
 	})
+	sc.Step(`^axe passes the page, on a phone and on a desk$`, func() {
+		axe := &axeSteps{uiSteps: s, seen: map[string]bool{}}
+		s.browser.settle()
+		axe.load(axe.readAxe())
+		axe.judge("the page")
+		s.expectList("violations", axe.violations, nil)
+	})
 	sc.Step(`^nothing on the page leads outside, or was made from a sample's markup$`, func() {
 		s.expectList("links that lead outside", uiStrings(s.browser.ask("linksOutside")), nil)
 		s.expectList("elements made from text", uiStrings(s.browser.ask("intruders")), nil)

@@ -10,7 +10,7 @@ import { Drop, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Filter, Search, WindowTable } from "../parts/table";
 import { nameOf } from "./quoted";
-import { undecided, type Analysis } from "./types";
+import { typeOf, undecided, type Analysis } from "./types";
 import { levels, VerdictBadge } from "./verdict";
 
 const tlps = new Map([["", "Amber for a mail, else none"], ...labelled(markings)]);
@@ -23,7 +23,7 @@ function filterFor(text: string): Record<string, string> {
 
 export function PasswordField(): VNode {
   const hint = "“infected” is tried too, and any that a mail gives.";
-  return <Field name="password" label="Password of an archive or PDF" type="password" autocomplete="new-password" hint={hint} />;
+  return <Field name="password" label="Password of an archive or document" type="password" autocomplete="new-password" hint={hint} />;
 }
 
 export function Samples(): VNode {
@@ -65,13 +65,17 @@ export function Samples(): VNode {
             <>
               <Link to={`/samples/${row.id}`}>{nameOf(row)}</Link>
               <small>
-                <code>{row.sample_hash_sha256.slice(0, 24)}…</code>
+                <code>{row.sample_hash_sha256.slice(0, 12)}…</code>
               </small>
             </>
           ),
           Verdict: (row) => <VerdictBadge of={row} />,
-          Type: (row) => row.sample_mime_type,
-          Size: (row) => size(row.sample_size_bytes),
+          Type: (row) => (
+            <>
+              {typeOf(row)}
+              <small>{size(row.sample_size_bytes)}</small>
+            </>
+          ),
           Signatures: (row) => <Tags of={row.yara_matches} />,
           Status: (row) => <Badge of={row.status} />,
           Submitted: (row) => <Time at={row.submitted_at} />,

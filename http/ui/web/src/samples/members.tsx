@@ -7,7 +7,7 @@ import { size } from "../core/format";
 import { Link, useParam, withParams } from "../core/router";
 import { Card, Loaded } from "../parts/layout";
 import { nameOf } from "./quoted";
-import { undecided, type Analysis } from "./types";
+import { typeOf, undecided, type Analysis } from "./types";
 import { levels, VerdictBadge } from "./verdict";
 
 /** Analyses by the id of their parent. */
@@ -52,7 +52,7 @@ function Tree({ parent, families }: { parent: string; families: Families }): VNo
         <li key={member.id}>
           <Link to={`/samples/${member.id}`}>{nameOf(member)}</Link> <VerdictBadge of={member} />{" "}
           <small>
-            {member.sample_mime_type}, {size(member.sample_size_bytes)}
+            {typeOf(member)}, {size(member.sample_size_bytes)}
           </small>
           {families.has(member.id) && <Tree parent={member.id} families={families} />}
         </li>

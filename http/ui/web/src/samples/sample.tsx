@@ -12,7 +12,7 @@ import { Members } from "./members";
 import { nameOf, quoted, SampleLink } from "./quoted";
 import { Similar } from "./similar";
 import { StaticFindings, type Findings } from "./static";
-import { undecided, type Analysis } from "./types";
+import { typeOf, undecided, type Analysis } from "./types";
 import { Verdict } from "./verdict";
 
 export function SamplePage({ id }: { id: string }): VNode {
@@ -25,7 +25,7 @@ function Opened({ a, path }: { a: Analysis; path: string }): VNode {
   const findings = useRead<Findings>(a.static_completed_at && `${path}/static`);
   const about = (
     <>
-      <Badge of={a.status} /> {a.sample_mime_type} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
+      <Badge of={a.status} /> {typeOf(a)} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
     </>
   );
   return (

@@ -50,6 +50,11 @@ export function undecided(analysis: Analysis): boolean {
   return !analysis.verdict && analysis.status !== "quarantined";
 }
 
+/** Its media type, without the long beginning that those of office documents share. */
+export function typeOf({ sample_mime_type }: Analysis): string {
+  return sample_mime_type.replace(/^application\/vnd\.(openxmlformats-officedocument\.|oasis\.)?/, "");
+}
+
 export interface Mail {
   from: string;
   reply_to: string;
