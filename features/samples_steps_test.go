@@ -56,6 +56,7 @@ func (w *world) StepsSamples(sc *godog.ScenarioContext) {
 	s.engineSteps(sc)
 	s.yaraSteps(sc)
 	s.detonationSteps(sc)
+	s.triageSteps(sc)
 }
 
 func (s *sampleSteps) intakeSteps(sc *godog.ScenarioContext) {
