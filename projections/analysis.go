@@ -22,7 +22,9 @@ func (b *batch) analysis(e event) {
 			d.ParentID, d.Notes, d.Reputation.Verdict, d.Reputation.Detections, d.Reputation.Engines, d.Reputation.LastSeen, d.Signatures.Rules, d.Signatures.Alarming,
 			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name), d.TLP)
 	case events.SampleOpened:
-		update(d.AnalysisID, `opened = true, content_blob = $2, format = $3, findings = $4, not_opened = $5`,
+		// By its first bytes, many a mail is plain text.
+		update(d.AnalysisID, `opened = true, content_blob = $2, format = $3, findings = $4, not_opened = $5,
+			mime = CASE WHEN $3 = 'eml' AND mime LIKE 'text/%' THEN 'message/rfc822' ELSE mime END`,
 			d.Content, d.Format, d.Findings, d.NotOpened)
 	case events.SampleTagged:
 		b.exec(`INSERT INTO analysis_tag VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (analysis, investigation_id) DO UPDATE
