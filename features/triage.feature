@@ -119,7 +119,7 @@ Feature: A reported mail, from upload to verdict
     @corpus
     Scenario: No ordinary file is malicious, and only one that holds a macro, a script or the like is suspicious
       When "sam" uploads the public documents
-      Then none of them is malicious, and only these are suspicious:
+      Then no stage fails, none of them is malicious, and only these are suspicious:
         | file                                     | reason           |
         | lnk/Misc-local.file.env.lnk              | runs_interpreter |
         | office/diagram-SimpleMacro.vsdm          | macros           |

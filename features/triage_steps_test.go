@@ -51,7 +51,7 @@ func (s *sampleSteps) triageSteps(sc *godog.ScenarioContext) {
 	s.sampleIndicatorSteps(sc)
 	s.listenerSteps(sc)
 	sc.Step(`^`+quoted+` uploads the public documents$`, s.uploadDocuments)
-	sc.Step(`^none of them is malicious, and only these are suspicious:$`, s.documentsAreJudged)
+	sc.Step(`^no stage fails, none of them is malicious, and only these are suspicious:$`, s.documentsAreJudged)
 }
 
 func (s *sampleSteps) verdictWas(by, name, level string) {
@@ -162,6 +162,7 @@ func (s *sampleSteps) documentsAreJudged(table *godog.Table) {
 			return verdict.raw != nil
 		})
 		s.require(verdict.text("level") != "malicious", "%s is %s", name, verdict)
+		s.require(!strings.Contains(verdict.String(), "stage_failed"), "a stage failed on %s: %s", name, verdict)
 		if verdict.text("level") == "suspicious" {
 			suspicious = append(suspicious, name+": "+verdict.text("reasons.0.code"))
 		}

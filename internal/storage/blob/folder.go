@@ -2,6 +2,8 @@ package blob
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -39,7 +41,8 @@ func folderOf(location string) (string, error) {
 
 func (f folder) path(name string) string { return filepath.Join(string(f), Key(name)) }
 
-func (f folder) keep(_ context.Context, name string, spooled *os.File, _ string) (moved bool, err error) {
+// keep never replaces an intact blob: a confined program is allowed the file itself, not its name, and would lose it.
+func (f folder) keep(_ context.Context, name string, spooled *os.File, sum string) (moved bool, err error) {
 	path := f.path(name)
 	if err := spooled.Sync(); err != nil {
 		return false, writeError(err)
@@ -47,13 +50,28 @@ func (f folder) keep(_ context.Context, name string, spooled *os.File, _ string)
 	if err := makeDurableDir(filepath.Dir(path)); err != nil {
 		return false, writeError(err)
 	}
-	if err := os.Rename(spooled.Name(), path); err != nil {
-		return false, writeError(err)
+	// A link is made only if the name is free. A rename mends a damaged blob, and serves a file system without links.
+	if os.Link(spooled.Name(), path) != nil && !hasSum(path, sum) {
+		if err := os.Rename(spooled.Name(), path); err != nil {
+			return false, writeError(err)
+		}
+		moved = true
 	}
 	if err := atomicfile.SyncDir(filepath.Dir(path)); err != nil {
-		return true, writeError(err)
+		return moved, writeError(err)
 	}
-	return true, nil
+	return moved, nil
+}
+
+func hasSum(path, sum string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return err == nil && hex.EncodeToString(hash.Sum(nil)) == sum
 }
 
 func (f folder) open(_ context.Context, name string) (io.ReadCloser, error) {
