@@ -69,7 +69,7 @@ func (e *Engine) Compile(ctx context.Context, texts ...string) (*Scanner, error)
 	}
 	// The empty input comes first, so that no rule is read before the limits hold.
 	args = append(args, "/dev/stdin")
-	scanner, size := &Scanner{engine: *e, slots: newSlots()}, 0
+	scanner, size := &Scanner{engine: *e, files: len(texts), slots: newSlots()}, 0
 	texts = slices.Clone(texts)
 	for i := range texts {
 		texts[i] = strings.TrimPrefix(texts[i], "\uFEFF")
@@ -99,7 +99,7 @@ func (e *Engine) Compile(ctx context.Context, texts ...string) (*Scanner, error)
 	case result.Status != 0:
 		return nil, cmp.Or(refusalOf(string(result.Stderr), texts), failure("yarac", result))
 	}
-	scanner.rules = result.Stdout
+	scanner.rules.Store(&result.Stdout)
 	return scanner, nil
 }
 

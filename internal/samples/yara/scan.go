@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/custody/custody/internal/platform/isolate"
@@ -30,10 +31,21 @@ const (
 // Scanner holds compiled rules. It is safe for concurrent use.
 type Scanner struct {
 	engine Engine
-	rules  []byte
+	// rules is nil once the scanner is closed.
+	rules atomic.Pointer[[]byte]
+	files int
 	// readsNames is set if a rule asks what a file is called.
 	readsNames bool
 	slots      chan struct{}
+}
+
+// Files counts the rule files in use; the built-in set is one of them.
+func (s *Scanner) Files() int { return s.files }
+
+// Close frees the compiled rules. Later scans fail.
+func (s *Scanner) Close() error {
+	s.rules.Store(nil)
+	return nil
 }
 
 // Scan matches the regular file at path. Rules see filename, the name under
@@ -111,6 +123,10 @@ func threads(files int) int { return min(files, runtime.GOMAXPROCS(0), maxThread
 
 // run lets yara read the files and no others, and returns what it printed.
 func (s *Scanner) run(ctx context.Context, files []string, filename string, args ...string) (string, error) {
+	rules := s.rules.Load()
+	if rules == nil {
+		return "", os.ErrClosed
+	}
 	var total, largest int64
 	for _, path := range files {
 		// yara walks a folder, and reads a pipe as an empty file.
@@ -125,10 +141,10 @@ func (s *Scanner) run(ctx context.Context, files []string, filename string, args
 	result, err := isolate.Run(ctx, isolate.Command{
 		Program:  slices.Concat([]string{s.engine.scanner, "-w", "-e", "-C"}, variables(filename), []string{"/dev/stdin"}, args),
 		Readable: slices.Concat(files, s.engine.moduleData),
-		Input:    s.rules,
+		Input:    *rules,
 		Limits: isolate.Limits{
 			Time:   s.engine.time + time.Duration(len(files))*timePerFile + time.Duration(total>>20)*timePerMiB,
-			Memory: int64(s.engine.memory) + 2*int64(len(s.rules)) + int64(threads(len(files)))*(largest+threadStack),
+			Memory: int64(s.engine.memory) + 2*int64(len(*rules)) + int64(threads(len(files)))*(largest+threadStack),
 			Output: maxOutput,
 		},
 	})

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/platform/isolate"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 const marker = "CUSTODY-SELF-TEST-HARMLESS-MARKER"
@@ -118,8 +119,8 @@ func TestCompileSkipsOnlyBrokenFiles(t *testing.T) {
 		".git/old.yar":   `rule hidden { condition: true }`,
 	})
 	matches, names := scan(t, s, sample(t, "x"), "x")
-	if !slices.Equal(names, []string{"same", "included", "marked", "more"}) || !matches[0].Alarming() {
-		t.Errorf("got %+v", matches)
+	if !slices.Equal(names, []string{"same", "included", "marked", "more"}) || !matches[0].Alarming() || s.Files() != 7 {
+		t.Errorf("got %+v from %d files", matches, s.Files())
 	}
 	if strings.Count(log, "\n") != 3 || !strings.Contains(log, "broken.yar") || !strings.Contains(log, "undefined identifier") {
 		t.Errorf("log: %s", log)
@@ -153,6 +154,41 @@ func TestNothingIsLeftOnDisk(t *testing.T) {
 		})
 	}
 	scans.Wait()
+	s.Close()
+	if _, err := s.Scan(t.Context(), path, "x"); err == nil {
+		t.Error("a closed scanner called a file clean")
+	}
+}
+
+// Two mails often hold the same attachment, so one is scanned while the other is stored.
+func TestABlobIsScannedWhileItIsStoredAgain(t *testing.T) {
+	s, _ := compile(t, nil)
+	store, err := blob.Open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	hash, err := store.Put(t.Context(), []byte(marker))
+	if err != nil {
+		t.Fatal(err)
+	}
+	storing, stop := context.WithCancel(t.Context())
+	var again sync.WaitGroup
+	again.Go(func() {
+		for storing.Err() == nil {
+			_, _ = store.Put(storing, []byte(marker))
+		}
+	})
+	for range 5 {
+		err := store.WithFile(t.Context(), hash, func(path string) error {
+			_, err := s.Scan(t.Context(), path, "x")
+			return err
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	}
+	stop()
+	again.Wait()
 }
 
 func TestMeta(t *testing.T) {
