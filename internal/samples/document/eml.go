@@ -6,10 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/textproto"
-	"regexp"
 	"strings"
 
 	"github.com/jhillyerd/enmime/v2"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 const maxMIMEParts, maxMIMEDepth = 1000, 50
@@ -41,10 +42,10 @@ func readEML(f *file) error {
 
 // cutHeader returns the header of a mail or a part, which may have none, and what follows it.
 func (f *file) cutHeader(source []byte) (header textproto.MIMEHeader, body []byte) {
-	if !headerField.Match(source) {
+	if !headerField().Match(source) {
 		return textproto.MIMEHeader{}, bytes.TrimPrefix(bytes.TrimPrefix(source, []byte("\r")), []byte("\n"))
 	}
-	if end := blankLine.FindIndex(source); end != nil {
+	if end := blankLine().FindIndex(source); end != nil {
 		source, body = source[:end[1]], source[end[1]:]
 	}
 	header, err := enmime.ReadHeader(bufio.NewReader(bytes.NewReader(source)), headerProblems{f})
@@ -155,7 +156,7 @@ func splitParts(body []byte, boundary string, limit int) (parts [][]byte, closed
 }
 
 // bodyType matches what a mail client shows as the mail's own text, such as the report in a bounce.
-var bodyType = regexp.MustCompile(`^(?:text(?:/plain|/html|/enriched|/rfc822-headers)?|message/.*(?:status|notification|report|headers))$`)
+var bodyType = lazy.Regexp(`^(?:text(?:/plain|/html|/enriched|/rfc822-headers)?|message/.*(?:status|notification|report|headers))$`)
 
 func (m *mimeReader) leaf(where string, header textproto.MIMEHeader, kind string, parameters map[string]string, body []byte) {
 	content, err := decodeTransfer(header.Get("Content-Transfer-Encoding"), body)
@@ -170,7 +171,7 @@ func (m *mimeReader) leaf(where string, header textproto.MIMEHeader, kind string
 		name = fmt.Sprintf("attachment-%d.eml", len(m.attachments)+1)
 	}
 	switch {
-	case name != "" || disposition == "attachment" || !bodyType.MatchString(kind):
+	case name != "" || disposition == "attachment" || !bodyType().MatchString(kind):
 		m.attachments = append(m.attachments, attachment{name, content})
 	case kind == "text/html":
 		m.pages = append(m.pages, toUTF8(kind, parameters["charset"], content))
@@ -179,16 +180,16 @@ func (m *mimeReader) leaf(where string, header textproto.MIMEHeader, kind string
 	}
 }
 
-var flowedBreak = regexp.MustCompile(` \r?\n`)
+var flowedBreak = lazy.Regexp(` \r?\n`)
 
 func (m *mimeReader) addText(parameters map[string]string, content []byte) {
-	content = uuencoded.ReplaceAllFunc(content, func(block []byte) []byte {
+	content = uuencoded().ReplaceAllFunc(content, func(block []byte) []byte {
 		m.attachments = append(m.attachments, uudecode(block))
 		return nil
 	})
 	text := toUTF8("text/plain", parameters["charset"], content)
 	if strings.EqualFold(parameters["delsp"], "yes") {
-		text = flowedBreak.ReplaceAllString(text, "") // RFC 3676 lets these lines break inside a link
+		text = flowedBreak().ReplaceAllString(text, "") // RFC 3676 lets these lines break inside a link
 	}
 	m.texts = append(m.texts, text)
 }

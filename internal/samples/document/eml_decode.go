@@ -7,33 +7,33 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/jhillyerd/enmime/v2"
 	"github.com/jhillyerd/enmime/v2/mediatype"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/codepage"
 )
 
 var (
 	errTransferEncoding = errors.New("its transfer encoding is damaged")
-	extendedParameter   = regexp.MustCompile(`([\w-]+)(\*(?:0\*)?)="?([\w-]*)'[\w-]*'([^;"]*)"?`)
-	notBase64           = regexp.MustCompile(`[^A-Za-z0-9+/\r\n]`)
-	mediaParameter      = regexp.MustCompile(`([\w-]+)\s*=\s*(?:"([^"]*)|([^\s;]+))`)
+	extendedParameter   = lazy.Regexp(`([\w-]+)(\*(?:0\*)?)="?([\w-]*)'[\w-]*'([^;"]*)"?`)
+	notBase64           = lazy.Regexp(`[^A-Za-z0-9+/\r\n]`)
+	mediaParameter      = lazy.Regexp(`([\w-]+)\s*=\s*(?:"([^"]*)|([^\s;]+))`)
 )
 
 // parseMediaType never fails, since a mail client still shows a part whose type is badly written.
 func parseMediaType(header string) (kind string, parameters map[string]string) {
 	// The library drops a value of RFC 2231 that is not in UTF-8, so it is told that all are, and they are converted here.
-	extended := extendedParameter.FindAllStringSubmatch(header, -1)
-	kind, parameters, _, err := mediatype.Parse(extendedParameter.ReplaceAllString(header, "${1}${2}=utf-8''${4}"))
+	extended := extendedParameter().FindAllStringSubmatch(header, -1)
+	kind, parameters, _, err := mediatype.Parse(extendedParameter().ReplaceAllString(header, "${1}${2}=utf-8''${4}"))
 	if err != nil {
 		kind, _, _ = strings.Cut(strings.ToLower(strings.TrimSpace(header)), ";")
 		kind, _, _ = strings.Cut(kind, " ")
 		parameters = map[string]string{}
-		for _, match := range mediaParameter.FindAllStringSubmatch(header, -1) {
+		for _, match := range mediaParameter().FindAllStringSubmatch(header, -1) {
 			parameters[strings.ToLower(match[1])] = match[2] + match[3]
 		}
 	}
@@ -58,7 +58,7 @@ func decodeTransfer(encoding string, content []byte) ([]byte, error) {
 	case strings.Contains(encoding, "quoted"):
 		return decodePart("Content-Type: application/octet-stream\r\nContent-Transfer-Encoding: quoted-printable", content)
 	case strings.Contains(encoding, "uue"):
-		block := uuencoded.Find(content)
+		block := uuencoded().Find(content)
 		if block == nil {
 			return content, errTransferEncoding
 		}
@@ -70,7 +70,7 @@ func decodeTransfer(encoding string, content []byte) ([]byte, error) {
 // decodeBase64 ignores stray characters, as RFC 2045 asks. Padding may be followed by more base64, or by a list's footer.
 func decodeBase64(content []byte) (decoded []byte, err error) {
 	for run := range bytes.SplitSeq(content, []byte("=")) {
-		if len(decoded) > 0 && notBase64.Match(bytes.TrimSpace(run)) {
+		if len(decoded) > 0 && notBase64().Match(bytes.TrimSpace(run)) {
 			break
 		}
 		if decoded, err = base64.RawStdEncoding.AppendDecode(decoded, bytes.Map(base64Only, run)); err != nil {
@@ -117,7 +117,7 @@ func decodePart(header string, content []byte) (decoded []byte, damage error) {
 }
 
 // uuencoded matches a file that is written into a text, and that Outlook shows as an attachment.
-var uuencoded = regexp.MustCompile("(?m)^begin [0-7]{3,4} .+\n(?:[ -`]*\r?\n)+end\\b")
+var uuencoded = lazy.Regexp("(?m)^begin [0-7]{3,4} .+\n(?:[ -`]*\r?\n)+end\\b")
 
 func uudecode(block []byte) attachment {
 	lines := strings.Split(strings.ReplaceAll(string(block), "\r", ""), "\n")

@@ -2,20 +2,21 @@ package document
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 var (
-	headerField = regexp.MustCompile(`^([A-Za-z][\w.-]*)[ \t]*:`)
-	blankLine   = regexp.MustCompile(`\n\r?\n`)
+	headerField = lazy.Regexp(`^([A-Za-z][\w.-]*)[ \t]*:`)
+	blankLine   = lazy.Regexp(`\n\r?\n`)
 	// otherFormat matches a line that shows the file to be something else, which only quotes a mail.
-	otherFormat = regexp.MustCompile(`^\s*(?:[<{%]|#!)|[\x00-\x08]`)
+	otherFormat = lazy.Regexp(`^\s*(?:[<{%]|#!)|[\x00-\x08]`)
 	// nextInMailbox is the line before each mail of an mbox, and the start of that mail.
-	nextInMailbox = regexp.MustCompile(`\n(From \S+ +\w{3} \w{3} +\d.*\n)[\w-]+:`)
+	nextInMailbox = lazy.Regexp(`\n(From \S+ +\w{3} \w{3} +\d.*\n)[\w-]+:`)
 )
 
 func isEML(data []byte) bool {
@@ -38,10 +39,10 @@ func splitMail(data []byte) (preface, source []byte, found bool) {
 	for range maxPrefaceLines + 1 {
 		source = bytes.TrimLeft(source, " \t\r\n")
 		line, rest, _ := bytes.Cut(source, []byte("\n"))
-		if otherFormat.Match(line[:min(len(line), 1000)]) {
+		if otherFormat().Match(line[:min(len(line), 1000)]) {
 			break
 		}
-		if headerField.Match(line) && isMailHeader(source) {
+		if headerField().Match(line) && isMailHeader(source) {
 			return data[:len(data)-len(source)], source, true
 		}
 		source = rest
@@ -51,7 +52,7 @@ func splitMail(data []byte) (preface, source []byte, found bool) {
 
 // isMailHeader tells a mail's header from other lines with colons, as in YAML or HTTP.
 func isMailHeader(source []byte) bool {
-	if end := blankLine.FindIndex(source); end != nil {
+	if end := blankLine().FindIndex(source); end != nil {
 		source = source[:end[0]]
 	}
 	known, telling := map[string]bool{}, false
@@ -79,7 +80,7 @@ func splitMailbox(preface, source []byte) (first []byte, others [][]byte) {
 	}
 	var mails [][]byte
 	start := 0
-	for _, match := range nextInMailbox.FindAllSubmatchIndex(source, -1) {
+	for _, match := range nextInMailbox().FindAllSubmatchIndex(source, -1) {
 		mails, start = append(mails, source[start:match[2]]), match[3]
 	}
 	mails = append(mails, source[start:])

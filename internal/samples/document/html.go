@@ -5,32 +5,33 @@ import (
 	"cmp"
 	"io"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 // A browser shows anything as a page. These leave out prose and source code that only mention a tag.
 var (
-	startsWithTag = regexp.MustCompile(`^[\s\x{feff}]*(?:<[!?a-zA-Z]|$)`)
-	pageTag       = regexp.MustCompile(`(?i)<(?:!doctype\s+html|(?:\w+:)?(?:html|svg|script)|head|body|meta|form|input|` +
+	startsWithTag = lazy.Regexp(`^[\s\x{feff}]*(?:<[!?a-zA-Z]|$)`)
+	pageTag       = lazy.Regexp(`(?i)<(?:!doctype\s+html|(?:\w+:)?(?:html|svg|script)|head|body|meta|form|input|` +
 		`iframe|frameset|object|embed|img|a|div|span|p|br|table|center|h[1-6])[\s>/]`)
-	pageAfterText = regexp.MustCompile(`(?im)<(?:!doctype\s+html|html|body)[\s>][^<]*<|^<(?:script|form|meta)[\s>]`)
+	pageAfterText = lazy.Regexp(`(?im)<(?:!doctype\s+html|html|body)[\s>][^<]*<|^<(?:script|form|meta)[\s>]`)
 )
 
 // isHTML detects SVG too.
 func isHTML(data []byte) bool {
 	const headBytes = 4096
 	head, err := textOf(data[:min(len(data), headBytes)])
-	if err != nil || !startsWithTag.MatchString(head) {
-		return isText(data) && pageAfterText.MatchString(head)
+	if err != nil || !startsWithTag().MatchString(head) {
+		return isText(data) && pageAfterText().MatchString(head)
 	}
 	text, err := textOf(data)
-	return err == nil && pageTag.MatchString(text)
+	return err == nil && pageTag().MatchString(text)
 }
 
 // textOf decodes a file by the encoding that it declares or shows.
@@ -141,9 +142,9 @@ func (p *pageReader) read(source string) {
 func localName(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }
 
 var (
-	scriptType  = regexp.MustCompile(`(?i)^\s*(?:module)?\s*$|script|vbs`)
-	refreshURL  = regexp.MustCompile(`(?is)^\s*[\d.]*[\s;,]+(?:url\s*=\s*)?['"]?([^'"]+)`)
-	blockOfText = regexp.MustCompile(`^(?:p|br|div|tr|li|h[1-6]|table|[uod]l|d[dt]|hr|pre|blockquote|center|form|section|` +
+	scriptType  = lazy.Regexp(`(?i)^\s*(?:module)?\s*$|script|vbs`)
+	refreshURL  = lazy.Regexp(`(?is)^\s*[\d.]*[\s;,]+(?:url\s*=\s*)?['"]?([^'"]+)`)
+	blockOfText = lazy.Regexp(`^(?:p|br|div|tr|li|h[1-6]|table|[uod]l|d[dt]|hr|pre|blockquote|center|form|section|` +
 		`article|header|footer|body|text|option|button)$`)
 )
 
@@ -166,7 +167,7 @@ func (p *pageReader) start(name string, list []html.Attribute) {
 		p.within = name
 	case "script":
 		p.within = "data"
-		if scriptType.MatchString(attributes["type"]) {
+		if scriptType().MatchString(attributes["type"]) {
 			p.within = name
 			p.file.find(Script, "a script element")
 		}
@@ -178,7 +179,7 @@ func (p *pageReader) start(name string, list []html.Attribute) {
 		p.endAnchor()
 		p.target, p.anchorStart = p.resolve(attributes["href"]), p.shown.Len()
 	case "meta":
-		refresh := refreshURL.FindStringSubmatch(attributes["content"])
+		refresh := refreshURL().FindStringSubmatch(attributes["content"])
 		if refresh != nil && strings.EqualFold(strings.TrimSpace(attributes["http-equiv"]), "refresh") {
 			p.reference(refresh[1])
 			p.file.find(Redirect, "a refresh to %s", cmp.Or(p.resolve(refresh[1]), excerpt(refresh[1])))
@@ -212,7 +213,7 @@ func (p *pageReader) end(name string) {
 func (p *pageReader) separate(name string) {
 	if name == "td" || name == "th" {
 		p.shown.WriteByte(' ')
-	} else if blockOfText.MatchString(name) {
+	} else if blockOfText().MatchString(name) {
 		p.shown.WriteByte('\n')
 	}
 }

@@ -5,21 +5,22 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 var (
-	eventHandler = regexp.MustCompile(`^on[a-z]{3,}$`)
-	scriptURL    = regexp.MustCompile(`(?i)^(?:java|vb)script:`)
-	setsLocation = regexp.MustCompile(`(?:\b(?:window|document|top|self|parent)\.location|\blocation\.href|` +
+	eventHandler = lazy.Regexp(`^on[a-z]{3,}$`)
+	scriptURL    = lazy.Regexp(`(?i)^(?:java|vb)script:`)
+	setsLocation = lazy.Regexp(`(?:\b(?:window|document|top|self|parent)\.location|\blocation\.href|` +
 		`(?:^|[;{}\n])\s*location)\s*=[^=]|\blocation\.(?:replace|assign)\s*\(`)
-	styleURL = regexp.MustCompile(`(?i)url\(\s*(?:"([^"]*)|'([^']*)|([^)]*))|@import\s*["']([^"']*)`)
+	styleURL = lazy.Regexp(`(?i)url\(\s*(?:"([^"]*)|'([^']*)|([^)]*))|@import\s*["']([^"']*)`)
 	// dataURI matches a whole reference, and quotedDataURI one within a script.
-	dataURI       = regexp.MustCompile(`(?i)^data:([^,]*),`)
-	quotedDataURI = regexp.MustCompile(`(?i)data:[\w/+.;=-]*;base64,[\w+/=%-]+`)
+	dataURI       = lazy.Regexp(`(?i)^data:([^,]*),`)
+	quotedDataURI = lazy.Regexp(`(?i)data:[\w/+.;=-]*;base64,[\w+/=%-]+`)
 )
 
 func (p *pageReader) attribute(element, name, text string) {
@@ -35,7 +36,7 @@ func (p *pageReader) attribute(element, name, text string) {
 	case "style":
 		p.style(text)
 	default:
-		if eventHandler.MatchString(name) && strings.TrimSpace(text) != "" {
+		if eventHandler().MatchString(name) && strings.TrimSpace(text) != "" {
 			p.file.find(Script, "%s of %s", name, element)
 			p.script(text)
 		}
@@ -45,10 +46,10 @@ func (p *pageReader) attribute(element, name, text string) {
 // reference notes what a page loads or leads to.
 func (p *pageReader) reference(text string) {
 	switch text = strings.TrimSpace(lineBreaks.Replace(text)); {
-	case scriptURL.MatchString(text):
+	case scriptURL().MatchString(text):
 		p.file.find(Script, "a link that runs a script")
-		p.script(percentDecoded(scriptURL.ReplaceAllString(text, "")))
-	case dataURI.MatchString(text):
+		p.script(percentDecoded(scriptURL().ReplaceAllString(text, "")))
+	case dataURI().MatchString(text):
 		p.holdDataURI(text)
 	default:
 		p.file.link(p.resolve(text))
@@ -70,7 +71,7 @@ func (p *pageReader) resolve(reference string) string {
 
 func (p *pageReader) script(source string) {
 	source = strings.ReplaceAll(source, `\/`, "/")
-	if setsLocation.MatchString(source) {
+	if setsLocation().MatchString(source) {
 		p.file.find(Redirect, "a script sets the page's location")
 	}
 	p.file.linksInCode(source)
@@ -78,13 +79,13 @@ func (p *pageReader) script(source string) {
 }
 
 func (p *pageReader) style(sheet string) {
-	for _, parts := range styleURL.FindAllStringSubmatch(sheet, -1) {
+	for _, parts := range styleURL().FindAllStringSubmatch(sheet, -1) {
 		p.reference(strings.Join(parts[1:], ""))
 	}
 }
 
 func (p *pageReader) dataURIsIn(source string) {
-	for _, uri := range quotedDataURI.FindAllString(source, -1) {
+	for _, uri := range quotedDataURI().FindAllString(source, -1) {
 		p.holdDataURI(uri)
 	}
 }

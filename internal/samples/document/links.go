@@ -3,11 +3,11 @@ package document
 import (
 	"iter"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 const maxLinks = 1000
@@ -52,12 +52,12 @@ func destinationsIn(text string) iter.Seq[string] {
 
 // linksInCode notes the URLs in a script or a command. They need a scheme, since "a.top/2" is arithmetic there.
 func (f *file) linksInCode(source string) {
-	for _, reference := range urlInCode.FindAllString(source, -1) {
+	for _, reference := range urlInCode().FindAllString(source, -1) {
 		f.link(strings.TrimRight(reference, ".,;"))
 	}
 }
 
-var urlInCode = regexp.MustCompile("(?i)(?:https?|ftp)://[^\\s\"'`<>()|\\\\]+")
+var urlInCode = lazy.Regexp("(?i)(?:https?|ftp)://[^\\s\"'`<>()|\\\\]+")
 
 // destination returns the URL that a reference leads to, without the wrappers of mail gateways.
 // It is empty if the reference names no host, as a relative one or a mail address does.
@@ -75,18 +75,18 @@ func destination(reference string) string {
 }
 
 var (
-	webURL      = regexp.MustCompile(`(?i)^(?:(https?|ftp):[/\\]*|//)([^/\\?#]+)([^?#]*)(.*)$`)
-	networkPath = regexp.MustCompile(`(?i)^(?:file:/*\\\\|file:/{4,}|file://|\\\\)([^/\\@]+)(?:@[^/\\]*)?(.*)$`)
+	webURL      = lazy.Regexp(`(?i)^(?:(https?|ftp):[/\\]*|//)([^/\\?#]+)([^?#]*)(.*)$`)
+	networkPath = lazy.Regexp(`(?i)^(?:file:/*\\\\|file:/{4,}|file://|\\\\)([^/\\@]+)(?:@[^/\\]*)?(.*)$`)
 	// handlerPrefix hands the URL after it to a program, as in mhtml:https://… and ms-word:ofe|u|https://….
-	handlerPrefix = regexp.MustCompile(`(?i)^(?:mhtml:|blob:|view-source:|microsoft-edge:|ms-[a-z]+:[a-z]+\|u\|)`)
+	handlerPrefix = lazy.Regexp(`(?i)^(?:mhtml:|blob:|view-source:|microsoft-edge:|ms-[a-z]+:[a-z]+\|u\|)`)
 	lineBreaks    = strings.NewReplacer("\t", "", "\r", "", "\n", "")
 )
 
 // absoluteURL keeps a reference as it is written, but for what a browser or Windows would mend before following it.
 func absoluteURL(reference string) string {
 	target := lineBreaks.Replace(strings.TrimFunc(reference, func(r rune) bool { return r <= ' ' }))
-	target = handlerPrefix.ReplaceAllString(target, "")
-	if parts := webURL.FindStringSubmatch(target); parts != nil {
+	target = handlerPrefix().ReplaceAllString(target, "")
+	if parts := webURL().FindStringSubmatch(target); parts != nil {
 		scheme, host, path, query := strings.ToLower(parts[1]), parts[2], parts[3], parts[4]
 		if scheme == "" {
 			scheme = "https"
@@ -94,7 +94,7 @@ func absoluteURL(reference string) string {
 		user := strings.LastIndexByte(host, '@') + 1
 		host = strings.ReplaceAll(host[:user], " ", "%20") + percentDecoded(host[user:])
 		target = scheme + "://" + host + strings.ReplaceAll(path, `\`, "/") + query
-	} else if parts := networkPath.FindStringSubmatch(target); parts != nil {
+	} else if parts := networkPath().FindStringSubmatch(target); parts != nil {
 		if strings.HasSuffix(parts[1], ":") || parts[1] == "." {
 			return "" // a drive or a device
 		}
@@ -111,7 +111,7 @@ func percentDecoded(s string) string {
 	if plain, err := url.PathUnescape(s); err == nil {
 		return plain
 	}
-	return percentEscape.ReplaceAllStringFunc(s, percentDecoded)
+	return percentEscape().ReplaceAllStringFunc(s, percentDecoded)
 }
 
-var percentEscape = regexp.MustCompile(`%[0-9A-Fa-f]{2}`)
+var percentEscape = lazy.Regexp(`%[0-9A-Fa-f]{2}`)

@@ -2,26 +2,27 @@ package document
 
 import (
 	"encoding/base64"
-	"regexp"
 	"strings"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 // The host is matched whole. A page that only imitates a wrapper is itself the link.
 var (
-	safeLink = regexp.MustCompile(`^https?://(?i:(?:[a-z0-9-]+\.)*safelinks\.protection\.` +
+	safeLink = lazy.Regexp(`^https?://(?i:(?:[a-z0-9-]+\.)*safelinks\.protection\.` +
 		`(?:outlook\.com|office365\.us|partner\.outlook\.cn))(?:/[^?#]*)?\?(?:[^#]*?[&;])??url=([^&#]+)`)
-	urlDefense = regexp.MustCompile(`^https?://(?i:urldefense(?:\.proofpoint)?\.(?:com|us))/` +
+	urlDefense = lazy.Regexp(`^https?://(?i:urldefense(?:\.proofpoint)?\.(?:com|us))/` +
 		`(?:v1/url\?u=([^&]+)|v2/url\?u=([^&]+)|v3/__(.+)__;([\w-]*))`)
 	urlDefenseEscapes = strings.NewReplacer("-", "%", "_", "/")
-	urlDefenseGap     = regexp.MustCompile(`\*\*[\w-]|\*`)
+	urlDefenseGap     = lazy.Regexp(`\*\*[\w-]|\*`)
 )
 
 // unwrapLink returns what a link of Microsoft's Safe Links or Proofpoint's URL Defense stands for, or else nothing.
 func unwrapLink(link string) string {
-	if parts := safeLink.FindStringSubmatch(link); parts != nil {
+	if parts := safeLink().FindStringSubmatch(link); parts != nil {
 		return percentDecoded(parts[1])
 	}
-	parts := urlDefense.FindStringSubmatch(link)
+	parts := urlDefense().FindStringSubmatch(link)
 	switch {
 	case parts == nil:
 		return ""
@@ -40,7 +41,7 @@ func fillGaps(target, encoded string) string {
 	if err != nil {
 		return target
 	}
-	return urlDefenseGap.ReplaceAllStringFunc(target, func(gap string) string {
+	return urlDefenseGap().ReplaceAllStringFunc(target, func(gap string) string {
 		length := 1
 		if gap != "*" {
 			length = strings.IndexByte(digits, gap[2]) + 2

@@ -2,23 +2,23 @@ package document
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/shortcut"
 )
 
 const interpreters = `cmd|powershell(?:_ise)?|pwsh|[wc]script|mshta|bash|wsl|pythonw?|node|autoit3|%comspec%`
 
 var (
-	interpreter = regexp.MustCompile(`(?i)(?:^|[\\/"])(?:` + interpreters + `|powers~\d)(?:\.exe)?[\s."]*$`)
+	interpreter = lazy.Regexp(`(?i)(?:^|[\\/"])(?:` + interpreters + `|powers~\d)(?:\.exe)?[\s."]*$`)
 	// A launcher has ordinary uses, so it counts only if its arguments name an interpreter, a script or another machine.
-	launcher = regexp.MustCompile(`(?i)(?:^|[\\/"])(?:rundll32|regsvr32|conhost|forfiles|wmic|msiexec|certutil|bitsadmin|curl|` +
+	launcher = lazy.Regexp(`(?i)(?:^|[\\/"])(?:rundll32|regsvr32|conhost|forfiles|wmic|msiexec|certutil|bitsadmin|curl|` +
 		`pcalua|schtasks|ssh|explorer)(?:\.exe)?[\s."]*$`)
-	launched   = regexp.MustCompile(`(?i)(?:^|[\s\\/"'=,])(?:` + interpreters + `)(?:\.exe)?(?:$|[\s"'/])|script:|https?://|\\\\\w`)
-	scriptFile = regexp.MustCompile(`(?i)\.(?:bat|cmd|vb[se]|jse?|wsf|hta)[\s."]*$`)
-	shareName  = regexp.MustCompile(`\\\\[\w.@-]+\\[^\s"',]*`)
+	launched   = lazy.Regexp(`(?i)(?:^|[\s\\/"'=,])(?:` + interpreters + `)(?:\.exe)?(?:$|[\s"'/])|script:|https?://|\\\\\w`)
+	scriptFile = lazy.Regexp(`(?i)\.(?:bat|cmd|vb[se]|jse?|wsf|hta)[\s."]*$`)
+	shareName  = lazy.Regexp(`\\\\[\w.@-]+\\[^\s"',]*`)
 )
 
 func readShortcut(f *file) error {
@@ -43,7 +43,7 @@ func readShortcut(f *file) error {
 	f.link(link.Directory)
 	command := strings.ReplaceAll(arguments, "^", "") // cmd.exe drops them
 	f.linksInCode(command)
-	for _, share := range shareName.FindAllString(command, -1) {
+	for _, share := range shareName().FindAllString(command, -1) {
 		f.link(share)
 	}
 	if len(bytes.Trim(link.Appended, "\x00")) > 0 {
@@ -53,6 +53,6 @@ func readShortcut(f *file) error {
 }
 
 func runsInterpreter(target, arguments string) bool {
-	return interpreter.MatchString(target) || scriptFile.MatchString(target) ||
-		launcher.MatchString(target) && launched.MatchString(arguments)
+	return interpreter().MatchString(target) || scriptFile().MatchString(target) ||
+		launcher().MatchString(target) && launched().MatchString(arguments)
 }

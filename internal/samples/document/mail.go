@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/textproto"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 const forRecipient Cause = "encrypted for its recipient, or wrapped in a signature"
@@ -88,7 +88,7 @@ func (f *file) checkRisk(name string, content []byte) {
 	// Windows drops the dots and spaces at the end of a name.
 	extension := strings.ToLower(path.Ext(strings.TrimRight(name, ". ")))
 	switch {
-	case runsWhenOpened.MatchString(extension):
+	case runsWhenOpened().MatchString(extension):
 		f.find(RiskyAttachment, "%s", excerpt(name))
 	case strings.ContainsRune(name, '\u202e'):
 		f.find(RiskyAttachment, "%+q is written to show another extension", excerpt(name))
@@ -98,6 +98,6 @@ func (f *file) checkRisk(name string, content []byte) {
 }
 
 // runsWhenOpened matches the extensions of programs, scripts, shortcuts and add-ins, and of the disk images that carry them.
-var runsWhenOpened = regexp.MustCompile(`^\.(?:exe|com|scr|pif|cpl|dll|msi|msp|msix|appx|appinstaller|application|appref-ms|` +
+var runsWhenOpened = lazy.Regexp(`^\.(?:exe|com|scr|pif|cpl|dll|msi|msp|msix|appx|appinstaller|application|appref-ms|` +
 	`jar|jnlp|apk|bat|cmd|ps1|psm1|vb|vbs|vbe|js|jse|wsf|wsh|wsc|sct|hta|chm|msc|reg|inf|command|` +
 	`lnk|url|scf|rdp|iqy|slk|library-ms|search-ms|settingcontent-ms|diagcab|xll|wll|xla|xlam|ppa|ppam|iso|img|vhd|vhdx)$`)

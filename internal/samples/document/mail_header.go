@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jhillyerd/enmime/v2"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 func (f *file) readMailHeader(header textproto.MIMEHeader) {
@@ -56,14 +58,14 @@ func decodeWords(text string) string {
 		charset, _, _ = strings.Cut(charset, "*") // a language may follow
 		return strings.NewReader(toUTF8("text/plain", charset, data)), err
 	}}
-	decoded, err := decoder.DecodeHeader(encodedWord.ReplaceAllStringFunc(text, padWord))
+	decoded, err := decoder.DecodeHeader(encodedWord().ReplaceAllStringFunc(text, padWord))
 	if err != nil {
 		return text
 	}
 	return decoded
 }
 
-var encodedWord = regexp.MustCompile(`=\?[^?\s]+\?[bB]\?[^?\s]*\?=`)
+var encodedWord = lazy.Regexp(`=\?[^?\s]+\?[bB]\?[^?\s]*\?=`)
 
 // padWord mends the padding of a word in base64, which mail clients do not insist on.
 func padWord(word string) string {
@@ -73,18 +75,18 @@ func padWord(word string) string {
 }
 
 var (
-	bracketedAddress = regexp.MustCompile(`<\s*(?:[^<>:]*:)?([^<>\s]+@[^<>\s]+)\s*>`)
-	looseAddress     = regexp.MustCompile(`([^\s<>()\[\],;:"']+@[^\s<>()\[\],;:"']+)`)
+	bracketedAddress = lazy.Regexp(`<\s*(?:[^<>:]*:)?([^<>\s]+@[^<>\s]+)\s*>`)
+	looseAddress     = lazy.Regexp(`([^\s<>()\[\],;:"']+@[^\s<>()\[\],;:"']+)`)
 )
 
 // mailboxesIn reads a list of addresses. In one that breaks the rules it takes what a mail client would,
 // and so prefers an address in angle brackets to one that poses as the name.
 func mailboxesIn(list string) (found []*mail.Address) {
-	if parsed, err := enmime.ParseAddressList(list); err == nil && len(parsed) >= strings.Count(list, "<") && !posingName.MatchString(list) {
+	if parsed, err := enmime.ParseAddressList(list); err == nil && len(parsed) >= strings.Count(list, "<") && !posingName().MatchString(list) {
 		return parsed
 	}
-	for _, text := range []string{headerComment.ReplaceAllString(list, ""), decodeWords(list)} {
-		for _, pattern := range []*regexp.Regexp{bracketedAddress, looseAddress} {
+	for _, text := range []string{headerComment().ReplaceAllString(list, ""), decodeWords(list)} {
+		for _, pattern := range []*regexp.Regexp{bracketedAddress(), looseAddress()} {
 			for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 				found = append(found, &mail.Address{Address: match[1]})
 			}
@@ -99,7 +101,7 @@ func mailboxesIn(list string) (found []*mail.Address) {
 }
 
 // posingName matches an address without quotes in the place of a name, which the library takes for one more mailbox.
-var posingName = regexp.MustCompile(`@[^",<>]*<`)
+var posingName = lazy.Regexp(`@[^",<>]*<`)
 
 func firstMailbox(list string) mail.Address {
 	if found := mailboxesIn(list); len(found) > 0 {
@@ -123,7 +125,7 @@ var namedZones = strings.NewReplacer(" EDT", " -0400", " EST", " -0500", " CDT",
 	" MDT", " -0600", " MST", " -0700", " PDT", " -0700", " PST", " -0800")
 
 func dateOf(text string) string {
-	date, err := mail.ParseDate(namedZones.Replace(strings.Join(strings.Fields(headerComment.ReplaceAllString(text, " ")), " ")))
+	date, err := mail.ParseDate(namedZones.Replace(strings.Join(strings.Fields(headerComment().ReplaceAllString(text, " ")), " ")))
 	if err != nil {
 		return ""
 	}
@@ -132,18 +134,18 @@ func dateOf(text string) string {
 
 var (
 	// headerComment matches quoted text too.
-	headerComment = regexp.MustCompile(`\((?:\\.|[^()]|\([^()]*\))*\)|"[^"]*"`)
-	checkResult   = regexp.MustCompile(`(?:^|;)\s*(spf|dkim|dmarc)\s*=\s*([a-z]+)`)
-	firstWord     = regexp.MustCompile(`^\s*([a-z0-9.-]+)(?:[\s;]|$)`)
+	headerComment = lazy.Regexp(`\((?:\\.|[^()]|\([^()]*\))*\)|"[^"]*"`)
+	checkResult   = lazy.Regexp(`(?:^|;)\s*(spf|dkim|dmarc)\s*=\s*([a-z]+)`)
+	firstWord     = lazy.Regexp(`^\s*([a-z0-9.-]+)(?:[\s;]|$)`)
 )
 
 // authenticationOf believes only the server that wrote the newest results: the sender can write any below them.
 func authenticationOf(header textproto.MIMEHeader) map[string]string {
 	results, receiver := map[string]string{}, ""
 	for _, line := range header.Values("Authentication-Results") {
-		line = headerComment.ReplaceAllString(strings.ToLower(decodeWords(line)), " ")
+		line = headerComment().ReplaceAllString(strings.ToLower(decodeWords(line)), " ")
 		server := "" // Microsoft's do not name themselves
-		if word := firstWord.FindStringSubmatch(line); word != nil {
+		if word := firstWord().FindStringSubmatch(line); word != nil {
 			server = siteOf(word[1])
 		}
 		if len(results) == 0 {
@@ -152,7 +154,7 @@ func authenticationOf(header textproto.MIMEHeader) map[string]string {
 			break
 		}
 		stated := map[string]string{}
-		for _, match := range checkResult.FindAllStringSubmatch(line, -1) {
+		for _, match := range checkResult().FindAllStringSubmatch(line, -1) {
 			// Of several signatures, one that holds is enough.
 			if check, result := match[1], match[2]; stated[check] == "" || check == "dkim" && result == "pass" {
 				stated[check] = result
@@ -162,7 +164,7 @@ func authenticationOf(header textproto.MIMEHeader) map[string]string {
 			results[check] = cmp.Or(results[check], result)
 		}
 	}
-	if word := firstWord.FindStringSubmatch(strings.ToLower(header.Get("Received-Spf"))); word != nil {
+	if word := firstWord().FindStringSubmatch(strings.ToLower(header.Get("Received-Spf"))); word != nil {
 		results["spf"] = cmp.Or(results["spf"], word[1])
 	}
 	return results

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 // Each password costs a try at every encrypted file, so only the likeliest are kept.
@@ -16,22 +18,22 @@ const (
 )
 
 var (
-	passwordMention = regexp.MustCompile(`(?i)\b(?:pass ?(?:word|code|phrase)s?|passwd|pwd?|pass|passwort|kennwort|` +
+	passwordMention = lazy.Regexp(`(?i)\b(?:pass ?(?:word|code|phrase)s?|passwd|pwd?|pass|passwort|kennwort|` +
 		`mot de passe|contrase[ñn]a|senha|wachtwoord)\b|пароль|密码|密碼|パスワード|비밀번호`)
 	// announced is the word after a colon or "is", as in "the password for this file is: x".
-	announced = regexp.MustCompile(`(?i)(?:[:=：]|\s(?:is|ist|est|es|lautet|[-–—])\s|\sis:|[是为は])[\s:=：>]*(\S+)`)
-	inQuotes  = regexp.MustCompile(`["“„«「]([^"“”«»「」\n]+)["”“»」]|(?:^|\s)['‘]([^'’\n]+)['’]`)
+	announced = lazy.Regexp(`(?i)(?:[:=：]|\s(?:is|ist|est|es|lautet|[-–—])\s|\sis:|[是为は])[\s:=：>]*(\S+)`)
+	inQuotes  = lazy.Regexp(`["“„«「]([^"“”«»「」\n]+)["”“»」]|(?:^|\s)['‘]([^'’\n]+)['’]`)
 	// restOfLine is for a password with spaces in it.
-	restOfLine = regexp.MustCompile(`(?i)^(?:\s+is)?\s*[:=：]\s*(.+)`)
+	restOfLine = lazy.Regexp(`(?i)^(?:\s+is)?\s*[:=：]\s*(.+)`)
 )
 
 // passwordsIn returns the words that may be a password that the texts give, the likeliest first.
 func passwordsIn(texts ...string) []string {
 	var likely, possible []string
 	for _, text := range texts {
-		for _, mention := range passwordMention.FindAllStringIndex(text, maxMentions) {
+		for _, mention := range passwordMention().FindAllStringIndex(text, maxMentions) {
 			after := text[mention[1]:min(mention[1]+passwordReach, len(text))]
-			for _, pattern := range []*regexp.Regexp{inQuotes, announced, restOfLine} {
+			for _, pattern := range []*regexp.Regexp{inQuotes(), announced(), restOfLine()} {
 				if match := pattern.FindStringSubmatch(after); match != nil {
 					likely = append(likely, strings.Join(match[1:], ""))
 				}

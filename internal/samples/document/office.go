@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/office"
 )
 
@@ -123,14 +123,14 @@ func (f *file) addSource(what, target string) {
 // would be, with whatever it runs. Only links to workbooks are common, as the data of charts and tables.
 func (f *file) addLinkedDocument(what, target string) {
 	f.addSource(what, target)
-	if isRemote(target) && !linkedWorkbook.MatchString(target) {
+	if isRemote(target) && !linkedWorkbook().MatchString(target) {
 		f.find(RemoteTemplate, "%s from %s", what, target)
 	}
 }
 
 var (
-	linkedWorkbook = regexp.MustCompile(`(?i)^[^?#]*\.xls[xmb]?(?:!.*|\?web=1)?$`)
-	uriScheme      = regexp.MustCompile(`(?i)^\s*([a-z][a-z0-9+.-]+):[^\s]`)
+	linkedWorkbook = lazy.Regexp(`(?i)^[^?#]*\.xls[xmb]?(?:!.*|\?web=1)?$`)
+	uriScheme      = lazy.Regexp(`(?i)^\s*([a-z][a-z0-9+.-]+):[^\s]`)
 )
 
 // isRemote also holds for a URL that Office would hand to another program, and for one whose host is oddly spelt.
@@ -138,6 +138,6 @@ func isRemote(target string) bool {
 	if !strings.ContainsAny(target, `:\`) && !strings.Contains(target, "//") {
 		return false // as most are, the name of a part
 	}
-	scheme := uriScheme.FindStringSubmatch(target)
+	scheme := uriScheme().FindStringSubmatch(target)
 	return destination(target) != "" || scheme != nil && !strings.EqualFold(scheme[1], "file")
 }

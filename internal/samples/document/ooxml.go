@@ -8,12 +8,12 @@ import (
 	"errors"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/compound"
 	"github.com/custody/custody/internal/samples/document/office"
 )
@@ -28,8 +28,8 @@ const (
 const tooManyParts Cause = "it has more parts than are read of one document"
 
 var (
-	officeFolder = regexp.MustCompile(`^(?:word|xl|ppt|visio)/`)
-	officeType   = regexp.MustCompile(`officedocument\.(?:wordprocessing|spreadsheet|presentation)ml|vnd\.ms-(?:word|excel|powerpoint|visio)`)
+	officeFolder = lazy.Regexp(`^(?:word|xl|ppt|visio)/`)
+	officeType   = lazy.Regexp(`officedocument\.(?:wordprocessing|spreadsheet|presentation)ml|vnd\.ms-(?:word|excel|powerpoint|visio)`)
 )
 
 // isOOXML leaves other packages, and any zip with an encrypted member, to the reader of archives.
@@ -46,11 +46,11 @@ func isOOXML(data []byte) bool {
 	if types < 0 {
 		return false
 	}
-	if slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return officeFolder.MatchString(partName(part.Name)) }) {
+	if slices.ContainsFunc(pkg.File, func(part *zip.File) bool { return officeFolder().MatchString(partName(part.Name)) }) {
 		return true
 	}
 	content, err := pkg.File[types].Open()
-	return err == nil && officeType.MatchReader(bufio.NewReader(io.LimitReader(content, 1<<20)))
+	return err == nil && officeType().MatchReader(bufio.NewReader(io.LimitReader(content, 1<<20)))
 }
 
 // partName is a name as Office compares it.
@@ -125,7 +125,7 @@ func (r *packageReader) readPart(name string, content io.Reader) error {
 		r.find(Macros, "a VBA project in %s", name)
 		return errors.New("it is not a compound file")
 	case slices.Contains(embeddingRoles, role), strings.Contains(key, "/embeddings/") && extension != ".rels":
-	case extension == ".xml" && formattingPart.Match(head):
+	case extension == ".xml" && formattingPart().Match(head):
 		return err
 	case isXML(head) && (role != "" || slices.Contains(xmlExtensions, extension)):
 		read = r.readXML
@@ -161,7 +161,7 @@ var (
 	binaryWorkbookRoles = []string{"officedocument", "worksheet", "sharedstrings", "externallink", "xlmacrosheet", "xlintlmacrosheet"}
 	xmlExtensions       = []string{".xml", ".rels", ".vml", ".psmdcp"}
 	// formattingPart matches the start of the parts that hold no content, which are most of a short document.
-	formattingPart = regexp.MustCompile(`^<\?xml [^>]*\?>\s*<(?:\w+:)?(?:theme|styles|styleSheet|fonts|numbering|tblStyleLst|calcChain) `)
+	formattingPart = lazy.Regexp(`^<\?xml [^>]*\?>\s*<(?:\w+:)?(?:theme|styles|styleSheet|fonts|numbering|tblStyleLst|calcChain) `)
 	// opaqueExtensions are those of Office's own binary parts: settings, fonts, pictures and caches.
 	opaqueExtensions = []string{".bin", ".data", ".dat", ".odttf", ".fntdata", ".emf", ".wmf", ".wdp", ".pict", ".sigs"}
 )

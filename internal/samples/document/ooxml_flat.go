@@ -3,17 +3,17 @@ package document
 import (
 	"bytes"
 	"encoding/base64"
-	"regexp"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/office"
 )
 
 const flatName = "the document"
 
 // flatOffice matches the start of a document that is saved as one XML file: Flat OPC, or the XML of Office 2003.
-var flatOffice = regexp.MustCompile(`^\x{FEFF}?\s*(?:<\?xml[^>]*>\s*)?(?:<\?mso-application\s|<w:wordDocument\s|<pkg:package\s)`)
+var flatOffice = lazy.Regexp(`^\x{FEFF}?\s*(?:<\?xml[^>]*>\s*)?(?:<\?mso-application\s|<w:wordDocument\s|<pkg:package\s)`)
 
-func isFlatOffice(data []byte) bool { return flatOffice.Match(data[:min(len(data), headBytes)]) }
+func isFlatOffice(data []byte) bool { return flatOffice().Match(data[:min(len(data), headBytes)]) }
 
 func readFlatOffice(f *file) error {
 	r := newPackageReader(f)

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/office"
 )
 
@@ -140,16 +140,16 @@ func (p *xmlPart) end(name string) {
 }
 
 var (
-	formulaString = regexp.MustCompile(`"[^"]*"`)
+	formulaString = lazy.Regexp(`"[^"]*"`)
 	// ddeReference is a program, a topic and an item, as in cmd|'/c calc'!A0.
-	ddeReference = regexp.MustCompile(`[\w.]'?\|(?:'[^']*'|[\w.]+)!`)
+	ddeReference = lazy.Regexp(`[\w.]'?\|(?:'[^']*'|[\w.]+)!`)
 )
 
 func (p *xmlPart) addFormula(formula string) {
 	if p.root == "macrosheet" && formula != "" {
 		fmt.Fprintf(&p.formulas, "%s: =%s\n", p.cell, formula)
 	}
-	if strings.Contains(formula, "|") && ddeReference.MatchString(formulaString.ReplaceAllString(formula, "")) {
+	if strings.Contains(formula, "|") && ddeReference().MatchString(formulaString().ReplaceAllString(formula, "")) {
 		p.addDDE(formula)
 	}
 	if strings.Contains(formula, "://") {

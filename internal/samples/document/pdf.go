@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
 
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/pdftext"
 )
 
@@ -47,7 +47,7 @@ func newPDFReader(f *file, document *model.Context) *pdfReader {
 }
 
 func readPDF(f *file) error {
-	data := f.data[pdfHeader.FindIndex(f.data)[0]:] // offsets count from the header
+	data := f.data[pdfHeader().FindIndex(f.data)[0]:] // offsets count from the header
 	document, err := openPDF(data, f.passwords)
 	if errors.Is(err, Encrypted) {
 		f.fact("encrypted", "true")
@@ -136,7 +136,7 @@ func (p *pdfReader) walk(object types.Object) {
 	}
 }
 
-var xfaScript = regexp.MustCompile(`(?is)<script\b(?:[^>]*[^/>])?>(.*?)</script`)
+var xfaScript = lazy.Regexp(`(?is)<script\b(?:[^>]*[^/>])?>(.*?)</script`)
 
 func (p *pdfReader) inspect(dict types.Dict) {
 	p.action(dict)
@@ -149,7 +149,7 @@ func (p *pdfReader) inspect(dict types.Dict) {
 			p.attach(p.fileName(dict), reference)
 		}
 	}
-	for _, script := range xfaScript.FindAllSubmatch(p.streams("a form", dict["XFA"]), -1) {
+	for _, script := range xfaScript().FindAllSubmatch(p.streams("a form", dict["XFA"]), -1) {
 		p.script(string(script[1]))
 	}
 	if dict["Rect"] != nil { // an annotation or a field
@@ -166,7 +166,7 @@ func (p *pdfReader) action(dict types.Dict) {
 		source, _ := io.ReadAll(input.Decode(bytes.NewReader(p.streams("a script", dict["JS"])))) // memory does not fail
 		p.script(p.text(dict["JS"]) + string(source))
 	}
-	if uri := p.text(dict["URI"]); scriptURL.MatchString(uri) {
+	if uri := p.text(dict["URI"]); scriptURL().MatchString(uri) {
 		p.script(uri)
 	} else if destination(uri) != "" {
 		p.file.link(uri)

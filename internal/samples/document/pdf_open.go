@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/model"
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 const (
@@ -19,10 +20,10 @@ const (
 )
 
 // pdfHeader may follow up to 1,024 other bytes.
-var pdfHeader = regexp.MustCompile(`%PDF-\d`)
+var pdfHeader = lazy.Regexp(`%PDF-\d`)
 
 func isPDF(data []byte) bool {
-	at := pdfHeader.FindIndex(data[:min(len(data), 1024+len("%PDF-1"))])
+	at := pdfHeader().FindIndex(data[:min(len(data), 1024+len("%PDF-1"))])
 	return at != nil && (at[0] == 0 || bytes.Contains(data, []byte("endobj")))
 }
 
@@ -54,7 +55,7 @@ func isCutShort(data []byte) bool {
 	return !bytes.Contains(rest, []byte("%%EOF")) && !bytes.Contains(rest, []byte("startxref")) && !bytes.Contains(rest, []byte("trailer"))
 }
 
-var nullObject = regexp.MustCompile(`^\s*\d+\s+\d+\s*obj\s*(?:null|endobj)`)
+var nullObject = lazy.Regexp(`^\s*\d+\s+\d+\s*obj\s*(?:null|endobj)`)
 
 // lostAnObject reports whether the library passed over one that it could not parse, which it also does without a word.
 func lostAnObject(document *model.Context, data []byte) bool {
@@ -62,14 +63,14 @@ func lostAnObject(document *model.Context, data []byte) bool {
 		if entry.Free || entry.Compressed || entry.Object != nil || entry.Offset == nil || *entry.Offset <= 0 {
 			continue
 		}
-		if !nullObject.Match(data[min(*entry.Offset, int64(len(data))):]) {
+		if !nullObject().Match(data[min(*entry.Offset, int64(len(data))):]) {
 			return true
 		}
 	}
 	return false
 }
 
-var objectStart = regexp.MustCompile(`\b(\d{1,9})\s+\d{1,5}\s+obj\b`)
+var objectStart = lazy.Regexp(`\b(\d{1,9})\s+\d{1,5}\s+obj\b`)
 
 // salvagePDF gathers the objects that still parse in a file which does not, such as one that was cut short.
 func salvagePDF(data []byte) (*model.Context, error) {
@@ -77,7 +78,7 @@ func salvagePDF(data []byte) (*model.Context, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := objectStart.FindAllSubmatchIndex(data, maxPDFObjects)
+	starts := objectStart().FindAllSubmatchIndex(data, maxPDFObjects)
 	for i, start := range starts {
 		end := len(data)
 		if i+1 < len(starts) {

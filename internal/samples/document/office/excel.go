@@ -3,9 +3,9 @@ package office
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/codepage"
 )
 
@@ -23,10 +23,10 @@ type Workbook struct {
 	Sources []string
 }
 
-var automaticName = regexp.MustCompile(`(?i)^(?:_xlnm\.)?auto_(?:open|close|activate|deactivate)`)
+var automaticName = lazy.Regexp(`(?i)^(?:_xlnm\.)?auto_(?:open|close|activate|deactivate)`)
 
 // IsAutomaticName reports whether Excel runs the macro at a defined name by itself. It ignores any suffix.
-func IsAutomaticName(name string) bool { return automaticName.MatchString(name) }
+func IsAutomaticName(name string) bool { return automaticName().MatchString(name) }
 
 // The records of [MS-XLS] 2.3 that are read.
 const (

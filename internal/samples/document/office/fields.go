@@ -1,9 +1,10 @@
 package office
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 // The marks in Word's text around a field: its instruction, and then the result that was last shown.
@@ -50,11 +51,11 @@ func Fields(text string) (shown string, fields []Field) {
 	return body.String(), fields
 }
 
-var fieldWord = regexp.MustCompile(`"[^"]*"|[^\s"\x00-\x1f]+`)
+var fieldWord = lazy.Regexp(`"[^"]*"|[^\s"\x00-\x1f]+`)
 
 // Words returns the field's name in upper case, and its arguments without their quotes and escapes.
 func (f Field) Words() (name string, arguments []string) {
-	for i, word := range fieldWord.FindAllString(string(f), -1) {
+	for i, word := range fieldWord().FindAllString(string(f), -1) {
 		if word = strings.Trim(word, `"`); i == 0 {
 			name = strings.ToUpper(word)
 		} else {

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"math/bits"
-	"regexp"
 	"strings"
 
+	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/codepage"
 )
 
@@ -128,11 +128,11 @@ func decompressChunk(packed []byte) (plain []byte, err error) {
 }
 
 var (
-	continuedLine = regexp.MustCompile(`[ \t]_[ \t]*(?:\r\n|\r|\n)`)
-	procedure     = regexp.MustCompile(
+	continuedLine = lazy.Regexp(`[ \t]_[ \t]*(?:\r\n|\r|\n)`)
+	procedure     = lazy.Regexp(
 		`(?i)(?:^|[\r\n:])[ \t]*(?:(?:public|private|friend|static)[ \t]+)*(?:sub|function)[ \t]+([\pL\pN_]+)`)
 	// automatic matches what Office calls as a document opens, shows or closes. A click is the reader's own act.
-	automatic = regexp.MustCompile(`(?i)^(?:auto_?(?:open|close|new|exec|exit|activate|deactivate)` +
+	automatic = lazy.Regexp(`(?i)^(?:auto_?(?:open|close|new|exec|exit|activate|deactivate)` +
 		`|document_?(?:open|close|new|beforeclose|change|documentopened|contentcontrolonenter)` +
 		`|workbook_(?:open|close|beforeclose|activate|deactivate|windowactivate|sheetcalculate)` +
 		`|worksheet_(?:activate|calculate)|onslideshowpagechange` +
@@ -141,12 +141,12 @@ var (
 
 // Automatic lists the module's procedures that run without being asked for.
 func (m Module) Automatic() (names []string) {
-	for _, match := range procedure.FindAllStringSubmatch(continuedLine.ReplaceAllString(m.Source, " "), -1) {
+	for _, match := range procedure().FindAllStringSubmatch(continuedLine().ReplaceAllString(m.Source, " "), -1) {
 		name := match[1]
 		if strings.EqualFold(name, "Main") {
 			name = m.Name // Word runs the Main of a module that is named AutoOpen
 		}
-		if automatic.MatchString(name) {
+		if automatic().MatchString(name) {
 			names = append(names, name)
 		}
 	}

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/hex"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/types"
+
+	"github.com/custody/custody/internal/platform/lazy"
 )
 
 type kind int
@@ -35,7 +36,7 @@ const (
 	maxOperands = 1 << 18
 )
 
-var endOfImage = regexp.MustCompile(`(?:\s|~>|>)EI(?:\s|$)`)
+var endOfImage = lazy.Regexp(`(?:\s|~>|>)EI(?:\s|$)`)
 
 // operations yields each operator of a content stream or a CMap with the operands before it, which the next step overwrites.
 func operations(source []byte) iter.Seq2[string, []token] {
@@ -51,7 +52,7 @@ func operations(source []byte) iter.Seq2[string, []token] {
 				}
 				continue
 			case next.text == "ID":
-				end := endOfImage.FindIndex(rest)
+				end := endOfImage().FindIndex(rest)
 				if end == nil {
 					return
 				}
