@@ -127,7 +127,10 @@ func (m *mimeReader) walk(header textproto.MIMEHeader, body []byte, defaultKind 
 
 // splitParts returns up to limit parts of a multipart body, and whether its closing boundary was met.
 func splitParts(body []byte, boundary string, limit int) (parts [][]byte, closed bool) {
-	delimiter := []byte("--" + strings.TrimSpace(boundary))
+	if boundary = strings.TrimSpace(boundary); boundary == "" {
+		return nil, false
+	}
+	delimiter := []byte("--" + boundary)
 	start, offset := -1, 0
 	for line := range bytes.Lines(body) {
 		offset += len(line)

@@ -44,9 +44,6 @@ func parseMediaType(header string) (kind string, parameters map[string]string) {
 		name, charset := strings.ToLower(match[1]), match[3]
 		parameters[name] = toUTF8("text/plain", charset, []byte(cmp.Or(parameters[name], percentDecoded(match[4]))))
 	}
-	if strings.HasPrefix(kind, "multipart/") && parameters["boundary"] == "" {
-		kind = "text/plain"
-	}
 	return kind, parameters
 }
 

@@ -88,7 +88,9 @@ type pageReader struct {
 	// within is the open element whose content is not shown: script, data (a script that is not run), style or title.
 	within       string
 	preformatted bool
-	svg          bool
+	// settings is set within the xml element of a comment, where Word keeps its own.
+	settings bool
+	svg      bool
 	// target is that of the open anchor, whose text begins at anchorStart in shown.
 	target      string
 	anchorStart int
@@ -110,7 +112,7 @@ func (p *pageReader) read(source string) {
 		return
 	}
 	p.depth++
-	defer func() { p.depth-- }()
+	defer func() { p.depth, p.settings = p.depth-1, false }()
 	for tokens := html.NewTokenizer(strings.NewReader(source)); tokens.Next() != html.ErrorToken; {
 		token := tokens.Token()
 		name := localName(token.Data)
@@ -163,6 +165,8 @@ func (p *pageReader) start(name string, list []html.Attribute) {
 		p.svg = true
 	case "pre":
 		p.preformatted = true
+	case "xml":
+		p.settings = p.depth > 1
 	case "style", "title":
 		p.within = name
 	case "script":
@@ -203,6 +207,8 @@ func (p *pageReader) end(name string) {
 		p.endAnchor()
 	case "pre":
 		p.preformatted = false
+	case "xml":
+		p.settings = false
 	case "form":
 		p.action = ""
 	case "svg":
@@ -237,6 +243,10 @@ func (p *pageReader) addText(text string) {
 	case "title":
 		p.title = cmp.Or(p.title, strings.Join(strings.Fields(text), " "))
 	default:
+		if p.settings {
+			p.file.linksIn(text)
+			return
+		}
 		if !p.preformatted {
 			text = strings.ReplaceAll(text, "\n", " ")
 		}

@@ -15,6 +15,8 @@ import (
 var (
 	eventHandler = lazy.Regexp(`^on[a-z]{3,}$`)
 	scriptURL    = lazy.Regexp(`(?i)^(?:java|vb)script:`)
+	// inertURL is how ordinary pages and newsletters write a link that leads nowhere.
+	inertURL     = lazy.Regexp(`(?i)^javascript:\s*(?:void\s*\(?\s*0\s*\)?)?[\s;]*$`)
 	setsLocation = lazy.Regexp(`(?:\b(?:window|document|top|self|parent)\.location|\blocation\.href|` +
 		`(?:^|[;{}\n])\s*location)\s*=[^=]|\blocation\.(?:replace|assign)\s*\(`)
 	styleURL = lazy.Regexp(`(?i)url\(\s*(?:"([^"]*)|'([^']*)|([^)]*))|@import\s*["']([^"']*)`)
@@ -46,6 +48,7 @@ func (p *pageReader) attribute(element, name, text string) {
 // reference notes what a page loads or leads to.
 func (p *pageReader) reference(text string) {
 	switch text = strings.TrimSpace(lineBreaks.Replace(text)); {
+	case inertURL().MatchString(text):
 	case scriptURL().MatchString(text):
 		p.file.find(Script, "a link that runs a script")
 		p.script(percentDecoded(scriptURL().ReplaceAllString(text, "")))

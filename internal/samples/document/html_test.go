@@ -16,21 +16,23 @@ func TestHTML(t *testing.T) {
 		"an ordinary page": {`<!DOCTYPE html PUBLIC "x" "http://www.w3.org/x.dtd"><html xmlns="http://www.w3.org/1999/xhtml">` +
 			`<meta http-equiv=refresh content=30><script type="application/ld+json">{"a":"https://schema.example"}</script>` +
 			`<a href="https://a.example/&#120;">x</a><a href=#top>top</a><form><input name=q></form>`, expectation{links: link}},
-		"a password":       {`<FORM action=https://a.example/x><INPUT TYPE=Password>`, expectation{links: link, codes: []Code{PasswordForm}}},
-		"a refresh":        {`<meta content="0; URL='https://a.example/x'" http-equiv="Refresh">`, expectation{links: link, codes: []Code{Redirect}}},
-		"a script's move":  {`<script>window.location = "https:\/\/a.example\/x"</script>`, expectation{links: link, codes: []Code{Script, Redirect}}},
-		"a handler":        {`<img src=x onerror="go()">`, expectation{codes: []Code{Script}}},
-		"a script's link":  {`<a href=" java&#9;script:go()">x</a>`, expectation{codes: []Code{Script}}},
-		"a base":           {`<html><base href="https://a.example/x"><a href="y">y</a>`, expectation{links: append(link, "https://a.example/y")}},
-		"a style":          {`<div style="background: url('https://a.example/x')">`, expectation{links: link}},
-		"noscript":         {`<noscript><a href="https://a.example/x">x</a></noscript>`, expectation{links: link}},
-		"only for Outlook": {`<p><!--[if mso]><v:roundrect href="https://a.example/x"><![endif]-->`, expectation{links: link}},
-		"an inner page":    {`<iframe srcdoc="&lt;input type=password>">`, expectation{codes: []Code{PasswordForm}}},
-		"split text":       {`<p>https://a.<b>example</b>/x</p><p>next</p>`, expectation{links: link}},
-		"text before it":   {"Loading\n<html><body><script>go()</script>", expectation{codes: []Code{Script}}},
-		"deep nesting":     {strings.Repeat("<div>", 5000) + `<a href="https://a.example/x">`, expectation{links: link}},
-		"endless nesting":  {"<p><!--" + strings.Repeat("[if a]><!--", 20), expectation{codes: []Code{NotOpened}}},
-		"UTF-16":           {"\xff\xfe" + strings.Join(strings.Split("<script>", ""), "\x00") + "\x00", expectation{codes: []Code{Script}}},
+		"a password":        {`<FORM action=https://a.example/x><INPUT TYPE=Password>`, expectation{links: link, codes: []Code{PasswordForm}}},
+		"a refresh":         {`<meta content="0; URL='https://a.example/x'" http-equiv="Refresh">`, expectation{links: link, codes: []Code{Redirect}}},
+		"a script's move":   {`<script>window.location = "https:\/\/a.example\/x"</script>`, expectation{links: link, codes: []Code{Script, Redirect}}},
+		"a handler":         {`<img src=x onerror="go()">`, expectation{codes: []Code{Script}}},
+		"a script's link":   {`<a href=" java&#9;script:go()">x</a>`, expectation{codes: []Code{Script}}},
+		"a link to nowhere": {`<a href="javascript:void(0);">x</a><a href="javascript:;">y</a>`, expectation{}},
+		"more than nowhere": {`<a href="javascript:void(0);go()">x</a>`, expectation{codes: []Code{Script}}},
+		"a base":            {`<html><base href="https://a.example/x"><a href="y">y</a>`, expectation{links: append(link, "https://a.example/y")}},
+		"a style":           {`<div style="background: url('https://a.example/x')">`, expectation{links: link}},
+		"noscript":          {`<noscript><a href="https://a.example/x">x</a></noscript>`, expectation{links: link}},
+		"only for Outlook":  {`<p><!--[if mso]><v:roundrect href="https://a.example/x"><![endif]-->`, expectation{links: link}},
+		"an inner page":     {`<iframe srcdoc="&lt;input type=password>">`, expectation{codes: []Code{PasswordForm}}},
+		"split text":        {`<p>https://a.<b>example</b>/x</p><p>next</p>`, expectation{links: link}},
+		"text before it":    {"Loading\n<html><body><script>go()</script>", expectation{codes: []Code{Script}}},
+		"deep nesting":      {strings.Repeat("<div>", 5000) + `<a href="https://a.example/x">`, expectation{links: link}},
+		"endless nesting":   {"<p><!--" + strings.Repeat("[if a]><!--", 20), expectation{codes: []Code{NotOpened}}},
+		"UTF-16":            {"\xff\xfe" + strings.Join(strings.Split("<script>", ""), "\x00") + "\x00", expectation{codes: []Code{Script}}},
 		"SVG": {`<?xml version="1.0"?><svg xmlns="http://www.w3.org/2000/svg"><style/><title/>` +
 			`<s:script><![CDATA[ if (a<b) fetch("https://a.example/x") ]]></s:script></svg>`, expectation{links: link, codes: []Code{Script}}},
 		"files": {`<a href="data:image/png;base64,JVBE Ri0xLjcK">a</a><img src="data:image/png;base64,JVBE Ri0xLjcK"><iframe src="data:,a%20b">`,
@@ -61,5 +63,13 @@ func TestPageGivesItsTextAndAnchors(t *testing.T) {
 	if got.title != "Pay" || got.text != "Go to bank.example\nPassword: tulip" ||
 		!slices.Equal(got.anchors, []anchor{{"bank.example", "https://a.example/x"}}) {
 		t.Errorf("the page is %q", got)
+	}
+}
+
+func TestWordsSettingsAreNoText(t *testing.T) {
+	got := newFile(nil, Request{}, io.Discard).readPage(`<!--[if gte mso 9]><xml><w:Zoom>21</w:Zoom></xml>Dear<![endif]-->
+		<!--[if mso]><xml><w:View>never closed<![endif]--> reader`)
+	if got.text != "Dear reader" {
+		t.Errorf("the text is %q", got.text)
 	}
 }

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	_ "image/jpeg" // for image.Decode
 	_ "image/png"  // for image.Decode
@@ -29,7 +30,7 @@ func readImage(f *file) error {
 		f.fact("width", strconv.Itoa(size.Width))
 		f.fact("height", strconv.Itoa(size.Height))
 	}
-	return err
+	return cmp.Or(err, appendedZip(f.data))
 }
 
 // scanImage notes the links in the QR codes of a PNG or JPEG that has no more than some pixels.

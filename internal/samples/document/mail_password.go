@@ -18,18 +18,22 @@ const (
 )
 
 var (
-	passwordMention = lazy.Regexp(`(?i)\b(?:pass ?(?:word|code|phrase)s?|passwd|pwd?|pass|passwort|kennwort|` +
+	passwordMention = lazy.Regexp(`(?i)(?:\b|_)(?:pass ?(?:word|code|phrase)s?|passwd|pwd?|pass|passwort|kennwort|` +
 		`mot de passe|contrase[ñn]a|senha|wachtwoord)\b|пароль|密码|密碼|パスワード|비밀번호`)
 	// announced is the word after a colon or "is", as in "the password for this file is: x".
 	announced = lazy.Regexp(`(?i)(?:[:=：]|\s(?:is|ist|est|es|lautet|[-–—])\s|\sis:|[是为は])[\s:=：>]*(\S+)`)
 	inQuotes  = lazy.Regexp(`["“„«「]([^"“”«»「」\n]+)["”“»」]|(?:^|\s)['‘]([^'’\n]+)['’]`)
+	// beforeMention ends where the mention begins, as in "use x as the password".
+	beforeMention = lazy.Regexp(`(?i)(\S+)\s+(?:as|is)\s+(?:(?:the|an?|your)\s+(?:\w+\s+)?)?$`)
 	// restOfLine is for a password with spaces in it.
 	restOfLine = lazy.Regexp(`(?i)^(?:\s+is)?\s*[:=：]\s*(.+)`)
 )
 
 // passwordsIn returns the words that may be a password that the texts give, the likeliest first.
 func passwordsIn(texts ...string) []string {
-	var likely, possible []string
+	var likely []string
+	// following has the first word after each mention, then the second, so that early mentions do not crowd out a late one.
+	var following [passwordWords][]string
 	for _, text := range texts {
 		for _, mention := range passwordMention().FindAllStringIndex(text, maxMentions) {
 			after := text[mention[1]:min(mention[1]+passwordReach, len(text))]
@@ -39,7 +43,12 @@ func passwordsIn(texts ...string) []string {
 				}
 			}
 			words := strings.Fields(after)
-			possible = append(possible, words[:min(passwordWords, len(words))]...)
+			for i, word := range words[:min(passwordWords, len(words))] {
+				following[i] = append(following[i], word)
+			}
+			if match := beforeMention().FindStringSubmatch(text[max(0, mention[0]-passwordReach):mention[0]]); match != nil {
+				following[0] = append(following[0], match[1])
+			}
 			if _, below, found := strings.Cut(after, "\n"); found {
 				if words := strings.Fields(strings.SplitN(strings.TrimSpace(below), "\n", 2)[0]); len(words) == 1 {
 					likely = append(likely, words[0]) // it has the next line to itself
@@ -47,6 +56,7 @@ func passwordsIn(texts ...string) []string {
 			}
 		}
 	}
+	possible := slices.Concat(following[:]...)
 	// Of the other words, one with a digit is likelier than prose.
 	coded := slices.DeleteFunc(slices.Clone(possible), func(word string) bool { return !strings.ContainsAny(word, "0123456789") })
 

@@ -270,3 +270,23 @@ func FuzzMail(f *testing.F) {
 		}
 	})
 }
+
+func TestAPasswordIsFoundWhereverTheSentencePutsIt(t *testing.T) {
+	for _, text := range []string{
+		"Use tulip as the password.",
+		"zip_password: tulip",
+		"Your password is safe: really. Reset your password at our site today, thanks. Forgot password? Click here now.\nArchive password tulip",
+	} {
+		if got := document.Read(documents.Mail{Text: text}.EML()).Passwords; !slices.Contains(got, "tulip") {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+}
+
+func TestPartsWithoutADeclaredBoundaryAreNotOpened(t *testing.T) {
+	got := document.Read([]byte("From: a@a.example\nContent-Type: multipart/mixed\n\nhttps://a.example/x\n-- \n" +
+		"--a\nContent-Transfer-Encoding: base64\n\nUEsDBA==\n--a--\n"))
+	if len(got.Causes) != 1 || len(got.Links) != 1 {
+		t.Errorf("the causes are %q, and the links %q", got.Causes, got.Links)
+	}
+}

@@ -10,8 +10,6 @@ import (
 	"github.com/custody/custody/internal/samples/document/msg"
 )
 
-func isMSG(data []byte) bool { return msg.Detect(data) }
-
 func readMSG(f *file) error {
 	saved, damage := msg.Parse(f.data)
 	m := message{header: f.headerOf(saved), texts: []string{saved.Text}}

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"archive/zip"
 	"bufio"
 	"bytes"
 	"cmp"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
+	"github.com/klauspost/compress/zip"
 
 	"github.com/custody/custody/internal/platform/lazy"
 	"github.com/custody/custody/internal/samples/document/compound"

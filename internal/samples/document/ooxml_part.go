@@ -21,6 +21,9 @@ type xmlPart struct {
 	name, root string
 	// text is what the part shows, with the marks of Word's fields. Runs are joined, since Word splits words among them.
 	text strings.Builder
+	// fields counts those that are open. stray has the instructions outside any, as a program other than Word may write them.
+	fields int
+	stray  []byte
 	// characters are those since the last tag.
 	characters []byte
 	// cell is the one being read, and formulas are those of a sheet of macros.
@@ -32,11 +35,11 @@ type xmlPart struct {
 
 func (r *packageReader) readXML(name string, data []byte) error {
 	// A part is in UTF-8, or in UTF-16 with a byte order mark, whatever it declares.
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return err
+	var source io.Reader = bytes.NewReader(data)
+	if !bytes.HasPrefix(data, []byte("<")) {
+		source = transform.NewReader(source, unicode.BOMOverride(transform.Nop))
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(data))
+	decoder := xml.NewDecoder(source)
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	decoder.Strict = false // Excel's drawings are not well formed
 	p := &xmlPart{packageReader: r, name: name}
@@ -82,7 +85,13 @@ func (p *xmlPart) start(element xml.StartElement) {
 		role := strings.ToLower(path.Base(attribute("Type")))
 		p.relate(role, attribute("Target"), strings.EqualFold(strings.TrimSpace(attribute("TargetMode")), "External"))
 	case "fldChar":
-		p.text.WriteString(fieldMarks[attribute("fldCharType")])
+		kind := attribute("fldCharType")
+		p.text.WriteString(fieldMarks[kind])
+		if kind == "begin" {
+			p.fields++
+		} else if kind == "end" && p.fields > 0 {
+			p.fields--
+		}
 	case "fldSimple":
 		p.text.WriteString(fieldMarks["begin"] + attribute("instr") + fieldMarks["separate"])
 	case "c":
@@ -119,9 +128,16 @@ var propertyFacts = map[string]string{
 
 func (p *xmlPart) end(name string) {
 	switch name {
-	case "t", "instrText", "text", "Text", "Data":
+	case "instrText":
+		if p.fields == 0 {
+			p.stray = append(p.stray, p.characters...)
+		} else {
+			p.text.Write(p.characters)
+		}
+	case "t", "text", "Text", "Data":
 		p.text.Write(p.characters)
 	case "p", "br", "tab", "si", "is", "comment", "Shape", "Cell":
+		p.endStray()
 		p.text.WriteByte('\n')
 	case "fldSimple":
 		p.text.WriteString(fieldMarks["end"])
@@ -157,7 +173,15 @@ func (p *xmlPart) addFormula(formula string) {
 	}
 }
 
+func (p *xmlPart) endStray() {
+	if len(p.stray) > 0 {
+		p.text.WriteString(fieldMarks["begin"] + string(p.stray) + fieldMarks["end"])
+		p.stray = nil
+	}
+}
+
 func (p *xmlPart) finish() {
+	p.endStray()
 	p.addWordText(p.text.String())
 	if p.formulas.Len() > 0 {
 		p.Macros = append(p.Macros, Macro{Module: p.name, Source: p.formulas.String()})

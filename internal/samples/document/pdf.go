@@ -53,7 +53,9 @@ func readPDF(f *file) error {
 		f.fact("encrypted", "true")
 		return err
 	}
-	if err != nil {
+	if err == nil {
+		addUnlisted(document, data)
+	} else {
 		f.notOpened("the PDF's structure", err)
 		if document, err = salvagePDF(data); err != nil {
 			return err
@@ -219,6 +221,7 @@ func (p *pdfReader) attach(name string, reference types.IndirectRef) {
 	name = cmp.Or(name, fmt.Sprintf("attachment-%d", len(p.attached)))
 	p.file.find(EmbeddedFile, "%s", excerpt(name))
 	if content := p.streams("an attached file", reference); len(content) > 0 {
+		p.file.checkRisk(name, content)
 		p.full = !p.file.hold(name, bytes.NewReader(content))
 	}
 }

@@ -72,6 +72,29 @@ func lostAnObject(document *model.Context, data []byte) bool {
 
 var objectStart = lazy.Regexp(`\b(\d{1,9})\s+\d{1,5}\s+obj\b`)
 
+// addUnlisted adds the objects that the table lacks. Where a file has no sound table, the library builds one
+// of only those objects that begin a line.
+func addUnlisted(document *model.Context, data []byte) {
+	listed := 0
+	for _, entry := range document.Table {
+		if !entry.Free && !entry.Compressed {
+			listed++
+		}
+	}
+	if document.Encrypt != nil || bytes.Count(data, []byte("endobj")) <= listed {
+		return
+	}
+	found, err := salvagePDF(data)
+	if err != nil {
+		return
+	}
+	for number, entry := range found.Table {
+		if document.Table[number] == nil {
+			document.Table[number] = entry
+		}
+	}
+}
+
 // salvagePDF gathers the objects that still parse in a file which does not, such as one that was cut short.
 func salvagePDF(data []byte) (*model.Context, error) {
 	document, err := model.NewContext(bytes.NewReader(data), pdfConfiguration(""))

@@ -136,3 +136,16 @@ func TestWordsOfTheCorpusOfPDFs(t *testing.T) {
 		}
 	}
 }
+
+func TestAPDFWithoutATableGivesObjectsThatShareALine(t *testing.T) {
+	got := Read([]byte("%PDF-1.4\n1 0 obj << /Type /Catalog /Pages 2 0 R /OpenAction 3 0 R >> endobj " +
+		"2 0 obj << /Type /Pages /Kids [] /Count 0 >> endobj 3 0 obj << /S /URI /URI (https://a.example/x) >> endobj " +
+		"trailer << /Root 1 0 R >> %%EOF "))
+	expectation{links: []string{"https://a.example/x"}, codes: []Code{OpenAction}}.check(t, got)
+}
+
+func TestAProgramInAPDFIsRisky(t *testing.T) {
+	got := Read([]byte("%PDF-1.4\n1 0 obj\n<< /Type /Catalog /AF << /F (a.exe) /EF << /F 2 0 R >> >> >>\nendobj\n" +
+		"2 0 obj\n<< /Length 5 >>\nstream\nhello\nendstream\nendobj\ntrailer\n<< /Root 1 0 R >>\n%%EOF\n"))
+	expectation{children: []string{"a.exe"}, codes: []Code{EmbeddedFile, RiskyAttachment}}.check(t, got)
+}

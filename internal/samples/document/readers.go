@@ -2,6 +2,7 @@ package document
 
 import (
 	"github.com/custody/custody/internal/samples/document/compound"
+	"github.com/custody/custody/internal/samples/document/msg"
 	"github.com/custody/custody/internal/samples/document/office"
 	"github.com/custody/custody/internal/samples/document/shortcut"
 )
@@ -18,7 +19,7 @@ type reader struct {
 // readers lists every format. The first that detects a file reads it.
 func readers() []reader {
 	return []reader{
-		{FormatMSG, isMSG, readMSG},
+		{FormatMSG, msg.Detect, readMSG},
 		{FormatOOXML, isOOXML, readOOXML},
 		{FormatOOXML, isFlatOffice, readFlatOffice},
 		{FormatOLE, compound.Is, readOLE},

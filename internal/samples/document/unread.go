@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/gabriel-vasile/mimetype"
+	"github.com/klauspost/compress/zip"
 )
 
 // unreadTypes names the formats that hold content and have no reader, by their media types. A type stands for those
@@ -52,6 +53,7 @@ var unreadMarks = []struct {
 	{"ARJ", 0, "\x60\xea"},
 	{"LHA", 2, "-lh5-"},
 	{"LHA", 2, "-lh0-"},
+	{"LZMA", 0, "\x5d\x00\x00"},
 	{"LZ4", 0, "\x04\x22\x4d\x18"},
 	{"compress (.Z)", 0, "\x1f\x9d\x90"},
 	{"OpenPGP", 0, "-----BEGIN PGP MESSAGE-----"},
@@ -72,6 +74,19 @@ func unreadFormat(data []byte) error {
 		if name, ok := unreadTypes[kind.String()]; ok {
 			return noReader(name)
 		}
+	}
+	return appendedZip(data)
+}
+
+const zipAtEnd Cause = "a zip follows its other content"
+
+// appendedZip finds a zip by its end, as archivers do. A program is left to static analysis, whatever it carries.
+func appendedZip(data []byte) error {
+	if bytes.HasPrefix(data, []byte("MZ")) || bytes.HasPrefix(data, []byte("\x7fELF")) {
+		return nil
+	}
+	if found, err := zip.NewReader(bytes.NewReader(data), int64(len(data))); err == nil && len(found.File) > 0 {
+		return zipAtEnd
 	}
 	return nil
 }

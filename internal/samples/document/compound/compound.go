@@ -31,7 +31,7 @@ type Entry struct {
 }
 
 // Is reports whether data starts as a compound file does.
-func Is(data []byte) bool { return bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")) }
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(signature)) }
 
 // Open returns the root storage.
 func Open(data []byte) (*Entry, error) {
