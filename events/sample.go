@@ -73,7 +73,7 @@ type SampleAccepted struct {
 	// ParentID is the analysis of the archive that held it, and Notes what unpacking it in turn came to.
 	ParentID string `json:"parent_id,omitempty"`
 	Notes    string `json:"notes,omitempty"`
-	// TLP marks the results of an upload and of all that it holds.
+	// TLP marks its results. A child has that of its upload, or else amber if it is inside a mail.
 	TLP string `json:"tlp,omitempty"`
 }
 

@@ -12,13 +12,15 @@ Feature: A reported mail, from upload to verdict
       And a mail "reported.eml" from "billing@sender.example" that says "The password is Tulip-7731", with "invoice.zip"
 
     Scenario: A mail whose encrypted archive holds a document with a known link is malicious, and lands whole
-      Given the ingest "Feed" brings:
+      Given an auditor "aud"
+      And the ingest "Feed" brings:
         | name | value        |
         | Evil | evil.example |
       When "sam" uploads "reported.eml" with "investigation_id={Nightjar}"
       Then the verdict on "reported.eml" becomes malicious
       And the members of "reported.eml" are "invoice.zip"
       And the members of "invoice.zip" are "invoice.docx"
+      And "aud" finds that "invoice.docx" was marked amber from its acceptance on
       And the analysis of "reported.eml" reads:
         | verdict.reasons.0.code        | known_indicator                |
         | verdict.reasons.0.message     | naming indicator evil.example  |

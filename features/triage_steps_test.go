@@ -36,6 +36,12 @@ func (s *sampleSteps) triageSteps(sc *godog.ScenarioContext) {
 		s.require(len(reasons.list()) == count, "the reasons are %s", reasons)
 	})
 	sc.Step(`^`+quoted+` finds that the verdict on `+quoted+` was (\w+) before that ingest$`, s.verdictWas)
+	sc.Step(`^`+quoted+` finds that `+quoted+` was marked (\w+) from its acceptance on$`, func(by, name, level string) {
+		id := s.analysis(name).id
+		accepted := where(s.events(s.as(by), "subject", id, "type", "sample.accepted.v1"), "data.analysis_id", id)
+		s.require(len(accepted) == 1, "it was accepted by %s", accepted)
+		s.expect(accepted[0], "data.tlp", level)
+	})
 	sc.Step(`^every result is marked (\w+), and none tells of `+quoted+`$`, func(name, secrets string) {
 		level, err := stix.ParseTLP("the step's TLP", name)
 		s.must(err)

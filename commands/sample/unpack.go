@@ -11,6 +11,7 @@ import (
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
+	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/samples/document"
 )
 
@@ -30,7 +31,7 @@ func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (n
 	limits := document.Limits{
 		FileBytes: c.limits.SampleBytes, Bytes: c.limits.ArchiveBytes, Members: c.limits.ArchiveMembers, Depth: c.limits.ArchiveDepth,
 	}
-	u := unpacker{Commands: c, by: by, upload: a, request: document.Request{Limits: limits, Budget: limits.Budget()}}
+	u := unpacker{Commands: c, by: by, upload: a, tlp: a.TLP, request: document.Request{Limits: limits, Budget: limits.Budget()}}
 	if c.engines.Static == nil {
 		u.request.SkipDocuments = staticIsOff
 	}
@@ -66,6 +67,8 @@ type unpacker struct {
 	spent   time.Duration
 	// limit is the one that was met, at whatever depth. The upload's own notes repeat it.
 	limit document.Cause
+	// tlp marks the files being accepted. Each can be filed before what holds it is on record, so it cannot look that up.
+	tlp string
 }
 
 // open reads one file, and accepts its children.
@@ -88,6 +91,10 @@ func (u *unpacker) open(
 	unpacked, err := scratch.Written()
 	if err != nil {
 		return opened, "", err
+	}
+	if u.tlp == "" && result.Content != nil && result.Content.Mail != nil {
+		u.tlp = stix.Amber.String()
+		defer func() { u.tlp = "" }()
 	}
 	passwords = slices.Concat(passwords, result.Passwords)
 	for i, child := range result.Children {
@@ -170,7 +177,7 @@ func (u *unpacker) keep(ctx context.Context, parentID string, number int, name s
 	id := commands.DerivedID(parentID, strconv.Itoa(number)+" "+upload.file.SHA256)
 	return submission{tags: root.Tags, force: true, SampleAccepted: events.SampleAccepted{
 		AnalysisID: id, ParentID: parentID, File: upload.file,
-		Priority: root.Priority, Submitter: root.Submitter, Password: root.Password,
+		Priority: root.Priority, Submitter: root.Submitter, Password: root.Password, TLP: u.tlp,
 	}}, err
 }
 
