@@ -20,6 +20,7 @@ CREATE TABLE verdict (
 CREATE INDEX ON verdict (parent) WHERE parent IS NOT NULL;
 CREATE INDEX ON verdict (tenant, level);
 CREATE INDEX ON verdict (tenant, revised);
+CREATE INDEX ON verdict USING gin (own jsonb_path_ops) WITH (fastupdate = off);
 
 -- What an indicator can cover of a file: its hashes, its sender and its links, in that order.
 CREATE TABLE analysis_value (

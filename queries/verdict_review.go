@@ -2,6 +2,7 @@ package queries
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func (q *Queries) TenantsWithSamples(ctx context.Context) (tenants []string, now
 }
 
 // VerdictsToReview returns the analyses whose verdict a window may bear on: those that were judged or ended in it,
-// those with a value that may have become live, and those that rest on an indicator if any may have ceased to be.
+// those with a value that may have become live, and those whose indicator came again or may have been excused.
 // For a window without a start, that is all of them.
 func (q *Queries) VerdictsToReview(ctx context.Context, tenant string, w kept.Window) (ids []string, err error) {
 	change := kept.AnyValues
@@ -51,16 +52,30 @@ func (q *Queries) VerdictsToReview(ctx context.Context, tenant string, w kept.Wi
 			SELECT analysis::text FROM verdict WHERE tenant = $1 AND revised > $2
 			UNION ALL
 			SELECT analysis::text FROM verdict WHERE tenant = $1 AND level = $3 AND own -> 0 ->> 'code' = $4
-			   AND ($5 OR EXISTS (SELECT FROM append WHERE tenant = $1 AND first > $2 AND $6 = ANY (types)))`,
-			tenant, revisedAfter, analysis.Malicious, analysis.KnownIndicator, change == kept.NamedValues, events.AllowlistAdded{}.Type())
+			   AND EXISTS (SELECT FROM append WHERE tenant = $1 AND first > $2 AND $5 = ANY (types))`,
+			tenant, revisedAfter, analysis.Malicious, analysis.KnownIndicator, events.AllowlistAdded{}.Type())
 	})
 	if err == nil && change == kept.NamedValues {
-		var covered []string
-		covered, err = q.analysesUnderChange(ctx, tenant, w)
-		ids = append(ids, covered...)
+		covered, errCovered := q.analysesUnderChange(ctx, tenant, w)
+		resting, errResting := q.analysesOnArrived(ctx, tenant, w)
+		ids, err = slices.Concat(ids, covered, resting), errors.Join(errCovered, errResting)
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), err
+}
+
+// analysesOnArrived returns those with a reason that rests on one of a window's indicators, which may now say otherwise.
+func (q *Queries) analysesOnArrived(ctx context.Context, tenant string, w kept.Window) ([]string, error) {
+	return read(ctx, q, tenant, func(v view) ([]string, error) {
+		// The index of reasons serves only bitmap scans.
+		if _, err := v.Exec(ctx, `SET LOCAL enable_seqscan = off`); err != nil {
+			return nil, err
+		}
+		return column[string](ctx, v, `SELECT r.analysis::text FROM arrival a, LATERAL (
+				SELECT analysis, tenant FROM verdict WHERE own @> jsonb_build_array(jsonb_build_object('indicator_id', a.id)) OFFSET 0
+			) r WHERE r.tenant = $1 AND `+arrivedIndicator,
+			tenant, w.After.Sequence, w.UpTo.Sequence)
+	})
 }
 
 // analysesUnderChange returns those with a value that one of a window's indicators may cover.

@@ -29,15 +29,13 @@ const (
 // It records only what has changed, and so begins by going through them all. Any number of processes may run it.
 // Advanced returns a channel that is closed when the tables next move.
 func (c *Commands) Review(ctx context.Context, advanced func() <-chan struct{}) {
-	reviewed := map[string]kept.Point{}
+	reviewed := map[string]progress{}
 	for pause := lookPause; sleep.For(ctx, pause) == nil; {
 		moved, began := advanced(), time.Now()
 		tenants, now, err := c.Tables.TenantsWithSamples(ctx)
 		for _, tenant := range tenants {
-			failure := c.reviewWindow(ctx, tenant, kept.Window{After: reviewed[tenant], UpTo: now})
-			if failure == nil {
-				reviewed[tenant] = now
-			}
+			var failure error
+			reviewed[tenant], failure = c.reviewUpTo(ctx, tenant, reviewed[tenant], now)
 			err = errors.Join(err, failure)
 		}
 		if err != nil && ctx.Err() == nil {
@@ -56,12 +54,27 @@ func (c *Commands) Review(ctx context.Context, advanced func() <-chan struct{}) 
 	}
 }
 
-func (c *Commands) reviewWindow(ctx context.Context, tenant string, w kept.Window) error {
-	ids, err := c.Tables.VerdictsToReview(ctx, tenant, w)
-	for some := range slices.Chunk(ids, casesAtOnce) {
-		err = errors.Join(err, c.reviewCases(ctx, auth.System(tenant), some))
+// progress is how far a tenant's verdicts have been reviewed.
+type progress struct {
+	upTo kept.Point
+	// failed are tried again with the next window, so that one which always fails does not have all the others repeated.
+	failed []string
+}
+
+func (c *Commands) reviewUpTo(ctx context.Context, tenant string, before progress, now kept.Point) (progress, error) {
+	ids, err := c.Tables.VerdictsToReview(ctx, tenant, kept.Window{After: before.upTo, UpTo: now})
+	if err != nil {
+		return before, err
 	}
-	return err
+	ids = append(ids, before.failed...)
+	slices.Sort(ids)
+	after := progress{upTo: now}
+	for some := range slices.Chunk(slices.Compact(ids), casesAtOnce) {
+		if failure := c.reviewCases(ctx, auth.System(tenant), some); failure != nil {
+			after.failed, err = append(after.failed, some...), failure
+		}
+	}
+	return after, err
 }
 
 // reviewCases goes on after one that fails, so that a lost blob holds up no other verdict.
