@@ -27,11 +27,15 @@ var (
 func isHTML(data []byte) bool {
 	const headBytes = 4096
 	head, err := textOf(data[:min(len(data), headBytes)])
+	tag := pageTag
 	if err != nil || !startsWithTag().MatchString(head) {
-		return isText(data) && pageAfterText().MatchString(head)
+		if tag = pageAfterText; !isText(data) {
+			return false
+		}
 	}
 	text, err := textOf(data)
-	return err == nil && pageTag().MatchString(text)
+	first := strings.IndexByte(text, '<') // the search starts at its line, since most long texts have no tag at all
+	return err == nil && first >= 0 && tag().MatchString(text[strings.LastIndexByte(text[:first], '\n')+1:])
 }
 
 // textOf decodes a file by the encoding that it declares or shows.

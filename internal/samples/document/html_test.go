@@ -30,6 +30,7 @@ func TestHTML(t *testing.T) {
 		"an inner page":     {`<iframe srcdoc="&lt;input type=password>">`, expectation{codes: []Code{PasswordForm}}},
 		"split text":        {`<p>https://a.<b>example</b>/x</p><p>next</p>`, expectation{links: link}},
 		"text before it":    {"Loading\n<html><body><script>go()</script>", expectation{codes: []Code{Script}}},
+		"much text before":  {strings.Repeat("Loading\n", 1000) + "<script>go()</script>", expectation{codes: []Code{Script}}},
 		"deep nesting":      {strings.Repeat("<div>", 5000) + `<a href="https://a.example/x">`, expectation{links: link}},
 		"endless nesting":   {"<p><!--" + strings.Repeat("[if a]><!--", 20), expectation{codes: []Code{NotOpened}}},
 		"UTF-16":            {"\xff\xfe" + strings.Join(strings.Split("<script>", ""), "\x00") + "\x00", expectation{codes: []Code{Script}}},
