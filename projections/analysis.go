@@ -41,9 +41,13 @@ func (b *batch) analysis(e event) {
 	case events.ArchiveUnpacked:
 		update(d.AnalysisID, `unpacked = true, notes = nullif($2, '')`, d.Notes)
 	case events.StaticAnalysed:
+		stages := stage(analysis.StaticStage, d.Stage)
+		if d.Deep.Status == analysis.StageFailed {
+			stages[analysis.DeepSignatureStage] = analysis.Stage(d.Deep.Stage)
+		}
 		update(d.AnalysisID, `stages = stages || $2, static_at = CASE WHEN $3 <> '' THEN $4::timestamptz END, static_blob = $3,
 			imphash = $5, ssdeep = $6, tlsh = $7, deep_signatures = $8, alarming = alarming OR $9`,
-			stage(analysis.StaticStage, d.Stage), d.Report, e.Time, d.Imphash, d.SSDeep, d.TLSH, d.Deep.Rules, d.Deep.Alarming)
+			stages, d.Report, e.Time, d.Imphash, d.SSDeep, d.TLSH, d.Deep.Rules, d.Deep.Alarming)
 		b.similarity(e, d.AnalysisID, similarity.Sketches{Byte: d.ByteSketch, Opcode: d.OpcodeSketch})
 	case events.NearDuplicateFound:
 		b.exec(`UPDATE analysis SET near_duplicate_of = $2, near_duplicate_score = $3 WHERE id = $1 AND coalesce(near_duplicate_score, 0) < $3`,

@@ -73,3 +73,13 @@ func TestAVerdictWaitsForItsWholeTreeEvenIfAJobFails(t *testing.T) {
 		t.Errorf("the verdicts are %q, want %q", got, want)
 	}
 }
+
+func TestAFailedDeepScanLeavesAVerdictIncomplete(t *testing.T) {
+	var h verdictHistory
+	h.accept(1, `,"mime_type":"application/x-executable"`)
+	h.add("analysis.static_done", 1, `,"status":"done","report":"report","deep_signatures":{"status":"failed","reason":"timeout"}`)
+	h.add("analysis.completed", 1, "")
+	if got, want := h.verdicts(t), "incomplete stage_failed"; got != want {
+		t.Errorf("the verdict is %q, want %q", got, want)
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/custody/custody/internal/samples/analysis"
 )
 
-// deservesAlert holds for an upload, not for what it holds, and not for what the first release found by itself.
+// deservesAlert holds for an upload, not for what it holds, and not for a verdict that an analysis of the first release was only given.
 func deservesAlert(r analysis.Record) bool {
 	return r.ParentID == nil && r.Judged != nil && r.Judged.Level == analysis.Malicious && r.Judging.LevelAt != nil
 }

@@ -26,6 +26,8 @@ const (
 	ReputationStage = "reputation"
 	StaticStage     = "static"
 	DetonationStage = "detonation"
+	// DeepSignatureStage is part of the static stage, and is listed only if it failed.
+	DeepSignatureStage = "deep_signatures"
 
 	StageDone    = "done"
 	StageSkipped = "skipped"
