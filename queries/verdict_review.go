@@ -18,9 +18,9 @@ import (
 // spansAtOnce is how many changed values are looked for among the samples' in one read.
 const spansAtOnce = 10_000
 
-// TenantsWithSamples returns the tenants that have an analysis, and the present point of the history.
-// It costs one probe of an index for each of them, and one more.
-func (q *Queries) TenantsWithSamples(ctx context.Context) (tenants []string, now kept.Point, err error) {
+// TenantsToReview returns the tenants that have an analysis, and in which an event or the clock may have changed
+// something after a point; and the present point of the history. It costs a few probes of an index for each tenant.
+func (q *Queries) TenantsToReview(ctx context.Context, after kept.Point) (tenants []string, now kept.Point, err error) {
 	tenants, err = read(ctx, q, anyTenant, func(v view) ([]string, error) {
 		now = kept.Point{Sequence: v.sequence, Time: Now(ctx).UTC().Truncate(time.Microsecond)}
 		return column[string](ctx, v, `
@@ -28,7 +28,11 @@ func (q *Queries) TenantsWithSamples(ctx context.Context) (tenants []string, now
 				SELECT min(tenant) FROM verdict
 				UNION ALL SELECT (SELECT min(tenant) FROM verdict WHERE tenant > found.tenant) FROM found WHERE tenant IS NOT NULL
 			)
-			SELECT tenant FROM found WHERE tenant IS NOT NULL`)
+			SELECT tenant FROM found WHERE tenant IS NOT NULL AND (
+				(SELECT max(first) FROM append WHERE tenant = found.tenant) > $1
+				OR (SELECT min(valid_from) FROM observable WHERE early AND valid_from > $2) <= $3
+				OR EXISTS (SELECT FROM allowlist WHERE tenant = found.tenant AND expires_at > $2 AND expires_at <= $3)
+			)`, after.Sequence, after.Time, now.Time)
 	})
 	return tenants, now, err
 }

@@ -29,21 +29,23 @@ const (
 // It records only what has changed, and so begins by going through them all. Any number of processes may run it.
 // Advanced returns a channel that is closed when the tables next move.
 func (c *Commands) Review(ctx context.Context, advanced func() <-chan struct{}) {
-	reviewed := map[string]progress{}
+	reviewed, allReviewed := map[string]progress{}, kept.Point{}
 	for pause := lookPause; sleep.For(ctx, pause) == nil; {
 		moved, began := advanced(), time.Now()
-		tenants, now, err := c.Tables.TenantsWithSamples(ctx)
+		tenants, now, err := c.Tables.TenantsToReview(ctx, allReviewed)
 		for _, tenant := range tenants {
 			var failure error
 			reviewed[tenant], failure = c.reviewUpTo(ctx, tenant, reviewed[tenant], now)
 			err = errors.Join(err, failure)
 		}
-		if err != nil && ctx.Err() == nil {
+		if err == nil {
+			allReviewed = now
+		} else if ctx.Err() == nil {
 			c.Logger.Warn("the verdicts on samples could not be reviewed, and will be again", "error", err)
 		}
 		pause = max(lookPause, time.Since(began))
 		var clock <-chan time.Time
-		if len(tenants) > 0 || err != nil {
+		if len(reviewed) > 0 || err != nil {
 			clock = time.After(clockCheck - lookPause)
 		}
 		select {

@@ -25,7 +25,7 @@ type Tables interface {
 	Cases(ctx context.Context, tenant string, ids []string) ([]analysis.Case, error)
 	Findings(ctx context.Context, r analysis.Record) (analysis.Findings, error)
 	Tree(ctx context.Context, id string) ([]analysis.Member, stix.TLP, error)
-	TenantsWithSamples(ctx context.Context) (tenants []string, now kept.Point, err error)
+	TenantsToReview(ctx context.Context, after kept.Point) (tenants []string, now kept.Point, err error)
 	VerdictsToReview(ctx context.Context, tenant string, w kept.Window) (ids []string, err error)
 }
 
