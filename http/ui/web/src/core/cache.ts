@@ -37,7 +37,9 @@ export function useQuestion<T>(question: Question<T> | null): Reading<T> {
       refetchInterval: ({ state }) => (state.error ? state.error.passing && 2000 : !!state.data && question.again?.(state.data.data)),
     });
     const show = (): void => {
-      const { data, error } = observer.getCurrentResult();
+      const { data, error, isPending, errorUpdateCount } = observer.getCurrentResult();
+      // The library forgets a refusal while it asks again, but a screen may rest on one, such as that of a deleted source.
+      if (isPending && errorUpdateCount > 0) return;
       // What was read outlasts a passing fault, and with it any form that is open.
       setLast({ key, error: error ?? undefined, ...(error && !error.passing ? {} : data) });
     };
