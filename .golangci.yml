@@ -27,6 +27,7 @@ linters:
       ignore-rules:
         - artifact # a STIX type
         - authorization # an HTTP header
+        - defense # Proofpoint's URL Defense
         - materialize # a permission and a route
         - materialized
         - materializing

@@ -23,11 +23,11 @@ const fixtureEnvelope = `{"time":"TIME","actor_kind":"user","actor_id":"00000000
 func fixtureHistory(t *testing.T) [][]entry {
 	text, err := os.ReadFile("testdata/history.txt")
 	check(t, err)
-	return historyOf(t, string(text))
+	return historyOf(string(text))
 }
 
 // historyOf reads appends in the form of testdata/history.txt.
-func historyOf(t *testing.T, text string) [][]entry {
+func historyOf(text string) [][]entry {
 	var (
 		records   []eventlog.Record
 		stream    string

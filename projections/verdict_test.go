@@ -25,7 +25,7 @@ func heldBy(n int) string { return fmt.Sprintf(`,"parent_id":%q`, numberedID(n))
 // verdicts gives each analysis's level and the codes of its reasons, or a dash while it has no verdict.
 func (h *verdictHistory) verdicts(t *testing.T) string {
 	m := newFixtureModels(t, parts...)
-	m.apply(historyOf(t, h.String())...)
+	m.apply(historyOf(h.String())...)
 	return strings.Join(m.column(`SELECT CASE WHEN settled THEN concat_ws(' ', level,
 		(SELECT string_agg(r ->> 'code', ' ') FROM jsonb_array_elements(reasons) r), CASE WHEN level_at IS NOT NULL THEN '(dated)' END)
 		ELSE '-' END FROM verdict ORDER BY analysis`), "; ")

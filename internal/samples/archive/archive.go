@@ -101,7 +101,7 @@ func (c *checkedReader) Read(p []byte) (int, error) {
 	n, err := c.plain.Read(p)
 	c.size += int64(n)
 	c.crc = crc32.Update(c.crc, crc32.IEEETable, p[:n])
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is damage
 		err = cmp.Or(c.check(c.size, c.crc), io.EOF)
 	}
 	return n, err

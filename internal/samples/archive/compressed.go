@@ -26,7 +26,7 @@ func (open decompressor) members(r io.ReaderAt, size int64, _ []string, budget *
 		plain := bufio.NewReader(stream)
 		head, err := plain.Peek(tarBlock)
 		switch {
-		case err != nil && err != io.EOF:
+		case err != nil && err != io.EOF: //nolint:errorlint // a wrapped EOF is damage
 			yield(Member{}, classify(err))
 		case isTar(bytes.NewReader(head), int64(len(head))):
 			// Headers and padding are charged too, or a bomb could be made of them.

@@ -80,7 +80,7 @@ func rarEntries(r io.ReaderAt, size int64, options ...rardecode.Option) iter.Seq
 				return
 			}
 		}
-		if err != io.EOF || entries == nil {
+		if err != io.EOF || entries == nil { //nolint:errorlint // a wrapped EOF is damage
 			yield(rarEntry{}, classifyRAR(err))
 		}
 	}
@@ -94,7 +94,7 @@ func (e rarEntry) isFile() bool {
 
 func (e rarEntry) Read(p []byte) (int, error) {
 	n, err := e.content.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // a wrapped EOF is damage
 		err = classifyRAR(err)
 	}
 	return n, err

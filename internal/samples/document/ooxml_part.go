@@ -46,7 +46,7 @@ func (r *packageReader) readXML(name string, data []byte) error {
 	defer p.finish()
 	for {
 		token, err := decoder.RawToken()
-		if err == io.EOF {
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is damage
 			return nil
 		} else if err != nil {
 			return err

@@ -28,7 +28,8 @@ func Resembles(name, text string) bool {
 func outlineOf(text string) (o outline) {
 	var previous string
 	var previousEnd int
-	for start, end := 0, 0; start < len(text); start = end {
+	for end := 0; end < len(text); {
+		start := end
 		end = start + tokenLength(text[start:])
 		token := text[start:end]
 		if token[0] <= ' ' || strings.HasPrefix(token, "//") || strings.HasPrefix(token, "/*") {

@@ -1,6 +1,9 @@
 package deflate64
 
-import "io"
+import (
+	"errors"
+	"io"
+)
 
 const maxCodeLength = 15
 
@@ -48,7 +51,7 @@ func (b *bitReader) fail(err error) {
 
 func (b *bitReader) load() {
 	next, err := b.source.ReadByte()
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
 	b.fail(err)

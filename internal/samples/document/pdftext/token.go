@@ -70,16 +70,17 @@ func skipSpace(source []byte) []byte {
 		if source = bytes.TrimLeft(source, spaces); len(source) == 0 || source[0] != '%' {
 			return source
 		}
-		source = source[until(source, 1, "\r\n"):]
+		source = source[until(source, "\r\n"):]
 	}
 }
 
-// until returns the index of the first of some characters from a place on, or else the length.
-func until(source []byte, from int, characters string) int {
-	for from < len(source) && strings.IndexByte(characters, source[from]) < 0 {
-		from++
+// until returns the index of the first of some characters after the first byte, or else the length.
+func until(source []byte, characters string) int {
+	at := 1
+	for at < len(source) && strings.IndexByte(characters, source[at]) < 0 {
+		at++
 	}
-	return from
+	return at
 }
 
 // readToken takes at least one byte.
@@ -92,18 +93,18 @@ func readToken(source []byte) (next token, length int) {
 	case bytes.HasPrefix(source, []byte("<<")):
 		return token{kind: bracket}, 2
 	case first == '<':
-		end := until(source, 1, ">")
+		end := until(source, ">")
 		digits := string(bytes.Join(bytes.Fields(source[1:end]), nil))
 		plain, _ := hex.DecodeString(digits + strings.Repeat("0", len(digits)%2)) // it gives what precedes a bad digit
 		return token{kind: text, text: string(plain)}, min(end+1, len(source))
 	case first == '/':
-		end := until(source, 1, delimiters)
+		end := until(source, delimiters)
 		plain, _ := types.DecodeName(string(source[1:end])) // a malformed name is no font's
 		return token{kind: name, text: plain}, end
 	case strings.IndexByte(delimiters, first) >= 0:
 		return token{kind: bracket, text: string(first)}, 1
 	}
-	word := string(source[:until(source, 1, delimiters)])
+	word := string(source[:until(source, delimiters)])
 	if strings.IndexByte("+-.0123456789", word[0]) < 0 {
 		return token{kind: operator, text: word}, len(word)
 	}

@@ -1,0 +1,2 @@
+// Package documents makes harmless mail, documents and archives for tests.
+package documents
