@@ -22,7 +22,7 @@ const (
 
 func roleName(spoken string) string { return strings.ReplaceAll(spoken, " ", "_") }
 
-func (w *world) StepsUsers(sc *godog.ScenarioContext) {
+func (w *world) StepsUsers(sc scenarioContext) {
 	sc.Step(`^an? `+role+` `+quoted+ofTenant+`$`, func(role, name, tenant string) { w.addUser(roleName(role), name, tenant) })
 	sc.Step(`^`+quoted+` makes `+quoted+` an? `+role+`$`, func(by, name, role string) { w.changeUser(by, name, object{"role": roleName(role)}) })
 	sc.Step(`^`+quoted+` (de|re)activates `+quoted+`$`, func(by, how, name string) { w.changeUser(by, name, object{"is_active": how == "re"}) })
@@ -57,7 +57,7 @@ func (w *world) StepsUsers(sc *godog.ScenarioContext) {
 	w.deed("list the users", http.MethodGet, users, nil)
 }
 
-func (w *world) StepsLogins(sc *godog.ScenarioContext) {
+func (w *world) StepsLogins(sc scenarioContext) {
 	sc.Step(`^`+quoted+` logs in$`, func(name string) { w.attemptLogin(w.as("nobody"), name, w.as(name).secret) })
 	sc.Step(`^the password `+quoted+` admits `+quoted+`$`, func(password, name string) {
 		w.attemptLogin(w.as("nobody"), name, password)
@@ -90,7 +90,7 @@ func (w *world) StepsLogins(sc *godog.ScenarioContext) {
 	w.deed("ask who they are", http.MethodGet, me, nil)
 }
 
-func (w *world) StepsKeys(sc *godog.ScenarioContext) {
+func (w *world) StepsKeys(sc scenarioContext) {
 	sc.Step(`^an add-on `+quoted+ofTenant+`$`, func(name, tenant string) { w.addKey(name, tenant, object{"scopes": []string{"ingest"}}) })
 	sc.Step(`^a key `+quoted+ofTenant+` with the scopes? `+quoted+`$`, func(name, tenant, scopes string) {
 		w.addKey(name, tenant, object{"scopes": split(scopes)})

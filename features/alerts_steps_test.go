@@ -27,7 +27,7 @@ type alertSteps struct {
 	follower *stream
 }
 
-func (w *world) StepsAlerts(sc *godog.ScenarioContext) {
+func (w *world) StepsAlerts(sc scenarioContext) {
 	s := &alertSteps{world: w, indicatorIDs: map[string]string{}}
 	sc.Step(`^the source `+quoted+` ties `+quoted+` to the actor `+quoted+`, at TLP (\w+)$`, s.publish)
 	sc.Step(`^(\d+) DNS quer(?:y|ies) for `+quoted+` (?:is|are) logged$`, s.log)
@@ -80,7 +80,7 @@ func (w *world) StepsAlerts(sc *godog.ScenarioContext) {
 	s.registerElsewhere(sc)
 }
 
-func (s *alertSteps) registerChanges(sc *godog.ScenarioContext) {
+func (s *alertSteps) registerChanges(sc scenarioContext) {
 	sc.Step(`^`+quoted+` takes the alert, noting `+quoted+`$`, func(by, note string) {
 		taken := s.act(s.as(by), http.MethodPatch, alertPath(s.newest()), object{"status": "acknowledged", "assignee_id": s.as(by).id, "note": note})
 		s.expect(taken, "status", "acknowledged", "assignee_id", s.as(by).id, "history.0.note", note)
@@ -137,7 +137,7 @@ func (s *alertSteps) registerChanges(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *alertSteps) registerInvestigating(sc *godog.ScenarioContext) {
+func (s *alertSteps) registerInvestigating(sc scenarioContext) {
 	sc.Step(`^`+quoted+` investigates the alert( in that investigation)?$`, func(by, existing string) {
 		var body any
 		if existing != "" {
@@ -160,7 +160,7 @@ func (s *alertSteps) registerInvestigating(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *alertSteps) registerElsewhere(sc *godog.ScenarioContext) {
+func (s *alertSteps) registerElsewhere(sc scenarioContext) {
 	sc.Step(`^the actor's coverage dates that alert$`, func() {
 		s.expect(s.get(s.sam, objectPath(s.actorID)+"/coverage"), "items.0.last_alert_at", s.newest().text("matched_at"))
 		s.expect(s.get(s.sam, alertsPath+"?rule_id="+s.newest().text("rule_id")), "total", 1)

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 )
 
-func (w *world) StepsAnswers(sc *godog.ScenarioContext) {
+func (w *world) StepsAnswers(sc scenarioContext) {
 	sc.Step(`^`+quoted+` tries to (.+)$`, w.try)
 	sc.Step(`^`+quoted+` can (.+)$`, func(name, deed string) { w.try(name, deed); w.succeeds() })
 	sc.Step(`^`+quoted+` is refused with (\d+) on trying to (.+)$`, func(name string, status int, deed string) { w.try(name, deed); w.refused(status, "") })

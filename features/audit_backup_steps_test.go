@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/custody/custody/events/embedded"
@@ -22,7 +21,7 @@ const (
 	auditPause   = 100 * time.Millisecond
 )
 
-func (s *auditSteps) backupSteps(sc *godog.ScenarioContext) {
+func (s *auditSteps) backupSteps(sc scenarioContext) {
 	var acknowledged []value
 	sc.Step(`^a backup is taken with the server stopped$`, func() {
 		acknowledged = s.events(s.as("admin"))

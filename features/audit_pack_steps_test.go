@@ -23,7 +23,7 @@ import (
 // auditFiles are the contents of a pack or a backup, by name.
 type auditFiles map[string][]byte
 
-func (s *auditSteps) packSteps(sc *godog.ScenarioContext) {
+func (s *auditSteps) packSteps(sc scenarioContext) {
 	sc.Step(`^the auditor downloads a pack( with the samples)?$`, func(samples string) {
 		path := auditExport
 		if samples != "" {

@@ -16,7 +16,7 @@ import (
 )
 
 // proofSteps use none of the server's own code, as an auditor would not.
-func (s *auditSteps) proofSteps(sc *godog.ScenarioContext) {
+func (s *auditSteps) proofSteps(sc scenarioContext) {
 	var tree tlog.Tree
 	sc.Step(`^the auditor keeps the key and a checkpoint$`, func() {
 		s.key, s.kept = s.body(s.as("admin"), auditKey), s.body(s.as("admin"), auditCheckpoint)
@@ -64,7 +64,7 @@ func (s *auditSteps) proofSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *auditSteps) sealSteps(sc *godog.ScenarioContext) {
+func (s *auditSteps) sealSteps(sc scenarioContext) {
 	sc.Step(`^a seal covers the opening within (\d+) seconds$`, s.sealedWithin)
 	sc.Step(`^two checkpoints in a row are the same bytes, and add no event$`, func() {
 		admin := s.as("admin")

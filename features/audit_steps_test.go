@@ -30,7 +30,7 @@ type auditSteps struct {
 	pack, backup string
 }
 
-func (w *world) StepsAudit(sc *godog.ScenarioContext) {
+func (w *world) StepsAudit(sc scenarioContext) {
 	s := &auditSteps{world: w, answers: map[string][]byte{}}
 	sc.Step(`^`+quoted+` learns in one call what became of the latest run:$`, s.runHistory)
 	sc.Step(`^`+quoted+` learns in one call that it was left unfiled for `+quoted+`$`, func(by, reason string) {

@@ -6,13 +6,11 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/storage/postgres/pgtest"
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
-func (w *world) StepsAwkward(sc *godog.ScenarioContext) {
+func (w *world) StepsAwkward(sc scenarioContext) {
 	const id = "indicator--0a1b2c3d-4e5f-4a6b-8c7d-9e0f1a2b3c4d"
 	var (
 		receipt     value

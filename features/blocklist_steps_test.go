@@ -19,7 +19,7 @@ type blocklistSteps struct {
 	source, tag string
 }
 
-func (w *world) StepsBlocklist(sc *godog.ScenarioContext) {
+func (w *world) StepsBlocklist(sc scenarioContext) {
 	s := &blocklistSteps{world: w}
 	sc.Step(`^`+quoted+` gets these blocklists:$`, func(by string, table *godog.Table) { s.gets(w.as(by), table) })
 	sc.Step(`^`+quoted+` gets these blocklists, as a header, a bearer and a password:$`, func(by string, table *godog.Table) {

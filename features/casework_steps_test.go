@@ -18,7 +18,7 @@ type caseSteps struct {
 	entry value
 }
 
-func (w *world) StepsCaseWork(sc *godog.ScenarioContext) {
+func (w *world) StepsCaseWork(sc scenarioContext) {
 	s := &caseSteps{world: w}
 	s.fieldSteps(sc)
 	s.rightsSteps(sc)
@@ -47,7 +47,7 @@ func (s *caseSteps) expectAll(got value, fields string) {
 
 func (s *caseSteps) set(by string, fields any) { s.act(s.as(by), http.MethodPatch, s.path(""), fields) }
 
-func (s *caseSteps) fieldSteps(sc *godog.ScenarioContext) {
+func (s *caseSteps) fieldSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` sets the case's `+notebookJSON+`$`, func(by, fields string) { s.set(by, s.withUsers(fields)) })
 	sc.Step(`^`+quoted+` opens a case with `+notebookJSON+`$`, func(by, fields string) {
 		if opened := s.act(s.as(by), http.MethodPost, investigations, s.withUsers(fields)); opened.has("id") {
@@ -78,7 +78,7 @@ func (s *caseSteps) fieldSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *caseSteps) rightsSteps(sc *godog.ScenarioContext) {
+func (s *caseSteps) rightsSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` assigns the case to `+quoted+`$`, func(by, to string) { s.set(by, object{"assignee_id": s.as(to).id}) })
 	sc.Step(`^`+quoted+` opens the case to the team$`, func(by string) { s.set(by, object{"visibility": "team"}) })
 	sc.Step(`^`+quoted+` hands the case over to `+quoted+`$`, func(by, to string) {
@@ -139,7 +139,7 @@ func (s *caseSteps) expectChanging(by *caller, may bool) {
 	s.require((linkType == "confirmed") == may, "what they ingest is %s", linkType)
 }
 
-func (s *caseSteps) taskSteps(sc *godog.ScenarioContext) {
+func (s *caseSteps) taskSteps(sc scenarioContext) {
 	lists := map[string]string{"task": "/tasks", "hypothesis": "/hypotheses"}
 	retitle := func(by, thing, etag string) {
 		path := s.path(lists[thing] + "/" + s.entry.text("id"))
@@ -170,7 +170,7 @@ func (s *caseSteps) taskSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *caseSteps) evidenceSteps(sc *godog.ScenarioContext) {
+func (s *caseSteps) evidenceSteps(sc scenarioContext) {
 	nodes := func() []value { return s.get(s.investigation.owner, s.investigation.graph()).at("nodes").list() }
 	await := func(by *caller, below string, body object) value {
 		heard := s.hearSuccess(by, s.call(by, http.MethodPost, s.path(below), body, http.StatusAccepted).text("job_id"))

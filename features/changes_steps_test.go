@@ -35,7 +35,7 @@ type changeSteps struct {
 	heralds map[string]*caller
 }
 
-func (w *world) StepsChanges(sc *godog.ScenarioContext) {
+func (w *world) StepsChanges(sc scenarioContext) {
 	s := &changeSteps{world: w, followers: map[string]*changeFollower{}, markers: map[string]bool{}, heralds: map[string]*caller{}}
 	sc.Step(`^`+quoted+` follows the changes$`, func(name string) { s.open(name, "") })
 	sc.Step(`^`+quoted+` resumes the changes$`, func(name string) {

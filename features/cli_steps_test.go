@@ -43,7 +43,7 @@ func (i *invocation) String() string {
 	return fmt.Sprintf("%s: %s\n%.2000s\n%s", i.Args[1:], i.ProcessState, i.stdout.String(), i.stderr.String())
 }
 
-func (w *world) StepsCommandLine(sc *godog.ScenarioContext) {
+func (w *world) StepsCommandLine(sc scenarioContext) {
 	s := &cliSteps{world: w, files: map[string]string{}}
 	sc.Step(`^(?:a folder to work in, with these files|these further files):$`, s.makeFiles)
 	sc.Step(`^the folder that I work in is unchanged$`, s.unchanged)
@@ -72,7 +72,7 @@ func (w *world) StepsCommandLine(sc *godog.ScenarioContext) {
 	s.serverSteps(sc)
 }
 
-func (s *cliSteps) historySteps(sc *godog.ScenarioContext) {
+func (s *cliSteps) historySteps(sc scenarioContext) {
 	sc.Step(`^the history is longer than a page$`, func() {
 		s.call(s.as("admin"), http.MethodPost, "/ingest", indicators(historyPage), http.StatusOK)
 	})
@@ -89,7 +89,7 @@ func (s *cliSteps) historySteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *cliSteps) serverSteps(sc *godog.ScenarioContext) {
+func (s *cliSteps) serverSteps(sc scenarioContext) {
 	sc.Step(`^the server dies, leaving its address in the data folder$`, func() {
 		s.server.Kill()
 		left, err := os.ReadDir(filepath.Join(s.server.Data, "servers"))

@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"syscall"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -15,7 +13,7 @@ type clusterSteps struct {
 	processes []*harness.Server
 }
 
-func (w *world) StepsCluster(sc *godog.ScenarioContext) {
+func (w *world) StepsCluster(sc scenarioContext) {
 	s := &clusterSteps{world: w}
 	sc.Step(`^another process joins(?: with `+quoted+`)?$`, s.add)
 	sc.Step(`^`+quoted+` turns to process (\d+)$`, func(name string, n int) { w.as(name).Client = w.as(name).At(s.process(n)) })

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-
-	"github.com/cucumber/godog"
 )
 
 // sharedThing is something that two people can have open.
@@ -27,7 +25,7 @@ type conflictSteps struct {
 	theirs value
 }
 
-func (w *world) StepsConflicts(sc *godog.ScenarioContext) {
+func (w *world) StepsConflicts(sc scenarioContext) {
 	s := &conflictSteps{world: w}
 	const things = `(a draft report|an active rule|a user|a scenario|an object's tags|an entry of the allowlist|a source)`
 	sc.Step(`^`+quoted+` has `+things+` open$`, func(by, kind string) {

@@ -22,7 +22,7 @@ type corpusSteps struct {
 	files []string
 }
 
-func (w *world) StepsCorpus(sc *godog.ScenarioContext) {
+func (w *world) StepsCorpus(sc scenarioContext) {
 	s := &corpusSteps{world: w}
 	sc.Step(`^the public bundle `+quoted+`$`, func(name string) { w.parcel = w.readParcel(w.inCorpus("stix", name)) })
 	sc.Step(`^every public bundle$`, s.findAll)

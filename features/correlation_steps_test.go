@@ -17,7 +17,7 @@ type correlationSteps struct {
 	grouping string
 }
 
-func (w *world) StepsCorrelation(sc *godog.ScenarioContext) {
+func (w *world) StepsCorrelation(sc scenarioContext) {
 	s := &correlationSteps{world: w}
 	sc.Step(`^these objects have arrived:$`, s.arrive)
 	sc.Step(`^`+quoted+` builds from the seeds `+quoted+`$`, func(by, seeds string) { s.build(by, "auto", split(seeds)...) })

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/cli/client"
 	"github.com/custody/custody/internal/testkit/harness"
 )
@@ -30,7 +28,7 @@ type demoSteps struct {
 	users map[string]client.Client
 }
 
-func (w *world) StepsDemo(sc *godog.ScenarioContext) {
+func (w *world) StepsDemo(sc scenarioContext) {
 	s := &demoSteps{world: w, users: map[string]client.Client{}}
 	sc.Step(`^the demo is ready$`, s.startAndAwait)
 	sc.Step(`^the demo is started on a host without the programs that it uses as samples$`, func() { s.start("PATH=" + s.onlyPostgres()) })

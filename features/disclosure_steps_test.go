@@ -6,8 +6,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 type disclosureSteps struct {
@@ -19,7 +17,7 @@ type disclosureSteps struct {
 // outputs are texts that leave, by what they are.
 type outputs map[string]string
 
-func (w *world) StepsDisclosure(sc *godog.ScenarioContext) {
+func (w *world) StepsDisclosure(sc scenarioContext) {
 	s := &disclosureSteps{world: w}
 	sc.Step(`^nothing that leaves at `+quoted+` shows `+quoted+`$`, func(level, texts string) {
 		s.hide(s.reportAt(level, "tactical"), split(texts)...)

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"time"
-
-	"github.com/cucumber/godog"
 )
 
 type durabilitySteps struct {
@@ -16,7 +14,7 @@ type durabilitySteps struct {
 	killed  time.Time
 }
 
-func (w *world) StepsDurability(sc *godog.ScenarioContext) {
+func (w *world) StepsDurability(sc scenarioContext) {
 	s := &durabilitySteps{world: w, answers: map[string][]byte{}}
 	sc.Step(`^the history of the investigation has a decision that filed each object$`, func() {
 		decisions := where(w.events(w.as("admin"), "subject", w.investigation.id), "type", "ingest.decided.v1")

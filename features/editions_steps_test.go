@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 )
@@ -19,14 +18,14 @@ type editionSteps struct {
 	sent map[string][]string
 }
 
-func (w *world) StepsEditions(sc *godog.ScenarioContext) {
+func (w *world) StepsEditions(sc scenarioContext) {
 	s := &editionSteps{world: w}
 	s.sendSteps(sc)
 	s.outcomeSteps(sc)
 	s.resendSteps(sc)
 }
 
-func (s *editionSteps) sendSteps(sc *godog.ScenarioContext) {
+func (s *editionSteps) sendSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` has a source of editions(?: with '(.*)')?$`, func(by, settings string) {
 		source := object{"name": unique("Partner"), "kind": "push"}
 		if settings != "" {
@@ -67,7 +66,7 @@ func (s *editionSteps) sendSteps(sc *godog.ScenarioContext) {
 	sc.Step(`^`+quoted+` sends (\d+) editions at once, which differ in one value$`, s.sendAtOnce)
 }
 
-func (s *editionSteps) outcomeSteps(sc *godog.ScenarioContext) {
+func (s *editionSteps) outcomeSteps(sc scenarioContext) {
 	sc.Step(`^the changes are (\d+) added, (\d+) changed, (\d+) unchanged and (\d+) withdrawn$`, func(added, changed, same, withdrawn int) {
 		s.succeeds()
 		s.expect(s.receipt.at("changes"), "added", added, "changed", changed, "unchanged", same, "withdrawn", withdrawn)
@@ -110,7 +109,7 @@ func (s *editionSteps) outcomeSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *editionSteps) resendSteps(sc *godog.ScenarioContext) {
+func (s *editionSteps) resendSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` sends the same objects under a new bundle id$`, func(by string) {
 		s.parcel = bundleOf(s.parcel.objects...)
 		s.send(s.as(by), "")

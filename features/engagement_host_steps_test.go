@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -28,7 +26,7 @@ exec '%[3]s' "$@"
 // engagementCutLimit tells a step that was cut short from one that met its own limit, of ten seconds.
 const engagementCutLimit = 3 * time.Second
 
-func (s *engagementSteps) hostSteps(sc *godog.ScenarioContext) {
+func (s *engagementSteps) hostSteps(sc scenarioContext) {
 	sc.Step(`^an engagement's `+quoted+` hangs until it is let go$`, s.hold)
 	sc.Step(`^the engagement is held up in `+quoted+`$`, func(program string) { s.heldIn(program, 1) })
 	sc.Step(`^the engagement's `+quoted+` is let go$`, func(program string) { s.must(os.Remove(filepath.Join(s.programs, program+".held"))) })

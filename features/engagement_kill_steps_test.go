@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cucumber/godog"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/custody/custody/internal/testkit/harness"
@@ -15,7 +14,7 @@ import (
 // engagementTrials is how often a time is measured. The median is judged, which one stall of a busy machine does not move.
 const engagementTrials = 5
 
-func (s *engagementSteps) killSteps(sc *godog.ScenarioContext) {
+func (s *engagementSteps) killSteps(sc scenarioContext) {
 	var other *caller
 	sc.Step(`^a second process with gates 1 and 2 open, and `+quoted+`$`, func(settings string) {
 		second := &harness.Server{Binary: s.server.Binary, Data: s.server.Data, PostgresURL: s.server.PostgresURL}
@@ -55,7 +54,7 @@ func (s *engagementSteps) killSteps(sc *godog.ScenarioContext) {
 }
 
 // stuckSteps hold the lock that every query and every batch of the projector waits for.
-func (s *engagementSteps) stuckSteps(sc *godog.ScenarioContext) {
+func (s *engagementSteps) stuckSteps(sc scenarioContext) {
 	var conn *pgx.Conn
 	sc.Step(`^the read models are stuck, as the kill switch may find them$`, func() {
 		var err error

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 const (
@@ -17,7 +15,7 @@ const (
 	engagementGated   = "T1059.004, T1140, T1560.001, T1070.004, T1552.001, T1222.002, T1036.003, T1105, T1071.001, T1041, T1566.002"
 )
 
-func (s *engagementSteps) runSteps(sc *godog.ScenarioContext) {
+func (s *engagementSteps) runSteps(sc scenarioContext) {
 	sc.Step(`^`+engagementRun+` of `+quoted+` is (started|carried out)$`, func(name, techniques, how string) { s.start(name, techniques, how == "carried out") })
 	sc.Step(`^an engagement run of every gated technique is carried out$`, func() { s.start("", engagementGated, true) })
 	sc.Step(`^an engagement run of the whole catalogue is carried out$`, func() {

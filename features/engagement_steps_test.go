@@ -38,7 +38,7 @@ type engagementSteps struct {
 	race      *engagementRace
 }
 
-func (w *world) StepsEngagement(sc *godog.ScenarioContext) {
+func (w *world) StepsEngagement(sc scenarioContext) {
 	s := &engagementSteps{world: w, runs: map[string]string{}}
 	sc.Step(`^a server with gates 1 and 2 open(?:, and `+quoted+`)?$`, func(settings string) {
 		s.install(engagementFlag + " " + engagementUnlock + " " + settings)

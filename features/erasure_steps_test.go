@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -21,7 +20,7 @@ type erasureSteps struct {
 	batches map[string]string
 }
 
-func (w *world) StepsErasure(sc *godog.ScenarioContext) {
+func (w *world) StepsErasure(sc scenarioContext) {
 	s := &erasureSteps{world: w, batches: map[string]string{}}
 	request := func(word string) object { return object{"batch_id": s.batches[word], "reason": "Sent by mistake"} }
 	sc.Step(`^`+quoted+` has sent the log `+quoted+`$`, func(by, word string) {

@@ -5,8 +5,6 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -16,7 +14,7 @@ type exportSteps struct {
 	cast map[string]object
 }
 
-func (w *world) StepsExport(sc *godog.ScenarioContext) {
+func (w *world) StepsExport(sc scenarioContext) {
 	s := &exportSteps{world: w}
 	path := func() string { return w.investigation.path() + "/bundle" }
 

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -21,7 +19,7 @@ const diskMount = `mount -t tmpfs -o size=128m,mode=0700 tmpfs "$0" && exec "$@"
 // diskWrites is more than the pages that Postgres has already can hold.
 const diskWrites = 500
 
-func (w *world) diskSteps(sc *godog.ScenarioContext) {
+func (w *world) diskSteps(sc scenarioContext) {
 	var filler string
 	var acknowledged []string
 	sc.Step(`^a server whose "(blobs|postgres)" folder is a small disk$`, func(folder string) {

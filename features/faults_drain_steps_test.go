@@ -5,11 +5,10 @@ import (
 	"net/http"
 	"syscall"
 
-	"github.com/cucumber/godog"
 	"golang.org/x/sync/errgroup"
 )
 
-func (w *world) drainSteps(sc *godog.ScenarioContext) {
+func (w *world) drainSteps(sc scenarioContext) {
 	var (
 		request errgroup.Group
 		rest    *io.PipeWriter

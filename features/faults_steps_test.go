@@ -35,7 +35,7 @@ type faultLane struct {
 	log *faultyLog
 }
 
-func (w *world) StepsFaults(sc *godog.ScenarioContext) {
+func (w *world) StepsFaults(sc scenarioContext) {
 	s := &faultSteps{world: w}
 	sc.Step(`^there is time for a soak$`, w.onlyInSoak)
 	sc.Step(`^(\d+) tenants on a log that can fail$`, func(count int) {

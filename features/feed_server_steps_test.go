@@ -24,7 +24,7 @@ func feedFaults() map[string]feedserver.Fault {
 	}
 }
 
-func (w *world) StepsFeedServer(sc *godog.ScenarioContext) {
+func (w *world) StepsFeedServer(sc scenarioContext) {
 	var counted int
 	sc.Step(`^a server that may call the feed server(?:, started with `+quoted+`)?$`, w.serveCallingLoopback)
 	sc.Step(`^the feed server has the file `+quoted+`:$`, func(name string, content *godog.DocString) {

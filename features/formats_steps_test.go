@@ -8,7 +8,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsFormats(sc *godog.ScenarioContext) {
+func (w *world) StepsFormats(sc scenarioContext) {
 	sc.Step(`^a file that reads:$`, func(text *godog.DocString) { w.parcel = parcel{body: []byte(text.Content + "\n")} })
 	sc.Step(`^the lines '(.*)'$`, func(text string) { w.parcel = parcel{body: []byte(strings.ReplaceAll(text, "⏎", "\r\n"))} })
 	sc.Step(`^`+quoted+` uploads it with `+quoted+`( into the investigation)?$`, func(by, query, filed string) {

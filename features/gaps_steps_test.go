@@ -3,11 +3,9 @@ package features
 import (
 	"net/http"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsGaps(sc *godog.ScenarioContext) {
+func (w *world) StepsGaps(sc scenarioContext) {
 	var (
 		asker     *caller
 		suspicion string

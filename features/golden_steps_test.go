@@ -10,8 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 type goldenSteps struct {
@@ -21,7 +19,7 @@ type goldenSteps struct {
 	recorded value
 }
 
-func (w *world) StepsGolden(sc *godog.ScenarioContext) {
+func (w *world) StepsGolden(sc scenarioContext) {
 	s := &goldenSteps{world: w}
 	sc.Step(`^the golden backup `+quoted+`, whose SHA-256 is (\w+)$`, s.open)
 	sc.Step(`^the golden backup verifies$`, func() { s.verify(s.backup) })

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/cucumber/godog"
 )
 
 const history = "/api/audit/events"
@@ -21,7 +19,7 @@ type historySteps struct {
 	heard  message
 }
 
-func (w *world) StepsHistory(sc *godog.ScenarioContext) {
+func (w *world) StepsHistory(sc scenarioContext) {
 	s := &historySteps{world: w}
 	sc.Step(`^the history of the (investigation|ingest|object) is `+quoted+`$`, func(subject, types string) {
 		id := map[string]func() string{

@@ -37,7 +37,7 @@ type firstAttempt struct {
 	correlations []string
 }
 
-func (w *world) StepsIdempotency(sc *godog.ScenarioContext) {
+func (w *world) StepsIdempotency(sc scenarioContext) {
 	s := &idempotencySteps{world: w}
 	sc.Step(`^`+quoted+` sends every kind of POST with a key$`, s.sendAll)
 	sc.Step(`^`+quoted+` sends every kind of POST with a key, but for$`, func(by string, exempt *godog.Table) {

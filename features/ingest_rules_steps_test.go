@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
@@ -22,7 +21,7 @@ func (w *world) property(spoken string) string {
 	return name
 }
 
-func (w *world) StepsIngestRules(sc *godog.ScenarioContext) {
+func (w *world) StepsIngestRules(sc scenarioContext) {
 	sc.Step(`^an indicator stamped with (.+)$`, func(stamp string) { w.parcel = bundleOf(w.stamped(indicator(), stamp)) })
 	sc.Step(`^a grouping stamped with (.+), and its unstamped indicator$`, func(stamp string) {
 		member := indicator()

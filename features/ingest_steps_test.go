@@ -20,7 +20,7 @@ type ingestSteps struct {
 	ingests []string
 }
 
-func (w *world) StepsIngest(sc *godog.ScenarioContext) {
+func (w *world) StepsIngest(sc scenarioContext) {
 	s := &ingestSteps{world: w}
 	sc.Step(`^an indicator$`, func() { w.parcel = bundleOf(indicator()) })
 	sc.Step(`^a bundle of (\d+) indicators$`, func(count int) { w.parcel = bundleOf(indicators(count)...) })

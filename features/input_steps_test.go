@@ -9,13 +9,12 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 )
 
-func (w *world) StepsInput(sc *godog.ScenarioContext) {
+func (w *world) StepsInput(sc scenarioContext) {
 	sc.Step(`^an indicator named `+quoted+`$`, func(name string) { w.parcel = bundleOf(indicator("name", name)) })
 	sc.Step(`^it is saved (.+)$`, func(how string) { w.parcel.body = w.saved(w.parcel.body, how) })
 	sc.Step(`^`+quoted+` labels bodies as `+quoted+`$`, func(name, contentType string) { w.callers[name] = w.as(name).with("Content-Type", contentType) })

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-
-	"github.com/cucumber/godog"
 )
 
 const investigations = "/api/analysis/investigations"
@@ -20,7 +18,7 @@ type investigation struct {
 func (i investigation) path() string  { return investigations + "/" + i.id }
 func (i investigation) graph() string { return "/api/investigations/" + i.id + "/graph" }
 
-func (w *world) StepsInvestigations(sc *godog.ScenarioContext) {
+func (w *world) StepsInvestigations(sc scenarioContext) {
 	edit := func(by *caller, changes object) { w.act(by, http.MethodPatch, w.investigation.path(), changes) }
 	var etag string
 
@@ -59,7 +57,7 @@ func (w *world) StepsInvestigations(sc *godog.ScenarioContext) {
 	w.deeds["delete that version"] = func(by *caller) { w.act(by.with("If-Match", etag), http.MethodDelete, w.investigation.path(), nil) }
 }
 
-func (w *world) StepsEvidence(sc *godog.ScenarioContext) {
+func (w *world) StepsEvidence(sc scenarioContext) {
 	evidence := func() string { return w.investigation.path() + "/evidence" }
 	item := func() string { return evidence() + "/" + url.PathEscape(w.parcel.id()) }
 
@@ -82,7 +80,7 @@ func (w *world) StepsEvidence(sc *godog.ScenarioContext) {
 	w.deeds["unfile it"] = func(by *caller) { w.act(by, http.MethodDelete, item(), nil) }
 }
 
-func (w *world) StepsGraph(sc *godog.ScenarioContext) {
+func (w *world) StepsGraph(sc scenarioContext) {
 	author := dated("identity", "name", "Example CERT")
 	sign, malware := indicator("created_by_ref", idOf(author)), dated("malware", "name", "Nightjar")
 	address := stixObject("ipv4-addr", "value", "192.0.2.7")

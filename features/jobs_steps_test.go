@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"reflect"
 	"slices"
-
-	"github.com/cucumber/godog"
 )
 
 type jobSteps struct {
@@ -17,7 +15,7 @@ type jobSteps struct {
 
 func (w *world) jobPath() string { return "/api/jobs/" + w.job }
 
-func (w *world) StepsJobs(sc *godog.ScenarioContext) {
+func (w *world) StepsJobs(sc scenarioContext) {
 	s := &jobSteps{world: w}
 	sc.Step(`^`+quoted+` sees the job (pending|success|failed|cancelled)$`, func(by, status string) {
 		job := w.get(w.as(by), w.jobPath())

@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/cucumber/godog"
 )
 
 const mebibyte = 1 << 20
@@ -21,7 +19,7 @@ type limitSteps struct {
 	took time.Duration
 }
 
-func (w *world) StepsLimits(sc *godog.ScenarioContext) {
+func (w *world) StepsLimits(sc scenarioContext) {
 	s := &limitSteps{world: w}
 	sc.Step(`^an indicator nested (\d+) deep$`, func(depth int) {
 		text := `{"type":"indicator","id":"indicator--deep","x_deep":` + nested(depth-1) + `}`

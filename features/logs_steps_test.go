@@ -23,7 +23,7 @@ type logBatchSteps struct {
 	raised         []value
 }
 
-func (w *world) StepsLogBatches(sc *godog.ScenarioContext) {
+func (w *world) StepsLogBatches(sc scenarioContext) {
 	s := &logBatchSteps{world: w}
 	s.shipping(sc)
 	s.checking(sc)
@@ -31,7 +31,7 @@ func (w *world) StepsLogBatches(sc *godog.ScenarioContext) {
 	w.deeds["read the batch"] = func(by *caller) { w.act(by, http.MethodGet, s.path(), nil) }
 }
 
-func (s *logBatchSteps) shipping(sc *godog.ScenarioContext) {
+func (s *logBatchSteps) shipping(sc scenarioContext) {
 	sc.Step(`^`+quoted+` ships these records:$`, func(by string, records *godog.DocString) {
 		s.records = []byte(records.Content)
 		s.ship(s.as(by), "", s.records)
@@ -60,7 +60,7 @@ func (s *logBatchSteps) shipping(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *logBatchSteps) checking(sc *godog.ScenarioContext) {
+func (s *logBatchSteps) checking(sc scenarioContext) {
 	sc.Step(`^the batch has `+quoted+`$`, func(fields string) {
 		for _, field := range split(fields) {
 			path, want, _ := strings.Cut(field, " ")

@@ -29,7 +29,7 @@ type lookbackSteps struct {
 	swept   value
 }
 
-func (w *world) StepsLookback(sc *godog.ScenarioContext) {
+func (w *world) StepsLookback(sc scenarioContext) {
 	s := &lookbackSteps{world: w}
 	s.learningSteps(sc)
 	s.alertSteps(sc)
@@ -48,7 +48,7 @@ func (s *lookbackSteps) learn(by *caller, domain string, properties ...any) {
 	s.expect(s.call(by, http.MethodPost, "/ingest", bundleOf(o).body, http.StatusOK), "status", "completed", "rejected", 0)
 }
 
-func (s *lookbackSteps) learningSteps(sc *godog.ScenarioContext) {
+func (s *lookbackSteps) learningSteps(sc scenarioContext) {
 	// That is after the look back which the ingest itself starts, unless the machine is busy.
 	inAMoment := func() string { return time.Now().UTC().Add(3 * time.Second).Format("2006-01-02T15:04:05.000Z") }
 	sc.Step(`^`+quoted+` has logged `+quoted+`$`, func(by, domain string) { s.log(s.as(by), domain, http.StatusOK) })
@@ -86,7 +86,7 @@ func (s *lookbackSteps) awaitAlert(by *caller, text string) (alerts []value) {
 	return alerts
 }
 
-func (s *lookbackSteps) alertSteps(sc *godog.ScenarioContext) {
+func (s *lookbackSteps) alertSteps(sc scenarioContext) {
 	// Look backs follow one another, and each comes to the newest batch last.
 	sc.Step(`^once it has looked back, the alerts of `+quoted+` are:$`, func(name string, table *godog.Table) {
 		by, last := s.as(name), unique("host")+lastLearnt
@@ -134,7 +134,7 @@ func (s *lookbackSteps) resultOf(by *caller, path string, body any) value {
 	return s.get(by, s.jobPath()).at("result")
 }
 
-func (s *lookbackSteps) sweepSteps(sc *godog.ScenarioContext) {
+func (s *lookbackSteps) sweepSteps(sc scenarioContext) {
 	sweep := func(by string, body any) { s.sweeper, s.swept = s.as(by), s.resultOf(s.as(by), sweepsPath, body) }
 	sc.Step(`^`+quoted+` sweeps for '(.*)'$`, func(by, body string) { sweep(by, []byte(body)) })
 	sc.Step(`^`+quoted+` sweeps for the values of their source$`, func(by string) {
@@ -165,7 +165,7 @@ func (s *lookbackSteps) sweepSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *lookbackSteps) huntSteps(sc *godog.ScenarioContext) {
+func (s *lookbackSteps) huntSteps(sc scenarioContext) {
 	huntPath := func(by, engine, body string) string {
 		return rulePath(s.call(s.as(by), http.MethodPost, rulesPath, ruleRequest(engine, "Draft", body), http.StatusCreated)) + "/hunt"
 	}

@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 )
 
-func (w *world) StepsMISP(sc *godog.ScenarioContext) {
+func (w *world) StepsMISP(sc scenarioContext) {
 	sc.Step(`^`+quoted+` sends version (\d+) of the MISP event (\d+) with `+quoted+`(?:, tagged `+quoted+`)?$`,
 		func(by string, version, number int, attributes, tag string) {
 			w.call(w.as(by), http.MethodPost, "/ingest", mispEvent(version, number, split(attributes), tag), http.StatusOK)

@@ -23,7 +23,7 @@ type notebookSteps struct {
 	key, value string
 }
 
-func (w *world) StepsNotebook(sc *godog.ScenarioContext) {
+func (w *world) StepsNotebook(sc scenarioContext) {
 	s := &notebookSteps{world: w}
 	s.hypothesisSteps(sc)
 	s.noteSteps(sc)
@@ -54,7 +54,7 @@ func (s *notebookSteps) revise(by *caller, body string) {
 	s.writeHypothesis(by, http.MethodPatch, "hypotheses/"+s.hypothesis.text("id"), body)
 }
 
-func (s *notebookSteps) hypothesisSteps(sc *godog.ScenarioContext) {
+func (s *notebookSteps) hypothesisSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` puts forward the hypothesis `+notebookJSON+`$`, func(by, body string) {
 		s.writeHypothesis(s.as(by), http.MethodPost, "hypotheses", body)
 	})
@@ -91,7 +91,7 @@ func (s *notebookSteps) hypothesisSteps(sc *godog.ScenarioContext) {
 	}
 }
 
-func (s *notebookSteps) noteSteps(sc *godog.ScenarioContext) {
+func (s *notebookSteps) noteSteps(sc scenarioContext) {
 	var answers []string
 	sc.Step(`^`+quoted+` takes the note `+quoted+`$`, func(by, content string) {
 		answers = append(answers, s.act(s.as(by), http.MethodPost, s.path("notes"), object{"content": content}).String())
@@ -108,7 +108,7 @@ func (s *notebookSteps) noteSteps(sc *godog.ScenarioContext) {
 	}
 }
 
-func (s *notebookSteps) timelineSteps(sc *godog.ScenarioContext) {
+func (s *notebookSteps) timelineSteps(sc scenarioContext) {
 	timeline := func() []value { return s.all(s.investigation.owner, s.path("timeline")) }
 	sc.Step(`^the timeline reads `+quoted+`$`, func(actions string) { s.expectList("actions", column(timeline(), "action"), split(actions)) })
 	sc.Step(`^the timeline is:$`, func(table *godog.Table) {
@@ -124,7 +124,7 @@ func (s *notebookSteps) timelineSteps(sc *godog.ScenarioContext) {
 	s.deeds["page through the timeline"] = func(by *caller) { s.act(by, http.MethodGet, s.path("timeline"), nil) }
 }
 
-func (s *notebookSteps) preferenceSteps(sc *godog.ScenarioContext) {
+func (s *notebookSteps) preferenceSteps(sc scenarioContext) {
 	// The colon is escaped too, as encodeURIComponent does.
 	path := func(key string) string { return "/api/prefs/" + strings.ReplaceAll(url.PathEscape(key), ":", "%3A") }
 	set := func(by, key, value string) {
@@ -155,7 +155,7 @@ func (s *notebookSteps) preferenceSteps(sc *godog.ScenarioContext) {
 	s.deed("set a preference without a value", http.MethodPut, path("layout"), object{})
 }
 
-func (s *notebookSteps) activitySteps(sc *godog.ScenarioContext) {
+func (s *notebookSteps) activitySteps(sc scenarioContext) {
 	sc.Step(`^the admin's list that `+quoted+` reads begins:$`, func(by string, table *godog.Table) {
 		list := s.get(s.as(by), notebookActivity)
 		for n, row := range rows(table) {

@@ -16,8 +16,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -47,7 +45,7 @@ type habit struct {
 	neverReads   bool
 }
 
-func (s *crowdSteps) steps(sc *godog.ScenarioContext) {
+func (s *crowdSteps) steps(sc scenarioContext) {
 	sc.Step(`^a crowd of (\d+) (.+)$`, s.gather)
 	sc.Step(`^(\d+) of the crowd (?:is|are) answered `+quoted+`$`, func(count int, outcome string) {
 		s.await(func(got map[string]int) bool { return got[outcome] >= count })

@@ -7,8 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 // The two ends of a form whose only field is the sample.
@@ -18,7 +16,7 @@ const (
 	formEnd   = "\r\n--end-of-the-sample--\r\n"
 )
 
-func (w *world) StepsOverloadSamples(sc *godog.ScenarioContext) {
+func (w *world) StepsOverloadSamples(sc scenarioContext) {
 	sc.Step(`^a sample of (\d+) MiB is streamed$`, func(size int) { w.streamSample(mebibytesOf(size)) })
 	sc.Step(`^an archive of (\d+) members of (\d+) MiB is unpacked to (\d+), with a note naming `+quoted+`$`, w.unpacksTo)
 }

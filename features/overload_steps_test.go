@@ -6,11 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-
-	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsOverload(sc *godog.ScenarioContext) {
+func (w *world) StepsOverload(sc scenarioContext) {
 	sc.Step(`^a server capped at (\d+) MiB(?:, with `+quoted+`)?$`, w.serveCapped)
 	sc.Step(`^a scraper `+quoted+` of the tenant `+quoted+`$`, func(name, tenant string) {
 		w.addKey(name, tenant, object{"scopes": []string{"metrics"}})

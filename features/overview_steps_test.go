@@ -24,7 +24,7 @@ type overviewSteps struct {
 	named map[string][2]string
 }
 
-func (w *world) StepsOverview(sc *godog.ScenarioContext) {
+func (w *world) StepsOverview(sc scenarioContext) {
 	s := &overviewSteps{world: w}
 	sc.Step(`^`+quoted+` has these cases, each with a task of its name:$`, s.hasCases)
 	sc.Step(`^the overview of `+quoted+` assigns `+quoted+`, with the tasks `+quoted+`$`, func(by, cases, tasks string) {

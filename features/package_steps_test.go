@@ -26,7 +26,7 @@ type packageSteps struct {
 	version, deb, root string
 }
 
-func (w *world) StepsPackage(sc *godog.ScenarioContext) {
+func (w *world) StepsPackage(sc scenarioContext) {
 	s := &packageSteps{world: w}
 	sc.Step(`^the Debian package, unpacked$`, s.unpack)
 	sc.Step(`^it has the checkout's version, which dpkg accepts$`, func() {

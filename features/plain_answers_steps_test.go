@@ -13,7 +13,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsPlainAnswers(sc *godog.ScenarioContext) {
+func (w *world) StepsPlainAnswers(sc scenarioContext) {
 	const investigations = "/api/analysis/investigations"
 	username := unique("changed")
 	sc.Step(`^`+quoted+` finds her own login in the history and in the activity of its day, and not of the day before$`, func(name string) {

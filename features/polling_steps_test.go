@@ -22,7 +22,7 @@ type pollingSteps struct {
 	serial int
 }
 
-func (s *sourceSteps) pollingSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) pollingSteps(sc scenarioContext) {
 	p := &pollingSteps{sourceSteps: s}
 	sc.Step(`^the feed server publishes (\d+) domains as a (list|MISP feed|TAXII collection)$`, func(count int, form string) {
 		p.form = form
@@ -139,7 +139,7 @@ func (p *pollingSteps) pollQuirky(by string, quirks []string) {
 }
 
 // peerSteps make another Custody the source.
-func (s *sourceSteps) peerSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) peerSteps(sc scenarioContext) {
 	var partner *caller
 	var held []object
 	var settings object

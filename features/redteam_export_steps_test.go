@@ -8,7 +8,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *redTeamSteps) exports(sc *godog.ScenarioContext) {
+func (s *redTeamSteps) exports(sc scenarioContext) {
 	notes := func() []value { return where(s.read("/stix/gaps").list(), "x_redteam_gap.run_id", s.run) }
 	sc.Step(`^the emulation's course of action reads:$`, func(table *godog.Table) {
 		summary := s.read("/stix/results/{run}")

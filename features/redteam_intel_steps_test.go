@@ -7,7 +7,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *redTeamSteps) intel(sc *godog.ScenarioContext) {
+func (s *redTeamSteps) intel(sc scenarioContext) {
 	sources := map[string]object{}
 	sc.Step(`^`+quoted+` learns that the (campaign|intrusion-set|tool) `+quoted+` uses `+quoted+`$`, func(by, kind, name, ids string) {
 		if sources[name] == nil {

@@ -22,7 +22,7 @@ type redTeamSteps struct {
 	scenario, run, source string
 }
 
-func (w *world) StepsRedTeam(sc *godog.ScenarioContext) {
+func (w *world) StepsRedTeam(sc scenarioContext) {
 	s := &redTeamSteps{world: w}
 	s.scenarios(sc)
 	s.runs(sc)
@@ -40,7 +40,7 @@ func (w *world) StepsRedTeam(sc *godog.ScenarioContext) {
 	w.deed("check the red team's health", http.MethodGet, redTeamAPI+"/health", nil)
 }
 
-func (s *redTeamSteps) scenarios(sc *godog.ScenarioContext) {
+func (s *redTeamSteps) scenarios(sc scenarioContext) {
 	sc.Step(`^`+quoted+` composes the scenario `+quoted+` of `+quoted+`$`, func(by, name, ids string) {
 		s.scenario = s.post(by, "/scenarios", object{"name": name, "technique_ids": split(ids)}).text("scenario_id")
 	})
@@ -69,7 +69,7 @@ func (s *redTeamSteps) scenarios(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *redTeamSteps) runs(sc *godog.ScenarioContext) {
+func (s *redTeamSteps) runs(sc scenarioContext) {
 	sc.Step(`^`+quoted+` (emulates|queues an emulation of) the scenario(?: with '(.*)')?$`, func(by, how, fields string) {
 		var body any
 		if how == "emulates" {

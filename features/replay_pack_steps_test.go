@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 
 	"github.com/custody/custody/internal/testkit/harness"
@@ -62,7 +61,7 @@ type replayPackSteps struct {
 	run, analysis, token string
 }
 
-func (w *world) StepsReplayPack(sc *godog.ScenarioContext) {
+func (w *world) StepsReplayPack(sc scenarioContext) {
 	s := &replayPackSteps{world: w}
 	var replayRan func() bool
 	sc.Step(`^the audit pack of a server where an emulation and a sample still wait$`, s.prepare)

@@ -38,7 +38,7 @@ type replaySteps struct {
 	points              []replayPoint
 }
 
-func (w *world) StepsReplay(sc *godog.ScenarioContext) {
+func (w *world) StepsReplay(sc scenarioContext) {
 	s := &replaySteps{world: w}
 	sc.Step(`^rounds of random work in two tenants, with every read recorded after each$`, func() {
 		s.work(s.newServer(), s.setting("CUSTODY_TEST_ROUNDS", replayRounds))

@@ -26,7 +26,7 @@ type reportSteps struct {
 	secrets []string
 }
 
-func (w *world) StepsReports(sc *godog.ScenarioContext) {
+func (w *world) StepsReports(sc scenarioContext) {
 	s := &reportSteps{world: w}
 	sc.Step(`^`+quoted+` orders a report(?: of type `+quoted+` at `+quoted+`)?$`, func(by, kind, level string) {
 		s.drafted = w.draftedReport(w.as(by), object{"report_type": kind, "tlp": level})

@@ -30,7 +30,7 @@ type retractionSteps struct {
 	notedAt string
 }
 
-func (w *world) StepsRetraction(sc *godog.ScenarioContext) {
+func (w *world) StepsRetraction(sc scenarioContext) {
 	s := &retractionSteps{
 		world: w, objects: map[string]string{}, sources: map[string]string{}, ingests: map[string]string{}, retractions: map[string]string{},
 	}
@@ -73,7 +73,7 @@ func (s *retractionSteps) described(table *godog.Table) parcel {
 	return bundleOf(all...)
 }
 
-func (s *retractionSteps) bringSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) bringSteps(sc scenarioContext) {
 	sc.Step(`^the ingest `+quoted+` brings( as evidence)?:$`, func(name, filed string, table *godog.Table) {
 		query := ""
 		if filed != "" {
@@ -129,7 +129,7 @@ func (s *retractionSteps) path(name string) string {
 	return retractionsPath + "/" + s.retractions[name]
 }
 
-func (s *retractionSteps) retractSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) retractSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` retracts `+quoted+`$`, func(by, name string) {
 		if made := s.act(s.as(by), http.MethodPost, retractionsPath, s.request(name, "reason", retractionReason)); !s.ignored {
 			s.retractions[name] = made.text("id")
@@ -159,7 +159,7 @@ func (s *retractionSteps) retractSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *retractionSteps) impactSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) impactSteps(sc scenarioContext) {
 	counts := []string{"objects", "objects_retracted", "objects_reverted", "values_lost", "values_regained"}
 	sc.Step(`^the retraction counts (\d+) objects, (\d+) retracted and (\d+) reverted, and (\d+) values lost and (\d+) regained$`,
 		func(objects, retracted, reverted, lost, regained int) {
@@ -195,7 +195,7 @@ const (
 	blockedDomains     = "/api/blocklist?kind=domain"
 )
 
-func (s *retractionSteps) workspaceSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) workspaceSteps(sc scenarioContext) {
 	sc.Step(`^the live values are `+quoted+`$`, func(want string) {
 		s.expectSet("the live values", column(where(s.lookUpAll(s.reader(), s.values), "live", "true"), "value"), split(want))
 		s.expectList("the blocklist", strings.Fields(s.text(s.reader(), blockedDomains)), split(want))
@@ -216,7 +216,7 @@ func (s *retractionSteps) workspaceSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *retractionSteps) flagSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) flagSteps(sc scenarioContext) {
 	sc.Step(`^the retracted evidence is `+quoted+`, beside `+quoted+`$`, func(retracted, sound string) {
 		evidence := s.all(s.reader(), s.investigation.path()+"/evidence")
 		nodes := s.get(s.reader(), s.investigation.graph()).at("nodes").list()
@@ -264,7 +264,7 @@ func reportForms(report value) (paths []string) {
 	return paths
 }
 
-func (s *retractionSteps) reportSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) reportSteps(sc scenarioContext) {
 	sc.Step(`^of the reports only the published one is flagged, and its Markdown still has its hash$`, func() {
 		for _, listed := range s.reports() {
 			path, published := reportsPath+"/"+listed.text("id"), listed.text("status") == "published"
@@ -307,7 +307,7 @@ func (s *retractionSteps) readPaths() []string {
 	return paths
 }
 
-func (s *retractionSteps) comparisonSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) comparisonSteps(sc scenarioContext) {
 	same := func(by *caller, path, query string) {
 		got := s.text(by, path+query)
 		s.require(got == s.noted[path], "%s answered\n%s\nand now answers\n%s", path+query, s.noted[path], got)
@@ -335,7 +335,7 @@ func (s *retractionSteps) comparisonSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *retractionSteps) crashSteps(sc *godog.ScenarioContext) {
+func (s *retractionSteps) crashSteps(sc scenarioContext) {
 	var id string
 	sc.Step(`^`+quoted+` has sent (\d+) indicators as the ingest `+quoted+`$`, func(by string, count int, name string) {
 		s.bring(s.as(by), name, "", indicators(count))

@@ -11,7 +11,7 @@ import (
 
 type rightsSteps struct{ *world }
 
-func (w *world) StepsRights(sc *godog.ScenarioContext) {
+func (w *world) StepsRights(sc scenarioContext) {
 	s := rightsSteps{w}
 	sc.Step(`^each role is answered so(?:, about an investigation (.+))?:$`, s.answered)
 }

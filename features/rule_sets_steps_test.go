@@ -77,7 +77,7 @@ func (w *world) tarGzOf(files map[string]string) []byte {
 	return packed.Bytes()
 }
 
-func (w *world) StepsRuleSets(sc *godog.ScenarioContext) {
+func (w *world) StepsRuleSets(sc scenarioContext) {
 	s := &ruleSetSteps{world: w}
 	s.preparing(sc)
 	s.importing(sc)
@@ -108,7 +108,7 @@ func (w *world) StepsRuleSets(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *ruleSetSteps) preparing(sc *godog.ScenarioContext) {
+func (s *ruleSetSteps) preparing(sc scenarioContext) {
 	sc.Step(`^a rule set with:$`, func(table *godog.Table) {
 		s.files = map[string]string{}
 		for _, row := range rows(table) {
@@ -140,7 +140,7 @@ func (s *ruleSetSteps) preparing(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *ruleSetSteps) importing(sc *godog.ScenarioContext) {
+func (s *ruleSetSteps) importing(sc scenarioContext) {
 	start := func(by, query string, body []byte) {
 		s.job = s.call(s.as(by), http.MethodPost, ruleImportPath+query, body, http.StatusAccepted).text("job_id")
 	}

@@ -19,7 +19,7 @@ import (
 
 type ruleEngineSteps struct{ *ruleSteps }
 
-func (s *ruleEngineSteps) register(sc *godog.ScenarioContext) {
+func (s *ruleEngineSteps) register(sc scenarioContext) {
 	sc.Step(`^a fixture of these objects:$`, func(text *godog.DocString) {
 		var objects []object
 		for _, o := range s.parse([]byte(text.Content)).list() {

@@ -22,7 +22,7 @@ type ruleIngest struct {
 	sent time.Time
 }
 
-func (s *ruleLiveSteps) register(sc *godog.ScenarioContext) {
+func (s *ruleLiveSteps) register(sc scenarioContext) {
 	sc.Step(`^`+quoted+` has an active rule that witnesses every ingest$`, func(by string) {
 		s.write(s.as(by), ruleRequest("yaml", "Witness", "conditions:\n  all_of:\n    - stix_type(*)\n"))
 		s.witness = s.call(s.author, http.MethodPost, s.path()+"/promote", nil, http.StatusOK)

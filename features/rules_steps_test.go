@@ -26,7 +26,7 @@ type ruleSteps struct {
 	named  map[string]value
 }
 
-func (w *world) StepsRules(sc *godog.ScenarioContext) {
+func (w *world) StepsRules(sc scenarioContext) {
 	s := &ruleSteps{world: w, named: map[string]value{}}
 	s.writing(sc)
 	s.reading(sc)
@@ -35,7 +35,7 @@ func (w *world) StepsRules(sc *godog.ScenarioContext) {
 	(&ruleLiveSteps{ruleSteps: s, ingests: map[string]ruleIngest{}}).register(sc)
 }
 
-func (s *ruleSteps) writing(sc *godog.ScenarioContext) {
+func (s *ruleSteps) writing(sc scenarioContext) {
 	sc.Step(`^`+quoted+` writes the `+ruleLanguage+` rule `+quoted+`:$`, func(by, language, name string, body *godog.DocString) {
 		s.write(s.as(by), ruleRequest(language, name, body.Content+"\n"))
 	})
@@ -80,7 +80,7 @@ func (s *ruleSteps) writing(sc *godog.ScenarioContext) {
 	}
 }
 
-func (s *ruleSteps) reading(sc *godog.ScenarioContext) {
+func (s *ruleSteps) reading(sc scenarioContext) {
 	sc.Step(`^the rule reads '(.*)'$`, func(fields string) {
 		rule := s.get(s.author, s.path())
 		for field, want := range s.parse([]byte(fields)).fields() {

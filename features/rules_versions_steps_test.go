@@ -7,7 +7,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *ruleSteps) versioning(sc *godog.ScenarioContext) {
+func (s *ruleSteps) versioning(sc scenarioContext) {
 	s.deeds["disable the rule"] = func(by *caller) { s.act(by, http.MethodPost, s.path()+"/disable", nil) }
 	sc.Step(`^`+quoted+` promotes version (\d+) of the rule$`, func(by string, version int) {
 		s.act(s.as(by), http.MethodPost, s.path()+"/promote", object{"version": version})

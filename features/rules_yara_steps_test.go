@@ -6,7 +6,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *sampleSteps) yaraSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) yaraSteps(sc scenarioContext) {
 	const yaraRule = ` the YARA rule ` + quoted
 	path := func(by, name string) string { return rulePath(where(s.all(s.as(by), rulesPath), "name", name)[0]) }
 	test := func(by, rule, name string) {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/minio/minio-go/v7"
 
 	"github.com/custody/custody/events/embedded"
@@ -23,7 +22,7 @@ type bucketSteps struct {
 	second *harness.Server
 }
 
-func (w *world) StepsBucket(sc *godog.ScenarioContext) {
+func (w *world) StepsBucket(sc scenarioContext) {
 	s := &bucketSteps{world: w}
 	sc.Step(`^a bucket$`, s.start)
 	sc.Step(`^the bucket goes down$`, func() { s.bucket.Fail(s3test.HangUp) })

@@ -13,7 +13,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *sampleSteps) analysisSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) analysisSteps(sc scenarioContext) {
 	sc.Step(`^the analysis of `+quoted+` (?:is|becomes) (queued|running|completed|failed|quarantined)$`, func(name, status string) { s.await(name, status) })
 	sc.Step(`^the analysis of `+quoted+` reads:$`, func(name string, table *godog.Table) { s.reads(s.record(name), table) })
 	sc.Step(`^the analysis of `+quoted+` has (\S+) `+quoted+`$`, func(name, path, want string) {

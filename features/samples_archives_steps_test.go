@@ -5,12 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/documents"
 )
 
-func (s *sampleSteps) archiveSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) archiveSteps(sc scenarioContext) {
 	sc.Step(`^an archive `+quoted+` of `+quoted+`, made by `+quoted+`$`, func(name, members, command string) {
 		dir := s.tempDir()
 		for _, member := range split(members) {

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/google/uuid"
 )
 
-func (s *sampleSteps) bundleSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) bundleSteps(sc scenarioContext) {
 	var bundle value
 	objects := func() []value { return bundle.at("objects").list() }
 

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/samples/detonate/capetest"
 )
 
@@ -60,7 +58,7 @@ func greedy() {
 func main() { %s() }
 `
 
-func (s *sampleSteps) detonationSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) detonationSteps(sc scenarioContext) {
 	var listener *net.TCPListener
 	sc.Step(`^a mark and a port of this host, for a sample to leave alone$`, func() {
 		var err error
@@ -111,7 +109,7 @@ func (s *sampleSteps) sandboxRuns() bool {
 	})
 }
 
-func (s *sampleSteps) capeSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) capeSteps(sc scenarioContext) {
 	var cape *capetest.Server
 	sc.Step(`^a stand-in for CAPE whose tasks (are reported|fail|never end)$`, func(fate string) {
 		cape = capetest.Start(capetest.Options{Statuses: map[string][]string{"fail": {"failed_analysis"}, "never end": {"running"}}[fate]})

@@ -5,12 +5,10 @@ import (
 	"fmt"
 	"image/png"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/documents"
 )
 
-func (s *sampleSteps) documentSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) documentSteps(sc scenarioContext) {
 	sc.Step(`^a PDF `+quoted+` whose script opens `+quoted+`$`, func(name, url string) {
 		s.files[name] = documents.PDFWithJavaScript(fmt.Sprintf("app.launchURL(%q)", url))
 	})

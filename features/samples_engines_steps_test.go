@@ -14,7 +14,7 @@ import (
 	"github.com/custody/custody/internal/samples/virustotal/virustotaltest"
 )
 
-func (s *sampleSteps) engineSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) engineSteps(sc scenarioContext) {
 	sc.Step(`^the folder `+quoted+` holds the rule file `+quoted+`:$`, func(folder, name string, text *godog.DocString) {
 		s.must(os.WriteFile(filepath.Join(s.folder(folder), name), []byte(text.Content+"\n"), 0o600))
 	})
@@ -108,7 +108,7 @@ func (s *sampleSteps) neighbours(name, query, want string) {
 	s.expectList("neighbours", got, split(want))
 }
 
-func (s *sampleSteps) reputationSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) reputationSteps(sc scenarioContext) {
 	var (
 		service *virustotaltest.Server
 		slowed  time.Time

@@ -25,7 +25,7 @@ import (
 )
 
 // fileSteps make the samples. Every one is harmless: text, noise, or a program that Debian ships.
-func (s *sampleSteps) fileSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) fileSteps(sc scenarioContext) {
 	sc.Step(`^a sample `+quoted+` that says `+quoted+`$`, func(name, text string) { s.files[name] = []byte(text) })
 	sc.Step(`^a sample `+quoted+` that says:$`, func(name string, text *godog.DocString) { s.files[name] = []byte(text.Content + "\n") })
 	sc.Step(`^the sample `+quoted+` also says `+quoted+` in UTF-16$`, func(name, text string) {

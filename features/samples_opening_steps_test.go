@@ -12,12 +12,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/samples/document"
 )
 
-func (s *sampleSteps) openingSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) openingSteps(sc scenarioContext) {
 	sc.Step(`^a sample `+quoted+` that unpacks to (\d+) MiB$`, func(name string, size int) {
 		var packed bytes.Buffer
 		writer := gzip.NewWriter(&packed)

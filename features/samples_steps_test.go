@@ -42,7 +42,7 @@ type sampleAnalysis struct {
 
 func (a sampleAnalysis) path() string { return "/analyses/" + a.id }
 
-func (w *world) StepsSamples(sc *godog.ScenarioContext) {
+func (w *world) StepsSamples(sc scenarioContext) {
 	s := &sampleSteps{
 		world: w, files: map[string][]byte{}, analyses: map[string]sampleAnalysis{},
 		places: map[string]string{"an unknown id": uuid.NewString()},
@@ -59,7 +59,7 @@ func (w *world) StepsSamples(sc *godog.ScenarioContext) {
 	s.triageSteps(sc)
 }
 
-func (s *sampleSteps) intakeSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) intakeSteps(sc scenarioContext) {
 	sc.Step(`^a feeder `+quoted+ofTenant+`$`, func(name, tenant string) { s.addKey(name, tenant, object{"scopes": []string{"intake"}}) })
 	sc.Step(`^the feeder `+quoted+` signs as `+quoted+`$`, func(by, label string) { s.callers[by] = s.as(by).with("X-Submitter", label) })
 	sc.Step(`^`+quoted+` uploads `+quoted+sampleWith+`$`, func(by, name, fields string) { s.upload(by, name, s.form(name, name, fields, "")) })

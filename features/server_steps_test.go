@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cucumber/godog"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/custody/custody/events/embedded"
@@ -29,7 +28,7 @@ type serverSteps struct {
 	blobs      string
 }
 
-func (w *world) StepsServer(sc *godog.ScenarioContext) {
+func (w *world) StepsServer(sc scenarioContext) {
 	s := &serverSteps{world: w}
 	sc.Step(`^a server of its own$`, func() { w.serve(w.newServer()) })
 	sc.Step(`^a server started with `+quoted+`$`, func(settings string) { w.serve(configure(w.newServer(), settings)) })

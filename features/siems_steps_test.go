@@ -27,14 +27,14 @@ type siemSteps struct {
 	id          string
 }
 
-func (w *world) StepsSIEMs(sc *godog.ScenarioContext) {
+func (w *world) StepsSIEMs(sc scenarioContext) {
 	s := &siemSteps{world: w}
 	s.clusters(sc)
 	s.managing(sc)
 	s.sweeping(sc)
 }
 
-func (s *siemSteps) clusters(sc *godog.ScenarioContext) {
+func (s *siemSteps) clusters(sc scenarioContext) {
 	sc.Step(`^a cluster that is down$`, func() {
 		down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
@@ -58,7 +58,7 @@ func (s *siemSteps) clusters(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *siemSteps) managing(sc *godog.ScenarioContext) {
+func (s *siemSteps) managing(sc scenarioContext) {
 	sc.Step(`^`+quoted+` adds that cluster as the SIEM `+quoted+`, for `+quoted+`$`, func(by, name, index string) {
 		request := object{"name": name, "url": s.clusterURL, "index": index, "credential": object{"username": "custody", "password": siemPassword}}
 		s.owner = s.as(by)
@@ -89,7 +89,7 @@ func (s *siemSteps) managing(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *siemSteps) sweeping(sc *godog.ScenarioContext) {
+func (s *siemSteps) sweeping(sc scenarioContext) {
 	sc.Step(`^a sweep of the SIEM for `+quoted+` is incomplete, because `+quoted+`$`, func(text, cause string) {
 		job := s.sweep(text)
 		s.expect(job, "result.complete", false)

@@ -23,7 +23,7 @@ type signOnSteps struct {
 }
 
 // signOnSteps are declared with the UI's, whose browser one of them uses.
-func (ui *uiSteps) signOnSteps(sc *godog.ScenarioContext) {
+func (ui *uiSteps) signOnSteps(sc scenarioContext) {
 	s := &signOnSteps{world: ui.world, earlier: map[string][]*caller{}}
 	sc.Step(`^single sign-on that gives `+quoted+`$`, s.serveWithProvider)
 	sc.Step(`^`+quoted+`(?:, whom the provider calls `+quoted+`,)? signs on as a member of `+quoted+`$`, s.signOn)
@@ -42,7 +42,7 @@ func (ui *uiSteps) signOnSteps(sc *godog.ScenarioContext) {
 	s.deed("sign on", http.MethodGet, signOnPath, nil)
 }
 
-func (s *signOnSteps) faultSteps(sc *godog.ScenarioContext) {
+func (s *signOnSteps) faultSteps(sc scenarioContext) {
 	sc.Step(`^each of these sign-ons is refused, and makes neither a session nor a user:$`, s.eachIsRefused)
 	sc.Step(`^`+quoted+` signs on with the groups `+quoted+` in the token, while the userinfo is down$`, func(name, groups string) {
 		s.provider.Misbehave(provider.Fault{Down: "/me", IDToken: object{"groups": split(groups), "preferred_username": name}})
@@ -63,7 +63,7 @@ func (s *signOnSteps) faultSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *signOnSteps) outcomeSteps(sc *godog.ScenarioContext) {
+func (s *signOnSteps) outcomeSteps(sc scenarioContext) {
 	sc.Step(`^the sign-on is refused with (\d+), naming `+quoted+`$`, s.refusedWithoutSession)
 	sc.Step(`^`+quoted+` is signed on as the `+role+` `+quoted+`(, with a suffix)?$`, func(name, role, username, suffix string) {
 		self := s.get(s.as(name), me)

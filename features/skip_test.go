@@ -27,7 +27,7 @@ type skips []skip
 
 type skip struct{ scenario, reason string }
 
-func (all *skips) watch(sc *godog.ScenarioContext, w *world) {
+func (all *skips) watch(sc scenarioContext, w *world) {
 	var name string
 	sc.Before(func(ctx context.Context, scenario *godog.Scenario) (context.Context, error) {
 		name = scenario.Name

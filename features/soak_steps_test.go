@@ -43,7 +43,7 @@ type soakSteps struct {
 	finished, abandoned atomic.Int64
 }
 
-func (w *world) StepsSoak(sc *godog.ScenarioContext) {
+func (w *world) StepsSoak(sc scenarioContext) {
 	s := &soakSteps{world: w}
 	sc.Step(`^(\d+) process(?:es)? on a Postgres that can be restarted$`, s.install)
 	sc.Step(`^one process on its private Postgres, which can be restarted$`, func() {

@@ -6,11 +6,9 @@ import (
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
-func (s *sourceSteps) accessSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) accessSteps(sc scenarioContext) {
 	const query = "?key=swordfish"
 	sc.Step(`^`+quoted+` adds the feed as a source, with a key in its URL$`, func(by string) {
 		s.add(by, object{"name": "Keyed", "kind": "list", "url": s.url + query})

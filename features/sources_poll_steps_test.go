@@ -8,13 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/feedserver"
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
-func (s *sourceSteps) pollSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) pollSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` asks for a (forced )?poll of the source$`, func(by, forced string) {
 		s.act(s.as(by), http.MethodPost, s.path()+"/poll", object{"force": forced != ""})
 	})
@@ -92,7 +90,7 @@ func (s *sourceSteps) footprint() (f footprint) {
 	return f
 }
 
-func (s *sourceSteps) scheduleSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) scheduleSteps(sc scenarioContext) {
 	// lateness is longer than a process takes to notice that a poll is due.
 	const lateness = 8 * time.Second
 	var replayed, restored *caller

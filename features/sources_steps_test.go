@@ -23,7 +23,7 @@ type sourceSteps struct {
 	owner   *caller
 }
 
-func (w *world) StepsSources(sc *godog.ScenarioContext) {
+func (w *world) StepsSources(sc scenarioContext) {
 	s := &sourceSteps{world: w}
 	sc.Step(`^the feed server lists `+quoted+`$`, func(lines string) { s.list(split(lines)) })
 	sc.Step(`^the feed server lists (\d+) domains$`, func(count int) {
@@ -92,7 +92,7 @@ func (s *sourceSteps) add(by string, settings object) {
 	s.id = s.call(s.owner, http.MethodPost, sourcesPath, settings, http.StatusCreated).text("id")
 }
 
-func (s *sourceSteps) previewSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) previewSteps(sc scenarioContext) {
 	var before footprint
 	sc.Step(`^`+quoted+` previews the feed as a source`+withSettings+`$`, func(by, settings string) {
 		body := s.feed(settings)
@@ -107,7 +107,7 @@ func (s *sourceSteps) previewSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *sourceSteps) readSteps(sc *godog.ScenarioContext) {
+func (s *sourceSteps) readSteps(sc scenarioContext) {
 	sc.Step(`^the source reads '(.*)'$`, func(fields string) {
 		source := s.read()
 		for field, want := range s.parse([]byte(fields)).fields() {

@@ -23,7 +23,7 @@ type standingSteps struct {
 	noted              time.Time
 }
 
-func (w *world) StepsStanding(sc *godog.ScenarioContext) {
+func (w *world) StepsStanding(sc scenarioContext) {
 	s := &standingSteps{world: w, feeds: map[string]string{}}
 	s.feedSteps(sc)
 	sc.Step(`^that last ingest is retracted$`, func() {
@@ -44,7 +44,7 @@ func (w *world) StepsStanding(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *standingSteps) feedSteps(sc *godog.ScenarioContext) {
+func (s *standingSteps) feedSteps(sc scenarioContext) {
 	sc.Step(`^the pushed feeds `+quoted+`$`, func(names string) {
 		for _, name := range split(names) {
 			s.feeds[name] = s.call(s.reader(), http.MethodPost, "/api/sources", object{"name": name, "kind": "push"}, http.StatusCreated).text("id")

@@ -5,11 +5,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsStreams(sc *godog.ScenarioContext) {
+func (w *world) StepsStreams(sc scenarioContext) {
 	var lastID string
 	open := func(by, after string) *stream { return w.follow(w.as(by), w.jobPath()+"/stream", after) }
 

@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -47,9 +49,9 @@ func TestFeatures(t *testing.T) {
 				Options: &godog.Options{
 					Paths: []string{file}, Tags: tags, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report,
 				},
-				ScenarioInitializer: func(sc *godog.ScenarioContext) {
+				ScenarioInitializer: func(plain *godog.ScenarioContext) {
 					chosen.Store(true)
-					w := newWorld(server, admin)
+					w, sc := newWorld(server, admin), scenarioContext{plain}
 					skipped.watch(sc, w)
 					w.join(sc)
 				},
@@ -114,8 +116,21 @@ func retire(server *harness.Server) error {
 	return errors.Join(err, server.Stop())
 }
 
+// scenarioContext compiles each step's expression once, where godog would for every scenario.
+type scenarioContext struct{ *godog.ScenarioContext }
+
+var expressions sync.Map
+
+func (sc scenarioContext) Step(expression string, step any) {
+	compiled, ok := expressions.Load(expression)
+	if !ok {
+		compiled, _ = expressions.LoadOrStore(expression, regexp.MustCompile(expression))
+	}
+	sc.ScenarioContext.Step(compiled, step)
+}
+
 // join gives a scenario this world, and the steps of every area.
-func (w *world) join(sc *godog.ScenarioContext) {
+func (w *world) join(sc scenarioContext) {
 	sc.Before(func(ctx context.Context, scenario *godog.Scenario) (context.Context, error) {
 		w.begin(ctx)
 		w.admitToCorpus(scenario)

@@ -16,7 +16,7 @@ const (
 	addedLast  = "X-TAXII-Date-Added-Last"
 )
 
-func (s *taxiiSteps) pollSteps(sc *godog.ScenarioContext) {
+func (s *taxiiSteps) pollSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` polls `+quoted+`(?: from the (investigation))?$`, func(by, want, from string) {
 		s.expectList("polled", s.poll(by, from), split(want))
 	})

@@ -28,7 +28,7 @@ type taxiiSteps struct {
 	status  value
 }
 
-func (w *world) StepsTAXII(sc *godog.ScenarioContext) {
+func (w *world) StepsTAXII(sc scenarioContext) {
 	s := &taxiiSteps{world: w, ids: map[string]string{}, reached: map[string]string{}}
 	s.pollSteps(sc)
 	s.addSteps(sc)
@@ -81,7 +81,7 @@ func (w *world) StepsTAXII(sc *godog.ScenarioContext) {
 	sc.Step(`^for `+quoted+`, `+quoted+` might never have arrived$`, s.hides)
 }
 
-func (s *taxiiSteps) addSteps(sc *godog.ScenarioContext) {
+func (s *taxiiSteps) addSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` adds `+quoted+` to the (workspace|investigation)'s collection$`, func(by, names, to string) {
 		s.status = s.call(s.as(by).with("Content-Type", taxiiType), http.MethodPost, s.collection(to)+"objects", s.envelope(names), http.StatusAccepted)
 	})

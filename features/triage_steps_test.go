@@ -17,7 +17,7 @@ import (
 	"github.com/custody/custody/internal/testkit/documents"
 )
 
-func (s *sampleSteps) triageSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) triageSteps(sc scenarioContext) {
 	sc.Step(`^a Word document `+quoted+` that links to `+quoted+`$`, func(name, link string) {
 		s.files[name] = documents.Docx{Text: "Please pay.", Link: link}.Bytes()
 	})
@@ -79,7 +79,7 @@ func (s *sampleSteps) reportCalls(by, name, what string) {
 	})
 }
 
-func (s *sampleSteps) sampleAlertSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) sampleAlertSteps(sc scenarioContext) {
 	only := func() value {
 		var alerts []value
 		s.eventually("an alert", func() bool {
@@ -103,7 +103,7 @@ func (s *sampleSteps) sampleAlertSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *sampleSteps) sampleIndicatorSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) sampleIndicatorSteps(sc scenarioContext) {
 	var (
 		sender       *caller
 		address, sum object
@@ -120,7 +120,7 @@ func (s *sampleSteps) sampleIndicatorSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *sampleSteps) listenerSteps(sc *godog.ScenarioContext) {
+func (s *sampleSteps) listenerSteps(sc scenarioContext) {
 	var contacts atomic.Int64
 	sc.Step(`^a mail `+quoted+` whose page, document and PDF all name a listener on this machine$`, func(name string) {
 		listener, err := new(net.ListenConfig).Listen(s.ctx, "tcp", "127.0.0.1:0")

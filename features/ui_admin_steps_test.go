@@ -11,10 +11,9 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/cucumber/godog"
 )
 
-func (s *uiSteps) adminSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) adminSteps(sc scenarioContext) {
 	sc.Step(`^they double-click `+quoted+`$`, func(name string) { s.doubleClick("control", name) })
 	sc.Step(`^they double-click `+quoted+` beside `+quoted+`$`, func(name, beside string) { s.doubleClick("controlBeside", name, beside) })
 	sc.Step(`^`+quoted+` has imported (\d+) indicators$`, func(by string, count int) {
@@ -48,7 +47,7 @@ func (s *uiSteps) adminSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *uiSteps) layoutSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) layoutSteps(sc scenarioContext) {
 	sc.Step(`^they open the list `+quoted+`$`, func(words string) { s.browser.click("summary", words) })
 	sc.Step(`^they saw the upload of `+quoted+` progress$`, func(name string) { s.reads("Uploading "+name, "progress") })
 	sc.Step(`^the list has (\d+) rows$`, func(count string) {

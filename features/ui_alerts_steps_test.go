@@ -13,7 +13,7 @@ import (
 )
 
 // alertSteps raise alerts behind the browser's back, and give it what it sends.
-func (s *uiSteps) alertSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) alertSteps(sc scenarioContext) {
 	sc.Step(`^a log of `+quoted+` shows `+quoted+`$`, func(name, host string) {
 		s.call(s.as(name), http.MethodPost, "/logs", fmt.Appendf(nil, `{"query": %q}`, s.expand(host)), http.StatusOK)
 	})

@@ -15,7 +15,6 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"github.com/cucumber/godog"
 )
 
 const uiSource = "../http/ui/web/"
@@ -57,7 +56,7 @@ type axeSteps struct {
 	ofAlerts bool
 }
 
-func (w *world) StepsAxe(sc *godog.ScenarioContext) {
+func (w *world) StepsAxe(sc scenarioContext) {
 	s := &axeSteps{uiSteps: &uiSteps{world: w}, demo: &demoSteps{world: w}, seen: map[string]bool{}}
 	sc.Step(`^a browser at the login of the demo, which axe passes$`, s.begin)
 	sc.Step(`^axe judges every screen and dialog that the demo offers to `+quoted+`, but for those of alerts$`, s.crawlDemo)

@@ -7,11 +7,10 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/cucumber/godog"
 )
 
 // fileSteps carry files into the browser and out of it.
-func (s *uiSteps) fileSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) fileSteps(sc scenarioContext) {
 	sc.Step(`^they drop `+quoted+`, a bundle in which `+quoted+` indicates `+quoted+`, with a link type that does not exist$`, func(file, sign, malware string) {
 		objects := uiIndication(s.expand(sign), s.expand(malware))
 		objects[0]["x_platform_investigation_origin"], objects[0]["x_platform_investigation_link_type"] = "sensor", "certain"

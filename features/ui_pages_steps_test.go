@@ -6,12 +6,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 // pageSteps are for the overview, the search box and the rule editor.
-func (s *uiSteps) pageSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) pageSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` takes on `+quoted+`, which is overdue and has the task `+quoted+`$`, func(name, title, task string) {
 		by := s.as(name)
 		record := object{"title": title, "assignee_id": by.id, "severity": "high", "due_at": "2024-01-01T00:00:00Z"}

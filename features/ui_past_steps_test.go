@@ -8,7 +8,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *uiSteps) pastSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) pastSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` renames the investigation to `+quoted+`$`, func(by, title string) {
 		s.call(s.as(by), http.MethodPatch, s.investigation.path(), object{"title": s.expand(title)}, http.StatusOK)
 	})

@@ -1,12 +1,10 @@
 package features
 
 import (
-	"github.com/cucumber/godog"
-
 	"github.com/custody/custody/internal/testkit/documents"
 )
 
-func (s *uiSteps) reportedMailSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) reportedMailSteps(sc scenarioContext) {
 	sc.Step(`^they drop `+quoted+`, a mail that says `+quoted+`, whose zip holds a document with a macro and a link to `+quoted+`$`,
 		func(name, text, link string) { s.drop(name, s.reportedMail(s.expand(text), link)) })
 	sc.Step(`^they drop `+quoted+`, a zip of `+quoted+` locked with `+quoted+`$`, func(name, member, password string) {

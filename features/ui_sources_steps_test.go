@@ -8,7 +8,7 @@ import (
 )
 
 // sourceSteps prepare sources for the browser, and check outside it what was done there.
-func (s *uiSteps) sourceSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) sourceSteps(sc scenarioContext) {
 	sc.Step(`^\{(\w+)\} stands for a feed that lists `+quoted+`$`, func(word, values string) {
 		s.words[word] = s.feeds().SetFile("/"+word, []byte(strings.Join(split(values), "\n")+"\n"))
 	})

@@ -23,7 +23,7 @@ type uiSteps struct {
 	bookmark string
 }
 
-func (w *world) StepsUI(sc *godog.ScenarioContext) {
+func (w *world) StepsUI(sc scenarioContext) {
 	s := &uiSteps{world: w, browsers: map[string]*uiBrowser{}, words: map[string]string{}}
 	sc.Step(`^a browser at `+quoted+`$`, s.open)
 	sc.Step(`^`+quoted+` is logged in at a browser$`, func(name string) {
@@ -62,7 +62,7 @@ func (w *world) StepsUI(sc *godog.ScenarioContext) {
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)
 }
 
-func (s *uiSteps) mouseSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) mouseSteps(sc scenarioContext) {
 	sc.Step(`^they go to `+quoted+`$`, func(area string) { s.browser.click("area", area) })
 	sc.Step(`^they press `+quoted+`(?: and then `+quoted+`)?$`, func(first, second string) {
 		s.press(first)
@@ -81,7 +81,7 @@ func (s *uiSteps) mouseSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *uiSteps) keyboardSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) keyboardSteps(sc scenarioContext) {
 	sc.Step(`^they set `+quoted+` to `+quoted+`$`, s.fill)
 	sc.Step(`^they set `+quoted+` to:$`, func(label string, text *godog.DocString) { s.fill(label, text.Content) })
 	sc.Step(`^they search `+quoted+` for `+quoted+`$`, func(label, text string) {
@@ -114,7 +114,7 @@ func (s *uiSteps) keyboardSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *uiSteps) sightSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) sightSteps(sc scenarioContext) {
 	sc.Step(`^they see `+quoted+`(?: and `+quoted+`)?$`, func(first, second string) {
 		s.reads(first, "text")
 		s.reads(second, "text")

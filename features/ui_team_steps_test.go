@@ -6,11 +6,10 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"github.com/cucumber/godog"
 )
 
 // teamSteps are for people who share an investigation.
-func (s *uiSteps) teamSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) teamSteps(sc scenarioContext) {
 	file := func(by string, objects []object) {
 		s.call(s.as(by), http.MethodPost, "/ingest?investigation_id="+s.investigation.id, bundleOf(objects...).body, http.StatusOK)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // tourSteps hold every page to a promise. The pages are found by their links, so a new one is held to it too.
-func (s *uiSteps) tourSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) tourSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` has worked on `+quoted+`, with evidence, a hypothesis, a note, a report, a sample, a rule and a run$`, s.furnish)
 	sc.Step(`^the history stands at \{(\w+)\}$`, func(name string) {
 		s.words[name] = s.get(s.as("admin"), "/api/admin/audit").text("items.0.sequence")

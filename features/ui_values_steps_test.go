@@ -13,7 +13,7 @@ import (
 )
 
 // valueSteps furnish the screens of values, and read what those save.
-func (s *uiSteps) valueSteps(sc *godog.ScenarioContext) {
+func (s *uiSteps) valueSteps(sc scenarioContext) {
 	sc.Step(`^the workspace of `+quoted+` holds these indicators:$`, func(by string, table *godog.Table) {
 		s.ingestIndicators(by, "/ingest", table)
 	})

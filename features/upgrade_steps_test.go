@@ -29,7 +29,7 @@ type upgradeSteps struct {
 	sample     string
 }
 
-func (w *world) StepsUpgrade(sc *godog.ScenarioContext) {
+func (w *world) StepsUpgrade(sc scenarioContext) {
 	s := &upgradeSteps{replaySteps: &replaySteps{world: w}, today: w.server.Binary, kept: auditSteps{world: w}}
 	sc.Step(`^the (\S+) release has worked on every noun, with its answers recorded$`, s.workAsRelease)
 	sc.Step(`^a server of the (\S+) release$`, func(name string) { w.serve(s.serverOf(name)) })

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
 // The corpus is read here with plain expressions, so that the server's own idea of a value does not choose the questions.
@@ -27,7 +25,7 @@ var (
 // publicValues are kinds by value.
 type publicValues map[string]string
 
-func (s *valueSteps) publicSteps(sc *godog.ScenarioContext) {
+func (s *valueSteps) publicSteps(sc scenarioContext) {
 	public := &corpusSteps{world: s.world}
 	sc.Step(`^`+quoted+` receives every public bundle$`, func(by string) {
 		public.findAll()

@@ -9,7 +9,7 @@ import (
 	"github.com/cucumber/godog"
 )
 
-func (s *valueSteps) searchSteps(sc *godog.ScenarioContext) {
+func (s *valueSteps) searchSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` lists these objects( first)?:$`, func(by, first string, table *godog.Table) {
 		for _, row := range rows(table) {
 			query, err := url.ParseQuery(row["query"])

@@ -29,7 +29,7 @@ type valueSteps struct {
 	entry string
 }
 
-func (w *world) StepsValues(sc *godog.ScenarioContext) {
+func (w *world) StepsValues(sc scenarioContext) {
 	s := &valueSteps{world: w, ids: map[string]string{}}
 	s.receiveSteps(sc)
 	s.lookupSteps(sc)
@@ -38,7 +38,7 @@ func (w *world) StepsValues(sc *godog.ScenarioContext) {
 	s.publicSteps(sc)
 }
 
-func (s *valueSteps) receiveSteps(sc *godog.ScenarioContext) {
+func (s *valueSteps) receiveSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` receives( as evidence)?:$`, func(by, filed string, table *godog.Table) {
 		into := ""
 		if filed != "" {
@@ -90,7 +90,7 @@ func (s *valueSteps) receiveSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *valueSteps) lookupSteps(sc *godog.ScenarioContext) {
+func (s *valueSteps) lookupSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` looks these up:$`, func(by string, table *godog.Table) { s.looksUp(by, rows(table)) })
 	sc.Step(`^`+quoted+` sends these indicators, and looks them up:$`, func(by string, table *godog.Table) {
 		all := rows(table)
@@ -140,7 +140,7 @@ func (s *valueSteps) lookupSteps(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *valueSteps) allowlistSteps(sc *godog.ScenarioContext) {
+func (s *valueSteps) allowlistSteps(sc scenarioContext) {
 	sc.Step(`^`+quoted+` allows `+quoted+`(?: for (\d+) seconds)?$`, func(by, texts, seconds string) {
 		request := object{"values": split(texts), "reason": "They are ours"}
 		if span, err := time.ParseDuration(seconds + "s"); err == nil {

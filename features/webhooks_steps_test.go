@@ -28,14 +28,14 @@ type webhookSteps struct {
 	ingestID string
 }
 
-func (w *world) StepsWebhooks(sc *godog.ScenarioContext) {
+func (w *world) StepsWebhooks(sc scenarioContext) {
 	s := &webhookSteps{world: w, hooks: map[string]*hook{}}
 	s.managing(sc)
 	s.happening(sc)
 	s.receiving(sc)
 }
 
-func (s *webhookSteps) managing(sc *godog.ScenarioContext) {
+func (s *webhookSteps) managing(sc scenarioContext) {
 	sc.Step(`^`+quoted+` adds the webhook `+quoted+` for `+quoted+`(?: with '(.*)')?$`, func(by, name, events, settings string) {
 		h := s.newHook(s.as(by))
 		made := s.call(h.owner, http.MethodPost, webhooksPath, s.request(h, events, settings), http.StatusCreated)
@@ -81,7 +81,7 @@ func (s *webhookSteps) managing(sc *godog.ScenarioContext) {
 	sc.Step(`^in a restored backup the webhook `+quoted+` is disabled, and still has its URL and its secret$`, s.restored)
 }
 
-func (s *webhookSteps) happening(sc *godog.ScenarioContext) {
+func (s *webhookSteps) happening(sc scenarioContext) {
 	sc.Step(`^a log of `+quoted+` names `+quoted+`, which is marked `+quoted+`$`, func(by, domain, level string) {
 		s.sight(s.as(by), level, domain)
 	})
@@ -112,7 +112,7 @@ func (s *webhookSteps) happening(sc *godog.ScenarioContext) {
 	})
 }
 
-func (s *webhookSteps) receiving(sc *godog.ScenarioContext) {
+func (s *webhookSteps) receiving(sc scenarioContext) {
 	sc.Step(`^the receiver `+quoted+` answers `+quoted+`$`, func(name, answers string) { s.hooks[name].answerWith(split(answers)) })
 	sc.Step(`^`+quoted+` is told of `+quoted+`, with '(.*)'$`, func(name, event, fields string) {
 		message := s.next(s.hooks[name])

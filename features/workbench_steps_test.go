@@ -3,11 +3,9 @@ package features
 import (
 	"net/http"
 	"strings"
-
-	"github.com/cucumber/godog"
 )
 
-func (w *world) StepsWorkbench(sc *godog.ScenarioContext) {
+func (w *world) StepsWorkbench(sc scenarioContext) {
 	var hypothesis, draft value
 	await := func(by, route string, body any) value {
 		started := w.call(w.as(by), http.MethodPost, w.investigation.path()+route, body, http.StatusAccepted)

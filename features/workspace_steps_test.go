@@ -15,7 +15,7 @@ type workspaceSteps struct {
 	names map[string]string
 }
 
-func (w *world) StepsWorkspace(sc *godog.ScenarioContext) {
+func (w *world) StepsWorkspace(sc scenarioContext) {
 	s := &workspaceSteps{world: w, names: map[string]string{}}
 	sc.Step(`^`+quoted+` finds (\d+) objects? in the workspace$`, func(by string, count int) {
 		w.expect(w.get(w.as(by), "/api/objects"), "total", count)
