@@ -63,7 +63,7 @@ type Proved struct {
 // scopeRecord is the whole of scopeFile.
 type scopeRecord struct {
 	Format int `json:"format"`
-	Scope  `json:",inline"`
+	Scope
 	Events int `json:"events"`
 }
 

@@ -1,4 +1,4 @@
-// Package pack writes, reads and verifies audit packs and backups. docs/pack-format.md is their specification.
+// Package pack writes, reads and verifies audit packs, backups and extracts. docs/pack-format.md is their specification.
 //
 // Nothing here needs a server or a database, or believes anything that the key has not signed.
 // Memory grows with the number of blobs, as a zip's directory does, and not with the number of events.
@@ -39,7 +39,7 @@ const (
 	maxText = 64 << 10
 )
 
-// Pack is an open audit pack or backup. Only [Pack.Verify] says whether it is true.
+// Pack is an open audit pack, backup or extract. Only [Pack.Verify] or [Pack.VerifyExtract] says whether it is true.
 type Pack struct {
 	zip   *zip.ReadCloser
 	files map[string]*zip.File

@@ -35,6 +35,9 @@ type Report struct {
 
 // Verify checks everything, and returns the first fault. It tells progress how many of how many events it has read.
 func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, error) {
+	if p.IsExtract() {
+		return Report{}, errors.New("it is an extract, which holds only some events, and not a whole pack or a backup")
+	}
 	tree, err := merkle.NewSpool()
 	if err != nil {
 		return Report{}, err
