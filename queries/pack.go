@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/events/merkle"
@@ -50,14 +51,8 @@ func explainDamage(err error) error {
 
 func (q *Queries) packSource(ctx context.Context, checkpoint []byte, o PackOptions) (s pack.Source, err error) {
 	s = pack.Source{Checkpoint: checkpoint, OpenBlob: q.blobs.Open, Samples: o.Samples, Secrets: o.Secrets}
-	if s.Key, err = q.VerifierKey(ctx); err != nil {
-		return s, err
-	}
-	key, err := note.NewVerifier(s.Key)
-	if err != nil {
-		return s, err
-	}
-	tree, err := merkle.Open(checkpoint, key)
+	var tree tlog.Tree
+	s.Key, tree, err = q.openCheckpoint(ctx, checkpoint)
 	s.Events = func(yield func(events.Stored, error) bool) {
 		var done int64
 		for e, err := range q.sealedEvents(ctx, tree.N) {
@@ -70,4 +65,16 @@ func (q *Queries) packSource(ctx context.Context, checkpoint []byte, o PackOptio
 		}
 	}
 	return s, err
+}
+
+// openCheckpoint returns the log's verifier key, and the tree that a checkpoint signs with it.
+func (q *Queries) openCheckpoint(ctx context.Context, checkpoint []byte) (key string, tree tlog.Tree, err error) {
+	if key, err = q.VerifierKey(ctx); err != nil {
+		return key, tree, err
+	}
+	verifier, err := note.NewVerifier(key)
+	if err == nil {
+		tree, err = merkle.Open(checkpoint, verifier)
+	}
+	return key, tree, err
 }

@@ -25,8 +25,8 @@ func (au *Audit) mountLedger(a *api.API) {
 	api.Handle(a, route("key", "Get the key that verifies checkpoints", "text/plain"), au.key)
 	api.Handle(a, route("proof", "Prove that an event, or an earlier tree, is part of a tree"), au.proof)
 
-	export := route("export", "Download an audit pack", "application/zip")
-	export.Unhurried, export.Load = true, api.Export
+	export := route("export", "Download an audit pack, or an extract of one subject or value", "application/zip")
+	export.Unhurried, export.Load, export.Guard = true, api.Export, guardExport
 	api.Handle(a, export, au.export)
 }
 
@@ -90,10 +90,10 @@ func (au *Audit) proof(c *api.Call, in struct {
 }
 
 // export reads the log twice: once the zip has begun, a fault could only break the connection.
-func (au *Audit) export(c *api.Call, in struct {
-	Samples bool `query:"samples" doc:"Add the bytes of every sample, which may be malware, unencrypted."`
-},
-) (api.Written, error) {
+func (au *Audit) export(c *api.Call, in exportQuery) (api.Written, error) {
+	if asksForExtract(c) {
+		return au.extract(c, in)
+	}
 	checkpoint, err := au.Checkpoint(c)
 	if err != nil {
 		return api.Written{}, err
@@ -102,7 +102,11 @@ func (au *Audit) export(c *api.Call, in struct {
 	if err := au.Queries.CheckPack(c, checkpoint, options); err != nil {
 		return api.Written{}, err
 	}
+	return sendZip(c, "audit", func(w io.Writer) error { return au.Queries.WritePack(c, w, checkpoint, options) })
+}
+
+func sendZip(c *api.Call, kind string, write func(io.Writer) error) (api.Written, error) {
 	c.Writer.Header().Set("Content-Disposition",
-		fmt.Sprintf(`attachment; filename="custody-audit-%s.zip"`, time.Now().UTC().Format(time.DateOnly)))
-	return c.Send("application/zip", func(w io.Writer) error { return au.Queries.WritePack(c, w, checkpoint, options) })
+		fmt.Sprintf(`attachment; filename="custody-%s-%s.zip"`, kind, time.Now().UTC().Format(time.DateOnly)))
+	return c.Send("application/zip", write)
 }
