@@ -10,7 +10,7 @@ import (
 )
 
 var registry = index(
-	logEvents, tenantEvents, userEvents, tokenEvents, keyEvents, loginEvents,
+	logEvents, witnessEvents, tenantEvents, userEvents, tokenEvents, keyEvents, loginEvents,
 	jobEvents, ingestEvents, investigationEvents, evidenceEvents,
 	hypothesisEvents, noteEvents, taskEvents, preferenceEvents, graphEvents, gapEvents, reportEvents,
 	sampleEvents, analysisEvents, ruleEvents,

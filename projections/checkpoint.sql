@@ -10,7 +10,7 @@ CREATE TABLE checkpoint (
     event_id         uuid   NOT NULL DEFAULT '00000000-0000-0000-0000-000000000000',
     event_commit     bigint NOT NULL DEFAULT 0,
     event_prepare    bigint NOT NULL DEFAULT 0,
-    -- The Merkle tree over those events, the key of its seals, the largest seal, and the last event that is not one.
+    -- The Merkle tree over those events, the key of its seals, the largest seal, and the last event that calls for one.
     frontier         bytea  NOT NULL DEFAULT '',
     verifier_key     text   NOT NULL DEFAULT '',
     sealed           bigint NOT NULL DEFAULT 0,

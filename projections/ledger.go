@@ -15,7 +15,7 @@ import (
 type ledger struct {
 	frontier merkle.Frontier
 	key      string
-	// sealed is the size of the largest seal, and written the sequence of the last event that is not one.
+	// sealed is the size of the largest seal, and written the sequence of the last event that calls for one.
 	sealed, written int64
 }
 
@@ -24,10 +24,15 @@ func (l *ledger) addLeaf(ctx context.Context, b *batch, e event, leaf merkle.Has
 	if created, ok := e.Event.(events.LogCreated); ok && l.key == "" {
 		l.key = created.VerifierKey
 	}
-	if seal, ok := e.Event.(events.LogSealed); !ok {
+	switch d := e.Event.(type) {
+	case events.LogSealed:
+		if err := l.check(ctx, b, e.Sequence, d); err != nil {
+			return err
+		}
+	case events.WitnessCosigned, events.WitnessFailed:
+		// If these called for a seal, that would call for a cosignature, and an idle log would grow for ever.
+	default:
 		l.written = e.Sequence
-	} else if err := l.check(ctx, b, e.Sequence, seal); err != nil {
-		return err
 	}
 	l.frontier.Add(leaf, func(level int, index int64, node merkle.Hash) {
 		b.exec(`INSERT INTO tree_node VALUES ($1, $2, $3)`, level, index, node[:])

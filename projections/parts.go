@@ -54,6 +54,7 @@ var parts = []part{
 	{"run", 1, []string{"run"}, (*batch).run},
 	{"engagement", 1, []string{"engagement"}, (*batch).engagement},
 	{"preference", 1, []string{"preference"}, (*batch).preference},
+	{"witness", 1, []string{"witness"}, (*batch).witness},
 	{"activity", 2, []string{"activity"}, (*batch).activity},
 }
 

@@ -13,7 +13,7 @@ import (
 var changeKinds = []string{
 	"investigation", "object", "report", "rule", "analysis", "run", "scenario", "engagement", "allowlist", "job", "user", "key", "tenant",
 	"webhook", "siem", "log_batch",
-	"source", "retraction", "alert",
+	"source", "retraction", "alert", "witness",
 }
 
 // audience is who may read one thing. It is judged in Go, so that one query serves every open stream.
@@ -50,6 +50,8 @@ func (a *audience) includes(by auth.Principal) bool {
 		return by.Can(auth.IntelManage)
 	case "log_batch":
 		return by.Can(auth.ObjectIngest)
+	case "witness":
+		return by.Can(auth.AuditRead)
 	case "rule":
 		return by.Can(auth.RuleRead)
 	case "analysis":

@@ -242,6 +242,8 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 		g.add(a, thing{kind: "run", id: e.Subjects()[1]})
 	case noun == "feed":
 		g.add(a, thing{"scenario", "", auth.DefaultTenant})
+	case noun == "witness":
+		g.add(a, thing{"witness", "", auth.DefaultTenant})
 	case noun == "engagement":
 		g.add(a, thing{"engagement", "", auth.DefaultTenant})
 	}

@@ -36,6 +36,8 @@ type serveCommand struct {
 	Workers      *int      `placeholder:"N" help:"Jobs of each kind to run at once (default: the number of cores; 0 runs none)."`
 	ReplayPast   bool      `help:"Answer as_of by replaying the log, which is slow and checks it, instead of from the past that the read models keep."`
 
+	Witness []witnessFlag `placeholder:"URL=KEY" help:"Have this C2SP witness cosign the log, at most once a minute. Repeat it."`
+
 	Stores   storeFlags    `embed:""`
 	SignOn   signOnFlags   `embed:"" group:"Single sign-on"`
 	Limits   limitFlags    `embed:"" group:"Limits"`
@@ -75,7 +77,7 @@ func (c *serveCommand) Validate() error {
 	case min(l.MaxJSONSize, l.MaxIngestSize, l.MaxObjectSize) < 1 || l.MaxIngestObjects < 1:
 		return errors.New("--max-json-size, --max-ingest-size, --max-object-size and --max-ingest-objects must be 1 or more")
 	}
-	return errors.Join(c.SignOn.validate(), c.Capacity.validate(), c.Outbound.validate())
+	return errors.Join(c.SignOn.validate(), c.Capacity.validate(), c.Outbound.validate(), validateWitnesses(c.Witness))
 }
 
 // mode is what differs between a server and a replay.

@@ -89,6 +89,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 			return nil
 		})
 	}
+	app.wireWitnesses(c.Witness)
 	app.wireAlerts(c.Alerts)
 	app.wireNotebook()
 	app.wireIntel()

@@ -16,7 +16,7 @@ var ErrOtherKey = errors.New("it is not signed by this key")
 // Head is a log's tree as it stands, and how much of it is sealed.
 type Head struct {
 	Tree tlog.Tree
-	// Sealed is the size of the largest seal, and Written the sequence of the last event that is not a seal.
+	// Sealed is the size of the largest seal, and Written the sequence of the last event that is neither a seal nor a witness's answer.
 	Sealed, Written int64
 	// Revision is that of the stream which holds the seals.
 	Revision int64
@@ -29,13 +29,9 @@ func Sign(tree tlog.Tree, signer note.Signer) ([]byte, error) {
 
 // Open returns the tree of a checkpoint that the key has signed.
 func Open(checkpoint []byte, key note.Verifier) (tree tlog.Tree, err error) {
-	signed, err := note.Open(checkpoint, note.VerifierList(key))
-	if _, unsigned := errors.AsType[*note.UnverifiedNoteError](err); unsigned {
-		return tree, ErrOtherKey
-	} else if _, forged := errors.AsType[*note.InvalidSignatureError](err); forged {
-		return tree, errors.New("its signature is wrong")
-	} else if err != nil {
-		return tree, errors.New("it is not a signed note")
+	signed, err := openNote(checkpoint, key)
+	if err != nil {
+		return tree, err
 	}
 	lines := strings.Split(signed.Text, "\n")
 	if len(lines) < 4 || lines[0] != key.Name() {
@@ -48,6 +44,18 @@ func Open(checkpoint []byte, key note.Verifier) (tree tlog.Tree, err error) {
 		return tree, errors.New("its root is not a base64 SHA-256")
 	}
 	return tree, nil
+}
+
+func openNote(checkpoint []byte, key note.Verifier) (*note.Note, error) {
+	signed, err := note.Open(checkpoint, note.VerifierList(key))
+	if _, unsigned := errors.AsType[*note.UnverifiedNoteError](err); unsigned {
+		return nil, ErrOtherKey
+	} else if _, forged := errors.AsType[*note.InvalidSignatureError](err); forged {
+		return nil, errors.New("its signature is wrong")
+	} else if err != nil {
+		return nil, errors.New("it is not a signed note")
+	}
+	return signed, nil
 }
 
 // BrokenSealError is a seal that the events before it do not reproduce.

@@ -13,12 +13,14 @@ import (
 	"github.com/custody/custody/events/merkle"
 )
 
-// Trust is what an auditor has kept outside the server. Either part may be missing.
+// Trust is what an auditor has kept outside the server. Any part may be missing.
 type Trust struct {
 	// Key is the verifier key. Without it, a pack is checked against its own, which proves only that it agrees with itself.
 	Key string
 	// Checkpoint is an earlier one, which must be a prefix of the pack.
 	Checkpoint []byte
+	// Witnesses are verifier keys. Each must have cosigned a prefix of the pack, and nothing else that the pack holds.
+	Witnesses []string
 }
 
 // Report is what a true pack holds.
@@ -31,6 +33,8 @@ type Report struct {
 	// SamplesLeftOut counts the samples whose bytes the pack does not hold.
 	SamplesLeftOut int
 	Engagement     Engagement
+	// Witnesses are those that were trusted, in their order.
+	Witnesses []Witnessed
 }
 
 // Verify checks everything, and returns the first fault. It tells progress how many of how many events it has read.
@@ -48,6 +52,9 @@ func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, er
 	if err := v.checkSignature(trust.Key); err != nil {
 		return Report{}, err
 	}
+	if err := v.trustWitnesses(trust.Witnesses); err != nil {
+		return Report{}, err
+	}
 	err = p.eachLine(func(sequence int64, line []byte, e events.Stored) error {
 		if sequence%4096 == 0 {
 			progress(sequence, v.report.Tree.N)
@@ -59,7 +66,8 @@ func (p *Pack) Verify(trust Trust, progress func(done, total int64)) (Report, er
 		return Report{}, err
 	}
 	// What the events say is judged only once they are known to be the ones that were signed.
-	for _, check := range []func() error{v.checkRoot, func() error { return v.checkPrefix(trust.Checkpoint) }, v.checkContent, v.blobs} {
+	checkKept := func() error { return v.checkPrefix(trust.Checkpoint) }
+	for _, check := range []func() error{v.checkRoot, checkKept, v.checkContent, v.checkWitnessed, v.blobs} {
 		if err := check(); err != nil {
 			return Report{}, err
 		}
@@ -104,7 +112,7 @@ func (v *verifier) checkSignature(trusted string) error {
 
 func (v *verifier) event(sequence int64, e events.Stored) {
 	v.named.note(sequence, e)
-	if sequence > 1 && e.Stream != events.LogStream && e.Stream != events.EngagementStream {
+	if sequence > 1 && e.Stream != events.LogStream && e.Stream != events.EngagementStream && e.Stream != events.WitnessStream {
 		return
 	}
 	recorded, err := events.Decode(e)
@@ -128,6 +136,9 @@ func (v *verifier) judge(sequence int64, e events.Recorded) error {
 	if seal, ok := e.Event.(events.LogSealed); ok && v.brokenSeal == nil {
 		v.report.Seals++
 		v.sealed, v.brokenSeal = merkle.CheckSeal(sequence, seal.Checkpoint, v.key, v.sealed, v.tree.Tree)
+	}
+	if e.Stream == events.WitnessStream {
+		return v.judgeWitnesses(sequence, e.Event)
 	}
 	return v.report.Engagement.judge(sequence, e.Event)
 }

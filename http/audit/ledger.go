@@ -32,7 +32,7 @@ func (au *Audit) mountLedger(a *api.API) {
 
 func defaultTenantOnly(c *api.Call) error {
 	if c.By.Tenant != auth.DefaultTenant {
-		return fault.Forbidden("checkpoints, proofs and packs span tenants, so they are for the tenant %s only", auth.DefaultTenant)
+		return fault.Forbidden("checkpoints, proofs, witnesses and packs span tenants, so they are for the tenant %s only", auth.DefaultTenant)
 	}
 	return nil
 }

@@ -74,8 +74,8 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 	return max(0, until.Sub(now).Round(time.Second))
 }
 
-// explain words an error of the transport, whose own text may quote the server, and so an echoed credential.
-func explain(ctx context.Context, host string, err error) error {
+// Explain words an error of the transport, whose own text may quote the server, and so an echoed credential.
+func Explain(ctx context.Context, host string, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

@@ -158,7 +158,7 @@ func (c *Client) send(ctx context.Context, r Request, method string, to *url.URL
 		if to.Host == r.URL.Host {
 			host = to.Host
 		}
-		return nil, explain(ctx, host, err)
+		return nil, Explain(ctx, host, err)
 	}
 	return answer, nil
 }
