@@ -73,6 +73,8 @@ type SampleAccepted struct {
 	// ParentID is the analysis of the archive that held it, and Notes what unpacking it in turn came to.
 	ParentID string `json:"parent_id,omitempty"`
 	Notes    string `json:"notes,omitempty"`
+	// UploadID is the analysis at the top of a child's tree. A child is accepted before its parent, which a hold may keep from ever being.
+	UploadID string `json:"upload_id,omitempty"`
 	// TLP marks its results. A child has that of its upload, or else amber if it is inside a mail.
 	TLP string `json:"tlp,omitempty"`
 }

@@ -15,12 +15,12 @@ func (b *batch) analysis(e event) {
 	switch d := e.Event.(type) {
 	case events.SampleAccepted:
 		b.exec(`INSERT INTO analysis (id, sequence, submitted_at, tenant, sha256, sha1, md5, size, name, mime, decision, priority, timeout, submitter,
-				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages, lower_name, tlp)
+				parent, notes, verdict, detections, engines, last_seen, signatures, alarming, stages, lower_name, tlp, upload)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb, $25, $26)`,
+				nullif($15, '')::uuid, nullif($16, ''), $17, $18, $19, $20, $21, $22, $23::jsonb || $24::jsonb, $25, $26, nullif($27, '')::uuid)`,
 			d.AnalysisID, e.Sequence, e.Time, e.Tenant, d.SHA256, d.SHA1, d.MD5, d.Size, d.Name, d.MIME, d.Decision, d.Priority, d.TimeoutSeconds, d.Submitter,
 			d.ParentID, d.Notes, d.Reputation.Verdict, d.Reputation.Detections, d.Reputation.Engines, d.Reputation.LastSeen, d.Signatures.Rules, d.Signatures.Alarming,
-			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name), d.TLP)
+			stage(analysis.SignatureStage, d.Signatures.Stage), stage(analysis.ReputationStage, d.Reputation.Stage), lowered(&d.Name), d.TLP, d.UploadID)
 	case events.SampleOpened:
 		// By its first bytes, many a mail is plain text.
 		update(d.AnalysisID, `opened = true, content_blob = $2, format = $3, findings = $4, not_opened = $5,
@@ -57,6 +57,11 @@ func (b *batch) analysis(e event) {
 			stage(analysis.DetonationStage, d.Stage), e.Time, d.Behaviour, d.NetworkIsolation, d.EvasionObserved)
 	case events.AnalysisCompleted:
 		update(d.AnalysisID, `state = 'completed', completed_at = $2`, e.Time)
+	case events.ErasureMade:
+		if len(d.AnalysisIDs) > 0 {
+			b.exec(`UPDATE analysis SET erasure = $2, erased_sequence = $3, erased_at = $4 WHERE id = ANY ($1) AND erasure IS NULL`,
+				d.AnalysisIDs, d.ErasureID, e.Sequence, e.Time)
+		}
 	case events.JobEnded:
 		if d.Status == events.JobFailed {
 			b.exec(`UPDATE analysis SET state = 'failed', completed_at = $2, notes = concat_ws(' ', notes, $3::text) WHERE job = $1`,

@@ -11,6 +11,8 @@ CREATE TABLE analysis (
     -- The newest job.
     job          uuid,
     parent       uuid,
+    -- The top of a child's tree, if its event names that.
+    upload       uuid,
     priority     integer NOT NULL,
     timeout      integer NOT NULL,
     tenant       text NOT NULL,
@@ -55,7 +57,12 @@ CREATE TABLE analysis (
     network_isolation boolean NOT NULL DEFAULT false,
     evasion_observed  boolean NOT NULL DEFAULT false,
     static_blob    text NOT NULL DEFAULT '',
-    behaviour_blob text NOT NULL DEFAULT ''
+    behaviour_blob text NOT NULL DEFAULT '',
+
+    -- The first erasure that covers it, with the sequence and the time of that event.
+    erasure         uuid,
+    erased_sequence bigint,
+    erased_at       timestamptz
 );
 CREATE INDEX ON analysis (tenant, sequence);
 CREATE INDEX ON analysis (tenant, status, sequence);
@@ -64,6 +71,9 @@ CREATE INDEX ON analysis (sha1);
 CREATE INDEX ON analysis (md5);
 CREATE INDEX ON analysis (job);
 CREATE INDEX ON analysis (parent) WHERE parent IS NOT NULL;
+CREATE INDEX ON analysis (upload) WHERE upload IS NOT NULL;
+CREATE INDEX ON analysis (submitted_at) WHERE parent IS NULL AND erasure IS NULL;
+CREATE INDEX ON analysis (id) WHERE erasure IS NOT NULL;
 
 CREATE TABLE analysis_tag (
     analysis         uuid,

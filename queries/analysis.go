@@ -2,6 +2,7 @@ package queries
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,12 +12,14 @@ import (
 	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/samples/analysis"
+	"github.com/custody/custody/internal/storage/blob"
 )
 
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
 	opened, format, findings, not_opened, content_blob,
 	submitted_at, started_at, static_at, ended_at, completed_at, stages, verdict, detections, engines, last_seen, signatures, deep_signatures, alarming,
 	imphash, ssdeep, tlsh, near_duplicate_of::text, near_duplicate_score, network_isolation, evasion_observed, static_blob, behaviour_blob,
+	erasure::text, erased_at,
 	` + verdictColumns + `,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
@@ -96,7 +99,7 @@ func (q *Queries) OwedTags(ctx context.Context, tenant, id string) ([]analysis.O
 	})
 }
 
-// Findings returns what an analysis's engines found.
+// Findings returns what an analysis's engines found. Once they are erased it refuses, also for a moment before that.
 func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analysis.Findings, err error) {
 	load := func(hash string, into any) error {
 		if hash == "" {
@@ -114,7 +117,12 @@ func (q *Queries) Findings(ctx context.Context, r analysis.Record) (found analys
 		}
 	}
 	err = errors.Join(load(r.StaticBlob, &found.Static), load(r.BehaviourBlob, &found.Behaviour), load(r.ContentBlob, &found.Content))
-	return found, err
+	// Asking last leaves no moment in which an erased blob looks lost.
+	erased, errAsking := q.ErasedAnalyses(ctx, r.ID)
+	if len(erased) > 0 || (q.overPack && errors.Is(err, blob.ErrNotFound)) {
+		return analysis.Findings{}, analysis.ErrErased
+	}
+	return found, cmp.Or(errAsking, err)
 }
 
 // dossierAnalysed finds which of the filed hashes are those of a completed analysis.

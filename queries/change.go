@@ -235,8 +235,12 @@ func (g gathering) gatherEvent(a changedAppend, e events.Event) {
 			g.add(a, thing{"alert", id, a.Tenant})
 		}
 	case noun == "erasure":
-		for _, id := range e.Subjects()[2:] {
+		made, _ := e.(events.ErasureMade)
+		for _, id := range made.BatchIDs {
 			g.add(a, thing{kind: "log_batch", id: id})
+		}
+		for _, id := range made.AnalysisIDs {
+			g.add(a, thing{kind: "analysis", id: id})
 		}
 	case noun == "drill":
 		g.add(a, thing{kind: "run", id: e.Subjects()[1]})

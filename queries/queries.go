@@ -51,6 +51,8 @@ type Queries struct {
 	analyses   *sharedRead[tenantAnalysis]
 	changes    changeFeed
 	watched    watchIndexes
+	// overPack is set in a replay.
+	overPack bool
 	// followers counts the streams of the history.
 	followers atomic.Int64
 	// These bound the followers that are reading a page, and the reads of large objects.

@@ -26,12 +26,12 @@ func (q *Queries) ActiveYARARules(ctx context.Context, tenant string) ([]yara.Ru
 }
 
 // StoredSamples returns each content that a tenant submitted between two times, inclusive, with the newest
-// of those analyses, in the order of submission.
+// of those analyses, in the order of submission. It leaves out what is erased.
 func (q *Queries) StoredSamples(ctx context.Context, tenant string, since, until time.Time) ([]analysis.Stored, error) {
 	return read(ctx, q, tenant, func(v view) ([]analysis.Stored, error) {
 		return all[analysis.Stored](ctx, v, `SELECT id::text, sha256, name, size FROM (
 				SELECT DISTINCT ON (sha256 COLLATE "C") id, sha256, name, size, sequence FROM analysis
-				WHERE tenant = $1 AND submitted_at BETWEEN $2 AND $3 ORDER BY sha256 COLLATE "C", sequence DESC
+				WHERE tenant = $1 AND submitted_at BETWEEN $2 AND $3 AND erasure IS NULL ORDER BY sha256 COLLATE "C", sequence DESC
 			) newest ORDER BY sequence`, tenant, since, until)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/similarity"
 )
 
@@ -22,10 +23,13 @@ func (q *Queries) Similar(ctx context.Context, tenant, analysisID string, thresh
 	}
 	return read(ctx, q, tenant, func(v view) ([]similarity.Neighbour, error) {
 		base, err := one[similarBase](ctx, v, "analysis", `
-			SELECT a.sequence, coalesce(s.sequence, 0), s.byte, s.opcode
+			SELECT a.sequence, coalesce(s.sequence, 0), a.erasure IS NOT NULL, s.byte, s.opcode
 			FROM analysis a LEFT JOIN similarity_sketch s ON s.analysis = a.id WHERE a.id = $1 AND a.tenant = $2`, id, tenant)
 		if err != nil {
 			return nil, err
+		}
+		if base.Erased {
+			return nil, analysis.ErrErased
 		}
 		both := base.Sketches
 		base.Sketches = base.Only(flavour)
@@ -43,6 +47,7 @@ func (q *Queries) Similar(ctx context.Context, tenant, analysisID string, thresh
 // similarBase is the analysis whose neighbours are sought, with the sequences of its submission and its sketches.
 type similarBase struct {
 	Submitted, Sketched int64
+	Erased              bool
 	similarity.Sketches
 }
 
@@ -55,9 +60,10 @@ type scoredSketch struct {
 // candidates returns the sketches that are worth scoring. The rows carry any error.
 func (b similarBase) candidates(ctx context.Context, v view, tenant string, threshold float64, limit int) pgx.Rows {
 	const columns = `SELECT sequence, byte, opcode FROM `
+	const notErased = ` AND NOT EXISTS (SELECT FROM analysis WHERE id = candidate.analysis AND erasure IS NOT NULL OFFSET 0)`
 	reach, indexed := similarity.Reach(threshold, limit)
 	if !indexed {
-		rows, _ := v.Query(ctx, columns+`similarity_sketch WHERE tenant = $1 AND sequence <> $2`, tenant, b.Sketched)
+		rows, _ := v.Query(ctx, columns+`similarity_sketch candidate WHERE tenant = $1 AND sequence <> $2`+notErased, tenant, b.Sketched)
 		return rows
 	}
 	// OFFSET keeps the test of the tenant out of the look-up, where stale statistics would have it read all the tenant's rows.
@@ -70,7 +76,7 @@ func (b similarBase) candidates(ctx context.Context, v view, tenant string, thre
 				UNION ALL
 				(SELECT sketch FROM similarity_leaf WHERE tree = own.tree AND (path, sketch) > (own.path, $2)
 				 ORDER BY path, sketch LIMIT $5)) near))
-		OFFSET 0) candidate WHERE tenant = $1`, tenant, b.Sketched, trees, paths, reach)
+		OFFSET 0) candidate WHERE tenant = $1`+notErased, tenant, b.Sketched, trees, paths, reach)
 	return rows
 }
 

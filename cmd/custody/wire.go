@@ -99,7 +99,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 	app.wireWebhooks(cmp.Or(c.SignOn.origin(), url), c.Outbound.Timeout)
 	app.wireGaps()
 	app.wireReports()
-	app.wireErasures(c.Logs)
+	app.wireErasures(c.Logs.LogRetention, c.Samples.SampleRetention)
 	app.wireTAXII(c.Limits.MaxIngestSize)
 	if err := app.wireYARA(c.Rules); err != nil {
 		return nil, err

@@ -8,15 +8,23 @@ import (
 	"github.com/custody/custody/http/audit"
 )
 
-func (app *application) wireErasures(f logFlags) {
+func (app *application) wireErasures(logs, samples retention) {
 	erasures := erasure.New(app.store, app.blobs, app.blobLocks(), app.queries)
+	erasures.Samples = app.queries
 	app.apis.Workbench = append(app.apis.Workbench, &audit.Erasures{Queries: app.queries, Commands: erasures})
 	if app.guest != nil {
+		app.queries.OverPack()
 		return // a replay changes nothing
 	}
 	app.jobs = append(app.jobs, erasures.Job())
 	app.loops = append(app.loops, func(ctx context.Context) error {
-		erasures.ExpireLogs(ctx, time.Duration(f.LogRetention), app.logger)
+		erasures.ExpireLogs(ctx, time.Duration(logs), app.logger)
 		return nil
 	})
+	if samples > 0 {
+		app.loops = append(app.loops, func(ctx context.Context) error {
+			erasures.ExpireSamples(ctx, time.Duration(samples), app.logger)
+			return nil
+		})
+	}
 }

@@ -38,6 +38,8 @@ type sampleFlags struct {
 	MaxArchiveMembers int        `default:"1000" help:"Most members to unpack from an upload."`
 	MaxArchiveSize    input.Size `default:"512MiB" help:"Most bytes to unpack from an upload."`
 	MaxArchiveDepth   int        `default:"3" help:"Most archives, mails and documents, one inside another, to unpack."`
+
+	SampleRetention retention `default:"0" placeholder:"90d" help:"How long samples and their findings are kept, such as 90d or 12h (0, the default: for ever)."`
 }
 
 func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers int) error {
@@ -52,6 +54,7 @@ func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers 
 		SampleBytes: f.MaxSampleSize, Detonation: f.DetonationTimeout,
 		ArchiveMembers: f.MaxArchiveMembers, ArchiveBytes: f.MaxArchiveSize, ArchiveDepth: f.MaxArchiveDepth,
 	})
+	commands.Erasures = app.queries
 	app.apis.Root = append(app.apis.Root, &samples.Samples{Queries: app.queries, Samples: commands, SampleBytes: f.MaxSampleSize})
 	app.jobs = append(app.jobs, work.JudgedAnalysis(commands, app.queries, app.ingests, app.wireVerdicts(commands)),
 		work.TreeFiling(commands, app.queries, app.ingests))

@@ -40,6 +40,9 @@ type Locks interface {
 
 // Commands are the verbs of an erasure.
 type Commands struct {
+	// Samples must be set for samples to be erased.
+	Samples SampleTables
+
 	store  *commands.Store
 	folds  *commands.Folds[made]
 	blobs  *blob.Store
@@ -90,12 +93,15 @@ func (c *Commands) make(ctx context.Context, by auth.Principal, e events.Erasure
 
 // Job deletes an erasure's blobs. It needs no place to resume from, since deleting twice is harmless.
 func (c *Commands) Job() runner.Kind {
-	kind := runner.NewKind(events.KindErasure, func(ctx context.Context, _ *runner.Job, e events.ErasureMade) (runner.Done, error) {
-		for _, hash := range e.Hashes {
-			if err := c.locks.Deleting(ctx, hash, func() error { return c.deleteUnlessNamed(ctx, hash) }); err != nil {
-				// Whatever the cause, giving up would leave bytes that the history says are gone.
-				return runner.Done{}, fault.Unavailable(err, "the erased bytes could not be deleted yet")
-			}
+	kind := runner.NewKind(events.KindErasure, func(ctx context.Context, j *runner.Job, e events.ErasureMade) (_ runner.Done, err error) {
+		if len(e.AnalysisIDs) > 0 {
+			err = c.finishAnalyses(ctx, j.Requester(), e)
+		} else {
+			err = c.deleteBlobs(ctx, e.Hashes)
+		}
+		if err != nil {
+			// Whatever the cause, giving up would leave bytes that the history says are gone.
+			return runner.Done{}, fault.Unavailable(err, "the erased bytes could not be deleted yet")
 		}
 		return runner.Done{}, nil
 	})
@@ -103,7 +109,7 @@ func (c *Commands) Job() runner.Kind {
 	return kind
 }
 
-// makeAgain hands the blobs of a job that has had its attempts to a new one. Nobody else could ask: the batch is already erased.
+// makeAgain hands the blobs of a job that has had its attempts to a new one. Nobody else could ask: what held them is already erased.
 func (c *Commands) makeAgain(ctx context.Context, j *runner.Job, _ string) error {
 	e, ok := j.Request.Event.(events.ErasureMade)
 	if !ok {
@@ -116,6 +122,15 @@ func (c *Commands) makeAgain(ctx context.Context, j *runner.Job, _ string) error
 		return nil // it has been called before
 	}
 	return err
+}
+
+func (c *Commands) deleteBlobs(ctx context.Context, hashes []string) error {
+	for _, hash := range hashes {
+		if err := c.locks.Deleting(ctx, hash, func() error { return c.deleteUnlessNamed(ctx, hash) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *Commands) deleteUnlessNamed(ctx context.Context, hash string) error {

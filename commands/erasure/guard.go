@@ -43,7 +43,7 @@ func (g Guard) Append(ctx context.Context, stream string, expected int64, batch 
 	return end, err
 }
 
-// erasableHashes leaves out secrets, whose random start makes them equal to nothing else.
+// erasableHashes leaves out secrets, whose random start makes them equal to nothing else. A sample's password is passed from one analysis to the next.
 func erasableHashes(batch []events.Stored) (hashes []string) {
 	for _, e := range batch {
 		if !bytes.Contains(e.Metadata, []byte(`"blobs":`)) {
@@ -51,7 +51,7 @@ func erasableHashes(batch []events.Stored) (hashes []string) {
 		}
 		envelope, _ := events.DecodeEnvelope(e.Metadata) // it has just been encoded
 		for _, named := range envelope.Blobs {
-			if named.Class != events.Secret {
+			if named.Class != events.Secret || events.Erasable(e.Type, named.Class) {
 				hashes = append(hashes, named.Hash)
 			}
 		}

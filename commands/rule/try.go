@@ -63,8 +63,10 @@ func (c *Commands) TestOnSample(
 	if request.AnalysisID, err = input.UUID("analysis_id", analysisID); err != nil {
 		return "", err
 	}
-	if _, err := analyses.Analysis(ctx, by.Tenant, request.AnalysisID); err != nil {
+	if record, err := analyses.Analysis(ctx, by.Tenant, request.AnalysisID); err != nil {
 		return "", err
+	} else if record.ErasedAt != nil {
+		return "", analysis.ErrErased
 	}
 	_, err = c.store.Append(ctx, by, events.JobStream(request.JobID), eventlog.NoStream, request)
 	return request.JobID, err

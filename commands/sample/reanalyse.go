@@ -26,7 +26,7 @@ func (c *Commands) Reanalyse(ctx context.Context, by auth.Principal, ref Ref, pa
 		return Outcome{}, fault.Invalid("password must be at most %d bytes long", maxPassword)
 	}
 	s := submission{SampleAccepted: earlier.SampleAccepted, tags: earlier.Tags, force: true}
-	s.AnalysisID, s.ParentID, s.Notes = commands.NewID(ctx), "", ""
+	s.AnalysisID, s.ParentID, s.UploadID, s.Notes = commands.NewID(ctx), "", "", ""
 	s.TLP = marked.String()
 	if password != "" {
 		if s.Password, err = c.blobs.PutSecret(ctx, []byte(password)); err != nil {

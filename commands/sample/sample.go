@@ -26,6 +26,9 @@ type Limits struct {
 
 // Commands are the verbs of a sample.
 type Commands struct {
+	// Erasures must be set wherever samples can be erased.
+	Erasures Erasures
+
 	store   *commands.Store
 	folds   *commands.Folds[Sample]
 	blobs   *blob.Store

@@ -87,7 +87,14 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 		return Outcome{}, err
 	}
 	s.AnalysisID = commands.NewID(ctx)
-	return c.screenAndAccept(ctx, by, s)
+	out, err := c.screenAndAccept(ctx, by, s)
+	if out.Decision == Duplicate && s.Password != "" {
+		// No event names this copy of the password, so no erasure would find it.
+		if err := c.blobs.Delete(context.WithoutCancel(ctx), s.Password); err != nil {
+			c.engines.Logger.Warn("the password of a duplicate upload could not be deleted", "blob", s.Password, "error", err)
+		}
+	}
+	return out, explainJustErased(err)
 }
 
 // readForm returns what it has read so far also with an error.
@@ -169,13 +176,24 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	return out, err
 }
 
-// priorAnalysis returns the newest analysis that has not failed, and to which the submission's password could add nothing.
+// priorAnalysis returns the newest analysis that has not failed or been erased, and to which the submission's password could add nothing.
 // If the submission gives a TLP, that analysis was given the same.
 func (c *Commands) priorAnalysis(ctx context.Context, sample Sample, s submission) (*Analysis, error) {
 	if s.force {
 		return nil, nil
 	}
+	ids := make([]string, len(sample.analyses))
+	for i, a := range sample.analyses {
+		ids[i] = a.AnalysisID
+	}
+	erased, err := c.erasedAmong(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
 	for _, a := range slices.Backward(sample.analyses) {
+		if slices.Contains(erased, a.AnalysisID) {
+			continue
+		}
 		if helps, err := c.mayOpenMore(ctx, a, s.password); err != nil {
 			return nil, err
 		} else if helps || (s.TLP != "" && s.TLP != a.TLP) {

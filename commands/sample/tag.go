@@ -35,6 +35,9 @@ func (c *Commands) Tag(ctx context.Context, by auth.Principal, ref Ref, typed Ty
 	} else if tag.InvestigationID == "" {
 		return fault.Invalid("investigation_id is required")
 	}
+	if err := c.refuseErased(ctx, ref.ID); err != nil {
+		return err
+	}
 	jobID := commands.NewID(ctx)
 	_, err = c.decideOnAnalysis(ctx, by, ref, func(a Analysis) ([]events.Event, error) { return a.Tag(tag, jobID) })
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/samples/document"
 )
 
@@ -43,7 +44,8 @@ func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (n
 		}
 		passwords = slices.Insert(passwords, 0, string(password))
 	}
-	opened, notes, err := u.open(ctx, Ref{a.AnalysisID, a.SHA256}, a.Name, passwords, 1)
+	stored := func(use func(path string) error) error { return c.blobs.WithFile(ctx, a.SHA256, use) }
+	opened, notes, err := u.open(ctx, a.AnalysisID, a.Name, stored, passwords, 1)
 	if err != nil {
 		return "", false, err
 	}
@@ -58,6 +60,7 @@ func (c *Commands) Unpack(ctx context.Context, by auth.Principal, a Analysis) (n
 }
 
 // unpacker walks the tree of one upload, depth first. A file is accepted after all that it holds.
+// Its bytes and findings are stored only then, so a walk that is stopped leaves no blob that an erasure could not find.
 type unpacker struct {
 	*Commands
 	by     auth.Principal
@@ -71,9 +74,12 @@ type unpacker struct {
 	tlp string
 }
 
+// withFile calls use with the path of a file's bytes.
+type withFile func(use func(path string) error) error
+
 // open reads one file, and accepts its children.
 func (u *unpacker) open(
-	ctx context.Context, ref Ref, name string, passwords []string, depth int,
+	ctx context.Context, id, name string, file withFile, passwords []string, depth int,
 ) (opened events.SampleOpened, notes string, err error) {
 	// It is never committed: a private file, which is swept even if this process is killed.
 	scratch, err := u.blobs.Create(ctx)
@@ -81,11 +87,8 @@ func (u *unpacker) open(
 		return opened, "", err
 	}
 	defer scratch.Discard()
-	result, err := u.read(ctx, ref.SHA256, name, passwords, depth, scratch)
+	result, err := u.read(ctx, name, file, passwords, depth, scratch)
 	if err != nil {
-		return opened, "", err
-	}
-	if opened, err = u.record(ctx, ref.ID, result); err != nil {
 		return opened, "", err
 	}
 	unpacked, err := scratch.Written()
@@ -97,32 +100,36 @@ func (u *unpacker) open(
 		defer func() { u.tlp = "" }()
 	}
 	passwords = slices.Concat(passwords, result.Passwords)
+	holdsEncrypted := false
 	for i, child := range result.Children {
 		if child.LeftOut != "" {
 			continue
 		}
-		s, err := u.keep(ctx, ref.ID, i+1, child.Name, io.NewSectionReader(unpacked, child.Offset, child.Size))
+		spooled, err := u.Spool(ctx, child.Name, io.NewSectionReader(unpacked, child.Offset, child.Size))
 		if err != nil {
 			return opened, "", err
 		}
-		encrypted, err := u.openAndAccept(ctx, s, passwords, depth+1)
+		encrypted, err := u.acceptChild(ctx, id, i+1, spooled, passwords, depth+1)
+		spooled.Discard()
 		if err != nil {
 			return opened, "", err
 		}
-		opened.Encrypted = opened.Encrypted || encrypted
+		holdsEncrypted = holdsEncrypted || encrypted
 	}
-	return opened, describeUnpacking(result), nil
+	opened, err = u.record(ctx, id, result)
+	opened.Encrypted = opened.Encrypted || holdsEncrypted
+	return opened, describeUnpacking(result), err
 }
 
 func (u *unpacker) read(
-	ctx context.Context, sha256, name string, passwords []string, depth int, out io.Writer,
+	ctx context.Context, name string, file withFile, passwords []string, depth int, out io.Writer,
 ) (result document.Result, err error) {
 	request := u.request
 	request.Name, request.Passwords, request.Depth = name, passwords, depth
 	if u.spent > readingTime {
 		request.Skip = outOfTime
 	}
-	err = u.blobs.WithFile(ctx, sha256, func(path string) error {
+	err = file(func(path string) error {
 		began := time.Now()
 		result, err = u.engines.Opener.Open(ctx, path, request, out)
 		u.spent += time.Since(began)
@@ -159,35 +166,39 @@ func (u *unpacker) record(ctx context.Context, id string, result document.Result
 	return opened, err
 }
 
-// keep stores a child's bytes. It is always a new analysis, even of known content, so that it can be found by its parent.
-func (u *unpacker) keep(ctx context.Context, parentID string, number int, name string, content io.Reader) (submission, error) {
+// acceptChild reads a child, and starts its analysis. That is always a new one, even of known content, so that it can be
+// found by its parent. It reports whether the child holds anything that stayed encrypted.
+func (u *unpacker) acceptChild(
+	ctx context.Context, parentID string, number int, child *Upload, passwords []string, depth int,
+) (encrypted bool, err error) {
 	root, err := u.Load(ctx, u.by.Tenant, Ref{u.upload.AnalysisID, u.upload.SHA256})
 	if err != nil {
-		return submission{}, err
-	} else if root.Held {
-		return submission{}, ErrHeld
+		return false, err
 	}
-	upload, err := u.Spool(ctx, name, content)
-	if err != nil {
-		return submission{}, err
-	}
-	defer upload.Discard()
-	_, err = upload.writer.Commit(ctx)
 	// The hash is part of the id, so that one id never names two contents if a repeat finds other children.
-	id := commands.DerivedID(parentID, strconv.Itoa(number)+" "+upload.file.SHA256)
-	return submission{tags: root.Tags, force: true, SampleAccepted: events.SampleAccepted{
-		AnalysisID: id, ParentID: parentID, File: upload.file,
+	id := commands.DerivedID(parentID, strconv.Itoa(number)+" "+child.file.SHA256)
+	switch erased, err := u.erasedAmong(ctx, root.AnalysisID, id); {
+	case err != nil:
+		return false, err
+	case slices.Contains(erased, root.AnalysisID):
+		return false, analysis.ErrErased
+	case root.Held:
+		return false, ErrHeld
+	case len(erased) > 0:
+		return false, nil // an earlier attempt accepted it, and this one must not bring its bytes back
+	}
+	s := submission{tags: root.Tags, force: true, SampleAccepted: events.SampleAccepted{
+		AnalysisID: id, ParentID: parentID, UploadID: root.AnalysisID, File: child.file,
 		Priority: root.Priority, Submitter: root.Submitter, Password: root.Password, TLP: u.tlp,
-	}}, err
-}
-
-// openAndAccept reports whether the child holds anything that stayed encrypted.
-func (u *unpacker) openAndAccept(ctx context.Context, s submission, passwords []string, depth int) (encrypted bool, err error) {
-	opened, notes, err := u.open(ctx, Ref{s.AnalysisID, s.SHA256}, s.Name, passwords, depth)
+	}}
+	opened, notes, err := u.open(ctx, id, s.Name, child.writer.WithFile, passwords, depth)
 	if err != nil {
+		return false, err
+	}
+	if _, err := child.writer.Commit(ctx); err != nil {
 		return false, err
 	}
 	s.Notes, s.opened = notes, &opened
 	_, err = u.screenAndAccept(ctx, u.by, s)
-	return opened.Encrypted, err
+	return opened.Encrypted, explainJustErased(err)
 }

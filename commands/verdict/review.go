@@ -107,7 +107,9 @@ func (c *Commands) reviewCase(ctx context.Context, by auth.Principal, one analys
 		return false, nil
 	}
 	sandboxed, err := c.sandboxed(ctx, one.Record)
-	if err != nil {
+	if errors.Is(err, analysis.ErrErased) {
+		return false, nil // what the sandbox said can no longer be read, so its verdict stands
+	} else if err != nil {
 		return false, err
 	}
 	reasons, changed := one.Review(sandboxed)

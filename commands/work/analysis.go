@@ -27,7 +27,7 @@ type Analyses interface {
 }
 
 // Analysis takes a sample through its stages. Each is skipped if the record has its outcome, whichever job
-// recorded that, and a hold ends the job before the next. The results are filed before the analysis completes.
+// recorded that, and a hold or an erasure ends the job before the next. The results are filed before the analysis completes.
 func Analysis(samples *sample.Commands, records Analyses, ingests *ingest.Commands) Kind {
 	return JudgedAnalysis(samples, records, ingests, nil)
 }
@@ -75,6 +75,9 @@ func (run analysisJob) stage(ctx context.Context, stage func(context.Context, sa
 	record, err := run.records.Analysis(ctx, run.Request.Tenant, run.ref.ID)
 	if err != nil {
 		return err
+	}
+	if record.ErasedAt != nil {
+		return analysis.ErrErased
 	}
 	return stage(ctx, decided, record)
 }

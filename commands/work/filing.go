@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/custody/custody/commands/ingest"
@@ -61,7 +62,7 @@ func (f analysisFiler) fileIfCompleted(ctx context.Context, id string) error {
 }
 
 // fileResults sends the results through the ingest rules as any add-on's, with the rights of whoever set each tag.
-// Without a tag they still reach the workspace.
+// Without a tag they still reach the workspace. An erased analysis has none to send.
 func (f analysisFiler) fileResults(ctx context.Context, r analysis.Record) error {
 	tags := r.Tags
 	if len(tags) == 0 {
@@ -75,7 +76,9 @@ func (f analysisFiler) fileResults(ctx context.Context, r analysis.Record) error
 		_, err := ingestOnce(ctx, f.Job, f.records, cause, func() (events.IngestRequested, error) {
 			return f.ingestRequest(ctx, r, tag, cause)
 		})
-		if err != nil {
+		if errors.Is(err, analysis.ErrErased) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/custody/custody/events"
@@ -62,6 +63,9 @@ func (s *SampleScans) test(ctx context.Context, j *Job, r rules.Rule, analysisID
 	if err != nil {
 		return Done{}, err
 	}
+	if a.ErasedAt != nil {
+		return Done{}, analysis.ErrErased
+	}
 	var result sampleTestResult
 	err = s.Blobs.WithFile(ctx, a.SHA256, func(path string) (err error) {
 		result.Matches, err = scanner.Scan(ctx, path, a.Name)
@@ -89,14 +93,29 @@ func (s *SampleScans) hunt(ctx context.Context, j *Job, r rules.Rule, request ev
 			Progress: float64(result.Scanned) / float64(len(samples)),
 			Message:  fmt.Sprintf("scanned %d of %d samples; hits: %d", result.Scanned, len(samples), result.HitCount),
 		})
-		if err == nil {
-			err = s.scanBatch(ctx, scanner, firstBatch(samples[result.Scanned:]), &result)
-		}
 		if err != nil {
-			return Done{}, s.explain(err)
+			return Done{}, err
+		}
+		before := result
+		if failure := s.scanBatch(ctx, scanner, firstBatch(samples[result.Scanned:]), &result); failure != nil {
+			// If a sample has been erased meanwhile, the batch is scanned again without it.
+			rest, err := s.stillStored(ctx, j, request.Since, samples[before.Scanned:])
+			if err != nil || before.Scanned+len(rest) == len(samples) {
+				return Done{}, s.explain(failure)
+			}
+			result, samples = before, append(samples[:before.Scanned], rest...)
 		}
 	}
 	return Done{Result: result}, nil
+}
+
+func (s *SampleScans) stillStored(ctx context.Context, j *Job, since time.Time, samples []analysis.Stored) ([]analysis.Stored, error) {
+	now, err := s.Library.StoredSamples(ctx, j.Request.Tenant, since, j.Request.Time)
+	stored := map[string]bool{}
+	for _, sample := range now {
+		stored[sample.SHA256] = true
+	}
+	return slices.DeleteFunc(slices.Clone(samples), func(sample analysis.Stored) bool { return !stored[sample.SHA256] }), err
 }
 
 func firstBatch(samples []analysis.Stored) []analysis.Stored {

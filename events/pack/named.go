@@ -13,6 +13,7 @@ type namedBlobs map[string][]naming
 type naming struct {
 	class    events.BlobClass
 	sequence int64
+	erasable bool
 }
 
 // of returns the first naming of a blob under its most open class, or zero.
@@ -38,15 +39,15 @@ func (n namedBlobs) note(sequence int64, e events.Stored) {
 	}
 	envelope, _ := events.DecodeEnvelope(e.Metadata)
 	for _, blob := range envelope.Blobs {
-		n[blob.Hash] = append(n[blob.Hash], naming{blob.Class, sequence})
+		n[blob.Hash] = append(n[blob.Hash], naming{blob.Class, sequence, events.Erasable(e.Type, blob.Class)})
 	}
 }
 
-// erase leaves evidence and secrets named, whatever the event says: no release erases them.
+// erase leaves named what no release erases, such as the body of an ingest, whatever the event says.
 func (n namedBlobs) erase(e events.ErasureMade) {
 	for _, hash := range e.Hashes {
 		n[hash] = slices.DeleteFunc(n[hash], func(by naming) bool {
-			return by.class == events.Log && slices.Contains(e.NamedBy, by.sequence)
+			return by.erasable && slices.Contains(e.NamedBy, by.sequence)
 		})
 		if len(n[hash]) == 0 {
 			delete(n, hash)

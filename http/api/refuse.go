@@ -89,6 +89,8 @@ func (a *API) status(kind fault.Kind) int {
 		return http.StatusNotFound
 	case fault.KindConflict:
 		return http.StatusConflict
+	case fault.KindGone:
+		return http.StatusGone
 	case fault.KindStale:
 		return http.StatusPreconditionFailed
 	case fault.KindTooLarge:

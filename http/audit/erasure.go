@@ -20,13 +20,14 @@ type Erasures struct {
 func (e *Erasures) Mount(a *api.API) {
 	api.Handle(a, api.Route{
 		Method: http.MethodPost, Path: "/admin/erasures", Need: auth.AdminUsers, Status: http.StatusCreated, Unhurried: true,
-		Tag: "Audit", Summary: "Erase the stored bytes of a batch of logs",
+		Tag: "Audit", Summary: "Erase the stored bytes of a sample with its findings, or of a batch of logs",
 	}, e.erase)
 }
 
 type erasureRequestJSON struct {
-	BatchID string `json:"batch_id" format:"uuid" byHandler:"format"`
-	Reason  string `json:"reason" maxLength:"2000" byHandler:"maxLength" doc:"It stays in the history, so it should not quote what is erased"`
+	AnalysisID string `json:"analysis_id,omitempty" format:"uuid" byHandler:"format" doc:"Erases all the tenant's analyses of the same bytes, and all that they hold"`
+	BatchID    string `json:"batch_id,omitempty" format:"uuid" byHandler:"format" doc:"Send either this or analysis_id"`
+	Reason     string `json:"reason" maxLength:"2000" byHandler:"maxLength" doc:"It stays in the history, so it should not quote what is erased"`
 }
 
 type erasureJSON struct {
@@ -36,7 +37,7 @@ type erasureJSON struct {
 
 // erase answers once the bytes are gone.
 func (e *Erasures) erase(c *api.Call, in struct{ Body erasureRequestJSON }) (none erasureJSON, _ error) {
-	made, err := e.Commands.EraseBatch(c, c.By, in.Body.BatchID, in.Body.Reason)
+	made, err := e.record(c, in.Body)
 	if err != nil {
 		return none, err
 	}
@@ -49,4 +50,14 @@ func (e *Erasures) erase(c *api.Call, in struct{ Body erasureRequestJSON }) (non
 		return none, fault.Unavailable(nil, "the erasure %s is recorded, but its bytes are not all deleted yet: %s", made.ID, *failure)
 	}
 	return erasureJSON{ID: made.ID, Erased: made.Blobs}, nil
+}
+
+func (e *Erasures) record(c *api.Call, asked erasureRequestJSON) (erasure.Made, error) {
+	switch {
+	case (asked.AnalysisID == "") == (asked.BatchID == ""):
+		return erasure.Made{}, fault.Invalid("send either analysis_id, to erase a sample, or batch_id, to erase logs")
+	case asked.BatchID != "":
+		return e.Commands.EraseBatch(c, c.By, asked.BatchID, asked.Reason)
+	}
+	return e.Commands.EraseSample(c, c.By, asked.AnalysisID, asked.Reason)
 }

@@ -54,6 +54,9 @@ type analysisJSON struct {
 	InvestigationLabel *string              `json:"investigation_tenant_id"`
 	InvestigationLink  *string              `json:"investigation_link_type"`
 	Investigations     []tagJSON            `json:"investigations"`
+	Erased             bool                 `json:"erased" doc:"Its bytes and findings answer 410. This record stays"`
+	ErasedAt           *string              `json:"erased_at" format:"date-time"`
+	ErasureID          *string              `json:"erasure_id" format:"uuid"`
 }
 
 type stageJSON struct {
@@ -82,6 +85,7 @@ func analysisOf(r analysis.Record) analysisJSON {
 		QuarantinePath:     blob.Key(r.SHA256), QuarantineReason: r.Hold, EvasionObserved: r.EvasionObserved,
 		NetworkIsolation: r.NetworkIsolation,
 		ParentID:         r.ParentID, Stages: map[string]stageJSON{}, Judged: verdictOf(r.Judged),
+		Erased: r.ErasedAt != nil, ErasedAt: optionalTime(r.ErasedAt), ErasureID: r.ErasureID,
 		InvestigationID: api.OrNull(newest.InvestigationID), InvestigationLabel: api.OrNull(newest.TenantLabel),
 		InvestigationLink: api.OrNull(newest.LinkType),
 		Investigations: api.Map(r.Tags, func(t analysis.Tag) tagJSON {
@@ -155,6 +159,15 @@ func (s *Samples) list(c *api.Call, in struct {
 		AncestorID: in.AncestorID,
 	})
 	return analysesJSON{Items: api.Map(records, analysisOf), Limit: in.Limit, Offset: in.Offset, Count: len(records)}, err
+}
+
+// unerased returns an analysis whose bytes and findings have not been given up.
+func (s *Samples) unerased(c *api.Call, id string) (analysis.Record, error) {
+	r, err := s.Queries.Analysis(c, c.By.Tenant, id)
+	if err == nil && r.ErasedAt != nil {
+		return analysis.Record{}, analysis.ErrErased
+	}
+	return r, err
 }
 
 // runCommand runs a command on an analysis, and answers with the analysis after it.

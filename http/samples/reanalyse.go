@@ -14,7 +14,7 @@ func (s *Samples) reanalyse(c *api.Call, in struct {
 	Body reanalysisJSON
 },
 ) (submittedJSON, error) {
-	r, err := s.Queries.Analysis(c, c.By.Tenant, in.ID)
+	r, err := s.unerased(c, in.ID)
 	if err != nil {
 		return submittedJSON{}, err
 	}

@@ -25,7 +25,7 @@ type staticJSON struct {
 }
 
 func (s *Samples) static(c *api.Call, in analysisPath) (staticJSON, error) {
-	r, err := s.Queries.Analysis(c, c.By.Tenant, in.ID)
+	r, err := s.unerased(c, in.ID)
 	if err != nil {
 		return staticJSON{}, err
 	}
@@ -87,7 +87,7 @@ func (s *Samples) bundle(c *api.Call, in struct {
 	Strict          bool   `query:"strict"`
 },
 ) (out sampleBundleJSON, err error) {
-	r, err := s.Queries.Analysis(c, c.By.Tenant, in.ID)
+	r, err := s.unerased(c, in.ID)
 	if err != nil {
 		return out, err
 	} else if r.Status != analysis.Completed {
@@ -105,7 +105,7 @@ func (s *Samples) bundle(c *api.Call, in struct {
 }
 
 func (s *Samples) download(c *api.Call, in analysisPath) (api.Written, error) {
-	r, err := s.Queries.Analysis(c, c.By.Tenant, in.ID)
+	r, err := s.unerased(c, in.ID)
 	if err != nil {
 		return api.Written{}, err
 	}

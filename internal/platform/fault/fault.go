@@ -24,6 +24,7 @@ const (
 	KindTooLarge
 	KindThrottled
 	KindUnavailable
+	KindGone
 )
 
 // Error is a refusal with a message for the caller.
@@ -72,6 +73,9 @@ func Forbidden(format string, args ...any) error { return newf(KindForbidden, fo
 
 // NotFound answers for what does not exist, and for what belongs to another tenant.
 func NotFound(format string, args ...any) error { return newf(KindNotFound, format, args...) }
+
+// Gone answers for what has been erased.
+func Gone(format string, args ...any) error { return newf(KindGone, format, args...) }
 
 // Conflict refuses what the present state does not allow.
 func Conflict(format string, args ...any) error { return newf(KindConflict, format, args...) }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/samples/detonate"
 	"github.com/custody/custody/internal/samples/document"
 	"github.com/custody/custody/internal/samples/static"
@@ -75,12 +76,19 @@ type Record struct {
 	NetworkIsolation, EvasionObserved bool
 	// StaticBlob and BehaviourBlob hold the [Findings]. Each is empty if its stage was not done.
 	StaticBlob, BehaviourBlob string
+	// ErasureID and ErasedAt are set once the sample and those findings have been given up.
+	ErasureID *string
+	ErasedAt  *time.Time
+
 	// Judged is nil until it and all that it holds have ended.
 	Judged  *Verdict
 	Judging Judging
 	// Tags are oldest first.
 	Tags []Tag
 }
+
+// ErrErased answers for the bytes and the findings of an erased analysis.
+var ErrErased = fault.Gone("the sample and its findings have been erased")
 
 // Stage says whether an engine ran, and if not, why.
 type Stage struct {

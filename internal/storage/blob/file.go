@@ -61,3 +61,11 @@ func (w *Writer) Section() (*io.SectionReader, error) {
 	}
 	return io.NewSectionReader(w.file, 0, w.size), nil
 }
+
+// WithFile is [Store.WithFile] for a blob that is not yet committed. It must not be compressed.
+func (w *Writer) WithFile(use func(path string) error) error {
+	if err := w.Finish(); err != nil {
+		return err
+	}
+	return use(w.file.Name())
+}

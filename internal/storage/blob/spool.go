@@ -32,6 +32,9 @@ func createSpoolFile(dir string) (*os.File, error) {
 	}
 }
 
+// SweepSpool removes what processes that have died were writing or reading.
+func (s *Store) SweepSpool() error { return sweepSpool(s.spool) }
+
 // sweepSpool removes the files that nobody has locked.
 func sweepSpool(dir string) error {
 	entries, err := os.ReadDir(dir)
