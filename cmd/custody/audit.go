@@ -12,8 +12,8 @@ import (
 )
 
 type auditCommand struct {
-	Export exportCommand `cmd:"" help:"Download an audit pack from the server."`
-	Verify verifyCommand `cmd:"" help:"Check an audit pack or a backup, with no server and no database."`
+	Export exportCommand `cmd:"" help:"Download an audit pack, or an extract, from the server."`
+	Verify verifyCommand `cmd:"" help:"Check an audit pack, a backup or an extract, with no server and no database."`
 	Replay replayCommand `cmd:"" help:"Verify an audit pack, and serve the whole system from it, read-only."`
 }
 
@@ -24,31 +24,54 @@ type packFlags struct {
 	Checkpoint string `env:"-" placeholder:"FILE" help:"An earlier checkpoint that you kept, which must be a prefix of the pack."`
 }
 
-// verified opens a pack that has passed every check. The caller closes it.
-func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
+// open returns the file, which the caller closes, and what to check it against.
+func (f packFlags) open() (*pack.Pack, pack.Trust, error) {
 	key, err := readTextFile("--key", f.Key, keyForm)
 	if err != nil {
-		return nil, pack.Report{}, err
+		return nil, pack.Trust{}, err
 	}
 	checkpoint, err := readTextFile("--checkpoint", f.Checkpoint, checkpointForm)
 	if err != nil {
-		return nil, pack.Report{}, err
+		return nil, pack.Trust{}, err
 	}
-	p, err := pack.Open(f.Pack)
-	if err != nil {
-		return nil, pack.Report{}, err
-	}
-	trust, bar := pack.Trust{Key: key}, newProgress("verifying", "events")
+	trust := pack.Trust{Key: key}
 	if checkpoint != "" {
 		trust.Checkpoint = []byte(checkpoint + "\n")
 	}
-	report, err := p.Verify(trust, bar.set)
-	bar.finish()
+	p, err := pack.Open(f.Pack)
+	return p, trust, err
+}
+
+// verified opens a whole pack that has passed every check. The caller closes it.
+func (f packFlags) verified() (*pack.Pack, pack.Report, error) {
+	p, trust, err := f.open()
+	if err != nil {
+		return nil, pack.Report{}, err
+	}
+	report, err := f.verify(p, trust)
 	if err != nil {
 		p.Close()
-		return nil, report, fmt.Errorf("%s does not verify: %w", f.Pack, err)
+		return nil, report, err
 	}
 	return p, report, nil
+}
+
+func (f packFlags) verify(p *pack.Pack, trust pack.Trust) (pack.Report, error) {
+	if p.IsExtract() {
+		return pack.Report{}, fmt.Errorf("%s is an extract, which holds only some events: only `custody audit verify` reads one", f.Pack)
+	}
+	bar := newProgress("verifying", "events")
+	defer bar.finish()
+	report, err := p.Verify(trust, bar.set)
+	if err != nil {
+		return report, f.doesNotVerify(err)
+	}
+	return report, nil
+}
+
+// doesNotVerify escapes a fault, which may quote a file that a stranger wrote.
+func (f packFlags) doesNotVerify(fault error) error {
+	return fmt.Errorf("%s does not verify: %s", f.Pack, escape(fault.Error()))
 }
 
 var (
@@ -82,27 +105,35 @@ type verifyCommand struct {
 
 // Run prints what was proved, and what was not.
 func (c *verifyCommand) Run() error {
-	p, r, err := c.verified()
+	p, trust, err := c.open()
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	line := func(label, format string, args ...any) {
-		fmt.Printf("  %-11s %s\n", label, fmt.Sprintf(format, args...))
+	if p.IsExtract() {
+		return c.tellExtract(p, trust)
+	}
+	r, err := c.verify(p, trust)
+	if err != nil {
+		return err
 	}
 	fmt.Printf("OK: %s is verified.\n", c.Pack)
-	line("Events", "%d, with the root %s; seals reproduced: %d", r.Tree.N, r.Tree.Hash, r.Seals)
-	line("Blobs", "%d, each with its hash; samples left out: %d", r.Blobs, r.SamplesLeftOut)
-	line("Engagement", "no step after a kill, and no gated step without a live token (steps: %d, gated: %d, kills: %d)",
+	printFinding("Events", "%d, with the root %s; seals reproduced: %d", r.Tree.N, r.Tree.Hash, r.Seals)
+	printFinding("Blobs", "%d, each with its hash; samples left out: %d", r.Blobs, r.SamplesLeftOut)
+	printFinding("Engagement", "no step after a kill, and no gated step without a live token (steps: %d, gated: %d, kills: %d)",
 		r.Engagement.Steps, r.Engagement.GatedSteps, r.Engagement.Kills)
-	line("Key", "%s", r.Key)
+	printFinding("Key", "%s", r.Key)
 	if c.Key == "" && c.Checkpoint == "" {
-		line("", "This is the pack's own key. Compare it with the one that you kept, or pass --key.")
+		printFinding("", "This is the pack's own key. Compare it with the one that you kept, or pass --key.")
 	}
 	if c.Checkpoint == "" {
-		line("Not checked", "a cut tail, or a rewrite by the key's holder: that takes an earlier checkpoint, as --checkpoint")
+		printFinding("Not checked", "a cut tail, or a rewrite by the key's holder: that takes an earlier checkpoint, as --checkpoint")
 	} else {
-		line("Checkpoint", "the first %d events are those that you kept a checkpoint of", r.Kept)
+		printFinding("Checkpoint", "the first %d events are those that you kept a checkpoint of", r.Kept)
 	}
 	return nil
+}
+
+func printFinding(label, format string, args ...any) {
+	fmt.Printf("  %-11s %s\n", label, escape(fmt.Sprintf(format, args...)))
 }

@@ -105,9 +105,9 @@ func selection(filter url.Values, after int64) string {
 	return query.Encode()
 }
 
-// ExportPack downloads an audit pack, and returns its size. One that is cut short is an error.
-func (c Client) ExportPack(ctx context.Context, to io.Writer, samples bool) (int64, error) {
-	answer, err := c.Open(ctx, http.MethodGet, "/api/audit/export?samples="+strconv.FormatBool(samples), nil)
+// ExportPack downloads an audit pack or an extract, and returns its size. One that is cut short is an error.
+func (c Client) ExportPack(ctx context.Context, to io.Writer, query url.Values) (int64, error) {
+	answer, err := c.Open(ctx, http.MethodGet, "/api/audit/export?"+query.Encode(), nil)
 	if err != nil {
 		return 0, err
 	}
