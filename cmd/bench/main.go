@@ -49,6 +49,7 @@ var benchmarks = []benchmark{
 	{"yara", benchYARA},
 	{"logs", benchLogs},
 	{"audit", benchAudit},
+	{"extract", benchExtract},
 }
 
 // line is one comparison. The target is met if value is at most limit, or with atLeast no less.
