@@ -21,7 +21,7 @@ func (x *extraction) findSubject(ctx context.Context, s *selection) {
 	s.addSequences(ctx, arrivalsOfKeys, rowkey.All(x.tenant, []string{x.subject, strings.ToLower(x.subject)}))
 }
 
-// findValue selects the history of the objects that hold or held the value, of its alerts, and of the samples that have it.
+// findValue selects the history of the objects that hold or held the value, its seeds, its alerts, and the samples that have it.
 func (x *extraction) findValue(ctx context.Context, s *selection) {
 	key := x.value.AppendKey(rowkey.OfValues(x.tenant))
 	x.spellings = []string{stix.Printable(x.value.Text)}
@@ -33,6 +33,7 @@ func (x *extraction) findValue(ctx context.Context, s *selection) {
 		}
 	}
 	x.findHolders(ctx, s, key)
+	s.addSequences(ctx, `SELECT sequence FROM seed WHERE tenant = $1 AND value = ANY ($2)`, x.tenant, x.spellings)
 	x.findAlerts(ctx, s)
 	x.findSamples(ctx, s, key)
 }
