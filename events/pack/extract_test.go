@@ -165,6 +165,9 @@ func TestAnExtractIsHeldToWhatTheAuditorKept(t *testing.T) {
 	if _, err := h.verifyExtract(files, pack.Trust{Checkpoint: earlier}); !errors.Is(err, pack.ErrNeedsWholePack) {
 		t.Errorf("a checkpoint of another size: %v", err)
 	}
+	if _, err := h.verifyExtract(files, pack.Trust{Witnesses: []string{h.key}}); !errors.Is(err, pack.ErrNeedsWholePack) {
+		t.Errorf("a witness: %v", err)
+	}
 }
 
 func TestAnExtractAndAPackAreNotTakenForEachOther(t *testing.T) {

@@ -33,10 +33,13 @@ type ExtractReport struct {
 func (p *Pack) IsExtract() bool { return p.files[scopeFile] != nil || p.files[proofsFile] != nil }
 
 // VerifyExtract checks an extract, and returns the first fault. It gives visit each event that it has proved,
-// in order, whose bytes last only for that call. A kept checkpoint must be of the extract's size.
+// in order, whose bytes last only for that call. A kept checkpoint must be of the extract's size, and no witness can be asked for.
 func (p *Pack) VerifyExtract(trust Trust, visit func(Scope, Proved)) (ExtractReport, error) {
 	if !p.IsExtract() {
 		return ExtractReport{}, errors.New("it is not an extract: it has no " + scopeFile)
+	}
+	if len(trust.Witnesses) > 0 {
+		return ExtractReport{}, fmt.Errorf("an extract holds no cosignature, so it cannot be held to a witness: %w", ErrNeedsWholePack)
 	}
 	scope, err := p.scope()
 	if err != nil {
