@@ -181,6 +181,26 @@ Feature: The command line client
     And I run `custody audit verify pack.zip`
     Then the command exits with 0, printing "samples left out: 0"
 
+  Scenario: An extract is taken and told, and never passes for a whole pack
+    Given an analyst "ana"
+    And an auditor "aud"
+    And "ana" makes a token "script"
+    And "aud" makes a token "reader"
+    And "ana" opens the investigation "Nightjar"
+    When I run `custody ingest good.json --investigation $INVESTIGATION --token $script`
+    And I run `custody audit export case.zip --subject $INVESTIGATION --tlp green --token $reader`
+    Then the command exits with 0
+    When I run `custody audit verify case.zip`
+    Then the command exits with 0, printing "arrived from user ana"
+    And the command exits with 0, printing "0 events above that TLP"
+    And the command exits with 0, printing "these events happened, not that no others did"
+    When I run `custody audit replay case.zip --listen 127.0.0.1:0`
+    Then the command exits with 1, complaining "case.zip is an extract"
+    When I run `custody restore case.zip --data restored`
+    Then the command exits with 1, complaining "case.zip is an extract"
+    When I run `custody audit export case.zip --subject= --token $reader`
+    Then the command exits with 1, complaining "--subject is empty"
+
   Scenario: The kill switch is thrown and lifted, and a server that has died is not called
     Given a server started with "REDTEAM_KILL_KEY=red-button"
     When I run `custody kill`
