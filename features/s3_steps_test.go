@@ -26,6 +26,10 @@ func (w *world) StepsBucket(sc scenarioContext) {
 	s := &bucketSteps{world: w}
 	sc.Step(`^a bucket$`, s.start)
 	sc.Step(`^the bucket goes down$`, func() { s.bucket.Fail(s3test.HangUp) })
+	sc.Step(`^the bucket holds (nothing of )?`+quoted+`$`, func(nothing, text string) {
+		keys := s.keysHolding(text)
+		w.require((len(keys) == 0) == (nothing != ""), "%q is in %q", text, keys)
+	})
 	sc.Step(`^the bucket is back$`, func() { s.bucket.Recover() })
 	sc.Step(`^a server with a wrong key for the bucket stops at once, and does not show the key$`, func() {
 		server := w.newServer()
@@ -76,6 +80,18 @@ func (s *bucketSteps) startSecond(name, there string) {
 	moved := *s.as(name)
 	moved.Client = moved.At(s.second)
 	s.callers[there] = &moved
+}
+
+func (s *bucketSteps) keysHolding(text string) (keys []string) {
+	for stored := range s.bucket.Client.ListObjectsIter(s.ctx, s3test.Bucket, minio.ListObjectsOptions{Recursive: true}) {
+		s.must(stored.Err)
+		file := filepath.Join(s.tempDir(), filepath.Base(stored.Key))
+		s.must(s.bucket.Client.FGetObject(s.ctx, s3test.Bucket, stored.Key, file, minio.GetObjectOptions{}))
+		if strings.Contains(readBlobFile(file), text) {
+			keys = append(keys, stored.Key)
+		}
+	}
+	return keys
 }
 
 // keepsNothing allows the note by which a running server tells its address.

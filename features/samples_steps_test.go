@@ -57,6 +57,7 @@ func (w *world) StepsSamples(sc scenarioContext) {
 	s.yaraSteps(sc)
 	s.detonationSteps(sc)
 	s.triageSteps(sc)
+	s.sampleErasureSteps(sc)
 }
 
 func (s *sampleSteps) intakeSteps(sc scenarioContext) {
@@ -214,6 +215,8 @@ func (s *sampleSteps) request(by *caller, request string) harness.Response {
 	case path == "/submit":
 		form := s.form(unique("new")+".txt", "new.txt", "", "")
 		by, body = by.with("Content-Type", form.contentType), form.body
+	case strings.HasSuffix(path, "/reanalyse"):
+		body = object{}
 	case strings.HasSuffix(path, "/investigation"):
 		body = object{"investigation_id": uuid.NewString()}
 	default:

@@ -79,7 +79,7 @@ func (c *serveCommand) wire(ctx context.Context, s *stores, m mode, url string) 
 		Workbench: []custodyhttp.Routes{
 			identity,
 			&workbench.Workbench{Queries: s.queries, Investigations: app.investigations, Jobs: job.New(s.store)},
-			&audit.Audit{Queries: s.queries, Checkpoint: m.checkpoint},
+			&audit.Audit{Queries: s.queries, Checkpoint: m.checkpoint, KeepingBlobs: s.keepingBlobs()},
 		},
 	}
 	app.loops = append(app.loops, s.shrinkWhenQuiet)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/custody/custody/commands/erasure"
 	"github.com/custody/custody/http/audit"
 )
@@ -26,5 +28,20 @@ func (app *application) wireErasures(logs, samples retention) {
 			erasures.ExpireSamples(ctx, time.Duration(samples), app.logger)
 			return nil
 		})
+	}
+}
+
+// packsAtOnce bounds the connections that packs hold for their locks, which would otherwise leave them none to read with.
+const packsAtOnce = 2
+
+// keepingBlobs returns what runs the writing of a pack while no blob can be deleted.
+func (s *stores) keepingBlobs() func(context.Context, func() error) error {
+	turns := semaphore.NewWeighted(packsAtOnce)
+	return func(ctx context.Context, write func() error) error {
+		if err := turns.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer turns.Release(1)
+		return s.blobLocks().UsingAll(ctx, write)
 	}
 }

@@ -15,6 +15,8 @@ type Audit struct {
 	Queries *queries.Queries
 	// Checkpoint returns a signed note that covers all that has been acknowledged.
 	Checkpoint func(context.Context) ([]byte, error)
+	// KeepingBlobs, if set, runs write while no erasure can delete a blob.
+	KeepingBlobs func(ctx context.Context, write func() error) error
 }
 
 // Mount adds the routes to the API under /api.

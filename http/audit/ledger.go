@@ -89,11 +89,22 @@ func (au *Audit) proof(c *api.Call, in struct {
 	return out, err
 }
 
-// export reads the log twice: once the zip has begun, a fault could only break the connection.
-func (au *Audit) export(c *api.Call, in exportQuery) (api.Written, error) {
+func (au *Audit) export(c *api.Call, in exportQuery) (sent api.Written, err error) {
 	if asksForExtract(c) {
 		return au.extract(c, in)
+	} else if au.KeepingBlobs == nil {
+		return au.pack(c, in)
 	}
+	// An erasure that follows the checkpoint must leave the blobs that the pack still owes.
+	err = au.KeepingBlobs(c, func() (err error) {
+		sent, err = au.pack(c, in)
+		return err
+	})
+	return sent, err
+}
+
+// pack reads the log twice: once the zip has begun, a fault could only break the connection.
+func (au *Audit) pack(c *api.Call, in exportQuery) (api.Written, error) {
 	checkpoint, err := au.Checkpoint(c)
 	if err != nil {
 		return api.Written{}, err
