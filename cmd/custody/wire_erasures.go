@@ -32,7 +32,7 @@ func (app *application) wireErasures(logs, samples retention) {
 }
 
 // packsAtOnce bounds the connections that packs hold for their locks, which would otherwise leave them none to read with.
-const packsAtOnce = 2
+const packsAtOnce = 4
 
 // keepingBlobs returns what runs the writing of a pack while no blob can be deleted.
 func (s *stores) keepingBlobs() func(context.Context, func() error) error {
