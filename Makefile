@@ -73,6 +73,7 @@ $(PROVIDER)/node_modules/.package-lock.json: $(PROVIDER)/package-lock.json
 test-programs: $(PROVIDER)/node_modules/.package-lock.json
 	@.ci/install-programs --tests
 	@.ci/install-seaweedfs
+	@.ci/install-litewitness
 
 # The scenarios build the server themselves, so Go cannot be trusted to know when their last result is out of date.
 SCENARIOS := $(CHECKED) -count=1 -parallel 4 ./features

@@ -58,6 +58,7 @@ func (w *world) StepsAudit(sc scenarioContext) {
 	s.sealSteps(sc)
 	s.packSteps(sc)
 	s.backupSteps(sc)
+	s.witnessSteps(sc)
 }
 
 func (s *auditSteps) noteTime() { s.then = time.Now().UTC().Format(time.RFC3339Nano) }

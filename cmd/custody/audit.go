@@ -101,6 +101,8 @@ func readTextFile(flag, path string, form *regexp.Regexp) (string, error) {
 
 type verifyCommand struct {
 	packFlags `embed:""`
+
+	Witness []witnessKey `env:"-" placeholder:"KEY" help:"The verifier key of a witness, which must have cosigned a prefix of the pack. Repeat it."`
 }
 
 // Run prints what was proved, and what was not.
@@ -110,6 +112,9 @@ func (c *verifyCommand) Run() error {
 		return err
 	}
 	defer p.Close()
+	for _, key := range c.Witness {
+		trust.Witnesses = append(trust.Witnesses, string(key))
+	}
 	if p.IsExtract() {
 		return c.tellExtract(p, trust)
 	}
@@ -126,10 +131,14 @@ func (c *verifyCommand) Run() error {
 	if c.Key == "" && c.Checkpoint == "" {
 		printFinding("", "This is the pack's own key. Compare it with the one that you kept, or pass --key.")
 	}
-	if c.Checkpoint == "" {
-		printFinding("Not checked", "a cut tail, or a rewrite by the key's holder: that takes an earlier checkpoint, as --checkpoint")
-	} else {
+	printWitnesses(r)
+	switch {
+	case c.Checkpoint != "":
 		printFinding("Checkpoint", "the first %d events are those that you kept a checkpoint of", r.Kept)
+	case len(r.Witnesses) > 0:
+		printFinding("Not checked", "a cut or a rewrite after that time: ask the witness how many events it has seen")
+	default:
+		printFinding("Not checked", "a cut tail, or a rewrite by the key's holder: that takes an earlier checkpoint, as --checkpoint, or --witness")
 	}
 	return nil
 }

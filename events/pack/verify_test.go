@@ -45,7 +45,12 @@ func (h keyHolder) sign(history ...events.Event) (*pack.Pack, []byte) {
 		revisions[e.Stream]++
 		tree.Add(tlog.RecordHash(e.AppendLeaf(nil)), nil)
 	}
-	checkpoint, err := merkle.Sign(tree.Tree(), h.signer)
+	return h.packOf(stored, tree.Tree())
+}
+
+func (h keyHolder) packOf(stored []events.Stored, tree tlog.Tree) (*pack.Pack, []byte) {
+	h.Helper()
+	checkpoint, err := merkle.Sign(tree, h.signer)
 	h.must(err)
 	file, err := os.Create(filepath.Join(h.TempDir(), "pack.zip"))
 	h.must(err)
