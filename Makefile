@@ -121,4 +121,5 @@ bench: build ## Run the benchmarks against the built binary (names go in ARGS)
 	@.ci/install-programs --tests
 	@.ci/install-programs --bench
 	@.ci/install-oletools
+	@.ci/install-litewitness
 	CUSTODY_BINARY="$(CURDIR)/$(BINARY)" go run ./cmd/bench $(ARGS)

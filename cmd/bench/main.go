@@ -50,6 +50,7 @@ var benchmarks = []benchmark{
 	{"logs", benchLogs},
 	{"audit", benchAudit},
 	{"extract", benchExtract},
+	{"witness", benchWitness},
 }
 
 // line is one comparison. The target is met if value is at most limit, or with atLeast no less.
