@@ -169,11 +169,12 @@ Feature: Erasing samples and logs
   Scenario: An erased sample leaves the bucket, whichever process does the work
     Given a bucket
     And a server without workers on the bucket, Postgres and a separate event store
-    And an analyst "ana"
+    And an admin "ana"
     And a second process with workers and a copy of the secrets, where "ana" is "ana there"
     And a sample "note.txt" that says "A private echidna"
     And "ana" has "note.txt" analysed
     And the bucket holds "private echidna"
-    When "admin" erases the sample "note.txt"
-    Then the bucket holds nothing of "private echidna"
+    When "ana" erases the sample "note.txt"
+    Then the erasure has given up 2 blobs
+    And the bucket holds nothing of "private echidna"
     And no process keeps a file but its secrets, or has shown the bucket's key

@@ -27,6 +27,10 @@ func (s *sampleSteps) sampleErasureSteps(sc scenarioContext) {
 		s.eventually("the erasure", func() bool { return s.record(name).text("erased") == "true" })
 		s.server.Kill()
 	})
+	sc.Step(`^the erasure has given up (\d+) blobs$`, func(count int) {
+		s.must(s.last.Decode(http.StatusCreated, nil))
+		s.expect(s.answer(), "erased", count)
+	})
 	sc.Step(`^the analysis of `+quoted+` is soon erased$`, func(name string) {
 		s.eventually("the erasure", func() bool { return s.record(name).text("erased") == "true" })
 	})
