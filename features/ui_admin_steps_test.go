@@ -4,8 +4,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -37,13 +35,7 @@ func (s *uiSteps) adminSteps(sc scenarioContext) {
 		for _, file := range []string{"key.txt", "checkpoint-*.txt", "*.zip"} {
 			s.downloaded(file)
 		}
-		words := strings.Fields(s.browser.find("command", "custody audit verify").String())
-		binary, err := filepath.Abs(s.server.Binary)
-		s.must(err)
-		cmd := exec.CommandContext(s.ctx, binary, words[1:]...)
-		cmd.Dir = s.browser.downloads
-		output, err := cmd.CombinedOutput()
-		s.require(err == nil, "%q: %v\n%s", words, err, output)
+		s.verifyAsShown()
 	})
 }
 

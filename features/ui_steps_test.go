@@ -57,6 +57,7 @@ func (w *world) StepsUI(sc scenarioContext) {
 	s.signOnSteps(sc)
 	s.sourceSteps(sc)
 	s.alertSteps(sc)
+	s.auditPageSteps(sc)
 	s.reportedMailSteps(sc)
 
 	sc.Step(`^the scenario would fail with `+quoted+` if the page (.+)$`, s.wouldFail)

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Extract } from "../audit/extract";
 import { useRead, write } from "../core/api";
 import { duration, number, words } from "../core/format";
 import { Link } from "../core/router";
@@ -47,8 +48,14 @@ function Opened({ alert }: { alert: Details }): VNode {
       <Badge of={alert.severity} /> <AlertStatus of={alert} /> <Marks of={alert} />
     </>
   );
+  const actions = (
+    <>
+      <Extract subject={alert.id} />
+      {mayTriage() && <Triage targets={[alert]} shown={[alert]} />}
+    </>
+  );
   return (
-    <Page title={titleOf(alert)} up={["/alerts", "Alerts"]} about={about} actions={mayTriage() && <Triage targets={[alert]} shown={[alert]} />}>
+    <Page title={titleOf(alert)} up={["/alerts", "Alerts"]} about={about} actions={actions}>
       <div class="split sheet">
         <div class="stack">
           {alert.kind === "overflow" && <LeftOver of={alert} />}

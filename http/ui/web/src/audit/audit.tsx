@@ -2,17 +2,28 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { dated, download, runsInstallation, useRead } from "../core/api";
 import { words } from "../core/format";
-import { Link, setParams, useParam, withParams } from "../core/router";
+import { Link, useParam, withParams } from "../core/router";
 import { Action } from "../parts/forms";
 import { Badge, Card, Empty, Json, Loaded, Page, Tabs, Time } from "../parts/layout";
-import { PagedTable, Search, Table } from "../parts/table";
+import { PagedTable, Search } from "../parts/table";
 import { ChangeLink } from "./change";
-import { inWords, type HistoryPage } from "./history";
+import { Erasures } from "./erasures";
+import { EventTable } from "./eventtable";
+import { Extracts } from "./extract";
+import { inWords } from "./history";
+import { Refusals, Witnesses } from "./witnesses";
 
 export function Audit({ tab }: { tab: string | undefined }): VNode {
-  const tabs = { Activity: () => <Activity />, Events: () => <Events />, ...(runsInstallation() && { Proof: () => <Proof /> }) };
+  const tabs = {
+    Activity: () => <Activity />,
+    Events: () => <Events />,
+    Extracts: () => <Extracts />,
+    Erasures: () => <Erasures />,
+    ...(runsInstallation() && { Proof: () => <Proof />, Witnesses: () => <Witnesses /> }),
+  };
   return (
     <Page title="Audit" about="Every fact is an event, and any page can be shown as it was after any of them.">
+      <Refusals />
       <Tabs base="/audit" current={tab} tabs={tabs} />
     </Page>
   );
@@ -83,8 +94,6 @@ function Events(): VNode {
     until: "Until",
   };
   const path = withParams("/api/audit/events", Object.fromEntries(Object.keys(labels).map((name) => [name, useParam(name)])));
-  // The place in this list is kept as the page, so that a new filter starts from the beginning.
-  const after = useParam("page");
   const subject = useParam("subject");
   return (
     <>
@@ -99,36 +108,21 @@ function Events(): VNode {
           CSV
         </Action>
       </div>
-      <Loaded from={useRead<HistoryPage>(withParams(path, { after, limit: 50 }))}>
-        {({ items, next }) => (
-          <>
-            <Table
-              rows={items}
-              columns={{
-                Event: (e) => e.sequence,
-                Time: (e) => <Time at={e.time} />,
-                Who: (e) => e.actor.name,
-                What: (e) => (
-                  <>
-                    <Json label={e.type} of={{ stream: e.stream, data: e.data }} /> {e.parked && <Badge of="parked" />}
-                  </>
-                ),
-                "": (e) => <ChangeLink sequence={e.sequence} subject={subject} />,
-              }}
-              empty={<Empty title="No event matches">Loosen a filter. An id must be whole.</Empty>}
-            />
-            <nav class="pager" aria-label="Pages">
-              <span>Oldest first</span>
-              <button disabled={!after} onClick={() => setParams({})}>
-                First
-              </button>
-              <button disabled={next === null} onClick={() => setParams({ page: next ?? "" })}>
-                Next
-              </button>
-            </nav>
-          </>
-        )}
-      </Loaded>
+      <EventTable
+        path={path}
+        columns={{
+          Event: (e) => e.sequence,
+          Time: (e) => <Time at={e.time} />,
+          Who: (e) => e.actor.name,
+          What: (e) => (
+            <>
+              <Json label={e.type} of={{ stream: e.stream, data: e.data }} /> {e.parked && <Badge of="parked" />}
+            </>
+          ),
+          "": (e) => <ChangeLink sequence={e.sequence} subject={subject} />,
+        }}
+        empty={<Empty title="No event matches">Loosen a filter. An id must be whole.</Empty>}
+      />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { AlertsOf } from "../alerts/related";
+import { Extract } from "../audit/extract";
 import { ReceiptLink } from "../audit/receipt";
 import { may, useRead, write, type Actor, type Paged } from "../core/api";
 import { when, words } from "../core/format";
@@ -44,6 +45,7 @@ export function ObjectPage({ id }: { id: string }): VNode {
         );
         const actions = (
           <>
+            <Extract subject={object.id} />
             {may("object.ingest") && <WriteObject />}
             {may("investigation.update.own") && (
               <Ask class="primary" label="File" title="File as evidence" submit={file}>

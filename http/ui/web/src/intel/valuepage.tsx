@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { AlertsOf } from "../alerts/related";
+import { Extract } from "../audit/extract";
 import { may, useRead, type Paged } from "../core/api";
 import { words } from "../core/format";
 import { useParam, withParams } from "../core/router";
@@ -38,7 +39,12 @@ function Known({ of }: { of: Finding }): VNode {
   }
   // An alert is of an indicator's value, which may be a wider one.
   const alerting = new Set([value, ...indicators.filter(({ relation }) => relation === "covers").map((sign) => sign.value)]);
-  const actions = kind !== "name" && !allowed && may("intel.manage") && <Allow value={value} />;
+  const actions = kind !== "name" && (
+    <>
+      <Extract value={value} />
+      {!allowed && may("intel.manage") && <Allow value={value} />}
+    </>
+  );
   return (
     <Page title={kind === "name" ? value : defang(value)} up={up} about={<Badge of={kindOf(of) ?? ""} />} actions={actions}>
       <div class="stack sheet">

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { ChangeLink } from "../audit/change";
+import { Extract } from "../audit/extract";
 import { caller, holds, may, useRead, write, type Actor } from "../core/api";
 import { count } from "../core/format";
 import { job, tell } from "../core/notices";
@@ -106,6 +107,7 @@ function Actions({ record, etag, path, editable }: Case): VNode {
           History
         </Link>
       )}
+      <Extract subject={record.id} />
       <Export path={`${path}/bundle`} name={`investigation-${record.id}.json`} />
       {may("investigation.materialize") && (
         <Action run={materialize} title="Write the seeds and the engine's links to the workspace as STIX">

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { Extract } from "../audit/extract";
 import { dated, download, may, Refusal, send, useAnswer, useRead, write } from "../core/api";
 import { count, words } from "../core/format";
 import { go, Link } from "../core/router";
@@ -58,14 +59,17 @@ export function RunPage({ id }: { id: string }): VNode {
             </>
           }
           actions={
-            live(run) ? (
-              may("redteam.run") && <Action run={() => write("POST", `${path}/cancel`)}>Cancel the run</Action>
-            ) : (
-              <>
-                <Action run={() => download(dated(`${path}/bundle`), `run-${run.run_id}.json`)}>Export STIX</Action>
-                {may("redteam.run") && (run.probe ? <ProbeAgain run={run} /> : <RunAgain run={run} />)}
-              </>
-            )
+            <>
+              <Extract subject={run.run_id} />
+              {live(run) ? (
+                may("redteam.run") && <Action run={() => write("POST", `${path}/cancel`)}>Cancel the run</Action>
+              ) : (
+                <>
+                  <Action run={() => download(dated(`${path}/bundle`), `run-${run.run_id}.json`)}>Export STIX</Action>
+                  {may("redteam.run") && (run.probe ? <ProbeAgain run={run} /> : <RunAgain run={run} />)}
+                </>
+              )}
+            </>
           }
         >
           <Loaded from={report}>{(found) => <Findings run={run} report={found} path={path} />}</Loaded>

@@ -52,6 +52,7 @@ function SampleField(): VNode {
   const [typed, setTyped] = useState("");
   const q = useSettled(typed.trim());
   const reading = useRead<{ items: Analysis[] }>(withParams("/analyses", { q, limit: 50 }));
+  const isStored = (a: Analysis): boolean => !a.erased;
   const choiceOf = (a: Analysis): [string, string] => [a.id, `${nameOf(a)} (${a.sample_hash_sha256.slice(0, 8)})`];
   return (
     <>
@@ -61,8 +62,8 @@ function SampleField(): VNode {
       </label>
       <Loaded from={reading}>
         {({ items }) =>
-          items.length > 0 ? (
-            <Field name="analysis_id" label="Sample" choices={new Map(items.map(choiceOf))} />
+          items.some(isStored) ? (
+            <Field name="analysis_id" label="Sample" choices={new Map(items.filter(isStored).map(choiceOf))} />
           ) : (
             <p class="about">{q ? "No sample has such a name." : "There is no sample yet. Submit one under Samples."}</p>
           )

@@ -77,7 +77,7 @@ export function Samples(): VNode {
             </>
           ),
           Signatures: (row) => <Tags of={row.yara_matches} />,
-          Status: (row) => <Badge of={row.status} />,
+          Status: (row) => <Badge of={row.erased ? "erased" : row.status} />,
           Submitted: (row) => <Time at={row.submitted_at} />,
         }}
         empty={

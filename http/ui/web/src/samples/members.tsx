@@ -53,6 +53,7 @@ function Tree({ parent, families }: { parent: string; families: Families }): VNo
           <Link to={`/samples/${member.id}`}>{nameOf(member)}</Link> <VerdictBadge of={member} />{" "}
           <small>
             {typeOf(member)}, {size(member.sample_size_bytes)}
+            {member.erased && ", erased"}
           </small>
           {families.has(member.id) && <Tree parent={member.id} families={families} />}
         </li>

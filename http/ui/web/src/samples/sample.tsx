@@ -7,6 +7,7 @@ import { Action, Ask, Field } from "../parts/forms";
 import { Badge, Card, Facts, Loaded, Page, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Contents } from "./content";
+import { Erase, Erased } from "./erasure";
 import { PasswordField } from "./list";
 import { Members } from "./members";
 import { nameOf, quoted, SampleLink } from "./quoted";
@@ -22,25 +23,29 @@ export function SamplePage({ id }: { id: string }): VNode {
 }
 
 function Opened({ a, path }: { a: Analysis; path: string }): VNode {
-  const findings = useRead<Findings>(a.static_completed_at && `${path}/static`);
+  const findings = useRead<Findings>(a.erased ? null : a.static_completed_at && `${path}/static`);
+  // At an earlier moment the record is not erased yet, but the findings are gone all the same.
+  const erased = a.erased || findings.error?.status === 410;
+  const hasFindings = a.static_completed_at !== null && !erased;
   const about = (
     <>
-      <Badge of={a.status} /> {typeOf(a)} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
+      <Badge of={a.erased ? "erased" : a.status} /> {typeOf(a)} · {size(a.sample_size_bytes)} · submitted <Time at={a.submitted_at} />
     </>
   );
   return (
-    <Page title={nameOf(a)} up={["/samples", "Samples"]} about={about} actions={<Actions a={a} path={path} />}>
+    <Page title={nameOf(a)} up={["/samples", "Samples"]} about={about} actions={!erased && <Actions a={a} path={path} />}>
       <div class="stack">
+        {erased && <Erased of={a} />}
         <div class="grid">
           <Verdict of={a} />
           <Members of={a} />
         </div>
-        {a.static_completed_at && <Loaded from={findings}>{({ content }) => content && <Contents of={content} />}</Loaded>}
+        {hasFindings && <Loaded from={findings}>{({ content }) => content && <Contents of={content} />}</Loaded>}
         <div class="masonry">
           <Identity a={a} />
           <Stages a={a} />
           {findings.data && <StaticFindings found={findings.data} />}
-          {a.static_completed_at && <Similar path={path} />}
+          {hasFindings && <Similar path={path} />}
         </div>
       </div>
     </Page>
@@ -92,6 +97,7 @@ function Actions({ a, path }: { a: Analysis; path: string }): VNode {
           )}
         </>
       )}
+      <Erase of={a} />
     </>
   );
 }

@@ -37,6 +37,8 @@ export interface Analysis {
   intake_notes: string | null;
   quarantine_reason: string | null;
   verdict: Verdict | null;
+  erased: boolean;
+  erased_at: string | null;
   parent_id: string | null;
   investigations: { investigation_id: string }[];
 }
@@ -47,7 +49,7 @@ export function unfinished(analysis: Analysis): boolean {
 
 /** Its verdict comes only after those of all that it held. */
 export function undecided(analysis: Analysis): boolean {
-  return !analysis.verdict && analysis.status !== "quarantined";
+  return !analysis.verdict && !analysis.erased && analysis.status !== "quarantined";
 }
 
 /** Its media type, without the long beginning that those of office documents share. */

@@ -16,8 +16,8 @@ export const levels: Record<Level, string> = {
   nothing_found: "Nothing found",
 };
 
-export function VerdictBadge({ of: { verdict } }: { of: Analysis }): VNode {
-  return verdict ? <Badge of={verdict.level} /> : <span class="about">no verdict yet</span>;
+export function VerdictBadge({ of: { verdict, erased } }: { of: Analysis }): VNode {
+  return verdict ? <Badge of={verdict.level} /> : <span class="about">{erased ? "no verdict" : "no verdict yet"}</span>;
 }
 
 /** A reason names its file, unless that is the one whose verdict it is. */
@@ -38,6 +38,13 @@ function Why({ reason, own }: { reason: Reason; own: boolean }): VNode {
 }
 
 export function Verdict({ of, actions }: { of: Analysis; actions?: ComponentChildren }): VNode {
+  if (!of.verdict && of.erased) {
+    return (
+      <Card class="verdict" title="No verdict" actions={actions}>
+        <p>It was erased before it had one.</p>
+      </Card>
+    );
+  }
   if (!of.verdict) {
     return (
       <Card class="verdict info" title="No verdict yet" actions={actions}>
@@ -64,7 +71,7 @@ export function Verdict({ of, actions }: { of: Analysis; actions?: ComponentChil
         </Sliced>
       )}
       {level === "nothing_found" && <p>No stage that ran found evidence of malice. That does not show that it is harmless.</p>}
-      {isLocked && may("sample.submit") && <p class="about">If you learn the password, give it under “Analyse again”.</p>}
+      {isLocked && !of.erased && may("sample.submit") && <p class="about">If you learn the password, give it under “Analyse again”.</p>}
       {skipped.length > 0 && <p class="about">Not run: {skipped.join(", ")}.</p>}
     </Card>
   );
