@@ -18,6 +18,8 @@ Feature: The demo
     And the demo has a source whose second edition withdrew a value
     And the demo has alerts of indicators and of a rule in every status, and one that looked back
     And the demo's auditor finds 2 investigations, and 3 at the printed moment
+    And the demo has an erased sample
+    And the demo's extract tells, in order, "closed, retracted"
     When the demo is interrupted
     Then it has ended cleanly, and its folder is gone
 

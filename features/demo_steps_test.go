@@ -2,6 +2,7 @@ package features
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -107,6 +108,10 @@ func (w *world) StepsDemo(sc scenarioContext) {
 		w.expect(s.read("auditor", "/api/analysis/investigations"), "total", now)
 		w.expect(s.read("auditor", "/api/analysis/investigations?as_of="+s.printed(`as_of=(\d+)`)), "total", then)
 	})
+	sc.Step(`^the demo has an erased sample$`, func() {
+		w.expect(s.read("analyst", "/analyses/"+s.printed(`has erased.*\s+\S+/samples/(\S+)`)), "erased", true)
+	})
+	sc.Step(`^the demo's extract tells, in order, `+quoted+`$`, func(parts string) { w.expectPrinted(s.verifyExtract(), split(parts)) })
 	sc.Step(`^the demo is interrupted$`, func() { w.must(s.interrupt()) })
 	sc.Step(`^it has ended cleanly, and its folder is gone$`, func() { w.must(s.awaitEnd()) })
 	sc.Step(`^it fails, saying `+quoted+`, and its folder is gone$`, func(cause string) {
@@ -186,6 +191,20 @@ func (s *demoSteps) logIn() {
 		s.users[name], err = server.Login(s.ctx, name, s.printed(`Password: (\S+)`))
 		s.must(err)
 	}
+}
+
+// verifyExtract takes the extract that the tour offers, and gives its story.
+func (s *demoSteps) verifyExtract() string {
+	answer, err := s.users["auditor"].Open(s.ctx, http.MethodGet, "/api/audit/export?"+s.printed(`/values\?(value=\S+)`), nil)
+	s.must(err)
+	defer answer.Body.Close()
+	extract, err := io.ReadAll(answer.Body)
+	s.must(err)
+	path := filepath.Join(s.tempDir(), "extract.zip")
+	s.must(os.WriteFile(path, extract, 0o600))
+	story, err := exec.CommandContext(s.ctx, s.server.Binary, "audit", "verify", path).CombinedOutput()
+	s.require(err == nil, "%v\n%s", err, story)
+	return string(story)
 }
 
 func (s *demoSteps) read(user, path string) (v value) {

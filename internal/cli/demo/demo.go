@@ -42,6 +42,8 @@ func Fill(ctx context.Context, server client.Client, password string) (Tour, err
 		{"add a source", s.addSource},
 		{"work the alerts", s.workAlerts},
 		{"retract a rumour", s.retractRumour},
+		{"erase a private mail", s.eraseMail},
+		{"take an extract", s.takeExtract},
 		{"share out the work", s.shareWork},
 	} {
 		chapter.tell(ctx)

@@ -45,24 +45,26 @@ func (s *story) sendLogs(ctx context.Context) {
 
 // workAlerts waits for the source's domain to meet the kept logs, and has the analyst take one alert and close another.
 func (s *story) workAlerts(ctx context.Context) {
-	alertOf := func(value string) (id string) {
-		s.await(ctx, "the alert of "+value, func() bool {
-			var page struct {
-				Items []object `json:"items"`
-			}
-			s.call(ctx, s.analyst, http.MethodGet, "/api/alerts?value="+value, nil, &page)
-			if len(page.Items) > 0 {
-				id = page.Items[0].id()
-			}
-			return id != ""
-		})
-		return id
-	}
-	s.tour.alert = alertOf("payroll-update.example")
-	s.patch(ctx, s.analyst, "/api/alerts/"+alertOf("203.0.113.77"), object{
+	s.tour.alert = s.alertOf(ctx, "payroll-update.example")
+	s.patch(ctx, s.analyst, "/api/alerts/"+s.alertOf(ctx, "203.0.113.77"), object{
 		"status": "acknowledged", "note": "The build server calls it every ten minutes.",
 	})
-	s.patch(ctx, s.analyst, "/api/alerts/"+alertOf("https://code-review.example/login"), object{
+	s.patch(ctx, s.analyst, "/api/alerts/"+s.alertOf(ctx, "https://code-review.example/login"), object{
 		"status": "closed", "resolution": "true_positive", "note": "The user opened the page, and their password has been reset.",
 	})
+}
+
+// alertOf waits for the alert of a value.
+func (s *story) alertOf(ctx context.Context, value string) (id string) {
+	s.await(ctx, "the alert of "+value, func() bool {
+		var page struct {
+			Items []object `json:"items"`
+		}
+		s.call(ctx, s.analyst, http.MethodGet, "/api/alerts?value="+value, nil, &page)
+		if len(page.Items) > 0 {
+			id = page.Items[0].id()
+		}
+		return id != ""
+	})
+	return id
 }

@@ -10,7 +10,7 @@ import (
 type Tour struct {
 	url, password                            string
 	investigation, report, sample, rule, run string
-	group, source, alert, mail               string
+	group, source, alert, mail, erased       string
 	// doubted is the investigation whose evidence is retracted.
 	doubted string
 	// beforeDeletion is the last event at which the deleted investigation exists.
@@ -57,8 +57,12 @@ The story is fiction: the group Tallow Moth has poisoned a plug-in, and a build 
     %[1]s/investigations/%[11]s
   As auditor, the past, with an investigation that has since been deleted
     %[1]s/investigations?as_of=%[8]d
+  As auditor, "Extract" proves offline when the retracted value came, where it was seen and who closed its alert
+    %[1]s/values?value=%[15]s
+  A private mail that the admin has erased; Audit lists the erasure
+    %[1]s/samples/%[16]s
 
 Ctrl-C stops the demo and removes all its data.
 `, t.url+"/ui", t.password, t.investigation, t.report, t.sample, t.rule, t.run, t.beforeDeletion,
-		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source, t.alert, t.mail)
+		url.QueryEscape(strings.Join(values, "\n")), t.group, t.doubted, t.source, t.alert, t.mail, rumouredDomain, t.erased)
 }
