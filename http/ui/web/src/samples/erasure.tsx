@@ -25,8 +25,8 @@ export function Erase({ of }: { of: Analysis }): VNode | null {
       <h3>What cannot be erased</h3>
       <ul>
         <li>
-          What the history holds: file names, hashes, a mail's sender, the links that were found, verdicts, alerts, and the objects that were
-          made from the findings.
+          What the history holds: file names, hashes, a mail's subject and sender, the links that were found, verdicts, alerts, and the
+          objects that were made from the findings.
         </li>
         <li>Backups, packs and downloads that were made before now.</li>
         <li>A stored file that something else still needs, such as the same attachment in another mail.</li>
