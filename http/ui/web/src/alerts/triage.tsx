@@ -138,6 +138,8 @@ export function Triage({ targets, shown, done }: TriageProps): VNode {
     event.preventDefault();
     if (!event.repeat) void start(verb);
   };
+  // A browser tells late that Esc has closed a dialog, and by then the next one may be open.
+  const close = (): void => setAsking((now) => (now === asking ? undefined : now));
   useKeys(Object.fromEntries(verbs.map((verb) => [verb.key, press(verb)])));
   return (
     <>
@@ -160,7 +162,7 @@ export function Triage({ targets, shown, done }: TriageProps): VNode {
           )
         );
       })}
-      {asking && <Question {...asking} shown={shown} done={done} close={() => setAsking(undefined)} />}
+      {asking && <Question key={asking.verb.key} {...asking} shown={shown} done={done} close={close} />}
     </>
   );
 }
