@@ -33,6 +33,9 @@ Feature: Repeating a request
     Then each key is refused with another body or query
     And each repeat gets the first answer, and appends nothing
     And each repeat gets the first answer, and appends nothing
+    And the data folder holds "quoll-passphrase"
+    When the sample that was reanalysed with a password is erased
+    Then the data folder holds nothing of "quoll-passphrase"
 
   Scenario: Repeats that race in two processes do the work once
     Given a server of its own

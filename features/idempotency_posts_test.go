@@ -101,6 +101,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	prepare(rulesPath+"/"+disabled+"/promote", nil)
 	known := formFields{"file": text(), "investigation_id": one}
 	tagged := prepare("/submit", formFields{"file": known["file"]}).text("analysis_id")
+	private := prepare("/submit", formFields{"file": text()}).text("analysis_id")
 	held := prepare("/submit", formFields{"file": text()}).text("analysis_id")
 	plan := object{"name": "Who am I", "technique_ids": []string{"T1033"}}
 	scenario := prepare(redTeamAPI+"/scenarios", plan).text("scenario_id")
@@ -112,6 +113,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 	s.settle()
 	report := s.get(s.by, "/api/jobs/"+drafting).text("result.report_id")
 	node := s.get(s.by, "/api/investigations/"+built+"/graph").text("nodes.0.id")
+	s.reanalysed = tagged
 	s.passwords = []string{unique("password"), unique("password")}
 
 	const inOne = investigations + "/{id}"
@@ -128,6 +130,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/ingest", "", envelope(indicator())),
 		post("/logs", "", object{"message": text()}),
 		post(erasuresPath, "", object{"batch_id": erasable, "reason": "Sent by mistake"}),
+		post(erasuresPath, "", object{"analysis_id": private, "reason": "Sent by mistake"}),
 		post(taxiiRoot+"collections/{collection}/objects/", "workspace", envelope(indicator())),
 		post(retractionsPath, "", object{"ingest_id": mistaken, "reason": "Sent by mistake"}),
 		post("/api/objects", "", object{"type": "malware", "name": "Nightjar"}),
@@ -161,7 +164,7 @@ func (s *idempotencySteps) repeatable() []keyedPost {
 		post("/submit", "", formFields{"file": text(), "name": "new", "submitter": "ana"}),
 		post("/submit", "", known),
 		post("/analyses/{id}/investigation", tagged, object{"investigation_id": open()}),
-		post("/analyses/{id}/reanalyse", tagged, object{"password": "another"}),
+		post("/analyses/{id}/reanalyse", tagged, object{"password": "quoll-passphrase"}),
 		post("/analyses/{id}/quarantine", held, object{"reason": "Held"}),
 
 		post(engagementAuthorize, "", object{"operator": "night shift", "duration_minutes": 60}),

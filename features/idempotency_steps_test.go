@@ -29,6 +29,8 @@ type idempotencySteps struct {
 	passwords []string
 	raced     []harness.Response
 	conn      *pgx.Conn
+	// reanalysed is the analysis that a POST gives a password.
+	reanalysed string
 }
 
 type firstAttempt struct {
@@ -54,6 +56,9 @@ func (w *world) StepsIdempotency(sc scenarioContext) {
 	sc.Step(`^each key is refused with another body or query$`, s.refuseVariants)
 	sc.Step(`^all that each request appended shares a correlation id of its own$`, s.correlated)
 	sc.Step(`^no secret, password or key is kept with the answers$`, s.noSecretKept)
+	sc.Step(`^the sample that was reanalysed with a password is erased$`, func() {
+		s.call(s.by, http.MethodPost, erasuresPath, object{"analysis_id": s.reanalysed, "reason": "Private"}, http.StatusCreated)
+	})
 
 	// The table is left as a crash after the last append leaves it, and the scenario still learns the first answer.
 	sc.Step(`^no answer to a request with a key gets stored$`, func() {

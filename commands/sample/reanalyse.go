@@ -28,7 +28,7 @@ func (c *Commands) Reanalyse(ctx context.Context, by auth.Principal, ref Ref, pa
 	s := submission{SampleAccepted: earlier.SampleAccepted, tags: earlier.Tags, force: true}
 	s.AnalysisID, s.ParentID, s.UploadID, s.Notes = commands.NewID(ctx), "", "", ""
 	s.TLP = marked.String()
-	if password != "" {
+	if s.password = password; password != "" {
 		if s.Password, err = c.blobs.PutSecret(ctx, []byte(password)); err != nil {
 			return Outcome{}, err
 		}

@@ -56,7 +56,7 @@ type submission struct {
 	events.SampleAccepted
 	tags  []events.Tag
 	force bool
-	// password is as it was typed.
+	// password is set if this request typed one, and so stored the blob that Password names.
 	password string
 	// opened is set for a child, which is read before it is accepted.
 	opened *events.SampleOpened
@@ -88,12 +88,6 @@ func (c *Commands) Submit(ctx context.Context, by auth.Principal, form Form) (Ou
 	}
 	s.AnalysisID = commands.NewID(ctx)
 	out, err := c.screenAndAccept(ctx, by, s)
-	if out.Decision == Duplicate && s.Password != "" {
-		// No event names this copy of the password, so no erasure would find it.
-		if err := c.blobs.Delete(context.WithoutCancel(ctx), s.Password); err != nil {
-			c.engines.Logger.Warn("the password of a duplicate upload could not be deleted", "blob", s.Password, "error", err)
-		}
-	}
 	return out, explainJustErased(err)
 }
 
@@ -147,6 +141,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	})
 	lookup.Wait()
 	if err != nil {
+		c.dropPassword(ctx, s)
 		return out, err
 	}
 	s.Decision, s.TimeoutSeconds = Queued, int(c.limits.Detonation.Seconds())
@@ -156,7 +151,7 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 
 	var prior *Analysis
 	filingJobID := commands.NewID(ctx)
-	_, err = c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
+	decided, err := c.folds.Decide(ctx, by, events.SampleStream(by.Tenant, s.SHA256), func(sample Sample) (_ []events.Event, err error) {
 		if prior, err = c.priorAnalysis(ctx, sample, s); err != nil {
 			return nil, err
 		} else if prior == nil {
@@ -166,6 +161,10 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 		}
 		return nil, nil
 	})
+	// A duplicate has no analysis of its own, and that of a repeated request names the first attempt's copy.
+	if accepted, _ := decided.Analysis(s.AnalysisID); err == nil && accepted.Password != s.Password {
+		c.dropPassword(ctx, s)
+	}
 	out.AnalysisID, out.Decision, out.File, out.Priority, out.Reputation = s.AnalysisID, s.Decision, s.File, s.Priority, s.Reputation
 	if err != nil || prior == nil {
 		return out, err
@@ -174,6 +173,16 @@ func (c *Commands) screenAndAccept(ctx context.Context, by auth.Principal, s sub
 	_, err = c.store.Append(ctx, by, events.SubmissionStream(commands.NewID(ctx)), eventlog.NoStream,
 		events.SampleDuplicate{AnalysisID: prior.AnalysisID, File: s.File, Submitter: s.Submitter})
 	return out, err
+}
+
+// dropPassword deletes the copy of a typed password that no event names, since no erasure would find it.
+func (c *Commands) dropPassword(ctx context.Context, s submission) {
+	if s.password == "" {
+		return
+	}
+	if err := c.blobs.Delete(context.WithoutCancel(ctx), s.Password); err != nil {
+		c.engines.Logger.Warn("a password that no analysis uses could not be deleted", "blob", s.Password, "error", err)
+	}
 }
 
 // priorAnalysis returns the newest analysis that has not failed or been erased, and to which the submission's password could add nothing.
