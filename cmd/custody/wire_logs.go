@@ -12,7 +12,7 @@ import (
 )
 
 type logFlags struct {
-	LogRetention retention `default:"30d" placeholder:"30d" help:"How long logs are kept for new indicators and sweeps, such as 30d or 12h (0: only until they are matched)."`
+	LogRetention retention `default:"30d" placeholder:"30d" help:"How long logs are kept for new indicators and sweeps, such as 30d or 12h. 0 erases them as soon as they are matched, unlike --sample-retention 0."`
 }
 
 // retention is a length of time in a flag, which may be given in days.

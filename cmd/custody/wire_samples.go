@@ -39,7 +39,7 @@ type sampleFlags struct {
 	MaxArchiveSize    input.Size `default:"512MiB" help:"Most bytes to unpack from an upload."`
 	MaxArchiveDepth   int        `default:"3" help:"Most archives, mails and documents, one inside another, to unpack."`
 
-	SampleRetention retention `default:"0" placeholder:"90d" help:"How long samples and their findings are kept, such as 90d or 12h (0, the default: for ever)."`
+	SampleRetention retention `default:"0" placeholder:"90d" help:"How long samples and their findings are kept, such as 90d or 12h. 0, the default, keeps them for ever, unlike --log-retention 0."`
 }
 
 func (app *application) wireSamples(ctx context.Context, f sampleFlags, workers int) error {
