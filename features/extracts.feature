@@ -129,6 +129,19 @@ Feature: An extract proves one case, and shows no other
     And "admin" takes an extract of the investigation
     Then it is refused with 409, naming "the log has been altered"
 
+  @auditor
+  Scenario: A key in a feed's URL stays out
+    Given a server that may call the feed server
+    And a senior analyst "sam"
+    And an auditor "aud"
+    And the feed server lists "keyed.example"
+    And "sam" adds the feed as a source, with a key in its URL
+    And a poll by "sam" finds 1 added, 0 changed, 0 unchanged and 0 withdrawn
+    When "aud" takes an extract of the value "keyed.example" at TLP red
+    Then the extract holds "keyed.example"
+    And the extract holds nothing of "swordfish"
+    And the extract leaves out 1 events for a secret
+
   Scenario: A request that is not for exactly one thing never gets the whole history
     Given an analyst "ana"
     Then these extracts are refused:
@@ -147,7 +160,8 @@ Feature: An extract proves one case, and shows no other
       | admin | subject=nothing              | 404    | no event of this tenant |
 
   Scenario: An extract that would pass the limit is refused
-    Given a server of its own
+    Given there is time for a soak
+    And a server of its own
     And "admin" opens the investigation "Nightjar"
     And a bundle of 50000 indicators
     And "admin" sends it into the investigation

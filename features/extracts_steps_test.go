@@ -59,6 +59,9 @@ func (w *world) StepsExtracts(sc scenarioContext) {
 		stated := `"above_tlp":` + above + `,"other_tenants":` + others + `}`
 		s.require(bytes.Contains(s.files["extract.json"], []byte(stated)), "it states %s", s.files["extract.json"])
 	})
+	sc.Step(`^the extract leaves out (\d+) events for a secret$`, func(secrets string) {
+		s.expectList("the count", []string{s.header.Get("X-Secret-Count")}, []string{secrets})
+	})
 	sc.Step(`^the extract verifies offline, and tells in order of `+quoted+`$`, s.tellsInOrder)
 	sc.Step(`^the extract fails once `+quoted+` is changed to `+quoted+`$`, func(from, to string) {
 		s.files["events.jsonl"] = bytes.Replace(s.files["events.jsonl"], []byte(from), []byte(to), 1)

@@ -49,7 +49,7 @@ func (q *Queries) Extract(ctx context.Context, tenant string, checkpoint []byte,
 		return Extract{}, err
 	}
 	extract.Checkpoint, extract.Key = checkpoint, key
-	if extract.Scope, err = x.scope(ctx); err != nil {
+	if extract.Scope, err = x.scope(ctx, len(shown)); err != nil {
 		return Extract{}, err
 	}
 	extract.Events, err = q.proveAll(ctx, tree, shown)

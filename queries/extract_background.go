@@ -28,13 +28,6 @@ type batchSegment struct {
 
 func (x *extraction) backgroundOf(found []numberedEvent) *background {
 	b := &background{ingests: map[string]bool{}, segments: map[batchSegment]bool{}}
-	addMatches := func(matches ...events.AlertMatch) {
-		for _, m := range matches {
-			if x.isOwnMatch(m) {
-				b.addMatch(m)
-			}
-		}
-	}
 	for _, e := range found {
 		switch d := e.Event.(type) {
 		case events.IngestDecided:
@@ -45,9 +38,13 @@ func (x *extraction) backgroundOf(found []numberedEvent) *background {
 		case events.IngestWithdrawn:
 			b.ingests[d.IngestID] = true
 		case events.AlertOpened:
-			addMatches(d.AlertMatch)
+			b.addMatch(d.AlertMatch)
 		case events.AlertsMatched:
-			addMatches(d.Matches...)
+			for _, m := range d.Matches {
+				if x.isOwnMatch(m) {
+					b.addMatch(m)
+				}
+			}
 		case events.RunQueued:
 			if strings.EqualFold(d.RunID, x.subject) {
 				b.run, b.tokens = d.RunID, append(b.tokens, d.TokenID)

@@ -48,6 +48,21 @@ func (x *extraction) withoutOtherTenants(ctx context.Context, found []numberedEv
 	return own, nil
 }
 
+// withoutSecrets drops and counts the settings of a source whose URL has a query, where many feeds take their key.
+func (x *extraction) withoutSecrets(found []numberedEvent) []numberedEvent {
+	kept := slices.DeleteFunc(found, func(e numberedEvent) bool {
+		switch d := e.Event.(type) {
+		case events.SourceCreated:
+			return strings.Contains(d.URL, "?")
+		case events.SourceUpdated:
+			return strings.Contains(d.URL, "?")
+		}
+		return false
+	})
+	x.leftOut.Secrets += len(found) - len(kept)
+	return kept
+}
+
 // workspace knows the names that are filed in the subject, if that is an investigation.
 func (x *extraction) workspace() workspace {
 	w := workspace{q: x.q, tenant: x.tenant}
@@ -193,8 +208,13 @@ func setOf[T comparable](all []T) map[T]bool {
 }
 
 // scope says how the events were chosen. What was asked for is withheld if it is itself above the ceiling.
-func (x *extraction) scope(ctx context.Context) (pack.Scope, error) {
+// So is a value that only higher events tell of, such as a red sample's hash, which no object need hold.
+func (x *extraction) scope(ctx context.Context, shown int) (pack.Scope, error) {
 	scope := pack.Scope{Subject: x.subject, Tenant: x.tenant, TLP: x.ceiling.String(), LeftOut: x.leftOut}
+	if x.subject == "" && shown == 0 && x.leftOut.AboveTLP > 0 {
+		scope.Value = disclosure.Withheld
+		return scope, nil
+	}
 	if x.subject != "" {
 		above, err := x.workspace().Above(ctx, x.ceiling, []string{stix.Printable(x.subject)})
 		if len(above) > 0 {

@@ -98,7 +98,7 @@ func (s *selection) addSpans(ctx context.Context, wants func(numberedEvent) bool
 	}
 }
 
-// take reads the events that find selects, but for those that were taken before. It leaves out what names another tenant.
+// take reads the events that find selects, but for those that were taken before. It leaves out other tenants and secrets.
 func (x *extraction) take(ctx context.Context, find func(context.Context, *selection)) ([]numberedEvent, error) {
 	spans, err := askWorkspace(ctx, workspace{q: x.q, tenant: x.tenant}, func(v view) ([]selectedSpan, error) {
 		s := selection{view: v, tenant: x.tenant}
@@ -114,7 +114,8 @@ func (x *extraction) take(ctx context.Context, find func(context.Context, *selec
 			return nil, asFault(err)
 		}
 	}
-	return x.withoutOtherTenants(ctx, found)
+	found, err = x.withoutOtherTenants(ctx, found)
+	return x.withoutSecrets(found), err
 }
 
 // readSpan appends a span's wanted events, as far as the checkpoint covers them.

@@ -36,6 +36,9 @@ func (c *verifyCommand) tellExtract(p *pack.Pack, trust pack.Trust) error {
 	printFinding("Asked for", "%s, up to TLP:%s", about, word(strings.ToUpper(r.Scope.TLP)))
 	printFinding("Left out", "%s above that TLP, and %s naming another tenant",
 		counted(r.Scope.LeftOut.AboveTLP, "event"), counted(r.Scope.LeftOut.OtherTenants, "event"))
+	if r.Scope.LeftOut.Secrets > 0 {
+		printFinding("", "%s that may hold a secret", counted(r.Scope.LeftOut.Secrets, "event"))
+	}
 	printFinding("Key", "%s", r.Key)
 	if trust.Checkpoint != nil {
 		printFinding("Checkpoint", "it is the one that you kept")

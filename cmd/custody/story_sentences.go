@@ -115,7 +115,7 @@ func (s *story) ofSightings(e events.Event, by string) string {
 		s.name(d.AlertID, d.Title)
 		sentence := fmt.Sprintf("%s. That opened the %s, of severity %s", s.sighting(d.AlertMatch), s.call("alert", d.AlertID), word(d.Severity))
 		if d.Retroactive {
-			sentence += "; the records had come before the value was known"
+			sentence += "; it was seen before its indicator was known"
 		}
 		return sentence + "."
 	case events.AlertsMatched:

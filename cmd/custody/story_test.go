@@ -105,3 +105,11 @@ func TestEveryTypeOfEventIsTold(t *testing.T) {
 		t.Errorf("a newer release's event is told as %s", line)
 	}
 }
+
+func TestALateAlertOnASampleTellsOfNoRecords(t *testing.T) {
+	upload := events.AlertMatch{AlertID: "a1", Sample: "ab12", AnalysisID: "u1", Count: 1}
+	line := storyOf(t, "analyst", events.AlertOpened{AlertMatch: upload, Severity: "high", Retroactive: true})[0]
+	if !strings.HasSuffix(line, "of severity high; it was seen before its indicator was known.") {
+		t.Error(line)
+	}
+}

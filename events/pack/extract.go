@@ -50,6 +50,7 @@ type Scope struct {
 type LeftOut struct {
 	AboveTLP     int `json:"above_tlp"`
 	OtherTenants int `json:"other_tenants"`
+	Secrets      int `json:"secrets,omitzero"`
 }
 
 // Proved is an event with its place in the tree of a checkpoint.

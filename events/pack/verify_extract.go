@@ -77,7 +77,7 @@ func (p *Pack) scope() (s scopeRecord, err error) {
 	switch {
 	case s.Format > extractFormat:
 		return s, fmt.Errorf("the extract has format %d, and this release reads up to %d: upgrade this binary", s.Format, extractFormat)
-	case err != nil, s.Format < 1, s.Subject == "" && s.Value == "", s.LeftOut.AboveTLP < 0, s.LeftOut.OtherTenants < 0:
+	case err != nil, s.Format < 1, s.Subject == "" && s.Value == "", min(s.LeftOut.AboveTLP, s.LeftOut.OtherTenants, s.LeftOut.Secrets) < 0:
 		return s, fmt.Errorf("%s has been changed: it does not describe an extract", scopeFile)
 	}
 	return s, nil

@@ -60,5 +60,6 @@ func (au *Audit) extract(c *api.Call, in exportQuery) (api.Written, error) {
 	header.Set("X-Event-Count", strconv.Itoa(len(extract.Events)))
 	header.Set("X-Withheld-Count", strconv.Itoa(extract.Scope.LeftOut.AboveTLP))
 	header.Set("X-Other-Tenant-Count", strconv.Itoa(extract.Scope.LeftOut.OtherTenants))
+	header.Set("X-Secret-Count", strconv.Itoa(extract.Scope.LeftOut.Secrets))
 	return sendZip(c, "extract", extract.Write)
 }

@@ -17,6 +17,7 @@ interface Taken {
   events: number;
   aboveTLP: number;
   otherTenants: number;
+  secrets: number;
 }
 
 /**
@@ -35,7 +36,7 @@ async function take(about: About, tlp: string): Promise<Taken> {
   const file = fileName();
   save(content, file);
   const counted = (name: string): number => Number(response.headers.get(`X-${name}-Count`));
-  return { file, tlp, events: counted("Event"), aboveTLP: counted("Withheld"), otherTenants: counted("Other-Tenant") };
+  return { file, tlp, events: counted("Event"), aboveTLP: counted("Withheld"), otherTenants: counted("Other-Tenant"), secrets: counted("Secret") };
 }
 
 function Ceiling(): VNode {
@@ -52,11 +53,11 @@ function Purpose(): VNode {
   );
 }
 
-function Saved({ of: { file, tlp, events, aboveTLP, otherTenants } }: { of: Taken }): VNode {
+function Saved({ of: { file, tlp, events, aboveTLP, otherTenants, secrets } }: { of: Taken }): VNode {
   return (
     <div class="form" role="status">
       <p>
-        <strong>The extract is saved, with {count(events, "event")}.</strong> {aboveTLP + otherTenants === 0 && "None was left out."}
+        <strong>The extract is saved, with {count(events, "event")}.</strong> {aboveTLP + otherTenants + secrets === 0 && "None was left out."}
       </p>
       {aboveTLP > 0 && (
         <p class="caution warn">
@@ -64,6 +65,7 @@ function Saved({ of: { file, tlp, events, aboveTLP, otherTenants } }: { of: Take
         </p>
       )}
       {otherTenants > 0 && <p class="caution warn">It leaves out {count(otherTenants, "event")} in which another tenant is named.</p>}
+      {secrets > 0 && <p class="caution warn">It leaves out {count(secrets, "event")} that may hold a secret.</p>}
       <p>Read it before you pass it on. In the folder where it was saved, this checks it and prints its story, with no server:</p>
       <pre>{`custody audit verify ${file}`}</pre>
       <p>
