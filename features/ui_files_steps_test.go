@@ -44,6 +44,8 @@ func (s *uiSteps) fileSteps(sc scenarioContext) {
 		// The open page must not ask the first server for more once the second is the only origin.
 		s.press("Log out")
 		s.reads("User name", "text")
+		s.browser.settle()
+		s.browser.do(chromedp.Navigate("about:blank"))
 		s.server, s.callers["replay"] = replay.Server, replay.auditor
 		s.browser.visit("/")
 		s.logIn("replay")

@@ -156,6 +156,7 @@ Feature: Two analysts share an investigation in their browsers
 
     When they press "Hypotheses" and then "Revise"
     And they set "Find evidence to cite" to "Stragg"
+    And they do not see "type to narrow them down"
     And they press "For: Straggler" and then "Against: Straggler"
     And they press "Save"
     Then they see "Refuted by Straggler" beside "It is a loader"
