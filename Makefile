@@ -82,6 +82,9 @@ test: ui test-programs ## Install what is missing and run every test (flags go i
 	@$(MAKE) --no-print-directory -j2 unit race
 	CUSTODY_TAGS= $(SCENARIOS)
 
+# Memory for time, in the compiler and the linters. Not in the scenarios, which measure the server's.
+unit race lint test-programs: export GOGC := 400
+
 # These two run side by side, since the second mostly waits.
 unit:
 	$(CHECKED) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
