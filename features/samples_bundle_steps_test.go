@@ -76,6 +76,9 @@ func (s *sampleSteps) isGrouped(bundle value, name string) {
 
 // stand finds every result but the relationships and the grouping as a node of the graph.
 func (s *sampleSteps) stand(name, when, title, linkType string) {
+	if when == "soon stand" {
+		s.await(name, "completed")
+	}
 	a, in := s.analysis(name), s.titled(title)
 	results := slices.DeleteFunc(s.get(a.by, a.path()+"/bundle?investigation_id="+in.id).at("objects").list(), func(o value) bool {
 		return o.text("type") == "relationship" || o.text("type") == "grouping"
