@@ -26,3 +26,9 @@ func Build(ctx context.Context, dir string) (string, error) {
 	}
 	return binary, nil
 }
+
+// InModule returns the full path of a file of the module, in which the working directory must be.
+func InModule(ctx context.Context, path string) (string, error) {
+	goMod, err := runIn(ctx, "", nil, "go", "env", "GOMOD")
+	return filepath.Join(filepath.Dir(string(goMod)), path), err
+}

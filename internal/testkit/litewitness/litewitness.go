@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -51,8 +50,11 @@ type Witness struct {
 
 // Start returns once the witness listens. It knows no log until it is told to [Witness.Admit] one.
 func Start(ctx context.Context, name string) (*Witness, error) {
-	_, source, _, _ := runtime.Caller(0)
-	built, _ := filepath.Glob(filepath.Join(filepath.Dir(source), "../../../.tools/litewitness-*/witnessctl"))
+	tools, err := harness.InModule(ctx, ".tools")
+	if err != nil {
+		return nil, err
+	}
+	built, _ := filepath.Glob(filepath.Join(tools, "litewitness-*", "witnessctl"))
 	if len(built) == 0 {
 		return nil, ErrMissing
 	}

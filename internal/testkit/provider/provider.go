@@ -15,11 +15,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync/atomic"
 
 	"github.com/go-jose/go-jose/v4"
+
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // Custody's registration. The secret has characters that Basic authentication must escape.
@@ -60,8 +61,10 @@ type settings struct {
 
 // Start runs a provider that knows one client, and keeps its settings in dir.
 func Start(ctx context.Context, dir, redirectURL string) (*Provider, error) {
-	_, source, _, _ := runtime.Caller(0)
-	home := filepath.Dir(source)
+	home, err := harness.InModule(ctx, "internal/testkit/provider")
+	if err != nil {
+		return nil, err
+	}
 	if _, err := os.Stat(filepath.Join(home, "node_modules", "oidc-provider")); err != nil {
 		return nil, ErrMissing
 	}
