@@ -89,8 +89,9 @@ unit race lint test-programs: export GOGC := 400
 unit:
 	$(CHECKED) $$(go list ./... | grep -vE '/features$$|$(CONCURRENT)')
 
+# In reverse, since projections takes longest, and would otherwise run alone at the end.
 race:
-	CGO_ENABLED=1 $(CHECKED) -race $$(go list ./... | grep -E '$(CONCURRENT)')
+	CGO_ENABLED=1 $(CHECKED) -race $$(go list ./... | grep -E '$(CONCURRENT)' | sort -r)
 
 scenarios: ui test-programs ## Run the scenarios, or with TAGS=@auditor only those so tagged (flags go in ARGS)
 	CUSTODY_TAGS='$(TAGS)' $(SCENARIOS)

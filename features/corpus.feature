@@ -18,6 +18,7 @@ Feature: Real STIX
     Then "ana" finds each distinct object among its versions, and no other version
     And "admin" pulls intelligence, which makes 0 feeds
 
+  @soak
   Scenario: Shuffled
     Given an analyst "ana"
     When "ana" sends each shuffled, and nothing is rejected

@@ -32,9 +32,7 @@ func (w *world) StepsCorpus(sc scenarioContext) {
 
 // admitToCorpus skips a scenario that is tagged @corpus, before its first step, if no corpus was named.
 func (w *world) admitToCorpus(scenario *godog.Scenario) {
-	for _, tag := range scenario.Tags {
-		w.hasCorpus = w.hasCorpus || tag.Name == "@corpus"
-	}
+	w.hasCorpus = hasTag(scenario, "@corpus")
 	if _, err := corpus.Find(); w.hasCorpus && errors.Is(err, corpus.ErrUnset) {
 		w.t.Skip(err)
 	}

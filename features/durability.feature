@@ -36,16 +36,25 @@ Feature: Nothing acknowledged is lost
     Then every answer is the same
     And "script" is refused with 401 on trying to ask who they are
 
-  Scenario: A kill in the middle of a large ingest
+  Scenario Outline: A kill in the middle of a large ingest
     Given a server with its private Postgres
-    And a bundle of 100000 indicators
+    And a bundle of <count> indicators
     And "admin" sends it without waiting
     And "admin" follows the job
     And the job is part done
     When the server is killed
     And the server is started again
     And "admin" waits for the ingest to complete
-    Then the receipt counts 0 filed, 100000 unfiled and 0 rejected
+    Then the receipt counts 0 filed, <count> unfiled and 0 rejected
     And the job was taken over within 15 seconds
     And each object has exactly one decision
-    And "admin" finds 100000 objects in the workspace
+    And "admin" finds <count> objects in the workspace
+
+    Examples:
+      | count |
+      | 20000 |
+
+    @soak
+    Examples:
+      | count  |
+      | 100000 |

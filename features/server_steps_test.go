@@ -18,7 +18,6 @@ import (
 
 	"github.com/custody/custody/events/embedded"
 	"github.com/custody/custody/internal/storage/blob"
-	"github.com/custody/custody/internal/storage/postgres/pgtest"
 	"github.com/custody/custody/internal/testkit/harness"
 )
 
@@ -84,16 +83,9 @@ func (w *world) StepsServer(sc scenarioContext) {
 	w.deed("read the metrics", http.MethodGet, "/metrics", nil)
 }
 
-func (w *world) database() string {
-	url, drop, err := pgtest.NewDatabase()
-	w.must(err)
-	w.later(func() error { drop(); return nil })
-	return url
-}
-
 // newServer is a new installation, not yet started.
 func (w *world) newServer() *harness.Server {
-	return &harness.Server{Binary: w.server.Binary, Data: w.tempDir(), PostgresURL: w.database()}
+	return &harness.Server{Binary: w.server.Binary, Data: w.tempDir(), PostgresURL: w.databaseWithTables()}
 }
 
 // configure replaces a server's settings, in which NAME=value is a variable and all else a flag.

@@ -40,28 +40,25 @@ func TestFeatures(t *testing.T) {
 		}
 	})
 	server, admin := startShared(t)
-	for _, file := range files {
-		t.Run(strings.TrimSuffix(file, ".feature"), func(t *testing.T) {
-			t.Parallel()
-			var report strings.Builder
-			var skipped skips
-			status := godog.TestSuite{
-				Options: &godog.Options{
-					Paths: []string{file}, Tags: tags, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report,
-				},
-				ScenarioInitializer: func(plain *godog.ScenarioContext) {
-					chosen.Store(true)
-					w, sc := newWorld(server, admin), scenarioContext{plain}
-					skipped.watch(sc, w)
-					w.join(sc)
-				},
-			}.Run()
-			skipped.report(t)
-			if status != 0 {
-				t.Error(report.String())
-			}
-		})
-	}
+	sideBySide(t, longestFirst(files), func(t *testing.T, file string) {
+		var report strings.Builder
+		var skipped skips
+		status := godog.TestSuite{
+			Options: &godog.Options{
+				Paths: []string{file}, Tags: tags, Strict: true, TestingT: t, Format: "progress", NoColors: true, Output: &report,
+			},
+			ScenarioInitializer: func(plain *godog.ScenarioContext) {
+				chosen.Store(true)
+				w, sc := newWorld(server, admin), scenarioContext{plain}
+				skipped.watch(sc, w)
+				w.join(sc)
+			},
+		}.Run()
+		skipped.report(t)
+		if status != 0 {
+			t.Error(report.String())
+		}
+	})
 }
 
 // dependOnSources lists every folder of the module. Go drops a cached result when a file changes in a folder
@@ -133,6 +130,9 @@ func (sc scenarioContext) Step(expression string, step any) {
 func (w *world) join(sc scenarioContext) {
 	sc.Before(func(ctx context.Context, scenario *godog.Scenario) (context.Context, error) {
 		w.begin(ctx)
+		if hasTag(scenario, "@soak") {
+			w.onlyInSoak()
+		}
 		w.admitToCorpus(scenario)
 		return ctx, nil
 	})
@@ -144,4 +144,13 @@ func (w *world) join(sc scenarioContext) {
 			steps.Call([]reflect.Value{reflect.ValueOf(sc)})
 		}
 	}
+}
+
+func hasTag(scenario *godog.Scenario, name string) bool {
+	for _, tag := range scenario.Tags {
+		if tag.Name == name {
+			return true
+		}
+	}
+	return false
 }

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"os"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // shared belongs to the test binary, because TestMain has no way to hand a value to the tests.
@@ -44,5 +46,14 @@ func NewDatabase() (url string, drop func(), err error) {
 	if shared == nil {
 		return "", nil, errors.New("pgtest: TestMain must call pgtest.Run")
 	}
-	return shared.newDatabase(context.Background())
+	return shared.newDatabase(context.Background(), "template1")
+}
+
+// Copy is NewDatabase with the contents of another, whose URL is given and in which no session is open.
+func Copy(original string) (url string, drop func(), err error) {
+	config, err := pgx.ParseConfig(original)
+	if err != nil {
+		return "", nil, err
+	}
+	return shared.newDatabase(context.Background(), config.Database)
 }

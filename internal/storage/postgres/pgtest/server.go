@@ -34,12 +34,12 @@ func newServer() *server {
 	return s
 }
 
-func (s *server) newDatabase(ctx context.Context) (string, func(), error) {
+func (s *server) newDatabase(ctx context.Context, template string) (string, func(), error) {
 	if err := s.start(); err != nil {
 		return "", nil, err
 	}
 	name := fmt.Sprintf("test_%d", s.databases.Add(1))
-	if err := s.exec(ctx, "CREATE DATABASE "+name); err != nil {
+	if err := s.exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template); err != nil {
 		return "", nil, err
 	}
 	address, err := url.Parse(s.private.URL())
