@@ -123,24 +123,32 @@ func run(names []string) (err error) {
 		return err
 	}
 
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	defer func() { err = errors.Join(err, table.Flush()) }()
-	fmt.Printf("%s/%s, %d cores, fsync on\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Fprintln(table, "Work\tMeasured\tBaseline\tResult\tTarget\t")
+	fmt.Printf("%s/%s, %d cores, fsync on\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, b := range benchmarks {
-		if len(names) > 0 && !slices.Contains(names, b.name) {
-			continue
-		}
-		fmt.Fprintln(os.Stderr, "running", b.name)
-		lines, err := b.run(ctx, binary)
-		if errors.Is(err, corpus.ErrUnset) {
-			fmt.Fprintf(table, "%s\tnot run\t%v\t\t\t\n", b.name, err)
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", b.name, err)
-		}
-		for _, l := range lines {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%.2f%s\t%s\n", l.work, l.measured, l.baseline, l.value, l.unit, l.target())
+		if ctx.Err() == nil && (len(names) == 0 || slices.Contains(names, b.name)) {
+			// All of them take most of an hour, so one that fails does not stop the rest.
+			err = errors.Join(err, b.print(ctx, binary))
 		}
 	}
-	return nil
+	return errors.Join(err, ctx.Err())
+}
+
+// print runs the benchmark and prints its table.
+func (b benchmark) print(ctx context.Context, binary string) error {
+	fmt.Printf("\n%s\n", b.name)
+	lines, err := b.run(ctx, binary)
+	if errors.Is(err, corpus.ErrUnset) {
+		fmt.Println("not run:", err)
+		return nil
+	}
+	if err != nil {
+		fmt.Println("FAILED:", err)
+		return fmt.Errorf("%s: %w", b.name, err)
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
+	fmt.Fprintln(table, "Work\tMeasured\tBaseline\tResult\tTarget\t")
+	for _, l := range lines {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%.3g%s\t%s\n", l.work, l.measured, l.baseline, l.value, l.unit, l.target())
+	}
+	return table.Flush()
 }
