@@ -1,6 +1,7 @@
 package queries
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/custody/custody/internal/detection/queue"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
+	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
@@ -99,7 +101,7 @@ func (by AlertFilter) conditions(tenant string) (f filter) {
 
 // alertIndicator holds if the value of the alert a is that of an indicator's version h which meets a condition.
 func alertIndicator(condition string) string {
-	return `EXISTS (SELECT FROM observable h WHERE h.value = a.value_key AND h.text = a.value AND h.actionable AND ` + condition + ` OFFSET 0)`
+	return `EXISTS (SELECT FROM observable h WHERE h.value = a.value_key AND h.text = a.value AND ` + isActionable + ` AND ` + condition + ` OFFSET 0)`
 }
 
 // AlertDetails are what only the read of one alert gives.
@@ -125,30 +127,62 @@ type LeftOver struct {
 	Count                     int64
 }
 
-// Alert returns one of a tenant's.
-func (q *Queries) Alert(ctx context.Context, tenant, id string) (a Alert, details AlertDetails, err error) {
-	details, err = read(ctx, q, tenant, func(v view) (d AlertDetails, err error) {
-		if a, err = v.alert(ctx, tenant, id); err != nil {
-			return d, err
-		}
-		d.History, err = all[AlertAction](ctx, v, `SELECT time, user_id, status, resolution, assignee::text, note, investigation::text, changes
-			FROM alert_action WHERE alert = $1 ORDER BY sequence`, id)
-		if err != nil || a.Kind != events.AlertOfOverflow {
-			return d, err
-		}
-		const left = ` FROM alert_match WHERE alert = $1 GROUP BY value, rule, analysis `
-		if d.LeftTotal, err = count(ctx, v, `SELECT count(*) FROM (SELECT`+left+`) l`, id); err != nil {
-			return d, err
-		}
-		d.Left, err = all[LeftOver](ctx, v, `SELECT value, rule::text, analysis::text, sum(count)::bigint`+left+`
-			ORDER BY min(sequence), rule, value COLLATE "C", analysis LIMIT $2`, id, listedLeft)
-		return d, err
-	})
-	return a, details, err
+type detailedAlert struct {
+	Alert
+	AlertDetails
 }
 
-func (v view) alert(ctx context.Context, tenant, id string) (Alert, error) {
-	return one[Alert](ctx, v, "alert", `SELECT `+alertColumns+` FROM raised_alert a WHERE a.id = $1 AND a.tenant = $2`, id, tenant)
+var (
+	alertByKey = forEachKey(`SELECT ` + alertColumns + `
+		FROM (SELECT * FROM raised_alert WHERE id = asked.key OFFSET 0) a WHERE a.tenant = $2`)
+	alertActionsByKey = forEachKey(`SELECT time, user_id, status, resolution, assignee::text, note, investigation::text, changes
+		FROM (SELECT * FROM alert_action WHERE alert = asked.key ORDER BY sequence OFFSET 0) done WHERE tenant = $2`)
+)
+
+// alertRead finds a tenant's alerts by id, with their history.
+type alertRead struct{ tenant string }
+
+func (r alertRead) queue(b pointBatch, keys []rowkey.Key, found []*detailedAlert) {
+	args := []any{keys, r.tenant}
+	queueEach(b, alertByKey, args, func(place int, row *Alert) { found[place] = &detailedAlert{Alert: *row} })
+	queueEach(b, alertActionsByKey, args, func(place int, action *AlertAction) {
+		if a := found[place]; a != nil {
+			a.History = append(a.History, *action)
+		}
+	})
+}
+
+// Alert returns one of a tenant's.
+func (q *Queries) Alert(ctx context.Context, tenant, id string) (Alert, AlertDetails, error) {
+	key, err := keyOf("alert", id)
+	if err != nil {
+		return Alert{}, AlertDetails{}, err
+	}
+	a, err := readShared(ctx, q, tenant, "alert", alertRead{tenant}, key)
+	if err == nil && a.Kind == events.AlertOfOverflow {
+		a, err = read(ctx, q, tenant, func(v view) (detailedAlert, error) { return v.overflow(ctx, tenant, key) })
+	}
+	return a.Alert, a.AlertDetails, err
+}
+
+// overflow reads such an alert in one snapshot with what it took, which can be too much for others to wait for.
+func (v view) overflow(ctx context.Context, tenant string, key rowkey.Key) (a detailedAlert, err error) {
+	const matches = ` FROM alert_match WHERE alert = $1 GROUP BY value, rule, analysis `
+	if a.LeftTotal, err = count(ctx, v, `SELECT count(*) FROM (SELECT`+matches+`) l`, key); err != nil {
+		return a, err
+	}
+	a.Left, err = all[LeftOver](ctx, v, `SELECT value, rule::text, analysis::text, sum(count)::bigint`+matches+`
+		ORDER BY min(sequence), rule, value COLLATE "C", analysis LIMIT $2`, key, listedLeft)
+	if err != nil {
+		return a, err
+	}
+	found := make([]*detailedAlert, 1)
+	err = v.sendPoint(ctx, func(b pointBatch) { alertRead{tenant}.queue(b, []rowkey.Key{key}, found) })
+	if err != nil || found[0] == nil {
+		return a, cmp.Or(err, fault.NotFound("no such alert"))
+	}
+	a.Alert, a.History = found[0].Alert, found[0].History
+	return a, nil
 }
 
 // AlertsByID returns those of the ids that are a tenant's alerts, newest first.

@@ -86,7 +86,7 @@ func (v view) alertsBySource(ctx context.Context, tenant string) (counts map[str
 	err = v.QueryRow(ctx, `SELECT json_object_agg(source, n) FROM (
 		SELECT s.source, sum(a.n) AS n
 		FROM (SELECT value_key, value, count(*) AS n FROM raised_alert WHERE tenant = $1 AND value IS NOT NULL GROUP BY 1, 2) a,
-		LATERAL (SELECT DISTINCT unnest(o.sources) FROM `+holdersOf(`value = a.value_key AND text = a.value AND actionable OFFSET 0`)+`) s (source)
+		LATERAL (SELECT DISTINCT unnest(o.sources) FROM `+holdersOf(`value = a.value_key AND text = a.value AND `+isActionable+` OFFSET 0`)+`) s (source)
 		GROUP BY 1) counted`, tenant).Scan(&counts)
 	return counts, err
 }

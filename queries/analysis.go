@@ -13,6 +13,7 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/storage/blob"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
@@ -23,22 +24,23 @@ const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, 
 	` + verdictColumns + `,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
-type tenantAnalysis struct {
-	analysis.Record
-	Tenant string
+var analysisByKey = forEachKey(`SELECT ` + analysisColumns + `
+	FROM (SELECT * FROM analysis WHERE id = asked.key OFFSET 0) a WHERE tenant = $2`)
+
+// analysisRead finds a tenant's analyses by id.
+type analysisRead struct{ tenant string }
+
+func (r analysisRead) queue(b pointBatch, keys []rowkey.Key, found []*analysis.Record) {
+	queueEach(b, analysisByKey, []any{keys, r.tenant}, func(place int, row *analysis.Record) { found[place] = row })
 }
 
-func newAnalysisRead() *sharedRead[tenantAnalysis] {
-	return &sharedRead[tenantAnalysis]{
-		noun: "analysis", sql: `SELECT ` + analysisColumns + `, tenant FROM analysis a WHERE id = ANY ($1::text[]::uuid[])`,
-		identify: func(a tenantAnalysis) (id, tenant string) { return a.ID, a.Tenant },
-	}
-}
-
-// Analysis returns one analysis of a tenant. Programs poll this, so it shares its query with others.
+// Analysis returns one analysis of a tenant.
 func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Record, error) {
-	found, err := q.analyses.get(ctx, q, tenant, id)
-	return found.Record, err
+	key, err := keyOf("analysis", id)
+	if err != nil {
+		return analysis.Record{}, err
+	}
+	return readShared(ctx, q, tenant, "analysis", analysisRead{tenant}, key)
 }
 
 // AnalysisFilter narrows the list. Each part that is set must hold.

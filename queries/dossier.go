@@ -90,7 +90,7 @@ func (v view) dossierWriting(ctx context.Context, d *dossier.Dossier) error {
 			Tags: h.Tags, Supporting: h.Supporting, Refuting: h.Refuting,
 		})
 	}
-	notes, err := v.notes(ctx, d.ID, nil)
+	notes, err := v.notes(ctx, d.ID)
 	for _, n := range notes {
 		d.Notes = append(d.Notes, dossier.Note{Content: n.Content, Author: n.Author, CreatedAt: n.CreatedAt.UTC()})
 	}

@@ -27,11 +27,12 @@ func (h Hypothesis) Confidence() *int {
 	return new(110 - 20*h.InformationCredibility)
 }
 
+const hypothesisColumns = `id, title, description, status, reliability, credibility,
+	tags, supporting, refuting, author, created_at, updated_at, revision`
+
 // hypotheses returns an investigation's, oldest first.
 func (v view) hypotheses(ctx context.Context, investigationID string) ([]Hypothesis, error) {
-	return all[Hypothesis](ctx, v, `SELECT id, title, description, status, reliability, credibility,
-			tags, supporting, refuting, author, created_at, updated_at, revision
-		FROM hypothesis WHERE investigation = $1 ORDER BY sequence`, investigationID)
+	return all[Hypothesis](ctx, v, `SELECT `+hypothesisColumns+` FROM hypothesis WHERE investigation = $1 ORDER BY sequence`, investigationID)
 }
 
 // FiledAmong returns those of the tenant's objects that are among an investigation's evidence.

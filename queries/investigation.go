@@ -11,9 +11,6 @@ import (
 	"github.com/custody/custody/internal/platform/fault"
 )
 
-// listedIDs is where an investigation's lists of ids are cut.
-const listedIDs = 1000
-
 // InvestigationSummary is an investigation without its lists.
 type InvestigationSummary struct {
 	ID, Tenant, Title, Description, Status, OwnerID string
@@ -99,59 +96,13 @@ func (q *Queries) Investigation(ctx context.Context, by auth.Principal, id strin
 
 // InvestigationWithNotes is [Queries.Investigation] with only so many of the newest notes. Nil is all.
 func (q *Queries) InvestigationWithNotes(ctx context.Context, by auth.Principal, id string, notes *int) (Investigation, error) {
-	return read(ctx, q, by.Tenant, func(v view) (Investigation, error) {
-		if err := v.mayRead(ctx, by, id); err != nil {
-			return Investigation{}, err
-		}
-		return v.investigation(ctx, by.Tenant, id, notes)
-	})
+	return q.readInvestigation(ctx, investigationRead{readerOf(by), id, notes})
 }
 
 // UpdatedInvestigation answers a caller whose update has just been accepted. It judges no right,
 // since an owner who has handed the investigation over may have none left.
 func (q *Queries) UpdatedInvestigation(ctx context.Context, tenant, id string, notes *int) (Investigation, error) {
-	return read(ctx, q, tenant, func(v view) (Investigation, error) { return v.investigation(ctx, tenant, id, notes) })
-}
-
-func (v view) investigation(ctx context.Context, tenant, id string, notes *int) (i Investigation, err error) {
-	i.InvestigationSummary, err = one[InvestigationSummary](ctx, v, "investigation",
-		"SELECT "+investigationColumns+" FROM investigation i WHERE i.id = $1 AND i.tenant = $2", id, tenant)
-	if err != nil {
-		return i, err
-	}
-	if i.Hypotheses, err = v.hypotheses(ctx, id); err != nil {
-		return i, err
-	}
-	if i.RetractedCitations, err = v.retractedCitations(ctx, tenant, i.Hypotheses...); err != nil {
-		return i, err
-	}
-	if i.Notes, err = v.notes(ctx, id, notes); err != nil {
-		return i, err
-	}
-	if i.NoteCount = len(i.Notes); notes != nil {
-		i.NoteCount, err = count(ctx, v, "SELECT count(*) FROM note WHERE investigation = $1", id)
-	}
-	if err != nil || i.EvidenceCount == 0 {
-		return i, err
-	}
-	filed, err := v.evidencePartitions(ctx, id)
-	if err != nil {
-		return i, err
-	}
-	if i.Indicators, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type == "indicator" })); err != nil {
-		return i, err
-	}
-	i.Observables, err = v.firstIDs(ctx, filed.only(func(s evidencePartition) bool { return s.Type != "indicator" }))
-	return i, err
-}
-
-func (v view) firstIDs(ctx context.Context, filed evidencePartitions) ([]string, error) {
-	if filed.total() == 0 {
-		return nil, nil
-	}
-	rows, args := filed.merged("id", oldestFirst)
-	sql := "SELECT id FROM " + rows + " e ORDER BY " + oldestFirst + " LIMIT " + args.add(listedIDs)
-	return column[string](ctx, v, sql, args...)
+	return q.readInvestigation(ctx, investigationRead{reader{tenant: tenant, readsAny: true}, id, notes})
 }
 
 // isOwn holds if the user is the owner, the assignee or a member of the investigation i.
@@ -159,17 +110,36 @@ func isOwn(user string) string {
 	return "coalesce(" + user + "::uuid = ANY (i.members || i.owner || i.assignee), false)"
 }
 
-// readableBy limits the investigations under the alias i to those that the caller may read.
-func readableBy(f *filter, by auth.Principal) {
-	f.and("i.tenant = ?", by.Tenant)
+// reader is what decides which investigations a caller may read.
+type reader struct {
+	tenant   string
+	readsAny bool
+	// user is set for one who may read only their own and the team's.
+	user string
+}
+
+func readerOf(by auth.Principal) reader {
+	r := reader{tenant: by.Tenant, readsAny: by.Can(auth.InvestigationReadAny)}
+	if !r.readsAny && by.Can(auth.InvestigationReadOwn) {
+		r.user = by.ID
+	}
+	return r
+}
+
+// narrow limits the investigations under the alias i to those that the reader may read.
+func (r reader) narrow(f *filter) {
+	f.and("i.tenant = ?", r.tenant)
 	switch {
-	case by.Can(auth.InvestigationReadAny):
-	case by.Can(auth.InvestigationReadOwn):
-		f.and("i.visibility = 'team' OR "+isOwn("?"), by.ID)
+	case r.readsAny:
+	case r.user != "":
+		f.and("i.visibility = 'team' OR "+isOwn("?"), r.user)
 	default:
 		f.and("false")
 	}
 }
+
+// readableBy is [reader.narrow] for a caller.
+func readableBy(f *filter, by auth.Principal) { readerOf(by).narrow(f) }
 
 // mayRead refuses a caller who may not read the investigation. Another tenant's does not exist.
 func (v view) mayRead(ctx context.Context, by auth.Principal, id string) error {
@@ -184,7 +154,11 @@ func (v view) mayRead(ctx context.Context, by auth.Principal, id string) error {
 	case len(readable) == 0:
 		return fault.NotFound("no such investigation")
 	case !readable[0]:
-		return fault.Forbidden("reading an investigation that is not your own needs the permission %s", auth.InvestigationReadAny)
+		return errNotOwn()
 	}
 	return nil
+}
+
+func errNotOwn() error {
+	return fault.Forbidden("reading an investigation that is not your own needs the permission %s", auth.InvestigationReadAny)
 }

@@ -66,7 +66,7 @@ func (q *Queries) excused(ctx context.Context, v view, tenant string) ([]string,
 		lows, highs = append(lows, low), append(highs, high)
 	}
 	under, err := all[value.Value](ctx, v, `SELECT DISTINCT h.kind, h.text, '' FROM unnest($1::bytea[], $2::bytea[]) AS span (low, high),
-		LATERAL (SELECT kind, text FROM observable WHERE value >= low AND value < high AND actionable OFFSET 0) h`, lows, highs)
+		LATERAL (SELECT kind, text FROM observable WHERE value >= low AND value < high AND `+isActionable+` OFFSET 0) h`, lows, highs)
 	excused := []string{}
 	for _, held := range under {
 		if allowed.Excuses(held, held) {

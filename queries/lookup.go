@@ -54,6 +54,10 @@ type Indication struct {
 
 const onlyIndexScans = `SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off`
 
+// isActionable is a condition on observable that no index serves. While the statistics know of no
+// indicator, the plain column would have Postgres read the whole index of them instead of looking a value up.
+const isActionable = `coalesce(actionable, false)`
+
 // holdersOf selects the rows h of observable that meet a condition and are current, each with its object o.
 func holdersOf(condition string) string {
 	return `LATERAL (SELECT * FROM observable WHERE ` + condition + `) h
@@ -92,7 +96,8 @@ func (q *Queries) lookup(ctx context.Context, v view, tenant string, values []va
 	byKey := plan.queueKeys(&batch, "true")
 	byRange := plan.queueRanges(&batch, tenant)
 	byHost := queueHolders(&batch, len(plan.lows), `unnest($1::bytea[], $2::bytea[]) WITH ORDINALITY AS asked (low, high, n)`,
-		`value > asked.low AND value < asked.high AND actionable ORDER BY value FETCH FIRST `+strconv.Itoa(relatedConsidered)+` ROWS WITH TIES`,
+		`value > asked.low AND value < asked.high AND `+isActionable+`
+		ORDER BY value FETCH FIRST `+strconv.Itoa(relatedConsidered)+` ROWS WITH TIES`,
 		plan.lows, plan.highs)
 	if _, err := v.Exec(ctx, onlyIndexScans); err != nil {
 		return nil, err
@@ -184,7 +189,8 @@ func (p lookupPlan) queueKeys(batch *pgx.Batch, condition string) [][]holder {
 // The index of ranges is shared by all tenants, and only a value's key says whose it is.
 func (p lookupPlan) queueRanges(batch *pgx.Batch, tenant string) [][]holder {
 	return queueHolders(batch, len(p.networks), `unnest($1::cidr[]) WITH ORDINALITY AS asked (network, n)`,
-		`network >> asked.network AND actionable AND position($2::bytea IN value) = 1 OFFSET 0`, p.networks, rowkey.OfValues(tenant))
+		`network >> asked.network AND `+isActionable+` AND position($2::bytea IN value) = 1 OFFSET 0`,
+		p.networks, rowkey.OfValues(tenant))
 }
 
 // queueHolders returns a list that the batch fills: for each of the questions, the holders that meet the condition.

@@ -2,7 +2,6 @@ package queries
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/custody/custody/internal/access/auth"
@@ -16,12 +15,9 @@ type Note struct {
 
 const noteColumns = "id, content, author, author_name, created_at"
 
-// notes returns so many of an investigation's newest, or all for nil, oldest first.
-func (v view) notes(ctx context.Context, investigationID string, newest *int) ([]Note, error) {
-	notes, err := all[Note](ctx, v, `SELECT `+noteColumns+` FROM note
-		WHERE investigation = $1 ORDER BY sequence DESC LIMIT $2`, investigationID, newest)
-	slices.Reverse(notes)
-	return notes, err
+// notes returns all of an investigation's, oldest first.
+func (v view) notes(ctx context.Context, investigationID string) ([]Note, error) {
+	return all[Note](ctx, v, `SELECT `+noteColumns+` FROM note WHERE investigation = $1 ORDER BY sequence`, investigationID)
 }
 
 // Notes lists an investigation's, newest first.

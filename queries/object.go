@@ -42,20 +42,26 @@ type ObjectLink struct {
 
 // Object returns one object, with its links to the investigations that the caller may read.
 func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (LinkedObject, error) {
-	key := rowkey.Of(by.Tenant, id)
-	return read(ctx, q, by.Tenant, func(v view) (o LinkedObject, err error) {
-		o.Object, err = one[Object](ctx, v, "object",
-			`SELECT `+objectView+` FROM object o WHERE o.key = $1`, key)
-		if err != nil {
-			return o, err
+	return readShared(ctx, q, by.Tenant, "object", objectRead{readerOf(by)}, rowkey.Of(by.Tenant, id))
+}
+
+var objectByKey = forEachKey(`SELECT ` + objectView + ` FROM ` + objectOf("asked.key"))
+
+// objectRead finds objects by key, with the links that a reader may see.
+type objectRead struct{ by reader }
+
+func (r objectRead) queue(b pointBatch, keys []rowkey.Key, found []*LinkedObject) {
+	queueEach(b, objectByKey, []any{keys}, func(place int, row *Object) { found[place] = &LinkedObject{Object: *row} })
+	f := filter{args: []any{keys}}
+	r.by.narrow(&f)
+	// Both indexes of evidence hold the key, but only the primary one gives a range of keys in order.
+	links := forEachKey(`SELECT i.id::text, i.title, e.origin, e.link_type, e.confidence, e.filed_at
+		FROM (SELECT * FROM evidence WHERE key BETWEEN asked.key AND asked.key ORDER BY key OFFSET 0) e,
+		LATERAL (SELECT * FROM investigation WHERE id = e.investigation OFFSET 0) i` + f.where() + `ORDER BY e.sequence DESC`)
+	queueEach(b, links, f.args, func(place int, link *ObjectLink) {
+		if o := found[place]; o != nil {
+			o.Links = append(o.Links, *link)
 		}
-		var f filter
-		f.and("e.key = ?", key)
-		readableBy(&f, by)
-		o.Links, err = all[ObjectLink](ctx, v, `
-			SELECT i.id::text, i.title, e.origin, e.link_type, e.confidence, e.filed_at
-			FROM evidence e JOIN investigation i ON i.id = e.investigation`+f.where()+`ORDER BY e.sequence DESC`, f.args...)
-		return o, err
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
@@ -29,6 +31,14 @@ type ObjectFilter struct {
 func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p Paging) (Page[Object], error) {
 	if by.Words != "" && len(stix.Words(by.Words)) == 0 {
 		return Page[Object]{}, fault.Invalid("q must hold a word of letters or digits")
+	}
+	if by.Value != "" && by == (ObjectFilter{Type: by.Type, Value: by.Value}) {
+		s := selectByTypeAndValue(tenant, by)
+		return readPoint(ctx, q, tenant, func(b pointBatch, page *Page[Object]) {
+			b.queue("SELECT count(*) FROM "+s.from+s.where(), s.args...).QueryRow(func(row pgx.Row) error { return row.Scan(&page.Total) })
+			sql, args := s.page(objectView, p)
+			queueAll(b, &page.Items, sql, args...)
+		})
 	}
 	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
 		s, err := q.selectObjects(ctx, v, tenant, by)
@@ -65,7 +75,7 @@ func (s objectSelection) page(columns string, p Paging) (string, []any) {
 	return "SELECT " + columns + " FROM (SELECT o.* FROM " + s.from + s.where() + "ORDER BY " + order + limit + ") o ORDER BY " + order, args
 }
 
-func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
+func selectByTypeAndValue(tenant string, by ObjectFilter) (s objectSelection) {
 	s.from = "object o"
 	s.and("o.tenant = ? AND NOT o.retracted", tenant)
 	if lower := strings.ToLower(by.Type); lower != by.Type { // a custom type may really have capitals
@@ -82,6 +92,11 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 		// The holders lead, whatever the statistics: they lag far behind an ingest.
 		s.from = "(" + holders + ") holder JOIN " + objectOf("holder.key") + " ON o.version = holder.version"
 	}
+	return s
+}
+
+func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
+	s = selectByTypeAndValue(tenant, by)
 	if by.Tag != "" {
 		s.and("o.key IN (SELECT key FROM tagged WHERE folded @> ?)", []string{stix.FoldName(by.Tag)})
 	}

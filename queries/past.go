@@ -3,10 +3,8 @@ package queries
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/custody/custody/events/eventlog"
@@ -86,29 +84,29 @@ func IsPast(ctx context.Context) bool {
 	return past
 }
 
-// readPast runs a query over a past state, which can never change.
-func (q *Queries) readPast(ctx context.Context, tenant string, m Moment, query func(view) error) error {
+// withPast calls query with a past state, which can never change.
+func (q *Queries) withPast(ctx context.Context, m Moment, query func(state) error) error {
 	if q.past != nil {
-		return q.readReplayed(ctx, tenant, m, query)
+		return q.withReplayed(ctx, m, query)
 	}
-	return q.readKept(ctx, tenant, m, query)
+	return q.withKept(ctx, m, query)
 }
 
-// readKept reads the past that the tables keep. It needs the fence only if they have been rewound to before the moment.
+// readKept runs a query over the past that the tables keep.
 func (q *Queries) readKept(ctx context.Context, tenant string, m Moment, query func(view) error) error {
-	if err := q.snapshotAt(ctx, pastPath, tenant, m, query); !errors.Is(err, errRewound) {
+	return q.withKept(ctx, m, func(s state) error { return q.snapshot(ctx, tenant, s, query) })
+}
+
+// withKept needs the fence only if the tables have been rewound to before the moment.
+func (q *Queries) withKept(ctx context.Context, m Moment, query func(state) error) error {
+	kept := state{searchPath: pastPath, moment: m.Sequence}
+	if err := query(kept); !errors.Is(err, errRewound) {
 		return asFault(err)
 	}
-	return q.fenced(ctx, func(eventlog.Position) error { return q.snapshotAt(ctx, pastPath, tenant, m, query) })
+	return q.fenced(ctx, func(eventlog.Position) error { return query(kept) })
 }
 
-func (q *Queries) snapshotAt(ctx context.Context, searchPath, tenant string, m Moment, query func(view) error) error {
-	options := pgx.TxOptions{BeginQuery: fmt.Sprintf(
-		`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL search_path = %s; SET LOCAL custody.moment = %d`, searchPath, m.Sequence)}
-	return q.snapshot(ctx, options, tenant, func(v view) bool { return v.sequence == m.Sequence }, query)
-}
-
-func (q *Queries) readReplayed(ctx context.Context, tenant string, m Moment, query func(view) error) error {
+func (q *Queries) withReplayed(ctx context.Context, m Moment, query func(state) error) error {
 	wait, cancel := context.WithTimeout(ctx, replayTimeout)
 	defer cancel()
 	for again := false; ; again = true {
@@ -118,7 +116,7 @@ func (q *Queries) readReplayed(ctx context.Context, tenant string, m Moment, que
 		} else if err != nil {
 			return asFault(err)
 		}
-		err = q.snapshotAt(ctx, schema, tenant, m, query)
+		err = query(state{searchPath: schema, moment: m.Sequence})
 		release()
 		const undefinedTable = "42P01"
 		if cause, ok := errors.AsType[*pgconn.PgError](err); !errors.Is(err, errRewound) && (!ok || cause.Code != undefinedTable) {

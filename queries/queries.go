@@ -7,11 +7,9 @@ package queries
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
@@ -48,7 +46,7 @@ type Queries struct {
 	fence      fence
 	principals *principals
 	allowlists *allowlists
-	analyses   *sharedRead[tenantAnalysis]
+	groups     groups
 	changes    changeFeed
 	watched    watchIndexes
 	// overPack is set in a replay.
@@ -64,18 +62,9 @@ func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs *blob.Store, progress P
 	return &Queries{
 		pool: pool, log: log, blobs: blobs, progress: progress, past: past,
 		principals: newPrincipals(), allowlists: newAllowlists(),
-		analyses: newAnalysisRead(), fence: fence{head: log.Head},
+		groups: groups{newest: map[groupKind]*group{}}, fence: fence{head: log.Head},
 		following: semaphore.NewWeighted(readingFollowers), largeReads: semaphore.NewWeighted(largeAtOnce),
 	}
-}
-
-// view is one snapshot of the read models, at or past the fence.
-type view struct {
-	pgx.Tx
-	// sequence is that of the last event in the snapshot.
-	sequence int64
-	position eventlog.Position
-	blocked  []string
 }
 
 // anyTenant is for the reads that must work while a tenant is blocked by a parked event.
@@ -83,18 +72,21 @@ const anyTenant = ""
 
 // read runs a query for a tenant behind the fence.
 func read[T any](ctx context.Context, q *Queries, tenant string, query func(view) (T, error)) (result T, err error) {
-	run := func(v view) (err error) {
-		result, err = query(v)
-		return err
-	}
-	if moment, past := ctx.Value(momentKey{}).(Moment); past {
-		err = q.readPast(ctx, tenant, moment, run)
-	} else {
-		err = q.fenced(ctx, func(head eventlog.Position) error {
-			return q.snapshot(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, tenant, reaches(head), run)
+	err = q.withState(ctx, func(s state) error {
+		return q.snapshot(ctx, tenant, s, func(v view) (err error) {
+			result, err = query(v)
+			return err
 		})
-	}
+	})
 	return result, err
+}
+
+// withState calls query with the state that the context asks for, and again for as long as it answers errRewound.
+func (q *Queries) withState(ctx context.Context, query func(state) error) error {
+	if moment, past := ctx.Value(momentKey{}).(Moment); past {
+		return q.withPast(ctx, moment, query)
+	}
+	return q.fenced(ctx, func(head eventlog.Position) error { return query(state{head: head}) })
 }
 
 // fenced calls query once the read models have all that was acknowledged before the request.
@@ -116,10 +108,6 @@ func (q *Queries) fenced(ctx context.Context, query func(head eventlog.Position)
 	return errBehind(err)
 }
 
-func reaches(head eventlog.Position) func(view) bool {
-	return func(v view) bool { return v.position.Compare(head) >= 0 }
-}
-
 // await asks again whenever the read models move, until the answer is final.
 func await[T any](ctx context.Context, q *Queries, ask func(context.Context) (answer T, final bool, err error)) (T, error) {
 	// Nothing later than the request needs to be seen, so one look at the head serves every round.
@@ -136,45 +124,6 @@ func await[T any](ctx context.Context, q *Queries, ask func(context.Context) (an
 			return answer, ctx.Err()
 		}
 	}
-}
-
-var errRewound = errors.New("the checkpoint is not where the query needs it")
-
-// snapshot runs a query in one transaction, if the checkpoint that it finds there fits.
-func (q *Queries) snapshot(ctx context.Context, options pgx.TxOptions, tenant string, fits func(view) bool, query func(view) error) error {
-	return pgx.BeginTxFunc(ctx, q.pool, options, func(tx pgx.Tx) error {
-		v, err := scanView(tx.QueryRow(ctx, `SELECT `+checkpointColumns+` FROM checkpoint`))
-		v.Tx = tx
-		if err == nil {
-			err = v.checkReadable(tenant, fits)
-		}
-		if err != nil {
-			return err
-		}
-		return query(v)
-	})
-}
-
-const checkpointColumns = `commit_position, prepare_position, sequence, blocked_tenants`
-
-// scanView reads a row that starts with checkpointColumns.
-func scanView(row pgx.Row, further ...any) (v view, err error) {
-	err = row.Scan(append([]any{&v.position.Commit, &v.position.Prepare, &v.sequence, &v.blocked}, further...)...)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return v, errRewound // a rebuild swapped the tables in after this snapshot began
-	}
-	return v, err
-}
-
-// checkReadable refuses a state that must not be shown.
-func (v view) checkReadable(tenant string, fits func(view) bool) error {
-	switch {
-	case !fits(v):
-		return errRewound
-	case tenant != anyTenant && slices.Contains(v.blocked, tenant):
-		return fault.Unavailable(nil, "an event that concerns this tenant's access or markings could not be applied; /readyz names it")
-	}
-	return nil
 }
 
 func errNoLog(cause error) error { return fault.Unavailable(cause, "the event store is not available") }

@@ -3,106 +3,180 @@ package queries
 import (
 	"context"
 	"sync"
+	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/storage/rowkey"
 )
 
-// sharedRead reads rows by their id. It is group commit for reads: those that arrive
-// during one query share the next, which is a single round trip with a plan that is kept.
-type sharedRead[T any] struct {
-	noun string
-	// sql selects the rows whose ids are in $1, by that key alone.
-	sql string
-	// identify returns a row's id and its tenant.
-	identify func(T) (id, tenant string)
+const (
+	// groupSize is the most reads that share a round trip.
+	groupSize = 32
+	// groupPatience is how long a group waits for the one before it, which may be slow or stuck.
+	groupPatience = 10 * time.Millisecond
+)
 
-	// turn is held during a query, and mu while next changes.
-	turn, mu sync.Mutex
-	next     *sharedReadGroup[T]
+// sharable is a point read of something small, for many keys at once. Reads share a round trip only
+// if they are equal, so the value must hold all that the statements depend on but the key.
+type sharable[T any] interface {
+	comparable
+	// queue adds statements that fill found, which has a nil place for each key.
+	queue(b pointBatch, keys []rowkey.Key, found []*T)
 }
 
-type sharedReadGroup[T any] struct {
-	ids  []string
-	done chan struct{}
+// forEachKey joins a subquery to the keys in $1, each of which it knows as asked.key.
+func forEachKey(subquery string) string {
+	return `SELECT found.*, asked.n FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (key, n), LATERAL (` + subquery + `) found`
+}
 
-	state view
-	rows  []T
+// queueEach passes on each row of a [forEachKey] statement, with the place of its key.
+func queueEach[T any](b pointBatch, sql string, args []any, use func(place int, row *T)) {
+	b.queue(sql, args...).Query(func(rows pgx.Rows) error {
+		numbered := &numberedRow{CollectableRow: rows}
+		for rows.Next() {
+			row, err := pgx.RowToAddrOfStructByPos[T](numbered)
+			if err != nil {
+				return err
+			}
+			use(int(numbered.n-1), row)
+		}
+		return nil
+	})
+}
+
+// numberedRow keeps a row's last column from whoever scans it.
+type numberedRow struct {
+	pgx.CollectableRow
+	n int64
+}
+
+func (r *numberedRow) Scan(into ...any) error { return r.CollectableRow.Scan(append(into, &r.n)...) }
+
+func (r *numberedRow) RawValues() [][]byte {
+	values := r.CollectableRow.RawValues()
+	return values[:len(values)-1]
+}
+
+// keyOf returns the key of a row whose id is a UUID.
+func keyOf(noun, id string) (rowkey.Key, error) {
+	key, err := uuid.Parse(id)
+	if err != nil {
+		return key, fault.NotFound("no such %s", noun)
+	}
+	return key, nil
+}
+
+// readShared is [readPoint] with group commit for reads: a tenant's that arrive during one round trip share the next.
+// A read that is alone waits for nothing.
+func readShared[T any, R sharable[T]](ctx context.Context, q *Queries, tenant, noun string, r R, key rowkey.Key) (result T, err error) {
+	err = q.withState(ctx, func(s state) error {
+		g, place := q.groups.join(groupKind{tenant, r, s.searchPath, s.moment}, key,
+			func(ctx context.Context, keys []rowkey.Key) (view, any, error) {
+				found := make([]*T, len(keys))
+				v, err := q.roundTrip(ctx, s, func(b pointBatch) { r.queue(b, keys, found) })
+				return v, found, err
+			})
+		if err := q.groups.await(ctx, g); err != nil {
+			return err
+		}
+		if err := g.view.checkReadable(tenant, s); err != nil {
+			return err
+		}
+		found := g.found.([]*T)[place]
+		if found == nil {
+			return fault.NotFound("no such %s", noun)
+		}
+		result = *found
+		return nil
+	})
+	return result, err
+}
+
+// groupKind is what the reads of a group have in common.
+type groupKind struct {
+	tenant     string
+	read       any
+	searchPath string
+	moment     int64
+}
+
+// groups holds the newest group of each kind, until that is answered.
+type groups struct {
+	mu     sync.Mutex
+	newest map[groupKind]*group
+}
+
+type group struct {
+	// These change under the lock of groups. Once closed, it takes no more keys.
+	keys    []rowkey.Key
+	waiting int
+	closed  bool
+
+	cancel context.CancelFunc
+	done   chan struct{}
+	// These are set before done is closed.
+	view  view
+	found any
 	err   error
 }
 
-// get returns a tenant's row, from behind the fence. The id must be a UUID in its canonical form: any other would fail the whole group.
-func (l *sharedRead[T]) get(ctx context.Context, q *Queries, tenant, id string) (row T, err error) {
-	if IsPast(ctx) {
-		return read(ctx, q, tenant, func(v view) (T, error) {
-			rows, err := all[T](ctx, v, l.sql, []string{id})
-			return l.pick(rows, err, tenant, id)
-		})
+type groupSender func(context.Context, []rowkey.Key) (v view, found any, err error)
+
+// join adds a key to a group that has not been sent, and returns its place there.
+func (all *groups) join(kind groupKind, key rowkey.Key, send groupSender) (*group, int) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	g := all.newest[kind]
+	if g == nil || g.closed || len(g.keys) == groupSize {
+		before := g
+		// Others share it, so it must outlive the request that started it.
+		ctx, cancel := context.WithCancel(context.Background())
+		g = &group{cancel: cancel, done: make(chan struct{})}
+		all.newest[kind] = g
+		go all.run(ctx, kind, before, g, send)
 	}
-	err = q.fenced(ctx, func(head eventlog.Position) (err error) {
-		group := l.join(ctx, q, id)
+	g.keys = append(g.keys, key)
+	g.waiting++
+	return g, len(g.keys) - 1
+}
+
+func (all *groups) run(ctx context.Context, kind groupKind, before, g *group, send groupSender) {
+	defer close(g.done)
+	defer g.cancel()
+	if before != nil {
 		select {
-		case <-group.done:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if err = group.err; err == nil {
-			err = group.state.checkReadable(tenant, reaches(head))
-		}
-		row, err = l.pick(group.rows, err, tenant, id)
-		return err
-	})
-	return row, err
-}
-
-func (l *sharedRead[T]) pick(rows []T, err error, tenant, id string) (none T, _ error) {
-	if err != nil {
-		return none, err
-	}
-	for _, row := range rows {
-		if rowID, rowTenant := l.identify(row); rowID == id && rowTenant == tenant {
-			return row, nil
+		case <-before.done:
+		case <-time.After(groupPatience):
 		}
 	}
-	return none, fault.NotFound("no such %s", l.noun)
+	all.mu.Lock()
+	g.closed = true
+	all.mu.Unlock()
+
+	g.view, g.found, g.err = send(ctx, g.keys)
+
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.newest[kind] == g {
+		delete(all.newest, kind)
+	}
 }
 
-func (l *sharedRead[T]) join(ctx context.Context, q *Queries, id string) *sharedReadGroup[T] {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.next == nil {
-		l.next = &sharedReadGroup[T]{done: make(chan struct{})}
-		go l.run(context.WithoutCancel(ctx), q) // others share it, so it must outlive the request that started it
+// await returns when the group is answered. The last caller to give up cancels it.
+func (all *groups) await(ctx context.Context, g *group) error {
+	select {
+	case <-g.done:
+		return g.err
+	case <-ctx.Done():
 	}
-	l.next.ids = append(l.next.ids, id)
-	return l.next
-}
-
-// run sends both statements as one transaction. The rows come second, so they are no older than the checkpoint says.
-// With no way to scan, the plan is the same for a table of any size.
-func (l *sharedRead[T]) run(ctx context.Context, q *Queries) {
-	l.turn.Lock()
-	defer l.turn.Unlock()
-	l.mu.Lock()
-	group := l.next
-	l.next = nil
-	l.mu.Unlock()
-	defer close(group.done)
-
-	ctx, cancel := context.WithTimeout(ctx, fenceTimeout)
-	defer cancel()
-	var batch pgx.Batch
-	batch.Queue(`SELECT ` + checkpointColumns + `, set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true) FROM checkpoint`)
-	batch.Queue(l.sql, group.ids)
-	results := q.pool.SendBatch(ctx, &batch)
-	defer results.Close()
-	if group.state, group.err = scanView(results.QueryRow(), nil, nil); group.err == nil {
-		rows, _ := results.Query() // the rows carry the error
-		group.rows, group.err = pgx.CollectRows(rows, pgx.RowToStructByPos[T])
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if g.waiting--; g.waiting == 0 {
+		g.closed = true
+		g.cancel()
 	}
-	if group.err != nil && ctx.Err() != nil {
-		group.err = fault.Unavailable(group.err, "the database is not answering in time")
-	}
+	return ctx.Err()
 }

@@ -63,7 +63,7 @@ func (q *Queries) knownValues(
 	for i, h := range held {
 		values[i] = h.Value
 	}
-	covering, err := q.liveIndicatorsWhere(ctx, v, tenant, values, "actionable AND "+notFromAnalysis)
+	covering, err := q.liveIndicatorsWhere(ctx, v, tenant, values, isActionable+" AND "+notFromAnalysis)
 	if err != nil {
 		return nil, err
 	}

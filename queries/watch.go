@@ -89,7 +89,7 @@ func (q *Queries) LiveIndicators(ctx context.Context, tenant string, seen []valu
 }
 
 func (q *Queries) liveIndicators(ctx context.Context, v view, tenant string, seen []value.Value) ([][]watch.Indicator, error) {
-	return q.liveIndicatorsWhere(ctx, v, tenant, seen, "actionable")
+	return q.liveIndicatorsWhere(ctx, v, tenant, seen, isActionable)
 }
 
 // liveIndicatorsWhere takes, but for ranges, only the rows of observable that meet a condition.

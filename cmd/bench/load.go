@@ -31,7 +31,9 @@ func rawRequest(method, path, header, body string) []byte {
 }
 
 // measureRate has each client send its next request as soon as it has an answer, and returns the answers a second.
-func measureRate(ctx context.Context, r installation, status int, request func(client, n int) []byte) (float64, error) {
+func measureRate(
+	ctx context.Context, r installation, length time.Duration, status int, request func(client, n int) []byte,
+) (float64, error) {
 	var answered atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
@@ -42,7 +44,7 @@ func measureRate(ctx context.Context, r installation, status int, request func(c
 				return err
 			}
 			defer conn.Close()
-			for n, replies := 0, bufio.NewReader(conn); time.Since(start) < loadTime && ctx.Err() == nil; n++ {
+			for n, replies := 0, bufio.NewReader(conn); time.Since(start) < length && ctx.Err() == nil; n++ {
 				if _, err := conn.Write(request(client, n)); err != nil {
 					return err
 				}
@@ -87,9 +89,9 @@ func pgbench(ctx context.Context, r installation, args ...string) (string, error
 	return string(output), nil
 }
 
-func pgbenchRate(ctx context.Context, r installation, script ...string) (float64, error) {
+func pgbenchRate(ctx context.Context, r installation, length time.Duration, script ...string) (float64, error) {
 	output, err := pgbench(ctx, r,
-		append(script, "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2", "-T", fmt.Sprint(loadTime.Seconds()))...)
+		append(script, "-n", "-M", "prepared", "-c", strconv.Itoa(clients), "-j", "2", "-T", fmt.Sprint(length.Seconds()))...)
 	rate := regexp.MustCompile(`tps = ([\d.]+)`).FindStringSubmatch(output)
 	if err != nil || rate == nil {
 		return 0, fmt.Errorf("pgbench gave no rate: %w", err)

@@ -9,47 +9,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/custody/custody/internal/testkit/harness"
 )
-
-// benchReads reads 100 analyses in turn, by the built-in key and by a personal token.
-func benchReads(ctx context.Context, binary string) (lines []line, err error) {
-	err = withInstallation(ctx, binary, nil, func(r installation) error {
-		ids, err := submitTexts(ctx, r, 100)
-		if err != nil {
-			return err
-		}
-		key, err := r.Secret(harness.IntakeKey)
-		if err != nil {
-			return err
-		}
-		token, err := newToken(ctx, r)
-		if err != nil {
-			return err
-		}
-		if _, err := pgbench(ctx, r, "-i", "-q"); err != nil {
-			return err
-		}
-		for _, by := range [][2]string{{"key", "X-API-Key: " + key}, {"token", "Authorization: Bearer " + token}} {
-			requests := make([][]byte, len(ids))
-			for i, id := range ids {
-				requests[i] = rawRequest(http.MethodGet, "/analyses/"+id, by[1], "")
-			}
-			l, err := rateRatio("GET /analyses/{id} by "+by[0]+", 32 connections", "pgbench -S", 0.15,
-				func() (float64, error) {
-					return measureRate(ctx, r, http.StatusOK, func(client, n int) []byte { return requests[(client+n)%len(requests)] })
-				},
-				func() (float64, error) { return pgbenchRate(ctx, r, "-S") })
-			lines = append(lines, l)
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return lines, err
-}
 
 // benchNotes has each writer add notes to an investigation of its own. Writers cannot get more than
 // a batch or two ahead of the projector, so the rate includes projecting them.
@@ -84,9 +44,9 @@ func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 		}
 		l, err := rateRatio("Notes in 32 investigations, 32 writers", "pgbench insert", 0.12,
 			func() (float64, error) {
-				return measureRate(ctx, r, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
+				return measureRate(ctx, r, loadTime, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
 			},
-			func() (float64, error) { return pgbenchRate(ctx, r, "-f", script) })
+			func() (float64, error) { return pgbenchRate(ctx, r, loadTime, "-f", script) })
 		lines = []line{l}
 		return err
 	})

@@ -150,6 +150,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		panic(fmt.Errorf("%s %s: %w", route.Method, a.prefix+route.Path, err))
 	}
 	describe[In, Out](a, route)
+	inputs := fieldsOf(reflect.TypeFor[In]())
 	respond := func(w http.ResponseWriter, r *http.Request) {
 		ctx := commands.InRequest(r.Context())
 		if route.reads() && !route.ReadsBack {
@@ -169,7 +170,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 		defer c.settleKey()
 		defer c.recoverPanic()
 
-		if out, err := serve(c, handler); err != nil {
+		if out, err := serve(c, inputs, handler); err != nil {
 			w.Header().Del("ETag") // a refusal shows no state
 			c.fail(err)
 		} else {
@@ -185,7 +186,7 @@ func Handle[In, Out any](a *API, route Route, handler func(*Call, In) (Out, erro
 	}
 }
 
-func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out, err error) {
+func serve[In, Out any](c *Call, inputs inputFields, handler func(*Call, In) (Out, error)) (out Out, err error) {
 	if err := c.acquireRequest(); err != nil {
 		return out, err
 	}
@@ -204,7 +205,7 @@ func serve[In, Out any](c *Call, handler func(*Call, In) (Out, error)) (out Out,
 		return out, err
 	}
 	var in In
-	if err := bind(c, c.route, &in); err != nil {
+	if err := bind(c, inputs, &in); err != nil {
 		return out, err
 	}
 	if err := c.claimKey(); err != nil || c.answered {

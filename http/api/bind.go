@@ -18,7 +18,7 @@ import (
 // query or header is that parameter: a string, int, int64, float64, bool or time.Time, or
 // a pointer to one where absence matters. The tags default, minimum, maximum, enum and
 // format:"uuid" are enforced here and shown in the OpenAPI document; [checkTags] refuses any other.
-func bind(c *Call, route Route, in any) error {
+func bind(c *Call, inputs inputFields, in any) error {
 	query, err := url.ParseQuery(c.Request.URL.RawQuery)
 	if err != nil {
 		return fault.Invalid("the query string is not URL-encoded: write %% as %%25 and ; as %%3B")
@@ -27,35 +27,56 @@ func bind(c *Call, route Route, in any) error {
 		return err
 	}
 	value := reflect.ValueOf(in).Elem()
-	for _, field := range reflect.VisibleFields(value.Type()) {
+	for _, p := range inputs.parameters {
 		var text string
-		place, name := parameter(field)
-		switch place {
+		switch p.place {
 		case "path":
-			text = pathValue(c, name)
+			text = pathValue(c, p.name)
 		case "query":
-			text = query.Get(name)
+			text = query.Get(p.name)
 		case "header":
-			text = c.Request.Header.Get(name)
-		default:
-			continue
+			text = c.Request.Header.Get(p.name)
 		}
-		if place != "path" && strings.TrimSpace(text) == "" {
-			if text = field.Tag.Get("default"); text == "" {
+		if p.place != "path" && strings.TrimSpace(text) == "" {
+			if text = p.byDefault; text == "" {
 				continue
 			}
 		}
-		if err := setParameter(value.FieldByIndex(field.Index), field.Tag, name, text); err != nil {
+		if err := setParameter(value.FieldByIndex(p.Index), p.Tag, p.name, text); err != nil {
 			return err
 		}
 	}
 	if precondition, ok := in.(interface{ applyTo(*Call) }); ok {
 		precondition.applyTo(c)
 	}
-	if body := value.FieldByName("Body"); body.IsValid() {
-		return c.readJSON(route, body.Addr().Interface())
+	if inputs.body != nil {
+		return c.readJSON(c.route, value.FieldByIndex(inputs.body).Addr().Interface())
 	}
 	return nil
+}
+
+// inputFields are the fields that [bind] fills, found once for a route.
+type inputFields struct {
+	parameters []parameterField
+	// body is the index of the field Body, if there is one.
+	body []int
+}
+
+type parameterField struct {
+	reflect.StructField
+	place, name, byDefault string
+}
+
+func fieldsOf(in reflect.Type) (inputs inputFields) {
+	for _, field := range reflect.VisibleFields(in) {
+		if place, name := parameter(field); place != "" {
+			inputs.parameters = append(inputs.parameters, parameterField{field, place, name, field.Tag.Get("default")})
+		}
+	}
+	if body, ok := in.FieldByName("Body"); ok {
+		inputs.body = body.Index
+	}
+	return inputs
 }
 
 func parameter(field reflect.StructField) (place, name string) {
