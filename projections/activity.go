@@ -3,12 +3,10 @@ package projections
 import (
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/jsonscan"
 )
 
 // activity lists what people and keys did. It goes by an event's envelope and name, so a new type needs no case here.
@@ -21,12 +19,52 @@ func (b *batch) activity(e event) {
 	targetType, targetID := e.target()
 	b.activities.add(e.Sequence, e.Time, [16]byte(e.ID), stix.Printable(e.Tenant), action,
 		e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name), targetType, targetID)
-	b.exec(`INSERT INTO activity_count AS c VALUES ($1, $2, 1) ON CONFLICT (tenant, action) DO UPDATE SET n = c.n + 1`, stix.Printable(e.Tenant), action)
+	b.countActivity(activityKind{stix.Printable(e.Tenant), action})
 }
+
+// activityKind is the key of a row of activity_count.
+type activityKind struct{ tenant, action string }
+
+// activityRun is the activities of one kind in a batch.
+type activityRun struct {
+	// first is the moment of those that are counted already, and later has the moment of each of the others.
+	first int64
+	later []int64
+}
+
+// countActivity makes sure of the row for the first append of a kind, and leaves later appends to one update.
+func (b *batch) countActivity(kind activityKind) {
+	if run := b.activityRuns[kind]; run != nil && run.first < b.moment {
+		run.later = append(run.later, b.moment)
+		return
+	}
+	if b.activityRuns == nil {
+		b.activityRuns = map[activityKind]*activityRun{}
+	}
+	b.activityRuns[kind] = &activityRun{first: b.moment}
+	b.exec(`INSERT INTO activity_count AS c VALUES ($1, $2, 1) ON CONFLICT (tenant, action) DO UPDATE SET n = c.n + 1`,
+		kind.tenant, kind.action)
+}
+
+// countLater adds one to a count for each of the moments $3, and keeps what it was before each.
+const countLater = `
+	WITH kept AS (
+		INSERT INTO activity_count_old
+		SELECT tenant, action, n + place - 1, _born, coalesce($3[place - 1], _since), moment
+		FROM activity_count, unnest($3::bigint[]) WITH ORDINALITY AS later (moment, place)
+		WHERE tenant = $1 AND action = $2 AND moment IS DISTINCT FROM $3[place - 1]
+	)
+	UPDATE activity_count SET n = n + cardinality($3), _since = $3[cardinality($3)] WHERE tenant = $1 AND action = $2`
 
 func (b *batch) writeActivity() {
 	b.execColumns(&b.activities, `INSERT INTO activity SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::uuid[],
 		$4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[])`)
+	for kind, run := range b.activityRuns {
+		if len(run.later) > 0 {
+			b.exec(countLater, kind.tenant, kind.action, run.later)
+		}
+	}
+	b.activityRuns = nil
 }
 
 // activityAction names what a person or a key did, if the event is such a thing.
@@ -89,12 +127,9 @@ func (e event) target() (kind, id string) {
 
 // firstID returns the first of the nouns for which the event's data has a member <noun>_id.
 func (e event) firstID(nouns ...string) (noun, id string) {
-	var members map[string]jsontext.Value
-	if json.Unmarshal(e.Data, &members) != nil {
-		return "", ""
-	}
+	data, _ := jsonscan.Parse(e.Data) // what is not JSON has no members
 	for _, noun := range nouns {
-		if json.Unmarshal(members[noun+"_id"], &id) == nil && id != "" {
+		if id, _ := data.Get(noun + "_id").Text(); id != "" {
 			return noun, stix.Printable(id)
 		}
 	}

@@ -21,7 +21,7 @@ type event struct {
 // batch gathers the writes for a run of events. Low-volume nouns queue plain statements,
 // which run in order; ingest decisions gather rows for COPY.
 //
-// The end of every append is a moment that can be read. So only rows that carry their own sequence are gathered
+// The end of every append is a moment that can be read. So only rows that carry their own moment are gathered
 // across appends, and each statement runs with custody.moment at the append that it belongs to.
 type batch struct {
 	target
@@ -34,11 +34,16 @@ type batch struct {
 	outputs  outputs
 	outcomes map[string]events.Tally
 
-	arrivals     []arrival
-	blobBytes    int
-	appends      appends
-	clockChanges []clockChange
-	activities   columns
+	arrivals      []arrival
+	blobBytes     int
+	appends       appends
+	clockChanges  []clockChange
+	activities    columns
+	activityRuns  map[activityKind]*activityRun
+	notes         columns
+	timelineItems columns
+	// revisions has at most one row for each investigation.
+	revisions columns
 }
 
 // target is what events are projected into, and where their large objects are.
@@ -128,6 +133,9 @@ func (b *batch) flush(ctx context.Context) error {
 	b.writeClock(math.MaxInt64)
 	b.writeOutputs()
 	b.writeOutcomes()
+	b.writeRevisions()
+	b.writeTimelineItems()
+	b.writeNotes()
 	b.writeActivity()
 	b.writeAppends()
 	return b.send(ctx)

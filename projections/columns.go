@@ -15,6 +15,14 @@ func (c *columns) add(row ...any) {
 	}
 }
 
+// column returns the values that have been gathered for one.
+func (c *columns) column(n int) []any {
+	if *c == nil {
+		return nil
+	}
+	return (*c)[n]
+}
+
 // execColumns queues a statement whose arguments are the columns, and empties them. Without rows it does nothing.
 func (b *batch) execColumns(c *columns, sql string) {
 	if *c == nil {

@@ -3,6 +3,8 @@ package projections
 import (
 	"context"
 	"iter"
+	"slices"
+	"time"
 
 	"golang.org/x/mod/sumdb/tlog"
 
@@ -76,6 +78,33 @@ func takeReady(entries []entry, ready <-chan []entry, limit int) []entry {
 		entries, size = append(entries, next...), size+sizeOf(next)
 	}
 	return entries
+}
+
+// takeComing goes on adding appends as they come, until the time is up, the batch is full, or a reader or a job waits for it.
+func takeComing(entries []entry, ready <-chan []entry, awaited <-chan struct{}, due <-chan time.Time) []entry {
+	for size, next := sizeOf(entries), entries; len(entries) < liveBatch && size < batchBytes && !slices.ContainsFunc(next, freesJob); {
+		select {
+		case next = <-ready:
+		case <-awaited:
+			return takeReady(entries, ready, liveBatch)
+		case <-due:
+			return entries
+		}
+		if next == nil {
+			break // the subscription has ended
+		}
+		entries, size = append(entries, next...), size+sizeOf(next)
+	}
+	return entries
+}
+
+func countAppends(entries []entry) (n int) {
+	for i := range entries {
+		if entries[i].decoded.Last {
+			n++
+		}
+	}
+	return n
 }
 
 func sizeOf(entries []entry) (size int) {

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/custody/custody/events"
@@ -11,6 +12,9 @@ func (b *batch) investigation(e event) {
 	id, ok := strings.CutPrefix(e.Stream, events.InvestigationStream(""))
 	if !ok {
 		return
+	}
+	if slices.Contains(b.revisions.column(0), any(id)) {
+		b.writeRevisions()
 	}
 	switch d := e.Event.(type) {
 	case events.InvestigationCreated:
@@ -34,8 +38,24 @@ func (b *batch) investigation(e event) {
 		b.exec(`DELETE FROM investigation WHERE id = $1`, id)
 	default:
 		// A write's precondition is judged by the stream's revision, so every event on it counts.
-		b.exec(`UPDATE investigation SET revision = $2, updated_at = $3 WHERE id = $1`, id, e.Revision, e.Time)
+		if e.Sequence == b.moment {
+			b.revisions.add(id, e.Revision, e.Time, b.moment)
+		} else {
+			b.exec(`UPDATE investigation SET revision = $2, updated_at = $3 WHERE id = $1`, id, e.Revision, e.Time)
+		}
 	}
+}
+
+// writeRevisions moves each gathered investigation on by one event, and keeps its past.
+// Each such event begins an append, so the row's state before it is of an earlier moment.
+func (b *batch) writeRevisions() {
+	b.execColumns(&b.revisions, `
+		WITH next AS (
+			SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::timestamptz[], $4::bigint[]) AS next (id, revision, time, moment)
+		), kept AS (
+			INSERT INTO investigation_old SELECT i.*, moment FROM next JOIN investigation i USING (id)
+		)
+		UPDATE investigation i SET revision = next.revision, updated_at = time, _since = moment FROM next WHERE i.id = next.id`)
 }
 
 func lowered(text *string) *string {

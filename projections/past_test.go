@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/custody/custody/events"
 )
 
 func sameContents(t *testing.T, when string, got, want map[string]string, relations []string) {
@@ -19,7 +21,11 @@ func sameContents(t *testing.T, when string, got, want map[string]string, relati
 
 // This is also what fails on a table that has no past, or that says that it is only added to and is not.
 func TestEveryTableReadsAtEachMomentAsItDidThen(t *testing.T) {
-	history, stepwise := fixtureHistory(t), newFixtureModels(t, parts...)
+	checkEveryMoment(t, fixtureHistory(t))
+}
+
+func checkEveryMoment(t *testing.T, history [][]entry) {
+	stepwise := newFixtureModels(t, parts...)
 	relations := stepwise.relations()
 	then := map[int64]map[string]string{0: stepwise.contents(Schema, relations)}
 	for _, appended := range history {
@@ -65,4 +71,28 @@ func TestEachPartIsProjectedAloneAsWithTheOthers(t *testing.T) {
 			t.Errorf("%s belongs to no part: add it to parts.go", file)
 		}
 	}
+}
+
+// A batch writes these in a few statements, which keep the past themselves.
+func TestNotesInOneBatchHaveThePastOfNotesOneByOne(t *testing.T) {
+	const id = "00000000-0000-4000-8000-00000000000"
+	var text strings.Builder
+	add := func(investigation string, types ...string) {
+		fmt.Fprintln(&text, events.InvestigationStream(id+investigation))
+		for _, name := range types {
+			fmt.Fprintf(&text, `  %s.v1 {"investigation_id":%q,"owner_id":%[2]q,"note_id":%[2]q,"title":"t","content":"c"}`+"\n",
+				name, id+investigation)
+		}
+	}
+	add("a", "investigation.created", "note.added", "note.added")
+	add("b", "investigation.created")
+	for _, investigation := range []string{"a", "b", "a", "a"} {
+		add(investigation, "note.added")
+	}
+	add("b", "note.added", "note.added")
+	add("a", "investigation.updated")
+	add("b", "note.added")
+	add("b", "investigation.deleted")
+	add("a", "note.added")
+	checkEveryMoment(t, historyOf(text.String()))
 }

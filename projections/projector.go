@@ -29,6 +29,9 @@ const (
 	idleCheck = time.Second
 	// readAhead is how many appends are decoded while a batch is being written.
 	readAhead = 32
+	// After a batch of busyAppends, the next waits up to busyDelay for more: a transaction costs as much as a dozen small appends.
+	busyAppends = 8
+	busyDelay   = 25 * time.Millisecond
 )
 
 // Blobs reads the objects that are too large for an event. Projections never open a secret.
@@ -47,11 +50,13 @@ type Projector struct {
 	advanced notify.Beacon
 	queued   notify.Beacon
 	access   accessWatch
+	// awaited holds a token once someone has begun to wait for the read models.
+	awaited chan struct{}
 }
 
 // New returns a projector over a pool with [SessionSettings].
 func New(pool *pgxpool.Pool, log *eventlog.Reader, blobs Blobs, logger *slog.Logger) *Projector {
-	p := &Projector{pool: pool, log: log, blobs: blobs, logger: logger}
+	p := &Projector{pool: pool, log: log, blobs: blobs, logger: logger, awaited: make(chan struct{}, 1)}
 	p.reached.Store(&checkpoint{})
 	return p
 }
@@ -62,6 +67,10 @@ func (p *Projector) Await(ctx context.Context, position eventlog.Position) error
 		advanced := p.advanced.Next()
 		if p.reached.Load().position.Compare(position) >= 0 {
 			return nil
+		}
+		select {
+		case p.awaited <- struct{}{}:
+		default:
 		}
 		select {
 		case <-advanced:
@@ -112,6 +121,7 @@ func (p *Projector) follow(ctx context.Context) error {
 	ready := decodeAhead(ctx, p.access.watch(start.position, p.log.FollowAll(ctx, start.position)))
 	idle := time.NewTimer(idleCheck)
 	defer idle.Stop()
+	var busy bool
 	for after := start.position; ; idle.Reset(idleCheck) {
 		select {
 		case first, open := <-ready:
@@ -119,6 +129,10 @@ func (p *Projector) follow(ctx context.Context) error {
 				return errors.New("the subscription to the log has ended")
 			}
 			entries := takeReady(first, ready, liveBatch)
+			if busy {
+				entries = takeComing(entries, ready, p.awaited, time.After(busyDelay))
+			}
+			busy = countAppends(entries) >= busyAppends
 			reached, err := target{parts, p.blobs}.commit(ctx, p.pool, after, entries)
 			if err != nil {
 				return err

@@ -38,7 +38,7 @@ func (b *batch) timeline(e event) {
 		return
 	}
 	if id, ok := strings.CutPrefix(e.Stream, events.InvestigationStream("")); ok {
-		b.timelineItem(e, `(VALUES ($11::uuid)) AS i (id)`, id)
+		b.timelineItems.add(append(timelineItem(e), id, b.moment)...)
 		return
 	}
 	candidates := investigationsAmong(e.Event.Subjects())
@@ -47,7 +47,9 @@ func (b *batch) timeline(e event) {
 			b.outputs.count(e, output{id, e.action(), "job", job})
 		}
 	} else if len(candidates) > 0 {
-		b.timelineItem(e, `investigation i WHERE i.id = ANY ($11::uuid[]) AND i.tenant = $12`, candidates, e.Tenant)
+		b.exec(`INSERT INTO timeline (`+timelineItemColumns+`, investigation)
+			SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, id FROM investigation WHERE id = ANY ($11::uuid[]) AND tenant = $12`,
+			append(timelineItem(e), candidates, e.Tenant)...)
 	}
 }
 
@@ -62,21 +64,28 @@ func investigationsAmong(subjects []string) (ids []string) {
 	return ids
 }
 
-// timelineItem adds the event to each investigation i that from selects. Its arguments start at $11.
-func (b *batch) timelineItem(e event, from string, args ...any) {
-	var object *rowkey.Key
+const timelineItemColumns = `sequence, time, object, action, actor_kind, actor_id, actor_name, target_type, target_id, detail`
+
+// timelineItem returns an event's [timelineItemColumns].
+func timelineItem(e event) []any {
+	var object any
 	targetType, targetID := e.firstID("object", "node")
 	if targetID != "" {
-		object = new(rowkey.Of(e.Tenant, targetID))
+		object = rowkey.Of(e.Tenant, targetID)
 	} else {
 		targetType, targetID = e.target()
 	}
-	b.exec(`INSERT INTO timeline (investigation, sequence, time, object, action, actor_kind, actor_id, actor_name, target_type, target_id, detail)
-		SELECT i.id, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10 FROM `+from,
-		append([]any{
-			e.Sequence, e.Time, object, e.action(), e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name),
-			targetType, targetID, stix.Printable(timelineDetail(e.Event)),
-		}, args...)...)
+	return []any{
+		e.Sequence, e.Time, object, e.action(), e.Actor.Kind, stix.Printable(e.Actor.ID), stix.Printable(e.Actor.Name),
+		targetType, targetID, stix.Printable(timelineDetail(e.Event)),
+	}
+}
+
+// writeTimelineItems queues those of the events on the investigations' own streams, each with its own moment.
+func (b *batch) writeTimelineItems() {
+	b.execColumns(&b.timelineItems, `INSERT INTO timeline (`+timelineItemColumns+`, investigation, _born, _since)
+		SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::uuid[], $4::text[], $5::text[], $6::text[], $7::text[],
+			$8::text[], $9::text[], $10::text[], $11::uuid[], $12::bigint[], $12)`)
 }
 
 func timelineDetail(e events.Event) string {
