@@ -65,7 +65,7 @@ Feature: Limits
     And the receipt gives a cause for rejecting entry 1
 
   Scenario: Each limit is a setting
-    Given a server started with "--max-json-size 4096 --max-json-depth 8 --max-ingest-size 64KiB --max-ingest-objects 3 --max-object-size 2KiB"
+    Given a server started with "--max-json-size 4096 --max-json-depth 8 --max-ingest-size 64KiB --max-ingest-objects 3 --max-object-size 2KiB --max-export-memory 1KiB"
     When "admin" opens an investigation with a description of 4 KiB
     Then it is refused with 413, naming "--max-json-size"
     When "admin" opens an investigation with a request nested 9 deep
@@ -79,3 +79,7 @@ Feature: Limits
     Given an object of 2 KiB between two indicators
     When "admin" sends it
     Then the receipt counts 0 filed, 2 unfiled and 1 rejected
+    Given "admin" opens the investigation "Large"
+    And it holds 1 objects of 1 KiB
+    When "admin" exports the evidence up to "red"
+    Then it is refused with 422, naming "--max-export-memory"

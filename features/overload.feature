@@ -21,6 +21,7 @@ Feature: Overload
     Given a server capped at 512 MiB, with "--max-uploads 4 --max-json-memory 2MiB --queue-wait 200ms --stall-timeout 2s"
     When a crowd of 200 stall in an ingest
     Then 196 of the crowd are answered "503 --max-uploads"
+    And another tenant's ingest is accepted
     And the probes, the kill switch and ordinary requests answer
     And 4 of the crowd are answered "429 --min-rate"
 

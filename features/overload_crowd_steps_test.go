@@ -124,6 +124,12 @@ func (s *crowdSteps) habit(name string) habit {
 		bundle, err := parse(s.parcel.body)
 		s.must(err)
 		return ignore(objectPath(bundle.at("objects").list()[1].text("id")))
+	case "export the investigation":
+		return habit{by: s.as("admin").Client, method: http.MethodGet, path: s.investigation.path() + "/bundle"}
+	case "take an extract of the investigation":
+		return habit{by: s.as("admin").Client, method: http.MethodGet, path: "/api/audit/export?subject=" + s.investigation.id}
+	case "ask for the investigation and never read":
+		return ignore(s.investigation.path())
 	case "export the investigation and never read":
 		return ignore(s.investigation.path() + "/bundle")
 	case "follow the history and never read":
@@ -187,6 +193,9 @@ func (c *crowd) visit(h habit, client int) (outcome string) {
 	defer answer.Body.Close()
 	outcome = fmt.Sprint(answer.StatusCode)
 	if answer.StatusCode != http.StatusTooManyRequests && answer.StatusCode != http.StatusServiceUnavailable {
+		if _, err := io.Copy(io.Discard, answer.Body); err != nil && answer.StatusCode == http.StatusOK {
+			return "a broken connection"
+		}
 		return outcome
 	}
 	text, _ := io.ReadAll(answer.Body) // what is missing shows in the outcome

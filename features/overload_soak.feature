@@ -5,23 +5,23 @@ Feature: Overload and limits at their default sizes
     Given there is time for a soak
 
   Scenario: A flood of uploads that each stall in a large object
-    Given a server capped at 2048 MiB
+    Given a server capped at 1024 MiB
     When a crowd of 400 stall 15 MiB into an object
     Then some of the crowd are answered "503 --max-uploads"
     And the probes, the kill switch and ordinary requests answer
     And the whole crowd is answered "503 --max-uploads, 429 --min-rate, a broken connection"
-    And the server's memory has stayed under 1024 MiB
+    And the server's memory has stayed under 900 MiB
 
   Scenario: A flood of rule fixtures
-    Given a server capped at 2048 MiB, with "--workers 0"
+    Given a server capped at 1024 MiB, with "--workers 0"
     When a crowd of 40 each test a rule on a fixture of 15 MiB
     Then the probes, the kill switch and ordinary requests answer
     And the whole crowd is answered "202, 503 --max-json-memory, a broken connection"
     And some of the crowd are answered "202"
-    And the server's memory has stayed under 1024 MiB
+    And the server's memory has stayed under 900 MiB
 
   Scenario: Many clients that never read a large answer
-    Given a server capped at 2048 MiB, with "--workers 2"
+    Given a server capped at 1024 MiB, with "--workers 2"
     And "admin" opens the investigation "Large"
     And an object of 15 MiB between two indicators
     And "admin" sends it into the investigation
@@ -32,20 +32,20 @@ Feature: Overload and limits at their default sizes
     And a crowd of 200 export the investigation and never read
     Then 192 of the crowd are answered "503 --max-exports"
     And the probes, the kill switch and ordinary requests answer
-    And the server's memory has stayed under 1024 MiB
+    And the server's memory has stayed under 900 MiB
 
   Scenario: Every stream and every connection is taken
-    Given a server capped at 2048 MiB
+    Given a server capped at 1024 MiB
     When 8 crowds of 500 follow the history and never read, each answered "200"
     And a crowd of 100 follow the history and never read
     Then 4 of the crowd are answered "503 --max-streams"
     When 5000 connections are opened that never finish a request
     Then the probes, the kill switch and ordinary requests answer
     And the first 900 of those connections are closed
-    And the server's memory has stayed under 1024 MiB
+    And the server's memory has stayed under 900 MiB
 
   Scenario: Followers of a long history that never read
-    Given a server capped at 2048 MiB
+    Given a server capped at 1024 MiB
     And the history holds 8 MiB of rules
     When a crowd of 100 follow the history and never read
     Then the whole crowd is answered "200"

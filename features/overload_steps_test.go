@@ -25,6 +25,10 @@ func (w *world) StepsOverload(sc scenarioContext) {
 		w.t.Logf("peak memory: %d MiB", peak/mebibyte)
 		w.require(peak < mebibytes*mebibyte, "the peak was %d MiB", peak/mebibyte)
 	})
+	sc.Step(`^another tenant's ingest is accepted$`, func() {
+		w.addKey("neighbour", "other", object{"scopes": []string{"ingest"}})
+		w.call(w.as("neighbour"), http.MethodPost, "/ingest", bundleOf(indicator()).body, http.StatusOK)
+	})
 	(&crowdSteps{world: w}).steps(sc)
 }
 

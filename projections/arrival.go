@@ -192,13 +192,14 @@ func (a arrival) withVersion(row []any, c *content) []any {
 
 // indexVersion adds what a new version can be found by, and the level that it defines.
 func (b *batch) indexVersion(a arrival, references, observables *table) {
-	for _, ref := range a.object.Refs() {
+	for _, ref := range a.object.IndexedRefs() {
 		references.add(rowkey.Of(a.Tenant, ref.Target), a.key, a.Sequence, stix.Printable(ref.Property))
 	}
 	if held := a.object.Held(); len(held) > 0 {
 		a.indexValues(held, observables)
 	}
-	for _, name := range a.object.Names() {
+	names := a.object.Names()
+	for _, name := range names[:min(len(names), stix.MostIndexed)] {
 		key := rowkey.OfName(a.Tenant, name)
 		observables.add(a.Sequence, nil, nil, a.key, false, false, false, false, key[:], nil, nil, nil, false)
 	}

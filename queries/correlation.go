@@ -2,6 +2,7 @@ package queries
 
 import (
 	"context"
+	"math"
 
 	"github.com/custody/custody/internal/intel/value"
 
@@ -22,13 +23,17 @@ func linkable(key, investigation string) string {
 		LIMIT 1)`
 }
 
-// Matches returns the workspace objects that an investigation's seeds match, oldest first.
+// Matches returns the workspace objects that an investigation's seeds match, oldest first, up to the bounds in [correlate].
 func (q *Queries) Matches(ctx context.Context, tenant, id string) ([]correlate.Finding, error) {
 	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
 		if err := v.requireInvestigation(ctx, tenant, id); err != nil {
 			return nil, err
 		}
-		return v.matches(ctx, "s.investigation = $1", "true", id)
+		seeds, err := count(ctx, v, `SELECT count(*) FROM seed WHERE investigation = $1`, id)
+		if err != nil || seeds == 0 {
+			return nil, err
+		}
+		return v.matches(ctx, min(correlate.MostPerSeed, correlate.MostMatches/seeds), "s.investigation = $2", "true", id)
 	})
 }
 
@@ -36,57 +41,75 @@ func (q *Queries) Matches(ctx context.Context, tenant, id string) ([]correlate.F
 // One that a rule left unfiled for its stamp is not among them.
 func (q *Queries) Watched(ctx context.Context, tenant, ingestID string, barring []string) ([]correlate.Finding, error) {
 	return read(ctx, q, anyTenant, func(v view) ([]correlate.Finding, error) {
-		return v.matches(ctx, `s.tenant = $1 AND (SELECT status <> 'closed' FROM investigation WHERE id = s.investigation)`,
-			`EXISTS (SELECT FROM arrival WHERE key = m.key AND ingest IS NOT DISTINCT FROM $2::uuid AND outcome <> 'rejected'
-				AND NOT (SELECT retracted FROM ingest WHERE id = $2)
-				AND NOT EXISTS (SELECT FROM json_array_elements(warnings) w WHERE w->>'code' = ANY ($3)))`, tenant, ingestID, barring)
+		return v.matches(ctx, math.MaxInt32, `s.tenant = $2 AND (SELECT status <> 'closed' FROM investigation WHERE id = s.investigation)`,
+			`EXISTS (SELECT FROM arrival WHERE key = held.key AND ingest IS NOT DISTINCT FROM $3::uuid AND outcome <> 'rejected'
+				AND NOT (SELECT retracted FROM ingest WHERE id = $3)
+				AND NOT EXISTS (SELECT FROM json_array_elements(warnings) w WHERE w->>'code' = ANY ($4)))`, tenant, ingestID, barring)
 	})
 }
 
-func (v view) matches(ctx context.Context, seeds, objects string, args ...any) ([]correlate.Finding, error) {
+// matches takes conditions on the seed s, and on the object held, which is n once it is linkable. Their arguments start at $2.
+// It stops after perSeed matches of a seed, the surest first, so nothing before that LIMIT may sort or group.
+func (v view) matches(ctx context.Context, perSeed int, seeds, objects string, args ...any) ([]correlate.Finding, error) {
 	rows, err := all[struct {
 		InvestigationID, NodeID string
 		Reason                  correlate.Reason
 		correlate.Object
-		Recorded bool
+		Recorded, Crowded bool
 	}](ctx, v, `
 		SELECT s.investigation::text, s.id, CASE WHEN named THEN 'name' ELSE ('{value,range,hosted}'::text[])[m.reason] END,
-		       n.id, n.type, n.label, n.origin, n.filed,
-		       CASE WHEN named THEN n.filed AND s.found WHEN m.key = s.key THEN n.filed
-		            ELSE EXISTS (SELECT FROM correlation WHERE (investigation, source, target) = (s.investigation, s.key, m.key)) END
+		       m.id, m.type, m.label, m.origin, m.filed,
+		       CASE WHEN named THEN m.filed AND s.found WHEN m.key = s.key THEN m.filed
+		            ELSE EXISTS (SELECT FROM correlation WHERE (investigation, source, target) = (s.investigation, s.key, m.key) OFFSET 0) END,
+		       m.found > $1::bigint
 		FROM seed s
 		CROSS JOIN LATERAL (SELECT s.kind IN ('cve', 'technique', 'name', 'stix_id') AS named) kind
 		CROSS JOIN LATERAL (
-			SELECT key, min(reason) AS reason FROM (
-				SELECT key, version, CASE WHEN n = 1 THEN 1 ELSE 2 END AS reason
-				FROM unnest(s.lookups) WITH ORDINALITY l (lookup, n), LATERAL (SELECT * FROM observable WHERE value = lookup OFFSET 0) o
-				UNION ALL SELECT key, version, 2 FROM observable WHERE network >> s.address
-				UNION ALL SELECT key, version, 3 FROM observable o WHERE value > s.lookups[1] AND value < s.span_end AND o.kind = 'url'
-				UNION ALL SELECT key, version, 1 FROM object WHERE key IN (s.key, s.object)
-			) held WHERE version = (SELECT version FROM object WHERE key = held.key AND tenant = s.tenant) GROUP BY key) m
-		CROSS JOIN LATERAL `+linkable("m.key", "s.investigation")+` n
-		WHERE `+seeds+` AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
-		  AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = s.investigation AND key = s.key)
-		ORDER BY n.first, s.investigation, s.sequence, s.ordinal`, args...)
+			SELECT DISTINCT ON (key) * FROM (
+				SELECT *, count(*) OVER () AS found FROM (
+					SELECT held.key, held.reason, n.* FROM (
+						SELECT key, version, 1 AS reason FROM object WHERE key IN (s.key, s.object)
+						UNION ALL SELECT key, version, CASE WHEN n = 1 THEN 1 ELSE 2 END
+						FROM unnest(s.lookups) WITH ORDINALITY l (lookup, n), LATERAL (SELECT * FROM observable WHERE value = lookup OFFSET 0) o
+						UNION ALL SELECT key, version, 2 FROM observable WHERE network >> s.address
+						UNION ALL SELECT key, version, 3 FROM observable o WHERE value > s.lookups[1] AND value < s.span_end AND o.kind = 'url'
+					) held CROSS JOIN LATERAL `+linkable("held.key", "s.investigation")+` n
+					WHERE held.version = (SELECT version FROM object WHERE key = held.key AND tenant = s.tenant)
+					  AND `+objects+` AND (s.kind <> 'technique' OR n.type = 'attack-pattern')
+					LIMIT $1::bigint + 1) one_more
+				LIMIT $1::bigint) kept
+			ORDER BY key, reason) m
+		WHERE `+seeds+` AND NOT EXISTS (SELECT FROM evidence_barred WHERE investigation = s.investigation AND key = s.key)
+		ORDER BY m.first, s.investigation, s.sequence, s.ordinal`, append([]any{perSeed}, args...)...)
 	findings := make([]correlate.Finding, len(rows))
 	for n, row := range rows {
-		findings[n] = correlate.Finding{InvestigationID: row.InvestigationID, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object, Recorded: row.Recorded}
+		findings[n] = correlate.Finding{
+			InvestigationID: row.InvestigationID, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object,
+			Recorded: row.Recorded, Crowded: row.Crowded,
+		}
 	}
 	return findings, err
 }
 
-// Neighbours returns what a relationship or a reference joins to the nodes, and with byValue what shares
-// a value with them, unless the investigation has it already. The surest come first, then the oldest.
+// Neighbours returns up to [correlate.MostAtOnce] of what a relationship or a reference joins to the nodes, unless the investigation has
+// it already. With byValue, what matches a node that is a seed or shares a value with one counts too. The surest come first, then the oldest.
 func (q *Queries) Neighbours(ctx context.Context, tenant, id string, nodeIDs []string, byValue bool) ([]correlate.Finding, error) {
-	return read(ctx, q, tenant, func(v view) ([]correlate.Finding, error) {
+	return read(ctx, q, tenant, func(v view) (matches []correlate.Finding, err error) {
 		if err := v.requireInvestigation(ctx, tenant, id); err != nil {
 			return nil, err
+		}
+		if byValue {
+			matches, err = v.matches(ctx, correlate.MostAtOnce, "s.investigation = $2 AND s.id = ANY ($3)", "NOT n.filed", id, nodeIDs)
+			if err != nil {
+				return nil, err
+			}
 		}
 		neighbourKeys, err := v.neighbourKeys(ctx, tenant, nodeIDs, byValue)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, neighbourKeys.nodes, neighbourKeys.kinds, neighbourKeys.keys, neighbourKeys.values)
+		rows, err := all[neighbourRow](ctx, v, neighboursSQL, id, neighbourKeys.nodes, neighbourKeys.kinds, neighbourKeys.keys, neighbourKeys.values,
+			correlate.MostAtOnce)
 		findings := make([]correlate.Finding, len(rows))
 		for n, row := range rows {
 			findings[n] = correlate.Finding{InvestigationID: id, NodeID: row.NodeID, Reason: row.Reason, Object: row.Object}
@@ -96,7 +119,7 @@ func (q *Queries) Neighbours(ctx context.Context, tenant, id string, nodeIDs []s
 				}
 			}
 		}
-		return findings, err
+		return append(matches, findings...), err
 	})
 }
 
@@ -110,16 +133,18 @@ type neighbourRow struct {
 }
 
 // neighboursSQL leaves out the groupings that materializing writes: they belong to their own investigations.
+// Nothing between the leads and the LIMIT sorts or groups, so the search stops there.
 var neighboursSQL = `
-	SELECT lead.node, p.reason, n.id, n.type, n.label, n.origin, n.filed,
-	       coalesce(r.id, ''), coalesce(r.label, ''), coalesce(r.origin, ''), coalesce(r.filed, false)
-	FROM unnest($2::text[], $3::text[], $4::uuid[], $5::bytea[]) AS lead (node, kind, key, value)
+	SELECT node, reason, id, type, label, origin, filed, joining_id, relation, joining_origin, joining_filed FROM (
+	SELECT lead.node, p.reason, n.*, r.first AS joining_first, coalesce(r.id, '') AS joining_id, coalesce(r.label, '') AS relation,
+	       coalesce(r.origin, '') AS joining_origin, coalesce(r.filed, false) AS joining_filed
+	FROM (SELECT * FROM unnest($2::text[], $3::text[], $4::uuid[], $5::bytea[]) AS l (node, kind, key, value) ORDER BY kind <> 'value') lead
 	CROSS JOIN LATERAL (
 		SELECT lead.key, NULL::uuid AS relationship, 'neighbour' AS reason WHERE lead.kind = 'reference'
-		UNION
+		UNION ALL
 		SELECT key, NULL, 'value' FROM observable held
 		WHERE lead.kind = 'value' AND held.value = lead.value AND version = (SELECT version FROM object WHERE key = held.key)
-		UNION
+		UNION ALL
 		SELECT CASE WHEN a.relation IS NULL THEN ref.source WHEN a.source = lead.key THEN a.target ELSE a.source END,
 		       CASE WHEN a.relation IS NOT NULL THEN ref.source END, 'neighbour'
 		FROM reference ref CROSS JOIN LATERAL (SELECT relation, source, target FROM arrival WHERE sequence = ref.version LIMIT 1) a
@@ -130,7 +155,8 @@ var neighboursSQL = `
 	LEFT JOIN LATERAL ` + linkable("p.relationship", "$1::uuid") + ` r ON true
 	WHERE CASE WHEN p.relationship IS NULL THEN NOT n.filed ELSE NOT (n.filed AND r.filed) AND r.id IS NOT NULL END
 	  AND n.type <> 'relationship' AND (n.type, n.origin) <> ('grouping', 'platform')
-	ORDER BY p.reason DESC, n.first, r.first, lead.node COLLATE "C"`
+	LIMIT $6) found
+	ORDER BY reason DESC, first, joining_first, node COLLATE "C"`
 
 // neighbourKeys are where to look from each node: at what refers to it (self), what it refers to, and its values.
 type neighbourKeys struct {
@@ -152,7 +178,7 @@ func (v view) neighbourKeys(ctx context.Context, tenant string, nodeIDs []string
 			l.keys, l.values = append(l.keys, rowkey.Of(tenant, id)), append(l.values, valueKey)
 		}
 		add("self", object.ID(), nil)
-		for _, ref := range object.Refs() {
+		for _, ref := range object.IndexedRefs() {
 			add("reference", ref.Target, nil)
 		}
 		for _, held := range object.Held() {

@@ -12,19 +12,34 @@ import (
 	"github.com/custody/custody/internal/storage/rowkey"
 )
 
-// Dossier returns all that an investigation holds, from one snapshot. The caller has checked the reader's rights.
+// Dossier returns all that an investigation holds, from one snapshot. The caller has checked the reader's rights,
+// and releases the dossier when it is done with it.
 func (q *Queries) Dossier(ctx context.Context, tenant, id string) (dossier.Dossier, error) {
-	return read(ctx, q, tenant, func(v view) (dossier.Dossier, error) { return q.dossier(ctx, v, tenant, id) })
+	return q.readDossier(ctx, tenant, id, func(view) error { return nil })
 }
 
 // ReadableDossier is [Queries.Dossier] for a caller who may read the investigation.
 func (q *Queries) ReadableDossier(ctx context.Context, by auth.Principal, id string) (dossier.Dossier, error) {
-	return read(ctx, q, by.Tenant, func(v view) (dossier.Dossier, error) {
-		if err := v.mayRead(ctx, by, id); err != nil {
+	return q.readDossier(ctx, by.Tenant, id, func(v view) error { return v.mayRead(ctx, by, id) })
+}
+
+func (q *Queries) readDossier(ctx context.Context, tenant, id string, allowed func(view) error) (dossier.Dossier, error) {
+	memory, err := q.reserveDossier(ctx, tenant, id, allowed)
+	if err != nil {
+		return dossier.Dossier{}, err
+	}
+	d, err := read(ctx, q, tenant, func(v view) (dossier.Dossier, error) {
+		if err := allowed(v); err != nil {
 			return dossier.Dossier{}, err
 		}
-		return q.dossier(ctx, v, by.Tenant, id)
+		return q.dossier(ctx, v, tenant, id)
 	})
+	if err != nil {
+		memory.Release()
+		return dossier.Dossier{}, err
+	}
+	d.Memory = &memory
+	return d, nil
 }
 
 func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dossier.Dossier, err error) {

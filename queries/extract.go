@@ -14,6 +14,7 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/limiter"
 )
 
 // An extract is judged and proved whole before any of it is sent, so it must fit in memory. What is left out counts too.
@@ -29,12 +30,19 @@ type ExtractRequest struct {
 }
 
 // Extract is some of a tenant's events, proved and ready to be sent.
-type Extract struct{ pack.Extract }
+type Extract struct {
+	pack.Extract
+	memory *limiter.Permit
+}
+
+// Release lets another export have its memory.
+func (e Extract) Release() { e.memory.Release() }
 
 // Write streams it as a zip.
 func (e Extract) Write(to io.Writer) error { return pack.WriteExtract(to, e.Extract) }
 
 // Extract returns those of a tenant's events that a request asks for and a checkpoint covers, each with its proof.
+// The caller releases it, unless there is an error.
 func (q *Queries) Extract(ctx context.Context, tenant string, checkpoint []byte, r ExtractRequest) (extract Extract, err error) {
 	key, tree, err := q.openCheckpoint(ctx, checkpoint)
 	if err != nil {
@@ -44,11 +52,16 @@ func (q *Queries) Extract(ctx context.Context, tenant string, checkpoint []byte,
 		q: q, tenant: tenant, tree: tree, ceiling: r.Ceiling,
 		subject: strings.TrimSpace(r.Subject), value: value.Parse(r.Value), taken: map[int64]bool{},
 	}
+	defer func() {
+		if err != nil {
+			x.memory.Release()
+		}
+	}()
 	shown, err := x.choose(ctx)
 	if err != nil {
 		return Extract{}, err
 	}
-	extract.Checkpoint, extract.Key = checkpoint, key
+	extract.Checkpoint, extract.Key, extract.memory = checkpoint, key, &x.memory
 	if extract.Scope, err = x.scope(ctx, len(shown)); err != nil {
 		return Extract{}, err
 	}
@@ -70,6 +83,7 @@ type extraction struct {
 	// taken has the sequence of each event that has been found, whether it is shown or left out.
 	taken   map[int64]bool
 	bytes   int
+	memory  limiter.Permit
 	leftOut pack.LeftOut
 }
 

@@ -135,9 +135,8 @@ func (x *extraction) readSpan(ctx context.Context, found []numberedEvent, s sele
 			continue
 		}
 		x.taken[e.sequence] = true
-		x.bytes += len(e.Metadata) + len(e.Data)
-		if len(x.taken) > extractEvents || x.bytes > extractBytes {
-			return nil, errExtractTooLarge()
+		if err := x.count(ctx, len(e.Metadata)+len(e.Data)); err != nil {
+			return nil, err
 		}
 		found = append(found, e)
 	}

@@ -34,7 +34,7 @@ func (q *Queries) ObjectNeighbours(ctx context.Context, tenant, id, kind string,
 		}
 		var targets []rowkey.Key
 		var properties []string
-		for _, ref := range object.Refs() {
+		for _, ref := range object.IndexedRefs() {
 			targets, properties = append(targets, rowkey.Of(tenant, ref.Target)), append(properties, stix.Printable(ref.Property))
 		}
 		f := filter{args: []any{rowkey.Of(tenant, id), targets, properties}}

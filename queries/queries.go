@@ -49,6 +49,7 @@ type Queries struct {
 	groups     groups
 	changes    changeFeed
 	watched    watchIndexes
+	exports    exportMemory
 	// overPack is set in a replay.
 	overPack bool
 	// followers counts the streams of the history.

@@ -129,6 +129,7 @@ func (c *serveCommand) run(ctx context.Context, start func(context.Context, *sto
 		past = projections.NewPast(s.projector)
 		s.queries = queries.New(s.pool, s.store.Log, s.blobs, s.projector, past)
 	}
+	s.queries.LimitExports(c.Capacity.MaxExportMemory, c.Capacity.QueueWait)
 	alive, mode, err := start(ctx, s)
 	if err != nil {
 		return err

@@ -142,6 +142,11 @@ func (c *Commands) referToKnown(ctx context.Context, tenant string, chunk []deci
 func (c *Commands) decide(
 	ctx context.Context, rules Rules, entry stix.Entry, known map[string]investigation.Investigation,
 ) (_ decision, err error) {
+	if entry.Rejection == nil {
+		if entry.Rejection = entry.Object.TooManyValues(); entry.Rejection != nil {
+			entry.ID = entry.Object.ID()
+		}
+	}
 	if entry.Rejection != nil {
 		return decision{IngestDecided: events.IngestDecided{
 			IngestID: rules.Request.IngestID, Index: entry.Index, ObjectID: clip(entry.ID), Outcome: events.Rejected,

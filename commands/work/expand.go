@@ -45,7 +45,7 @@ func Expand(find Finder) Kind {
 		if err := j.Resumed(&added); err != nil {
 			return Done{}, err
 		}
-		findings, err := newFindingsAround(ctx, find, tenant, request)
+		findings, err := find.Neighbours(ctx, tenant, request.InvestigationID, []string{request.NodeID}, true)
 		if err != nil {
 			return Done{}, err
 		}
@@ -68,19 +68,6 @@ func Expand(find Finder) Kind {
 		}
 		return Done{Result: result}, err
 	})
-}
-
-// newFindingsAround returns what is new around a node, which may be a seed, an object or both.
-func newFindingsAround(
-	ctx context.Context, find Finder, tenant string, request events.ExpandRequested,
-) ([]correlate.Finding, error) {
-	matches, err := find.Matches(ctx, tenant, request.InvestigationID)
-	if err != nil {
-		return nil, err
-	}
-	matches = slices.DeleteFunc(matches, func(f correlate.Finding) bool { return f.NodeID != request.NodeID || f.Filed })
-	neighbours, err := find.Neighbours(ctx, tenant, request.InvestigationID, []string{request.NodeID}, true)
-	return append(matches, neighbours...), err
 }
 
 // linkWithinLimits links the findings that there is room for.

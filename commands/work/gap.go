@@ -27,6 +27,7 @@ func Gaps(source Dossiers) Kind {
 		if err != nil {
 			return Done{}, err
 		}
+		defer d.Release()
 		var found []gap.Gap
 		for stage := range gap.Stages(d, j.Request.Time) {
 			found = append(found, stage.Gaps...)

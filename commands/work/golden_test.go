@@ -10,6 +10,7 @@ import (
 // A job that one release began may be resumed by the next. The kinds that are not here leave no state.
 func TestResumeStatesKeepTheirStoredForm(t *testing.T) {
 	golden.JSON[ingestResume](t, "ingest.resume", encode)
+	golden.JSON[int](t, "build.resume", encode)
 	golden.JSON[expansion](t, "expand.resume", encode)
 	golden.JSON[materializeResume](t, "materialize.resume", encode)
 	golden.JSON[float64](t, "gaps.resume", encode)

@@ -45,7 +45,7 @@ func IngestHandler(ingests *ingest.Commands, watch Watcher, logger *slog.Logger)
 		if err != nil {
 			return done, err
 		}
-		if err := link(ctx, j, found, 1, 1, "linked %d of %d objects that match a seed"); err != nil {
+		if err := link(ctx, j, found, linking{from: 1, to: 1, message: "linked %d of %d objects that match a seed"}); err != nil {
 			return done, err
 		}
 		if request.AlertID == "" && tally.Filed+tally.Unfiled > 0 {

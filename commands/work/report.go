@@ -16,6 +16,7 @@ func Report(source Dossiers, reports *report.Commands) Kind {
 		if err != nil {
 			return Done{}, err
 		}
+		defer d.Release()
 		if err := j.Step(ctx, Step{Progress: 0.4, Message: "read the evidence"}); err != nil {
 			return Done{}, err
 		}

@@ -91,7 +91,7 @@ func (c *Call) readWhole(limit input.Size, setting string) ([]byte, error) {
 	if size < 0 {
 		size = int64(limit)
 	}
-	if c.permits.json, err = c.api.Capacity.json.acquire(c, size); err != nil {
+	if c.permits.json, err = c.api.Capacity.json.Acquire(c, c.By.Tenant, size); err != nil {
 		return nil, err
 	}
 	text := bytes.NewBuffer(start)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/custody/custody/internal/platform/input"
+	"github.com/custody/custody/internal/platform/limiter"
 )
 
 // Load says which bound a route's calls count against.
@@ -24,7 +25,7 @@ const (
 	Vital
 )
 
-// Limits say how much a server takes on at once.
+// Limits say how much a server takes on at once. Uploads, exports and bytes are for one tenant, and all have a quarter more.
 type Limits struct {
 	// Requests bounds reads, writes and uploads each by themselves, so that a flood of one leaves room for the others.
 	Requests                          int
@@ -40,68 +41,74 @@ type Limits struct {
 
 // Capacity is the room that a server's calls share.
 type Capacity struct {
-	reads, writes, uploadRequests *limiter
-	loads                         map[Load]*limiter
-	streams, json, answers        *limiter
-	pace                          pace
+	reads, writes, uploadRequests, logins, streams *limiter.Limiter
+	uploads, exports, json, answers                *limiter.PerTenant
+	pace                                           pace
 }
 
 // NewCapacity returns the room that the limits allow, all of it free.
 func NewCapacity(l Limits) *Capacity {
-	count := func(n int, of, setting string) *limiter {
-		return newLimiter(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
+	count := func(n int, of, setting string) *limiter.Limiter {
+		return limiter.New(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
 	}
-	bytes := func(n input.Size, of, setting string) *limiter {
-		return newLimiter(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
+	perTenant := func(n int, of, setting string) *limiter.PerTenant {
+		return limiter.NewPerTenant(int64(n), l.QueueWait, fmt.Sprint(n, " ", of), setting)
+	}
+	bytes := func(n input.Size, of, setting string) *limiter.PerTenant {
+		return limiter.NewPerTenant(int64(n), l.QueueWait, fmt.Sprintf("%s of %s", n, of), setting)
 	}
 	return &Capacity{
 		reads:          count(l.Requests, "reads", "--max-requests"),
 		writes:         count(l.Requests, "writes", "--max-requests"),
 		uploadRequests: count(l.Requests, "unanswered uploads", "--max-requests"),
-		loads: map[Load]*limiter{
-			Upload: count(l.Uploads, "uploads", "--max-uploads"),
-			Export: count(l.Exports, "exports", "--max-exports"),
-			Login:  count(l.Logins, "logins", "--max-logins"),
-		},
-		streams: count(l.Streams, "streams", "--max-streams"),
-		json:    bytes(l.JSONBytes, "JSON requests", "--max-json-memory"),
-		answers: bytes(l.AnswerBytes, "unread answers", "--max-answer-memory"),
-		pace:    pace{stall: l.Stall, rate: l.MinRate, credit: l.Stall},
+		logins:         count(l.Logins, "logins", "--max-logins"),
+		streams:        count(l.Streams, "streams", "--max-streams"),
+		uploads:        perTenant(l.Uploads, "uploads", "--max-uploads"),
+		exports:        perTenant(l.Exports, "exports", "--max-exports"),
+		json:           bytes(l.JSONBytes, "JSON requests", "--max-json-memory"),
+		answers:        bytes(l.AnswerBytes, "unread answers", "--max-answer-memory"),
+		pace:           pace{stall: l.Stall, rate: l.MinRate, credit: l.Stall},
 	}
 }
 
 // permits is the room that one call has taken.
-type permits struct{ request, json, load permit }
+type permits struct{ request, json, load limiter.Permit }
 
 // acquireRequest counts the call as a request. It comes before admission, which already costs a query.
 func (c *Call) acquireRequest() (err error) {
 	switch room := c.api.Capacity; {
 	case c.route.Load == Vital:
 	case c.route.Load == Upload:
-		c.permits.request, err = room.uploadRequests.tryAcquire(1)
+		c.permits.request, err = room.uploadRequests.TryAcquire(1)
 	case c.route.Method == http.MethodGet:
-		c.permits.request, err = room.reads.tryAcquire(1)
+		c.permits.request, err = room.reads.TryAcquire(1)
 	default:
-		c.permits.request, err = room.writes.tryAcquire(1)
+		c.permits.request, err = room.writes.TryAcquire(1)
 	}
 	return err
 }
 
 // awaitTurn comes after admission and after a JSON body, so that neither a stranger nor a slow login keeps others waiting.
 func (c *Call) awaitTurn() (err error) {
-	if g := c.api.Capacity.loads[c.route.Load]; g != nil {
-		c.permits.load, err = g.acquire(c, 1)
+	switch room := c.api.Capacity; c.route.Load {
+	case Upload:
+		c.permits.load, err = room.uploads.Acquire(c, c.By.Tenant, 1)
+	case Export:
+		c.permits.load, err = room.exports.Acquire(c, c.By.Tenant, 1)
+	case Login:
+		c.permits.load, err = room.logins.Acquire(c, 1)
+	case Ordinary, Vital:
 	}
 	return err
 }
 
 // Uploaded gives the next upload its turn. A handler calls it before it waits for a job.
-func (c *Call) Uploaded() { c.permits.load.release() }
+func (c *Call) Uploaded() { c.permits.load.Release() }
 
 // releaseAll gives back all that the call holds, and bounds the sending of what is still buffered.
 func (c *Call) releaseAll() {
-	c.permits.load.release()
-	c.permits.json.release()
-	c.permits.request.release()
+	c.permits.load.Release()
+	c.permits.json.Release()
+	c.permits.request.Release()
 	c.writeBy(time.Now().Add(c.api.Capacity.pace.stall))
 }

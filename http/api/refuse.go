@@ -12,6 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/limiter"
 )
 
 // Dialect is how one API words its refusals, and whom it admits.
@@ -47,7 +48,7 @@ func (c *Call) fail(err error) {
 		err = fault.Unavailable(err, "the request took too long")
 	}
 	status := c.api.status(fault.KindOf(err))
-	busy := errors.Is(err, errBusy)
+	busy := errors.Is(err, limiter.ErrBusy)
 	if unread := c.Request.ContentLength != 0 && !c.drained; (busy || unread) && c.Request.ProtoMajor == 1 {
 		// To keep the connection, net/http would wait for the rest of the body before it answers.
 		c.Writer.Header().Set("Connection", "close")

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/custody/custody/internal/platform/limiter"
 )
 
 // Marshal encodes a response body. Foreign JSON inside it stays as it was sent, lone surrogates included.
@@ -64,7 +66,7 @@ func (w *bufferedWriter) Write(p []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer room.release()
+	defer room.Release()
 	if err := w.flush(); err != nil {
 		return 0, err
 	}
@@ -73,14 +75,14 @@ func (w *bufferedWriter) Write(p []byte) (int, error) {
 
 // reserveMemory counts a large value for as long as its reader keeps it in memory. It waits only when
 // a refusal would cut an answer short. Exports have their own bound, and what was done is always answered.
-func (w *bufferedWriter) reserveMemory(size int) (permit, error) {
+func (w *bufferedWriter) reserveMemory(size int) (limiter.Permit, error) {
 	switch c := w.call; {
 	case size <= bufferBytes || c.route.Load == Export || c.route.Method != http.MethodGet:
-		return permit{}, nil
+		return limiter.Permit{}, nil
 	case w.flushed:
-		return c.api.Capacity.answers.acquire(c, int64(size))
+		return c.api.Capacity.answers.Acquire(c, c.By.Tenant, int64(size))
 	default:
-		return c.api.Capacity.answers.tryAcquire(int64(size))
+		return c.api.Capacity.answers.TryAcquire(c.By.Tenant, int64(size))
 	}
 }
 

@@ -37,11 +37,11 @@ type Message struct {
 
 // StreamBatches is [Stream] for messages that come several at a time. Each batch is flushed once.
 func StreamBatches(c *Call, source func(context.Context) iter.Seq[[]Message]) (Written, error) {
-	place, err := c.api.Capacity.streams.tryAcquire(1)
+	place, err := c.api.Capacity.streams.TryAcquire(1)
 	if err != nil {
 		return Written{}, err
 	}
-	c.permits.request.release() // from here on it counts as a stream, not as a read
+	c.permits.request.Release() // from here on it counts as a stream, not as a read
 	c.permits.request = place
 
 	session, err := sse.Upgrade(c.Writer, c.Request)

@@ -56,6 +56,7 @@ func (au *Audit) extract(c *api.Call, in exportQuery) (api.Written, error) {
 	if err != nil {
 		return api.Written{}, err
 	}
+	defer extract.Release()
 	header := c.Writer.Header()
 	header.Set("X-Event-Count", strconv.Itoa(len(extract.Events)))
 	header.Set("X-Withheld-Count", strconv.Itoa(extract.Scope.LeftOut.AboveTLP))

@@ -39,6 +39,7 @@ func (b *Bundles) export(c *api.Call, in struct {
 	if err != nil {
 		return api.Written{}, err
 	}
+	defer d.Release()
 	if d, _, err = d.Disclosed(c, ceiling); err != nil {
 		return api.Written{}, err
 	}

@@ -9,6 +9,15 @@ import (
 	"github.com/custody/custody/internal/intel/stix/author"
 )
 
+// These bound what the engine looks at in one go, so that its cost does not grow with the number of objects that name a value.
+const (
+	// MostPerSeed is how many matches of one seed are found. Many seeds share MostMatches evenly.
+	MostPerSeed = 1000
+	MostMatches = 50_000
+	// MostAtOnce is how many new neighbours one search finds. The next finds more, once those are linked.
+	MostAtOnce = 1000
+)
+
 // Reason is why an object belongs in an investigation.
 type Reason string
 
@@ -65,6 +74,8 @@ type Finding struct {
 	Object
 	// Recorded is set if the log has this finding already.
 	Recorded bool
+	// Crowded is set if the seed has more matches than were found.
+	Crowded bool
 	// Relationship joins the two, if one does.
 	Relationship *Object
 }

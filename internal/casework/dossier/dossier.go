@@ -10,6 +10,7 @@ import (
 	"github.com/custody/custody/internal/intel/value"
 
 	"github.com/custody/custody/internal/intel/stix"
+	"github.com/custody/custody/internal/platform/limiter"
 )
 
 // Dossier is one consistent reading of an investigation.
@@ -48,6 +49,16 @@ type Dossier struct {
 	Withheld int
 	// Retracted counts those that [Dossier.WithoutRetracted] did.
 	Retracted int
+
+	// Memory is the room that it takes, if that is counted. Its copies share it.
+	Memory *limiter.Permit
+}
+
+// Release lets another dossier have the memory of this one and its copies.
+func (d Dossier) Release() {
+	if d.Memory != nil {
+		d.Memory.Release()
+	}
 }
 
 // Item is a filed object in its current version.

@@ -221,3 +221,24 @@ func TestAMISPFeedAndItsExportsGiveTheSameValidObjects(t *testing.T) {
 		}
 	}
 }
+
+func TestOneMISPEventIsBoundedButNotTheirSum(t *testing.T) {
+	limits := roomyLimits()
+	limits.BodyBytes = 256 << 20
+	survey := func(events ...string) error {
+		_, err := Survey(strings.NewReader("["+strings.Join(events, ",")+"]"), Options{Format: MISP}, limits)
+		return err
+	}
+	event := func(count int, attribute string) string {
+		return mispEvent(`"Attribute":[` + strings.Repeat(attribute+",", count) + mispAttribute("domain", "bad.example") + `]`)
+	}
+	wordy := mispAttribute("domain", "wordy.example", `"category":"`+strings.Repeat("a", 1<<19)+`"`)
+	for naming, tooLarge := range map[string]string{"200000 attributes": event(200_000, "{}"), "64 MiB": event(128, wordy)} {
+		if err := survey(tooLarge); err == nil || !strings.Contains(err.Error(), naming) {
+			t.Errorf("want %q named in %v", naming, err)
+		}
+	}
+	if err := survey(event(65, wordy), event(65, wordy)); err != nil {
+		t.Errorf("two events within the limit: %v", err)
+	}
+}

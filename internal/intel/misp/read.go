@@ -14,6 +14,14 @@ import (
 	"github.com/custody/custody/internal/platform/jsonscan"
 )
 
+// An event is held in memory, at about 700 bytes for each attribute beside its texts. These bound it.
+const (
+	mostHeldRecords = 200_000
+	mostHeldBytes   = 64 * input.MiB
+	// stringBytes is what a string takes in a list, beside its text.
+	stringBytes = 16
+)
+
 // record is an event, an object or an attribute. Keys come in any order, so which it is shows only at its end.
 type record struct {
 	at jsonscan.Position
@@ -90,6 +98,21 @@ type reader struct {
 	found  func(record) error
 	// attributes counts those of the whole text, so that the limit holds before an event has ended.
 	attributes int
+	// held counts what has been kept of the event that is being read.
+	held struct {
+		records int
+		bytes   input.Size
+	}
+}
+
+// hold counts what is kept, and refuses an event that has grown too large.
+func (r *reader) hold(records, bytes int) error {
+	r.held.records, r.held.bytes = r.held.records+records, r.held.bytes+input.Size(bytes)
+	if r.held.records <= mostHeldRecords && r.held.bytes <= mostHeldBytes {
+		return nil
+	}
+	return fault.TooLarge("at %v, one event or list of attributes passes the limit of %d attributes and objects, or %v of text; "+
+		"send it in parts", r.Position(), mostHeldRecords, mostHeldBytes)
 }
 
 // export reads an event or an attribute, or any lists and wrappers around them.
@@ -108,6 +131,7 @@ func (r *reader) export() error {
 		wraps = true
 		return r.export()
 	})
+	r.held.records, r.held.bytes = 0, 0
 	switch {
 	case err != nil:
 		return err
@@ -178,6 +202,9 @@ func (r *reader) records(list []record) ([]record, error) {
 		if r.attributes++; r.attributes > r.limits.Objects {
 			return r.limits.TooManyObjects()
 		}
+		if err := r.hold(1, 0); err != nil {
+			return err
+		}
 		rec, err := r.record(r.Skip)
 		list = append(list, rec)
 		return err
@@ -193,6 +220,7 @@ func (r *reader) keep(rec *record, name string) error {
 		return err
 	}
 	v, _ = v.ValidUTF8()
+	tags, clusters := len(rec.tags), len(rec.clusters)
 	switch {
 	case name == "Tag" && !v.Exists():
 		// They may hold a TLP, so they cannot be passed over.
@@ -206,7 +234,14 @@ func (r *reader) keep(rec *record, name string) error {
 	default:
 		rec.text[name], rec.tooLarge = scalar(v), rec.tooLarge || !v.Exists()
 	}
-	return nil
+	size := len(rec.text[name])
+	for _, tag := range rec.tags[tags:] {
+		size += stringBytes + len(tag)
+	}
+	for _, c := range rec.clusters[clusters:] {
+		size += stringBytes*(4+len(c.synonyms)) + len(c.name) + len(c.description) + len(strings.Join(c.synonyms, ""))
+	}
+	return r.hold(0, size)
 }
 
 func tagNames(tags jsonscan.Value) (names []string) {

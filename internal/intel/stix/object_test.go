@@ -131,6 +131,40 @@ func TestWordsOfALongTextAreDistinct(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFirstWordsOfALongTextAreKept(t *testing.T) {
+	var spaced, unspaced strings.Builder
+	for i := range 200_000 {
+		fmt.Fprintf(&spaced, "w%d ", i)
+		unspaced.WriteRune('一' + rune(i%20_000))
+	}
+	for _, text := range []string{spaced.String(), unspaced.String()} {
+		words := stix.WordsOf(text)
+		if len(words) != 10_000 || cap(words) > 100_000 || !slices.Contains(words, stix.Words(string([]rune(text)[:2]))[0]) {
+			t.Errorf("%.10s: got %d words, in room for %d", text, len(words), cap(words))
+		}
+	}
+}
+
+func TestADenseObjectIsBounded(t *testing.T) {
+	listing := func(property, format string, count int) *stix.Object {
+		var list []byte
+		for i := range count {
+			list = fmt.Appendf(list, `,"`+format+`"`, i)
+		}
+		return object(t, "malware", `"`+property+`":[`+string(list[1:])+`]`)
+	}
+	if r := listing("x_links", "https://h%d.example/", 50_000).TooManyValues(); r != nil {
+		t.Errorf("at the limit: %+v", r)
+	}
+	if r := listing("x_links", "https://h%d.example/", 50_001).TooManyValues(); r == nil || r.Code != stix.TooLarge {
+		t.Errorf("past the limit: %+v", r)
+	}
+	o := listing("sample_refs", "file--%d", stix.MostIndexed+1)
+	if all := o.Refs(); len(all) != stix.MostIndexed+1 || !slices.Equal(o.IndexedRefs(), all[:stix.MostIndexed]) {
+		t.Errorf("%d references, and %d of them indexed", len(all), len(o.IndexedRefs()))
+	}
+}
+
 func TestRefs(t *testing.T) {
 	got := object(t, "observed-data", `"object_refs":["a","a","",7,"b"],"created_by_ref":"x","x_mitre_modified_by_ref":"x",
 		"object_marking_refs":["x"],"granular_markings":[{"marking_ref":"x"}],"href":"x",

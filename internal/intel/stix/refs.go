@@ -1,6 +1,9 @@
 package stix
 
-import "bytes"
+import (
+	"bytes"
+	"math"
+)
 
 // Ref is a reference from an object to another.
 type Ref struct {
@@ -11,7 +14,15 @@ type Ref struct {
 
 // Refs returns the distinct references at any depth. Those to an author, a modifier or a marking
 // are left out, since they would make nearly every object a neighbour of every other.
-func (o *Object) Refs() []Ref {
+func (o *Object) Refs() []Ref { return o.refs(math.MaxInt) }
+
+// MostIndexed is how many of one object's references, and how many of its names, lead to it or from it.
+const MostIndexed = 50_000
+
+// IndexedRefs returns the first of [Object.Refs], which are those that graphs and neighbours follow.
+func (o *Object) IndexedRefs() []Ref { return o.refs(MostIndexed) }
+
+func (o *Object) refs(most int) []Ref {
 	var refs []Ref
 	collect := func(name []byte, value Value) {
 		if !isLink(name) {
@@ -19,6 +30,9 @@ func (o *Object) Refs() []Ref {
 		}
 		property := string(name)
 		for target := range texts(value) {
+			if len(refs) == most {
+				return
+			}
 			refs = append(refs, Ref{property, target})
 		}
 	}

@@ -59,6 +59,18 @@ func (o *Object) Held() []Held {
 	return found.distinct()
 }
 
+// mostHeld bounds the values of one object. They are indexed in one transaction, for which every tenant's reads wait.
+// Indexing only the first would not do: the disclosure check must know each value of a marked object.
+const mostHeld = 50_000
+
+// TooManyValues returns the rejection of an object that holds more values than may be indexed, or else nil.
+func (o *Object) TooManyValues() *Rejection {
+	if len(o.Raw()) < mostHeld*len(`"a",`) || len(o.Held()) <= mostHeld {
+		return nil
+	}
+	return &Rejection{TooLarge, fmt.Sprintf("the object holds more than %d values; send them in several objects", mostHeld)}
+}
+
 type heldValues []Held
 
 func (found *heldValues) addProperty(stixType string, path []string, name []byte, v Value) {

@@ -41,6 +41,7 @@ func WordsOf(texts ...string) []int64 {
 func Words(query string) []int64 { return distinctHashes(appendWords(nil, query, false)) }
 
 // appendWords gives an index each letter of a script without spaces too, since a query may have only one.
+// For an index it stops once it has enough, so that a text of millions of words costs no more than one of thousands.
 func appendWords(hashes []int64, text string, forIndex bool) []int64 {
 	word := make([]byte, 0, 64)
 	ascii := true
@@ -61,6 +62,16 @@ func appendWords(hashes []int64, text string, forIndex bool) []int64 {
 		unspaced = unspaced[:0]
 	}
 	for _, r := range norm.NFC.String(text) {
+		if forIndex && len(hashes) > 4*mostWords {
+			if hashes = distinct(hashes); len(hashes) >= mostWords {
+				return hashes
+			}
+		}
+		if forIndex && len(unspaced) > mostWords {
+			last := unspaced[len(unspaced)-1]
+			endWord()
+			unspaced = append(unspaced, last) // it makes a word with the next letter
+		}
 		if isUnspaced := value.IsUnspaced(r); isUnspaced != (len(unspaced) > 0) {
 			endWord()
 		}

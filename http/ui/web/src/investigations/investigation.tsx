@@ -116,7 +116,7 @@ function Actions({ record, etag, path, editable }: Case): VNode {
       )}
       {editable && <AddSeeds path={path} />}
       {editable && (
-        <Ask label="Edit" title="Edit the investigation" verb="Save" edit={{ path, etag, body: bodyOf }}>
+        <Ask label="Edit" title="Edit the investigation" verb="Save" edit={{ path: `${path}?notes=0`, etag, body: bodyOf }}>
           <CaseFields of={record} access={owner || may("investigation.update.any")} />
         </Ask>
       )}

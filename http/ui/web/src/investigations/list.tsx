@@ -2,14 +2,14 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { may, useNames, useRead, write, type Paged } from "../core/api";
 import { words } from "../core/format";
-import { runJob } from "../core/notices";
+import { runJob, tell } from "../core/notices";
 import { address, go, Link, withParams } from "../core/router";
 import { Ask, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Filter, PagedTable, Search } from "../parts/table";
 import { bodyOf, CaseFields, Due } from "./fields";
-import { SeedsField, seedsOf } from "./seeds";
+import { SeedsField, seedsOf, truncatedBuild, type Built } from "./seeds";
 import { investigations, resolutions, severities, statuses, visibilities, type Summary } from "./types";
 
 const filterNames = ["q", "status", "assignee_id", "owner_id", "severity", "tag", "resolution", "visibility"];
@@ -25,10 +25,11 @@ async function create(values: Record<string, string>): Promise<void> {
 
 async function build({ title, seeds }: Record<string, string>): Promise<void> {
   const body = { title: title || undefined, seeds: seedsOf(seeds) };
-  const [, started] = await runJob<unknown, { investigation_id: string }>("Building", () =>
+  const [built, started] = await runJob<Built, { investigation_id: string }>("Building", () =>
     write("POST", "/api/investigations/build", body),
   );
   go(`/investigations/${started.investigation_id}`);
+  if (built.truncated) tell(truncatedBuild);
 }
 
 export function Investigations(): VNode {

@@ -13,11 +13,17 @@ export function seedsOf(text = ""): { type: string; value: string }[] {
   return lines.map((value) => ({ type: "auto", value }));
 }
 
+export interface Built {
+  truncated?: boolean;
+}
+
+export const truncatedBuild = "There was more than one build adds. Expand a node to add more.";
+
 export function AddSeeds({ path }: { path: string }): VNode {
   const add = async (values: Record<string, string>): Promise<void> => {
     const seeds = seedsOf(values.seeds);
-    await job("Adding values", `${path}/seeds`, { seeds });
-    tell(`The graph was built on from ${count(seeds.length, "value")}`);
+    const built = await job<Built>("Adding values", `${path}/seeds`, { seeds });
+    tell(built.truncated ? truncatedBuild : `The graph was built on from ${count(seeds.length, "value")}`);
   };
   return (
     <Ask label="Add values" title="Build on from more values" verb="Add" id={`${path}/seeds`} submit={add}>
