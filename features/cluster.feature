@@ -55,3 +55,27 @@ Feature: Several processes on one Postgres
     And process 2 wakes, and finds that it has lost the job
     Then two workers held the job in turn, and it ended once
     And each object has exactly one decision
+
+  Scenario: A process that freezes with a lock in its hand is relieved of it within a lease
+    Given there is time for a soak
+    And a server of its own
+    And another process joins
+    And "admin" opens the investigation "Nightjar"
+    When process 2 freezes while it holds the lock of the log
+    Then within 8 seconds "admin" adds a note and reads it
+    When process 2 wakes
+    And process 2 freezes while it holds the lock of the checkpoint
+    Then within 8 seconds "admin" adds a note and reads it
+    When process 2 wakes
+    And "admin" turns to process 2
+    Then within 8 seconds "admin" adds a note and reads it
+
+  Scenario: An ingest does not wait for a worker that does not exist
+    Given there is time for a soak
+    And a server started with "--workers 0"
+    And an indicator
+    When "admin" sends it
+    Then it is refused with 503, naming "--workers"
+    When another process joins
+    And "admin" sends it
+    Then "admin" finds 1 object in the workspace

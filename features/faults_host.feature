@@ -19,6 +19,8 @@ Feature: A full disk, and an orderly stop
     When the disk fills up
     And "admin" adds notes until one is refused
     Then it is refused with 503, naming "disk"
+    When "nobody" tries to ask whether the server is ready
+    Then it is refused with 503, naming "disk"
     When there is room on the disk again
     Then the server becomes ready by itself
     And "admin" sends an indicator into the investigation

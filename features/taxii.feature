@@ -24,7 +24,9 @@ Feature: TAXII 2.1
         | feed    | GET collections/                                           | 401    | key            |
         | partner | GET collections/other/                                     | 404    | collection     |
         | partner | GET nothing/                                               | 404    | route          |
-        | partner | DELETE collections/workspace/objects/x/                    | 405    | GET            |
+        | partner | PUT collections/workspace/objects/x/                       | 405    | GET            |
+        | script  | DELETE collections/workspace/objects/x/                    | 403    | deleted        |
+        | partner | DELETE collections/other/objects/x/                        | 404    | collection     |
         | partner | GET collections/workspace/objects/?limit=0                 | 400    | limit          |
         | partner | GET collections/workspace/objects/?next=x                  | 400    | next           |
         | partner | GET collections/workspace/objects/?added_after=soon        | 400    | added_after    |
@@ -32,6 +34,10 @@ Feature: TAXII 2.1
         | partner | GET collections/workspace/objects/?match[id]=a&match[id]=b | 400    | once           |
         | partner | POST collections/workspace/objects/                        | 403    | ingest         |
         | script  | POST collections/workspace/objects/                        | 400    | body           |
+      And TAXII answers so:
+        | caller  | request                                                                          | status | naming     |
+        | partner | GET collections/workspace/objects/?added_after=2020-01-01&added_after=2021-01-01 | 400    | once       |
+        | partner | GET collections/workspace/objects/?match[version]=all,first                      | 400    | beside all |
       And a client of TAXII 2.0 is told that "partner" cannot be answered so
 
     Scenario: A user has the investigations that they may read, and a key the workspace alone
@@ -85,6 +91,21 @@ Feature: TAXII 2.1
       When "ana" picks "a" as evidence
       Then "script" polls "a@2026" from the investigation
       And "script" finds "a, a@2025, a@2026" in the investigation with "match[version]=all&match[id]={a}"
+
+    Scenario: A page keeps to its limit among the versions that one filing added
+      Given "ana" shares "b, a@2020, a@2021, a@2022, a@2023, a@2024, c"
+      And "ana" opens the investigation "Nightjar"
+      When "ana" picks "b, a, c" as evidence
+      Then "script" finds "b, a@2020, a@2021, a@2022, a@2023, a@2024, c" in the investigation with "match[version]=all"
+      And "script" finds "a@2020, a@2021, a@2022, a@2023, a@2024, c" in the investigation with "match[version]=all&match[id]={a},{c}"
+
+    Scenario: A poller that keeps milliseconds settles
+      When "ana" shares "a, b, c, d, e"
+      And "ana" opens the investigation "Later"
+      Then "partner", who keeps milliseconds, gets "a, b, c, d, e" and then nothing
+      When "ana" shares "f, a@2025"
+      And "ana" opens the investigation "Later still"
+      Then "partner", who keeps milliseconds, gets "f, a@2025" and then nothing
 
     Scenario: What a correlation files is added one by one
       Given "ana" shares "a, b, c, d, e"

@@ -25,6 +25,7 @@ func (s *taxiiSteps) pollSteps(sc scenarioContext) {
 		s.require(len(got) == want, "polled %q", got)
 	})
 	sc.Step(`^`+quoted+` finds `+quoted+`(?: in the (investigation))? with `+quoted+`$`, s.finds)
+	sc.Step(`^`+quoted+`, who keeps milliseconds, gets `+quoted+` and then nothing$`, s.settles)
 	sc.Step(`^`+quoted+` finds these:$`, func(by string, table *godog.Table) {
 		for _, row := range rows(table) {
 			s.finds(by, row["objects"], "", row["with"])
@@ -51,12 +52,19 @@ func (s *taxiiSteps) pollSteps(sc scenarioContext) {
 
 // walk reads a list to its end, by next or else by added_after alone, and returns the last date added.
 func (s *taxiiSteps) walk(by *caller, path, after string, byNext bool) (items []value, last string) {
+	limit := 1000
+	if _, rest, limited := strings.Cut(path, "limit="); limited {
+		_, err := fmt.Sscanf(rest, "%d", &limit)
+		s.must(err)
+	}
 	for next := ""; ; {
 		page, header := s.ask(by, http.MethodGet, path+"&added_after="+after+"&next="+next, http.StatusOK)
 		listed := page.at("objects").list()
 		s.require(page.has("objects") == (listed != nil) && page.has("next") == (page.text("more") == "true"), "the page %s", page)
 		if listed != nil {
-			s.require(header.Get(addedFirst) > max(last, after) && header.Get(addedLast) >= header.Get(addedFirst), "after %q came %v", max(last, after), header)
+			tied := strings.Contains(next, "-") && header.Get(addedFirst) == last
+			s.require(len(listed) <= limit, "a page of %d has %d", limit, len(listed))
+			s.require((tied || header.Get(addedFirst) > max(last, after)) && header.Get(addedLast) >= header.Get(addedFirst), "after %q came %v", max(last, after), header)
 			items, last = append(items, listed...), header.Get(addedLast)
 		}
 		if listed != nil && listed[0].has("date_added") {
@@ -90,6 +98,24 @@ func (s *taxiiSteps) poll(by, from string) []string {
 	}
 	s.reached[by+from] = last
 	return column(objects, "x_label")
+}
+
+// settles polls as OpenCTI does, until an answer is empty.
+func (s *taxiiSteps) settles(by, want string) {
+	var got []string
+	s.eventually("the poller to settle", func() bool {
+		page, header := s.ask(s.as(by), http.MethodGet, taxiiWorkspace+"objects/?added_after="+s.reached[by], http.StatusOK)
+		for _, label := range column(page.at("objects").list(), "x_label") {
+			if !slices.Contains(got, label) {
+				got = append(got, label)
+			}
+		}
+		if last := header.Get(addedLast); last != "" {
+			s.reached[by] = last[:len("2006-01-02T15:04:05.000")] + "Z"
+		}
+		return !page.has("objects")
+	})
+	s.expectList("polled", got, split(want))
 }
 
 func (s *taxiiSteps) finds(by, want, in, query string) {

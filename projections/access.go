@@ -56,7 +56,7 @@ func (p *Projector) AccessChanged(ctx context.Context, upTo eventlog.Position) (
 		select {
 		case <-moved:
 		case <-ctx.Done():
-			return changed, ctx.Err()
+			return changed, p.withCause(ctx.Err())
 		}
 	}
 }

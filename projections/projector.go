@@ -46,7 +46,9 @@ type Projector struct {
 	blobs  Blobs
 	logger *slog.Logger
 
-	reached  atomic.Pointer[checkpoint]
+	reached atomic.Pointer[checkpoint]
+	// heldUp is why the last attempt failed, until one succeeds.
+	heldUp   atomic.Pointer[error]
 	advanced notify.Beacon
 	queued   notify.Beacon
 	access   accessWatch
@@ -75,9 +77,17 @@ func (p *Projector) Await(ctx context.Context, position eventlog.Position) error
 		select {
 		case <-advanced:
 		case <-ctx.Done():
-			return ctx.Err()
+			return p.withCause(ctx.Err())
 		}
 	}
+}
+
+// withCause adds what holds the projector up, if anything does, to the error of a wait for it.
+func (p *Projector) withCause(err error) error {
+	if cause := p.heldUp.Load(); cause != nil {
+		return fmt.Errorf("%w: the projector is held up: %w", err, *cause)
+	}
+	return err
 }
 
 // Advanced returns a channel that is closed when the read models next move.
@@ -104,6 +114,7 @@ func (p *Projector) Run(ctx context.Context) error {
 			reported = err.Error()
 			p.logger.Warn("the projector is held up and will retry", "error", err)
 		}
+		p.heldUp.Store(&err)
 		time.Sleep(retryPause)
 	}
 }
@@ -137,6 +148,7 @@ func (p *Projector) follow(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			p.heldUp.Store(nil)
 			after = entries[len(entries)-1].record.Position
 			p.publishProgress(reached, slices.ContainsFunc(entries, freesJob))
 		case <-idle.C:

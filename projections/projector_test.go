@@ -291,3 +291,24 @@ func TestATenantIsBlockedInThePastFromItsParkedEventOn(t *testing.T) {
 		}
 	}
 }
+
+func TestAReadNamesTheFullDiskThatHoldsTheProjectorUp(t *testing.T) {
+	s := newSite(t)
+	must(s.pool.Exec(t.Context(), `
+		CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+		CREATE TRIGGER refuse BEFORE UPDATE ON checkpoint EXECUTE FUNCTION refuse()`))
+	s.ingest("acme", note(1))
+	var err error
+	for tries := 0; tries < 100 && !strings.HasSuffix(fault.Message(err), "the disk of Postgres is full"); tries++ {
+		probe, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		_, err = s.queries.Status(probe)
+		cancel()
+	}
+	if fault.KindOf(err) != fault.KindUnavailable || !strings.Contains(fault.Message(err), "disk") {
+		t.Errorf("on a full disk: %v", err)
+	}
+	must(s.pool.Exec(t.Context(), `DROP TRIGGER refuse ON checkpoint`))
+	if total, err := s.total("acme"); total != 1 || err != nil {
+		t.Errorf("with room again: %d objects, %v", total, err)
+	}
+}

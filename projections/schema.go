@@ -25,7 +25,7 @@ func SessionSettings() map[string]string {
 		// Tables go from empty to millions of rows in seconds, and a plan made for the one is ruinous for the other.
 		"plan_cache_mode": "force_custom_plan",
 		"jit":             "off",
-		// Frees the checkpoint's lock from a process that has frozen.
+		// Frees the locks of a frozen process that no other waits for inside Postgres, such as those on blobs.
 		"idle_in_transaction_session_timeout": "30s",
 	}
 }

@@ -76,7 +76,7 @@ func (q *Queries) IsNamed(ctx context.Context, hash string) (bool, error) {
 
 // AwaitErasure waits until the job of an erasure has ended, and returns its error if it failed.
 func (q *Queries) AwaitErasure(ctx context.Context, tenant, jobID string) (failure *string, _ error) {
-	return await(ctx, q, func(ctx context.Context) (*string, bool, error) {
+	return awaitJob(ctx, q, func(ctx context.Context) (*string, bool, error) {
 		job, err := read(ctx, q, tenant, func(v view) (Job, error) {
 			return one[Job](ctx, v, "job", `SELECT `+jobColumns+` FROM job WHERE id = $1 AND tenant = $2`, jobID, tenant)
 		})

@@ -104,7 +104,7 @@ func (v view) hideLinks(ctx context.Context, caller auth.Principal, entries []Re
 
 // AwaitIngest returns once the ingest has ended and all of it can be read, and reports whether it completed.
 func (q *Queries) AwaitIngest(ctx context.Context, tenant, id string) (completed bool, err error) {
-	return await(ctx, q, func(ctx context.Context) (bool, bool, error) {
+	return awaitJob(ctx, q, func(ctx context.Context) (bool, bool, error) {
 		ingest, err := read(ctx, q, tenant, func(v view) (Ingest, error) { return v.ingest(ctx, tenant, id) })
 		return ingest.Status == "completed", ingest.Status != IngestRunning, err
 	})

@@ -80,14 +80,16 @@ func (q *Queries) LogBatch(ctx context.Context, tenant, id string) (LogBatch, er
 // AwaitLogBatch returns a batch once its job has ended.
 // It listens to the job's own stream first: with many senders waiting, each would otherwise read again at every other's append.
 func (q *Queries) AwaitLogBatch(ctx context.Context, tenant, id, jobID string) (LogBatch, error) {
-	for _, update := range q.WatchJob(ctx, Job{ID: jobID, Status: "pending", Revision: eventlog.NoStream}, eventlog.NoStream) {
-		if _, ended := update.(JobDone); ended {
-			break
+	return whileWorked(ctx, q, func(ctx context.Context) (LogBatch, error) {
+		for _, update := range q.WatchJob(ctx, Job{ID: jobID, Status: "pending", Revision: eventlog.NoStream}, eventlog.NoStream) {
+			if _, ended := update.(JobDone); ended {
+				break
+			}
 		}
-	}
-	return await(ctx, q, func(ctx context.Context) (LogBatch, bool, error) {
-		batch, err := q.LogBatch(ctx, tenant, id)
-		return batch, batch.Status != LogBatchRunning, err
+		return await(ctx, q, func(ctx context.Context) (LogBatch, bool, error) {
+			batch, err := q.LogBatch(ctx, tenant, id)
+			return batch, batch.Status != LogBatchRunning, err
+		})
 	})
 }
 

@@ -130,7 +130,14 @@ func await[T any](ctx context.Context, q *Queries, ask func(context.Context) (an
 func errNoLog(cause error) error { return fault.Unavailable(cause, "the event store is not available") }
 
 func errBehind(cause error) error {
-	return fault.Unavailable(cause, "the read models are behind the event log")
+	const behind = "the read models are behind the event log"
+	switch {
+	case postgres.DiskFull(cause):
+		return fault.Unavailable(cause, behind+": the disk of Postgres is full")
+	case fault.KindOf(cause) == fault.KindUnavailable:
+		return fault.Unavailable(cause, behind+": %s", fault.Message(cause))
+	}
+	return fault.Unavailable(cause, behind)
 }
 
 func asFault(err error) error {

@@ -61,7 +61,7 @@ func (v view) retraction(ctx context.Context, tenant, id string) (Retraction, er
 
 // AwaitRetraction returns one once its newest job has ended.
 func (q *Queries) AwaitRetraction(ctx context.Context, tenant, id string) (Retraction, error) {
-	return await(ctx, q, func(ctx context.Context) (Retraction, bool, error) {
+	return awaitJob(ctx, q, func(ctx context.Context) (Retraction, bool, error) {
 		r, err := read(ctx, q, tenant, func(v view) (Retraction, error) { return v.retraction(ctx, tenant, id) })
 		return r, r.Status != "applying" && r.Status != "undoing", err
 	})

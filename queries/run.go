@@ -64,7 +64,7 @@ func (q *Queries) Run(ctx context.Context, id string) (exercise.Run, error) {
 
 // AwaitRun returns once a run has ended and the step that it was taking, if any, has its result.
 func (q *Queries) AwaitRun(ctx context.Context, id string) (exercise.Run, error) {
-	return await(ctx, q, func(ctx context.Context) (exercise.Run, bool, error) {
+	return awaitJob(ctx, q, func(ctx context.Context) (exercise.Run, bool, error) {
 		run, err := q.Run(ctx, id)
 		return run, run.Ended() && (len(run.Results) >= run.Begun || run.Status == exercise.Failed), err
 	})

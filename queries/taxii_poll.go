@@ -24,6 +24,8 @@ type Poll struct {
 	Limit int
 	// Bodies asks for the objects themselves.
 	Bodies bool
+	// AfterTie, if set, also asks for the versions that are dated After, and follow the one with this [Added.Tie].
+	AfterTie int64
 }
 
 // Added is one version in a collection.
@@ -33,6 +35,8 @@ type Added struct {
 	Body                     Body
 	// Redacted is set if it mentions a value that is restricted for the caller.
 	Redacted bool
+	// Tie is set in a page that ends among versions with one date, and orders them.
+	Tie int64
 }
 
 // Polled is a page, in the order of the dates added.
@@ -41,6 +45,8 @@ type Polled struct {
 	More  bool
 	// Withheld counts the versions that were left out for holding a value that is restricted for the caller.
 	Withheld int
+	// Through is the date of the log as it was read. Whatever is added later gets a later one.
+	Through time.Time
 
 	check *disclosure.Check
 }
@@ -65,12 +71,14 @@ func (q *Queries) Poll(ctx context.Context, by auth.Principal, poll Poll) (Polle
 			if err != nil || len(items) == 0 {
 				return Polled{Withheld: page.Withheld}, err
 			}
-			page.More, poll.After = more, items[len(items)-1].At
+			last := items[len(items)-1]
+			page.More, poll.After, poll.AfterTie = more, last.At, last.Tie
 			if err := v.addDisclosed(ctx, &page, items); err != nil {
 				return page, err
 			}
 		}
-		return page, nil
+		err = v.QueryRow(ctx, `SELECT timestamptz 'epoch' + date_of($1) * interval '1 microsecond'`, v.sequence).Scan(&page.Through)
+		return page, err
 	})
 }
 
@@ -79,13 +87,19 @@ func (v view) pollOnce(ctx context.Context, by auth.Principal, poll Poll) (items
 	if err := w.gather(ctx); err != nil {
 		return nil, false, err
 	}
-	// The versions that one filing added share its date, so a page cannot end among them.
-	end := min(poll.Limit, len(w.found))
-	for end < len(w.found) && w.found[end].compare(w.found[end-1]) == 0 {
-		end++
+	// The versions that one filing added share its date. A page ends among them only if they alone overfill it.
+	end, tied := len(w.found), false
+	if end > poll.Limit {
+		end = slices.IndexFunc(w.found, func(p place) bool { return p.compare(w.found[poll.Limit]) == 0 })
+		if tied = end == 0; tied {
+			end = poll.Limit
+		}
 	}
 	// A manifest must not list what the check would withhold.
 	items, err = v.added(ctx, w.found[:end], poll.Bodies || ceilingOf(by) < stix.Red)
+	for i := 0; tied && i < len(items); i++ {
+		items[i].Tie = w.found[i].Version
+	}
 	return items, len(w.found) > poll.Limit, err
 }
 
@@ -110,6 +124,7 @@ func (w *pollReader) gather(ctx context.Context) (err error) {
 	if w.after, err = w.placeAt(ctx, w.After); err != nil {
 		return err
 	}
+	w.after.Version = cmp.Or(w.AfterTie, math.MaxInt64)
 	if len(w.IDs) > 0 {
 		return w.named(ctx)
 	}
@@ -159,7 +174,7 @@ func (v view) placeAt(ctx context.Context, at time.Time) (place, error) {
 func (w *pollReader) arrived(ctx context.Context, kind string) error {
 	var args arguments
 	run := "SELECT key, first, version, level, markings, type, doubted, retracted FROM object WHERE tenant = " + args.add(w.by.Tenant) + ofType(kind, &args)
-	sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", &args) + ` ORDER BY first OFFSET 0) o,
+	sql := `SELECT o.first, 0, o.first FROM (` + run + w.within("first", w.after.Sequence, &args) + ` ORDER BY first OFFSET 0) o,
 		LATERAL (SELECT FROM arrival a WHERE a.sequence = o.first AND ` + w.condition(w.by, &args) + ` OFFSET 0) selected
 		WHERE NOT EXISTS (SELECT FROM placed WHERE version = o.first OFFSET 0) ORDER BY o.first`
 	return w.take(ctx, sql, args)
@@ -174,9 +189,10 @@ func (w *pollReader) filed(ctx context.Context) error {
 	}
 	rows, args := filed.merged("type", oldestFirst)
 	sql := `SELECT e.sequence, 0, selected.version
-		FROM (SELECT * FROM ` + rows + ` e WHERE true` + w.within("sequence", &args) + ` ORDER BY ` + oldestFirst + ` OFFSET 0) e,
+		FROM (SELECT * FROM ` + rows + ` e WHERE true` + w.within("sequence", w.after.Sequence-1, &args) + ` ORDER BY ` + oldestFirst + ` OFFSET 0) e,
 		LATERAL (` + w.versionsOf("e.key", &args) + `) selected
-		WHERE NOT EXISTS (SELECT FROM placed WHERE version = selected.version AND collection IS NOT DISTINCT FROM $1::uuid AND sequence > e.sequence OFFSET 0)
+		WHERE (e.sequence, 0::bigint, selected.version) > ` + w.afterRow(&args) + `
+		  AND NOT EXISTS (SELECT FROM placed WHERE version = selected.version AND collection IS NOT DISTINCT FROM $1::uuid AND sequence > e.sequence OFFSET 0)
 		ORDER BY e.sequence`
 	return w.take(ctx, sql, args)
 }
@@ -195,19 +211,19 @@ func (w *pollReader) placed(ctx context.Context, kind string) error {
 
 // named looks the objects up by id, and sorts their few versions.
 func (w *pollReader) named(ctx context.Context) error {
-	args := arguments{w.collection(), w.after.Sequence, w.after.Rank, rowkey.All(w.by.Tenant, w.IDs)}
+	args := arguments{w.collection(), rowkey.All(w.by.Tenant, w.IDs)}
 	entered := "SELECT first AS sequence FROM object WHERE key = named.key"
 	if w.Investigation != "" {
 		entered = "SELECT sequence FROM evidence WHERE key = named.key AND " + inInvestigation
 	}
 	sql := `SELECT * FROM (
 			SELECT coalesce(p.sequence, e.sequence) AS sequence, coalesce(p.rank, 0) AS rank, selected.version
-			FROM unnest($4::uuid[]) AS named (key)
+			FROM unnest($2::uuid[]) AS named (key)
 			CROSS JOIN LATERAL (` + entered + ` OFFSET 0) e
 			CROSS JOIN LATERAL (` + w.versionsOf("named.key", &args) + `) selected
 			LEFT JOIN LATERAL (SELECT * FROM placed WHERE version = selected.version AND collection IS NOT DISTINCT FROM $1::uuid OFFSET 0) p
 				ON p.sequence > e.sequence
-		) places WHERE (sequence, rank) > ($2, $3) ORDER BY sequence, rank`
+		) places WHERE (sequence, rank, version) > ` + w.afterRow(&args) + ` ORDER BY sequence, rank`
 	return w.take(ctx, sql, args)
 }
 
@@ -232,8 +248,12 @@ func (w *pollReader) collection() any {
 	return rowkey.Of(w.by.Tenant, "")
 }
 
-func (w *pollReader) within(column string, args *arguments) string {
-	return " AND " + column + " > " + args.add(w.after.Sequence) + " AND " + column + " <= " + args.add(w.until)
+func (w *pollReader) afterRow(args *arguments) string {
+	return "(" + args.add(w.after.Sequence) + ", " + args.add(w.after.Rank) + ", " + args.add(w.after.Version) + ")"
+}
+
+func (w *pollReader) within(column string, after int64, args *arguments) string {
+	return " AND " + column + " > " + args.add(after) + " AND " + column + " <= " + args.add(w.until)
 }
 
 // take adds the start of one run: a page, and one more to tell whether more follow.
@@ -259,7 +279,7 @@ func (v view) added(ctx context.Context, places []place, bodies bool) ([]Added, 
 		body = bodyColumn
 	}
 	return all[Added](ctx, v, `
-		SELECT timestamptz 'epoch' + (date_of(p.event) + p.rank) * interval '1 microsecond', item.*, false
+		SELECT timestamptz 'epoch' + (date_of(p.event) + p.rank) * interval '1 microsecond', item.*, false, 0
 		FROM unnest($1::bigint[], $2::bigint[], $3::bigint[]) WITH ORDINALITY AS p (event, rank, version, n),
 		LATERAL (SELECT a.id, `+versionName+`, a.spec_version, `+body+` FROM arrival a WHERE a.sequence = p.version OFFSET 0) item
 		ORDER BY p.n`, sequences, ranks, versions)

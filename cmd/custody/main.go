@@ -56,6 +56,9 @@ func main() {
 }
 
 func execute() error {
+	if err := trimEnvironment(); err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -53,6 +54,8 @@ type stores struct {
 	queries   *queries.Queries
 	// borrowed is set when the private Postgres is another process's, and ends with it.
 	borrowed bool
+	// process names this process's connections to Postgres.
+	process string
 
 	closers []func() error
 }
@@ -78,6 +81,7 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 		}
 		s.closers, s.borrowed, f.PostgresURL = append(s.closers, private.Stop), !private.Owned(), private.URL()
 	}
+	s.process = postgres.ProcessName(f.PostgresURL)
 	if s.pool, err = s.connect(ctx, f.PostgresURL, queryConnections); err != nil {
 		return s, err
 	}
@@ -85,6 +89,7 @@ func (f storeFlags) open(ctx context.Context) (s *stores, err error) {
 	if err != nil {
 		return s, err
 	}
+	s.endFrozenHolders(ctx, projectorPool)
 	log, err := s.openLog(ctx, f)
 	if err != nil {
 		return s, err
@@ -118,18 +123,28 @@ func (f storeFlags) openExisting(ctx context.Context) (*stores, error) {
 }
 
 func (s *stores) connect(ctx context.Context, url string, connections int32) (*pgxpool.Pool, error) {
-	pool, err := postgres.Connect(ctx, url, projections.SessionSettings(), connections)
+	settings := projections.SessionSettings()
+	settings["application_name"] = s.process
+	pool, err := postgres.Connect(ctx, url, settings, connections)
 	if err == nil {
 		s.closers = append(s.closers, func() error { pool.Close(); return nil })
 	}
 	return pool, err
 }
 
+// endFrozenHolders runs until the stores are closed, on a pool that requests cannot use up.
+func (s *stores) endFrozenHolders(ctx context.Context, pool *pgxpool.Pool) {
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var done sync.WaitGroup
+	done.Go(func() { postgres.EndFrozenHolders(running, pool, s.logger) })
+	s.closers = append(s.closers, func() error { stop(); done.Wait(); return nil })
+}
+
 // openLog reaches either event store through the same client.
 func (s *stores) openLog(ctx context.Context, f storeFlags) (*eventlog.Log, error) {
 	kind := "EventStoreDB"
 	if f.EventstoreURL == "" {
-		server, err := embedded.Start(ctx, f.PostgresURL, s.logger)
+		server, err := embedded.Start(ctx, f.PostgresURL, s.logger, embedded.WithApplicationName(s.process))
 		if err != nil {
 			return nil, fmt.Errorf("start the embedded event store: %w", err)
 		}

@@ -34,7 +34,25 @@ func (s *service) Read(request *streams.ReadReq, call streams.Streams_ReadServer
 	if r.subscribed {
 		return r.subscribe(call.Context())
 	}
+	if position := signed(options.GetAll().GetPosition().GetCommitPosition()); position > 0 && !c.backwards {
+		if err := s.checkPosition(call.Context(), position); err != nil {
+			return err
+		}
+	}
 	return r.read(call.Context(), signed(options.GetCount()))
+}
+
+// checkPosition refuses one at which there is no event, in the words of EventStoreDB.
+func (s *service) checkPosition(ctx context.Context, position int64) error {
+	var exists bool
+	const existsSQL = `SELECT EXISTS (SELECT FROM custody_log.event WHERE position = $1)`
+	if err := forEachRow(ctx, s.pool, existsSQL, []any{position}, []any{&exists}, func() {}); err != nil {
+		return postgresFailed(err)
+	}
+	if !exists {
+		return status.Error(codes.Unknown, "Unexpected ReadAllResult: InvalidPosition")
+	}
+	return nil
 }
 
 // newCursor follows EventStoreDB in what a starting place means. A subscription excludes it.

@@ -33,6 +33,7 @@ import (
 type Option func(*settings)
 
 type settings struct {
+	name         string
 	poll         time.Duration
 	interceptors []grpc.StreamServerInterceptor
 }
@@ -41,6 +42,11 @@ type settings struct {
 // whose notification it missed. The default is one second.
 func WithPollInterval(d time.Duration) Option {
 	return func(s *settings) { s.poll = d }
+}
+
+// WithApplicationName sets the name under which Postgres lists the server's connections.
+func WithApplicationName(name string) Option {
+	return func(s *settings) { s.name = name }
 }
 
 // WithInterceptor wraps every call, to observe it or to make it fail.
@@ -61,11 +67,11 @@ type Server struct {
 // Start creates the log's table if it is missing, and serves it until [Server.Close].
 // The context bounds only the start.
 func Start(ctx context.Context, postgresURL string, logger *slog.Logger, opts ...Option) (*Server, error) {
-	set := settings{poll: time.Second}
+	set := settings{name: "custody event log", poll: time.Second}
 	for _, opt := range opts {
 		opt(&set)
 	}
-	pool, err := openPool(ctx, postgresURL)
+	pool, err := openPool(ctx, postgresURL, set.name)
 	if err != nil {
 		return nil, fmt.Errorf("embedded event store: %w", err)
 	}

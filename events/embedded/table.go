@@ -59,14 +59,14 @@ func (e *event) size() int {
 	return len(e.data) + len(e.metadata) + 2*len(e.kind)
 }
 
-func openPool(ctx context.Context, postgresURL string) (*pgxpool.Pool, error) {
+func openPool(ctx context.Context, postgresURL, name string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(postgresURL)
 	if err != nil {
 		return nil, err
 	}
 	config.MaxConns, config.MinConns, config.MinIdleConns = poolSize, 0, 0
 	config.MaxConnIdleTime, config.HealthCheckPeriod = 30*time.Second, 10*time.Second
-	config.ConnConfig.RuntimeParams["application_name"] = "custody event log"
+	config.ConnConfig.RuntimeParams["application_name"] = name
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = queryPatience
 	}

@@ -176,6 +176,11 @@ func findsPositions(t *testing.T, s *store) {
 			t.Errorf("at %v: found %t, error %v; want neither", nowhere, found, err)
 		}
 	}
+	for record, err := range s.ReadAll(s.ctx, inside) {
+		if err == nil {
+			t.Errorf("a read from inside an event gave the one at %v", record.Position)
+		}
+	}
 }
 
 func systemEvents(t *testing.T, s *store) {

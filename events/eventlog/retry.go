@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
@@ -64,10 +65,16 @@ func isTransient(err error) bool {
 	case codes.InvalidArgument, codes.PermissionDenied, codes.Unauthenticated, codes.Unimplemented:
 		return false
 	default:
-		return !errors.Is(err, errClosed) &&
+		return !errors.Is(err, errClosed) && !badPosition(err) &&
 			!hasCode(err, esdb.ErrorCodeWrongExpectedVersion) &&
 			!hasCode(err, esdb.ErrorCodeStreamDeleted)
 	}
+}
+
+// badPosition reports whether a read of the whole log was refused for starting where no event does.
+// EventStoreDB has no code for that: it answers Unknown, and names its own result in the text.
+func badPosition(err error) bool {
+	return status.Code(err) == codes.Unknown && strings.Contains(err.Error(), "ReadAllResult: InvalidPosition")
 }
 
 // hadNoEffect reports whether a transient fault stopped a request before it could take effect.

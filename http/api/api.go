@@ -226,3 +226,11 @@ func (c *Call) UntilDraining() (context.Context, context.CancelFunc) {
 	stop := context.AfterFunc(c.api.Draining, cancel)
 	return ctx, func() { stop(); cancel() }
 }
+
+// WhyNotAwaited words the error that ended a wait under [Call.UntilDraining].
+func (c *Call) WhyNotAwaited(err error) string {
+	if c.api.Draining.Err() != nil {
+		return "the server is stopping"
+	}
+	return fault.Message(err)
+}

@@ -45,7 +45,8 @@ func (e *Erasures) erase(c *api.Call, in struct{ Body erasureRequestJSON }) (non
 	defer cancel()
 	switch failure, err := e.Queries.AwaitErasure(wait, c.By.Tenant, made.JobID); {
 	case err != nil:
-		return none, fault.Unavailable(err, "the erasure %s is recorded and will be carried out, but cannot be awaited now", made.ID)
+		return none, fault.Unavailable(err,
+			"the erasure %s is recorded and will be carried out, but cannot be awaited now: %s", made.ID, c.WhyNotAwaited(err))
 	case failure != nil:
 		return none, fault.Unavailable(nil, "the erasure %s is recorded, but its bytes are not all deleted yet: %s", made.ID, *failure)
 	}

@@ -83,12 +83,8 @@ func (i *Ingest) submit(c *api.Call, in submission) (receiptJSON, error) {
 	wait, cancel := c.UntilDraining()
 	defer cancel()
 	if _, err := i.Queries.AwaitIngest(wait, c.By.Tenant, accepted.IngestID); err != nil {
-		cause := fault.Message(err)
-		if wait.Err() != nil {
-			cause = "the server is stopping"
-		}
 		return receiptJSON{}, fault.Unavailable(err,
-			"ingest %s is safe and will finish, but its receipt cannot be read now: %s", accepted.IngestID, cause)
+			"ingest %s is safe and will finish, but its receipt cannot be read now: %s", accepted.IngestID, c.WhyNotAwaited(err))
 	}
 	receipt, err := i.Queries.Receipt(c, c.By, accepted.IngestID, queries.ReceiptFilter{Limit: receiptEntries})
 	return receiptOf(receipt, accepted.Repeat), err

@@ -79,12 +79,8 @@ func (l *Logs) send(c *api.Call, in sending) (logBatchJSON, error) {
 		batch, err = l.Queries.AwaitLogBatch(wait, c.By.Tenant, accepted.BatchID, accepted.JobID)
 	}
 	if err != nil {
-		cause := fault.Message(err)
-		if wait.Err() != nil {
-			cause = "the server is stopping"
-		}
 		return logBatchJSON{}, fault.Unavailable(err,
-			"batch %s is safe and will be matched, but its counts cannot be read now: %s", accepted.BatchID, cause)
+			"batch %s is safe and will be matched, but its counts cannot be read now: %s", accepted.BatchID, c.WhyNotAwaited(err))
 	}
 	answer := batchOf(batch)
 	answer.Repeat = accepted.Repeat

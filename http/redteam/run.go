@@ -77,7 +77,7 @@ func (x *RedTeam) trigger(c *api.Call, in struct {
 	ended, err := x.Queries.AwaitRun(waiting, queued.ID)
 	if err != nil {
 		return runJSON{}, fault.Unavailable(err,
-			"the run %s is queued, but its end could not be awaited; look for it among the runs", queued.ID)
+			"the run %s is queued, but its end could not be awaited (%s); look for it among the runs", queued.ID, c.WhyNotAwaited(err))
 	}
 	return runOf(ended), nil
 }

@@ -1,6 +1,8 @@
 package taxii
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,18 +47,24 @@ type Matching struct {
 
 func (in Paging) poll(c *api.Call) (poll queries.Poll, err error) {
 	poll = queries.Poll{After: in.AddedAfter, Limit: min(in.Limit, pageLimit)}
+	query := c.Request.URL.Query()
+	if len(query["added_after"]) > 1 {
+		return poll, fault.Invalid("added_after may be given only once")
+	}
 	for _, field := range []string{"id", "type", "version", "spec_version"} {
-		if len(c.Request.URL.Query()["match["+field+"]"]) > 1 {
+		if len(query["match["+field+"]"]) > 1 {
 			return poll, fault.Invalid("match[%s] may be given only once; put commas between its values", field)
 		}
 	}
 	if in.Next != "" {
-		micros, err := strconv.ParseUint(strings.TrimSpace(in.Next), 10, 62)
-		if err != nil {
+		date, tie, _ := strings.Cut(strings.TrimSpace(in.Next), "-")
+		micros, dateErr := strconv.ParseUint(date, 10, 62)
+		afterTie, tieErr := strconv.ParseUint(cmp.Or(tie, "0"), 10, 62)
+		if dateErr != nil || tieErr != nil {
 			return poll, fault.Invalid("next must be the value that the page before gave")
 		}
-		if next := time.UnixMicro(int64(micros)); next.After(poll.After) {
-			poll.After = next
+		if next := time.UnixMicro(int64(micros)); !next.Before(poll.After) {
+			poll.After, poll.AfterTie = next, int64(afterTie)
 		}
 	}
 	poll.SpecVersions = splitValues(in.SpecVersion)
@@ -64,12 +72,17 @@ func (in Paging) poll(c *api.Call) (poll queries.Poll, err error) {
 	return poll, err
 }
 
-// nextOf is the date added that ends a page, so it needs no state and never expires.
+// nextOf is the date added that ends a page, and the place among the versions that share it.
+// It needs no state and never expires.
 func nextOf(page queries.Polled) string {
 	if !page.More {
 		return ""
 	}
-	return strconv.FormatInt(page.Items[len(page.Items)-1].At.UnixMicro(), 10)
+	last := page.Items[len(page.Items)-1]
+	if last.Tie != 0 {
+		return fmt.Sprintf("%d-%d", last.At.UnixMicro(), last.Tie)
+	}
+	return strconv.FormatInt(last.At.UnixMicro(), 10)
 }
 
 func (in Versioned) poll(c *api.Call) (queries.Poll, error) {
@@ -86,6 +99,9 @@ func (in Versioned) poll(c *api.Call) (queries.Poll, error) {
 			return poll, fault.Invalid("match[version] must be first, last, all or a time such as 2026-01-31T09:30:00.000Z")
 		}
 		poll.Versions = append(poll.Versions, version)
+	}
+	if slices.Contains(poll.Versions, queries.AllVersions) && len(slices.Compact(slices.Clone(poll.Versions))) > 1 {
+		return poll, fault.Invalid("match[version] takes no other value beside all")
 	}
 	return poll, nil
 }

@@ -1,12 +1,14 @@
 package taxii
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/custody/custody/http/api"
 	"github.com/custody/custody/internal/platform/fault"
+	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/queries"
 )
 
@@ -89,6 +91,18 @@ func (t *TAXII) versions(c *api.Call, in struct {
 	})}, err
 }
 
+// refuseDeletion is a route because the standard has 403 for this, and no 405. Whether the object exists stays unsaid.
+func (t *TAXII) refuseDeletion(c *api.Call, in struct {
+	InCollection
+	ID string `path:"id"`
+},
+) (api.None, error) {
+	if _, err := t.collection(c, in.InCollection); err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, fault.Forbidden("objects cannot be deleted; retract the ingest that brought them")
+}
+
 // page reads one page, and names its first and last date added in the headers.
 func (t *TAXII) page(c *api.Call, poll queries.Poll) (queries.Polled, error) {
 	page, err := t.Queries.Poll(c, c.By, poll)
@@ -101,9 +115,29 @@ func (t *TAXII) page(c *api.Call, poll queries.Poll) (queries.Polled, error) {
 	}
 	// Set would change the letter case, which some clients depend on.
 	c.Writer.Header()["X-TAXII-Date-Added-First"] = []string{timestamp(page.Items[0].At)}
-	c.Writer.Header()["X-TAXII-Date-Added-Last"] = []string{timestamp(page.Items[len(page.Items)-1].At)}
+	c.Writer.Header()["X-TAXII-Date-Added-Last"] = []string{timestamp(dateAddedLast(page, c.Request.URL.Query().Get("added_after")))}
 	return page, nil
 }
+
+// dateAddedLast is the date of a page's last item, unless the poller keeps too few decimals to tell that from its added_after,
+// and would get the same page for ever. It is then given the next date that it can keep, if that passes over nothing.
+func dateAddedLast(page queries.Polled, addedAfter string) time.Time {
+	last := page.Items[len(page.Items)-1].At
+	after, err := input.Time("added_after", addedAfter)
+	if err != nil || page.More {
+		return last
+	}
+	precision := time.Second
+	for range strings.TrimPrefix(fraction.FindString(addedAfter), ".") {
+		precision /= 10
+	}
+	if next := after.Add(precision); next.After(last) && !next.After(page.Through) {
+		return next
+	}
+	return last
+}
+
+var fraction = regexp.MustCompile(`\.\d+`)
 
 // pageOf is page for one object. One that is hidden is refused just as one that never arrived.
 func (t *TAXII) pageOf(c *api.Call, poll queries.Poll, typed string) (queries.Polled, error) {

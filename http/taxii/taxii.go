@@ -69,6 +69,9 @@ func (t *TAXII) Mount(a *api.API) {
 		Unhurried: true, Load: api.Upload,
 	}, t.add)
 	handle(a, api.Route{
+		Method: http.MethodDelete, Path: collection + "objects/{id}/", Need: api.AnyUser, Summary: "Always 403: objects cannot be deleted",
+	}, t.refuseDeletion)
+	handle(a, api.Route{
 		Method: http.MethodGet, Path: root + "status/{id}/", Need: auth.ObjectIngest, Summary: "Read the status of an addition",
 	}, t.status)
 }

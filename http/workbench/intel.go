@@ -48,8 +48,12 @@ func (i *Intel) writeObject(c *api.Call, in struct {
 	if err != nil {
 		return out, err
 	}
-	if completed, err := i.Queries.AwaitIngest(c, c.By.Tenant, accepted.IngestID); err != nil || !completed {
-		return out, fault.Unavailable(err, "the object %s is accepted, but its ingest %s has not completed", id, accepted.IngestID)
+	const unfinished = "the object %s is accepted, but its ingest %s has not completed"
+	switch completed, err := i.Queries.AwaitIngest(c, c.By.Tenant, accepted.IngestID); {
+	case err != nil:
+		return out, fault.Unavailable(err, unfinished+": %s", id, accepted.IngestID, c.WhyNotAwaited(err))
+	case !completed:
+		return out, fault.Unavailable(nil, unfinished, id, accepted.IngestID)
 	}
 	return (&Workbench{Queries: i.Queries}).readObject(c, objectPath{id})
 }

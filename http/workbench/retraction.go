@@ -157,7 +157,8 @@ func (r *Retractions) await(c *api.Call, id string) error {
 	ended, err := r.Queries.AwaitRetraction(wait, c.By.Tenant, id)
 	switch {
 	case err != nil:
-		return fault.Unavailable(err, "the request is recorded and will be carried out, but cannot be awaited now: read /api/retractions/%s", id)
+		return fault.Unavailable(err,
+			"the request is recorded and will be carried out, but cannot be awaited now (%s): read /api/retractions/%s", c.WhyNotAwaited(err), id)
 	case ended.Error != nil:
 		return fault.Unavailable(nil, "the job of retraction %s failed, so send the request again: %s", id, *ended.Error)
 	}

@@ -26,6 +26,12 @@ func Transient(err error) bool {
 		errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, io.ErrUnexpectedEOF)
 }
 
+// DiskFull reports whether Postgres refused a call for lack of room on its disk.
+func DiskFull(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && refusal.Code == "53100"
+}
+
 func transientCode(code string) bool {
 	switch code {
 	case "08P01": // protocol_violation: the same message would be refused again
