@@ -1,10 +1,7 @@
 package features
 
 import (
-	"archive/zip"
 	"bytes"
-	"fmt"
-	"mime/multipart"
 	"net/http"
 	"slices"
 )
@@ -16,18 +13,19 @@ const emulationFlow = "emulation"
 var flows = map[string]func(*errand){
 	"ingest": (*errand).ingest, "sample": (*errand).sample, "notebook": (*errand).notebook, "graph": (*errand).graph,
 	"report": (*errand).report, "rule": (*errand).rule, "access": (*errand).access, emulationFlow: (*errand).emulate,
+	"poll": (*errand).poll, "retraction": (*errand).retraction, "allowlist": (*errand).allowlist, "rule set": (*errand).ruleSet,
+	"log batch": (*errand).logBatch, "look back": (*errand).lookBack, "alert": (*errand).alert, "delivery": (*errand).delivery,
+	"erasure": (*errand).erasure,
 }
 
 func (e *errand) open() (id string) {
 	return e.post("investigation.created.v1", investigations, object{"title": unique("Nightjar"), "description": ""}).text("id")
 }
 
-// send needs no bounds on its event, since the same bytes are one ingest however often they come.
+// send needs no key, since the same bytes are one ingest however often they come.
 func (e *errand) send(query string, objects ...object) (receipt value) {
-	answer, _ := e.insist(e.by, http.MethodPost, "/ingest"+query, bundleOf(objects...).body)
-	e.must(answer.Decode(http.StatusOK, nil))
+	receipt = e.answered(http.StatusOK, http.MethodPost, "/ingest"+query, bundleOf(objects...).body)
 	e.acknowledged.Add(1)
-	receipt, _ = parse(answer.Body)
 	e.expect(receipt, "status", "completed", "received", len(objects), "rejected", 0)
 	return receipt
 }
@@ -45,25 +43,20 @@ func (e *errand) ingest() {
 	e.expect(e.read(investigations+"/"+id+"/evidence?page_size=1"), "total", threeChunks)
 }
 
+func (e *errand) submit(fields formFields) value {
+	body, contentType := e.encodeForm(fields)
+	return e.writeAs(e.by.with("Content-Type", contentType), "sample.accepted.v1", http.MethodPost, "/submit", body)
+}
+
 func (e *errand) sample() {
 	const members = 2
 	id := e.open()
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	e.must(form.WriteField("investigation_id", id))
-	file, err := form.CreateFormFile("file", "samples.zip")
-	e.must(err)
-	archive := zip.NewWriter(file)
+	files := map[string]string{}
 	for range members {
-		member, err := archive.Create(unique("member"))
-		e.must(err)
-		_, err = fmt.Fprintln(member, unique("a harmless line of text"))
-		e.must(err)
+		files[unique("member")] = unique("a harmless line of text")
 	}
-	e.must(archive.Close())
-	e.must(form.Close())
-	upload := e.writeAs(e.by.with("Content-Type", form.FormDataContentType()), "sample.accepted.v1", http.MethodPost, "/submit", body.Bytes())
-	e.least["sample.accepted.v1"], e.most["sample.accepted.v1"] = 1+members, 1+members
+	upload := e.submit(formFields{"investigation_id": id, "file": string(e.zipOf(files))})
+	e.writes["sample.accepted.v1"] += members
 
 	e.caused(members, "sample.accepted.v1", "parent_id", upload.text("analysis_id"))
 	e.caused(1+members, "ingest.requested.v1")
@@ -134,14 +127,21 @@ func (e *errand) access() {
 	user := e.caused(1, "user.created.v1", "username", name)[0].text("data.user_id")
 	e.expect(e.write("user.access_changed.v1", http.MethodPatch, users+"/"+user, object{"role": "viewer"}), "role", "viewer")
 
-	key := e.post("key.created.v1", keys, object{"name": unique("key"), "scopes": []string{"ingest"}})
+	newKey := func() value {
+		return e.post("key.created.v1", keys, object{"name": unique("key"), "scopes": []string{"ingest"}})
+	}
+	revoke := func(key value) { e.write("key.revoked.v1", http.MethodDelete, keys+"/"+key.text("key_id"), nil) }
+	key := newKey()
+	for ; key.text("key") == ""; key = newKey() { // the secret was in an answer that was lost
+		revoke(key)
+	}
 	answers := func(status int) {
 		holder := &caller{Client: e.nodes[0].Client().WithKey(key.text("key"))}
 		answer, _ := e.insist(holder, http.MethodGet, "/ingest/"+user, nil)
 		e.must(answer.Decode(status, nil))
 	}
 	answers(http.StatusNotFound)
-	e.write("key.revoked.v1", http.MethodDelete, keys+"/"+key.text("key_id"), nil)
+	revoke(key)
 	answers(http.StatusUnauthorized)
 }
 
@@ -158,7 +158,8 @@ func (e *errand) emulate() {
 	e.expect(e.read(redTeamAPI+"/runs/"+whole), "status", "completed")
 
 	raced := start()
-	e.post("engagement.killed.v1", engagementKill, object{"operator": "night shift", "reason": "a test"})
+	// The switch ignores keys: it acts, and is recorded, each time that it is thrown.
+	e.answered(http.StatusOK, http.MethodPost, engagementKill, object{"operator": "night shift", "reason": "a test"})
 	status := e.read(redTeamAPI + "/runs/" + raced).text("status")
 	e.require(status == "killed" || status == "completed", "after the kill, the run is %s", status)
 	e.expect(e.read(engagementStatus), "kill_switch_active", true, "token_active", false)

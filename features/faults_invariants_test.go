@@ -8,6 +8,7 @@ import (
 )
 
 // onlyOnce names, for each type of event that work produces, the fields in which no two of them may agree.
+// A field is of the event's data, but for "stream".
 var onlyOnce = map[string][]string{
 	"job.ended.v1":                  {"job_id"},
 	"ingest.requested.v1":           {"ingest_id"},
@@ -33,29 +34,37 @@ var onlyOnce = map[string][]string{
 	"engagement.step_authorized.v1": {"run_id", "technique_id"},
 	"user.created.v1":               {"user_id"},
 	"key.revoked.v1":                {"key_id"},
+	"ingest.alerts_requested.v1":    {"ingest_id"},
+	"source.poll_fetched.v1":        {"job_id"},
+	"source.poll_succeeded.v1":      {"job_id"},
+	"source.poll_failed.v1":         {"job_id"},
+	"retraction.made.v1":            {"retraction_id"},
+	"retraction.applied.v1":         {"stream", "first"},
+	"retraction.undone.v1":          {"retraction_id"},
+	"logs.received.v1":              {"stream"},
+	"lookback.requested.v1":         {"job_id"},
+	"alert.opened.v1":               {"alert_id"},
+	"rule.created.v1":               {"rule_id"},
+	"rule.updated.v1":               {"rule_id", "version"},
+	"erasure.made.v1":               {"hashes"},
 }
 
-func givenUp(event value) bool {
-	return event.text("type") == "job.errored.v1" && strings.Contains(event.text("data.error"), "attempts in a row")
-}
-
-// nothingTwice also holds that no job failed, unless it was given up: a fault of the stores is never the job's own.
+// nothingTwice also holds that no job failed, but the poll of a missing file: a fault of the stores is never the job's own.
 func (w *world) nothingTwice(log []value) {
 	done := map[string]bool{}
 	for _, event := range log {
 		kind := event.text("type")
-		w.require(kind != "job.errored.v1" || givenUp(event), "a job failed: %s", event)
+		w.require(kind != "job.errored.v1" || event.text("data.error") == feedMissing, "a job failed: %s", event)
 		if onlyOnce[kind] == nil {
 			continue
 		}
 		deed := kind
-		if kind == "correlation.linked.v1" {
-			// A request that is sent again makes a second job, and two at once may each find the same link.
-			deed += " " + event.text("stream")
-		}
 		for _, field := range onlyOnce[kind] {
-			w.require(event.at("data").has(field), "%s is missing from %s", field, event)
-			deed += " " + event.text("data."+field)
+			if field != "stream" {
+				field = "data." + field
+			}
+			w.require(event.at(field).raw != nil, "%s is missing from %s", field, event)
+			deed += " " + event.text(field)
 		}
 		w.require(!done[deed], "done twice: %s", deed)
 		done[deed] = true

@@ -1,6 +1,7 @@
 package features
 
 import (
+	"math/rand/v2"
 	"sync"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/protos/streams"
@@ -21,7 +22,7 @@ type logFault struct {
 	code codes.Code
 }
 
-var logFaults = map[string]logFault{
+var logFaults = map[string]*logFault{
 	"is dropped once":                {code: codes.Aborted},
 	"is refused":                     {code: codes.PermissionDenied},
 	"lands, and loses one reply":     {lands: true, code: codes.Aborted},
@@ -29,53 +30,89 @@ var logFaults = map[string]logFault{
 	"lands, and loses every reply":   {lands: true, lasts: true, code: codes.Aborted},
 }
 
-// faultyLog wraps an event store, and fails the Nth append of a tenant.
+// endsAttempt reports whether the client gives up, which costs a job one of its three attempts.
+func (f *logFault) endsAttempt() bool { return f.lasts || f.code == codes.PermissionDenied }
+
+// faultPlan gives the fault of a flow's nth append, which goes to a stream, or nil to spare it.
+type faultPlan func(nth int, stream string) *logFault
+
+func atAppend(n int, fault *logFault) faultPlan {
+	return func(nth int, _ string) *logFault {
+		if nth != n {
+			return nil
+		}
+		return fault
+	}
+}
+
+// byChance gives each append one of the faults. It ends at most two attempts on a stream, since a third would fail a job.
+func byChance(faults ...*logFault) faultPlan {
+	ended := map[string]int{}
+	return func(_ int, stream string) *logFault {
+		fault := faults[rand.IntN(len(faults))]
+		if fault.endsAttempt() {
+			if ended[stream]++; ended[stream] > 2 {
+				return nil
+			}
+		}
+		return fault
+	}
+}
+
+// faultyLog wraps an event store, and fails the appends of each tenant by its plan.
 type faultyLog struct {
 	mu    sync.Mutex
 	traps map[string]*trap
 }
 
 type trap struct {
-	logFault
-	nth int
-	// appends numbers the appends by the id of their first event, which a repeat shares.
-	appends map[string]int
+	plan faultPlan
+	// appends has the fault of each append by the id of its first event, which a repeat shares.
+	appends map[string]*logFault
+	// struck has the ids of the appends that were answered with their fault.
+	struck map[string]bool
 }
 
-// arm counts a tenant's appends from now on. Disarm says how many there were.
-func (f *faultyLog) arm(tenant string, fault logFault, nth int) (disarm func() int) {
+// arm applies a plan to a tenant's appends from now on. Disarm says how many there were, and how many a fault struck.
+func (f *faultyLog) arm(tenant string, plan faultPlan) (disarm func() (appends, struck int)) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	t := &trap{logFault: fault, nth: nth, appends: map[string]int{}}
+	t := &trap{plan: plan, appends: map[string]*logFault{}, struck: map[string]bool{}}
 	f.traps[tenant] = t
-	return func() int {
+	return func() (int, int) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		delete(f.traps, tenant)
-		return len(t.appends)
+		return len(t.appends), len(t.struck)
 	}
 }
 
-// faultFor does not count seals and renewals, which come by the clock and would move N from one run to the next.
-func (f *faultyLog) faultFor(first *streams.AppendReq_ProposedMessage) *logFault {
+// faultFor returns an append's fault, if it has one, and what to call when that strikes.
+// It does not count seals and renewals, which come by the clock and would move N from one run to the next.
+func (f *faultyLog) faultFor(stream string, first *streams.AppendReq_ProposedMessage) (_ *logFault, struck func()) {
 	envelope, err := events.DecodeEnvelope(first.GetCustomMetadata())
 	if kind := first.GetMetadata()["type"]; err != nil || kind == auditSeal || kind == "job.renewed.v1" {
-		return nil
+		return nil, nil
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	t, id := f.traps[envelope.Tenant], first.GetId().String()
 	if t == nil {
-		return nil
+		return nil, nil
 	}
-	_, repeat := t.appends[id]
+	fault, repeat := t.appends[id]
 	if !repeat {
-		t.appends[id] = len(t.appends) + 1
+		fault = t.plan(len(t.appends)+1, stream)
+		t.appends[id] = fault
 	}
-	if t.appends[id] != t.nth || repeat && !t.lasts {
-		return nil
+	if fault == nil || repeat && !fault.lasts {
+		return nil, nil
 	}
-	return &t.logFault
+	return fault, func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		t.struck[id] = true
+	}
 }
 
 func (f *faultyLog) intercept(server any, call grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler) error {
@@ -85,18 +122,25 @@ func (f *faultyLog) intercept(server any, call grpc.ServerStream, _ *grpc.Stream
 type faultyCall struct {
 	grpc.ServerStream
 	log    *faultyLog
+	stream string
 	judged bool
 	fault  *logFault
+	struck func()
 }
 
 func (c *faultyCall) RecvMsg(message any) error {
 	if err := c.ServerStream.RecvMsg(message); err != nil {
 		return err
 	}
-	if request, ok := message.(*streams.AppendReq); ok && !c.judged && request.GetProposedMessage() != nil {
-		c.judged, c.fault = true, c.log.faultFor(request.GetProposedMessage())
+	request, _ := message.(*streams.AppendReq)
+	if options := request.GetOptions(); options != nil {
+		c.stream = string(options.GetStreamIdentifier().GetStreamName())
+	} else if first := request.GetProposedMessage(); first != nil && !c.judged {
+		c.judged = true
+		c.fault, c.struck = c.log.faultFor(c.stream, first)
 	}
 	if c.fault != nil && !c.fault.lands {
+		c.struck()
 		return status.Error(c.fault.code, "the append was lost")
 	}
 	return nil
@@ -104,6 +148,7 @@ func (c *faultyCall) RecvMsg(message any) error {
 
 func (c *faultyCall) SendMsg(reply any) error {
 	if c.fault != nil {
+		c.struck()
 		return status.Error(c.fault.code, "the reply was lost")
 	}
 	return c.ServerStream.SendMsg(reply)

@@ -1,6 +1,6 @@
 Feature: Crashes under load
-  Clients try again after a 503 or a broken connection. Nobody restarts a server because its Postgres went away.
-  A job that is interrupted three times in a row without progress ends as failed, and says so. That may happen here, but seldom.
+  Clients try again after a 503 or a broken connection, a POST with its Idempotency-Key. Nobody restarts a server because its Postgres went away.
+  No flow may fail. A job that is interrupted three times in a row fails by design, so no blow falls on a third attempt.
 
   Scenario: The server and its private Postgres each die
     Given one process on its private Postgres, which can be restarted
@@ -15,7 +15,7 @@ Feature: Crashes under load
   Scenario: Fifty rounds
     Given there is time for a soak
     And 1 process on a Postgres that can be restarted
-    And 8 tenants keep doing every kind of work
+    And 24 tenants keep doing every kind of work
     When each of these happens 50 times:
       | a process is killed    |
       | Postgres stops cleanly |
@@ -26,7 +26,7 @@ Feature: Crashes under load
   Scenario: Three processes, with each request sent to any of them
     Given there is time for a soak
     And 3 processes on a Postgres that can be restarted
-    And 8 tenants keep doing every kind of work
+    And 24 tenants keep doing every kind of work
     When each of these happens 10 times:
       | a process is killed |
       | Postgres is killed  |

@@ -2,7 +2,6 @@ package features
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -31,25 +30,28 @@ var postgresEnds = map[string]syscall.Signal{"stops cleanly": syscall.SIGINT, "s
 
 type soakSteps struct {
 	*world
-	nodes []*node
-	lanes []*lane
+	servers []*harness.Server
+	nodes   []*node
+	lanes   []*lane
 	// postgres is the folder of a Postgres that serves this scenario alone.
 	postgres string
 
-	load    *errgroup.Group
-	healthy context.Context
-	enough  atomic.Bool
-	// finished and abandoned count the flows, by whether one of their jobs was given up.
-	finished, abandoned atomic.Int64
+	load     *errgroup.Group
+	healthy  context.Context
+	enough   atomic.Bool
+	finished atomic.Int64
+
+	// claims has those of each job that is not known to have ended, up to the sequence claimsRead.
+	claims     map[string][]value
+	claimsRead string
 }
 
 func (w *world) StepsSoak(sc scenarioContext) {
-	s := &soakSteps{world: w}
+	s := &soakSteps{world: w, claims: map[string][]value{}, claimsRead: "0"}
 	sc.Step(`^(\d+) process(?:es)? on a Postgres that can be restarted$`, s.install)
 	sc.Step(`^one process on its private Postgres, which can be restarted$`, func() {
-		server := &harness.Server{Binary: w.server.Binary, Data: w.tempDir()}
-		s.postgres = filepath.Join(server.Data, "postgres")
-		s.start(server)
+		s.servers = []*harness.Server{{Binary: w.server.Binary, Data: w.tempDir()}}
+		s.postgres = filepath.Join(s.servers[0].Data, "postgres")
 	})
 	sc.Step(`^(\d+) tenants keep doing every kind of work$`, s.startLoad)
 	sc.Step(`^each of these happens (\d+) times?:$`, s.rounds)
@@ -68,26 +70,25 @@ func (s *soakSteps) install(processes int) {
 	s.later(own.Stop)
 	data := s.tempDir()
 	for range processes {
-		s.start(&harness.Server{Binary: s.server.Binary, Data: data, PostgresURL: own.URL()})
+		s.servers = append(s.servers, &harness.Server{Binary: s.server.Binary, Data: data, PostgresURL: own.URL()})
 	}
 }
 
-func (s *soakSteps) start(server *harness.Server) {
-	s.serve(configure(server, manyLogins+" "+engagementFlag+" "+engagementUnlock))
-	s.nodes = append(s.nodes, &node{Server: server})
-}
-
-// startLoad has the default tenant emulate, and each of the others go round the other flows.
-func (s *soakSteps) startLoad(tenants int) {
+// startLoad starts the processes. The default tenant then emulates, and each of the others goes round the other flows.
+func (s *soakSteps) startLoad(count int) {
+	names, settings := laneTenants(count)
+	for _, server := range s.servers {
+		s.serve(configure(server, settings))
+		s.nodes = append(s.nodes, &node{Server: server})
+	}
+	for _, name := range names {
+		s.lanes = append(s.lanes, s.newLane(name, s.nodes...))
+	}
 	others := slices.DeleteFunc(slices.Sorted(maps.Keys(flows)), func(name string) bool { return name == emulationFlow })
 	s.load, s.healthy = errgroup.WithContext(s.ctx)
-	for i := range tenants {
-		tenant, round := fmt.Sprint("lane", i), others
-		if i == 0 {
-			tenant, round = "default", []string{emulationFlow}
-		}
-		s.lanes = append(s.lanes, s.newLane(tenant, s.nodes...))
-		defer s.keepDoing(s.lanes[i], round, i) // once all the tenants are made
+	s.keepDoing(s.lanes[0], []string{emulationFlow}, 0)
+	for _, l := range s.lanes[1:] {
+		s.keepDoing(l, others, rand.IntN(len(others)))
 	}
 }
 
@@ -95,15 +96,10 @@ func (s *soakSteps) keepDoing(l *lane, round []string, first int) {
 	s.load.Go(func() error {
 		for i := first; !s.enough.Load(); i++ {
 			name := round[i%len(round)]
-			switch err := l.run(&world{ctx: s.healthy, t: s.t}, flows[name]); {
-			case errors.Is(err, errGivenUp):
-				s.t.Logf("%s: %v", name, err)
-				s.abandoned.Add(1)
-			case err != nil:
+			if err := l.run(&world{ctx: s.healthy, t: s.t}, flows[name]); err != nil {
 				return fmt.Errorf("%s: %w\n%s", name, err, s.server.Log.Tail())
-			default:
-				s.finished.Add(1)
 			}
+			s.finished.Add(1)
 		}
 		return nil
 	})
@@ -113,9 +109,7 @@ func (s *soakSteps) stopLoad() {
 	s.enough.Store(true)
 	s.must(s.load.Wait())
 	acknowledged, unanswered := s.tally()
-	finished, abandoned := s.finished.Load(), s.abandoned.Load()
-	s.t.Logf("%d flows finished and %d given up, %d writes acknowledged, %d requests tried again", finished, abandoned, acknowledged, unanswered)
-	s.require(abandoned*10 <= finished, "more than a tenth as many flows were given up as finished")
+	s.t.Logf("%d flows finished, %d writes acknowledged, %d requests tried again", s.finished.Load(), acknowledged, unanswered)
 }
 
 func (s *soakSteps) tally() (acknowledged, unanswered int64) {
@@ -126,16 +120,17 @@ func (s *soakSteps) tally() (acknowledged, unanswered int64) {
 }
 
 func (s *soakSteps) rounds(count int, blows *godog.Table) {
-	slowest := map[string]time.Duration{}
+	slowest, start := map[string]time.Duration{}, time.Now()
 	for range count {
 		for _, row := range blows.Rows {
 			s.awaitWork()
+			s.spareLastAttempts()
 			blow, began := row.Cells[0].Value, time.Now()
 			s.strike(blow)
 			slowest[blow] = max(slowest[blow], time.Since(began).Round(time.Millisecond))
 		}
 	}
-	s.t.Logf("the longest from a blow to readiness: %v", slowest)
+	s.t.Logf("%d blows in %s; the longest from one to readiness: %v", count*len(blows.Rows), time.Since(start).Round(time.Second), slowest)
 }
 
 func (s *soakSteps) awaitWork() {
@@ -148,6 +143,35 @@ func (s *soakSteps) awaitWork() {
 		return now >= before+soakWrites
 	})
 	time.Sleep(rand.N(errandPause))
+}
+
+// spareLastAttempts waits while a job has its third claim, or may get it before the next blow falls.
+// To interrupt that attempt would fail the job, by design, and so every failure is a finding.
+func (s *soakSteps) spareLastAttempts() {
+	const margin = 2 * time.Second
+	e := s.lanes[0].newErrand(s.ctx, s.t)
+	e.until("the jobs that have one attempt left", func() bool {
+		began := time.Now()
+		for _, claim := range e.readOn(&s.claimsRead, "&type=job.claimed") {
+			id := claim.text("data.job_id")
+			s.claims[id] = append(s.claims[id], claim)
+		}
+		for id, claims := range s.claims {
+			if len(claims) < 2 {
+				continue
+			}
+			leaseEnd, err := time.Parse(time.RFC3339, claims[1].text("data.lease_until"))
+			s.must(err)
+			if len(claims) == 2 && leaseEnd.After(began.Add(margin)) {
+				continue
+			}
+			if len(e.read(history+"?type=job.ended&subject="+id).at("items").list()) == 0 {
+				return false
+			}
+			delete(s.claims, id)
+		}
+		return time.Since(began) < margin/2
+	})
 }
 
 func (s *soakSteps) strike(blow string) {
@@ -178,11 +202,7 @@ func (s *soakSteps) postmaster() int {
 }
 
 func (s *soakSteps) awaitReady() {
-	servers := []*harness.Server{s.server}
-	for _, n := range s.nodes {
-		servers = append(servers, n.Server)
-	}
-	for _, server := range servers {
+	for _, server := range append([]*harness.Server{s.server}, s.servers...) {
 		s.eventually("the server to be ready", func() bool {
 			s.require(server.Running(), "the server died:\n%s", server.Log.Tail())
 			return server.Client().Call(s.ctx, http.MethodGet, "/readyz", nil, http.StatusOK, nil) == nil
