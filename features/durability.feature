@@ -2,7 +2,7 @@ Feature: Nothing acknowledged is lost
   The log and the blobs are the truth. The read models can be thrown away, and the server killed.
 
   @corpus
-  Scenario: The README's walk-through, and the same answers after a rebuild
+  Scenario: The walk-through of the API, and the same answers after a rebuild
     Given the public bundle "oasis/examples/threat-reports/apt1.json"
     And a server with its private Postgres
     And "admin" opens the investigation "APT1"

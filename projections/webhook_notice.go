@@ -1,10 +1,8 @@
 package projections
 
 import (
-	"slices"
-
 	"github.com/custody/custody/events"
-	"github.com/custody/custody/internal/detection/notice"
+	"github.com/custody/custody/internal/detection/severity"
 )
 
 // listDeliveries lists a message for each webhook that asks for an event. Its id is the event's.
@@ -15,13 +13,13 @@ func (b *batch) listDeliveries(e event) {
 	}
 	var gravity *int
 	if alert, ok := e.Event.(events.AlertOpened); ok {
-		gravity = new(1 + slices.Index(notice.Severities(), alert.Severity))
+		gravity = new(severity.Rank(alert.Severity))
 	}
 	subject, _ := data["id"].(string)
 	b.exec(`INSERT INTO webhook_delivery (webhook, id, sequence, created_at, next_attempt_at, event, subject, gravity, data)
 		SELECT id, $2, $3, $4, $4, $5::text, $6, $7::integer, $8 FROM webhook
 		WHERE tenant = $1 AND enabled AND $5 = ANY (events) AND ($7 IS NULL OR $7 >= array_position($9::text[], min_severity))`,
-		e.Tenant, [16]byte(e.ID), e.Sequence, e.Time, e.action(), subject, gravity, data, notice.Severities())
+		e.Tenant, [16]byte(e.ID), e.Sequence, e.Time, e.action(), subject, gravity, data, severity.Levels())
 }
 
 // noticeData names each member that may leave Custody, so that a new field of an event does not by itself.

@@ -33,7 +33,7 @@ var layers = []struct{ packages, never, except, because string }{
 	{`^projections\b`, `^(cmd|commands|http|queries|events/embedded)\b|^math/rand|^crypto/rand|^net$|^net/http`, ``, "a rebuild must give the same tables"},
 	{`^queries\b`, `^(cmd|commands|http|projections|events/embedded)\b`, ``, "the read side cannot write"},
 	{`^http\b`, `^(cmd|events|projections)\b|jackc/pgx`, ``, "routes go through commands and queries"},
-	{`^http/`, `^http\b`, `^http/api$`, "an API knows no sibling"},
+	{`^http/`, `^http\b`, `^http/(api|internal/wire)$`, "an API knows no sibling"},
 	{`^(cmd|commands|http|internal|projections|queries|events$|events/embedded)`, `EventStore-Client-Go/v4/esdb`, ``, "only eventlog meets the client's traps"},
 }
 

@@ -21,22 +21,24 @@ import (
 var version = "development"
 
 type commandLine struct {
-	Serve     serveCommand     `cmd:"" help:"Serve every API on one port."`
-	Demo      demoCommand      `cmd:"" help:"Serve a throwaway installation with a worked example."`
-	Ingest    ingestCommand    `cmd:"" help:"Send STIX, MISP events, lists, tables or texts to the server."`
-	Logs      logsCommand      `cmd:"" help:"Send logs to the server, to be matched against indicators and rules."`
-	Submit    submitCommand    `cmd:"" help:"Send samples to the server for analysis."`
-	Lookup    lookupCommand    `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
-	Blocklist blocklistCommand `cmd:"" help:"Print the live values of one kind, for a firewall, a resolver or a sensor."`
-	Rules     rulesCommand     `cmd:"" help:"Work with detection rules."`
-	History   historyCommand   `cmd:"" help:"Print the history, oldest first."`
-	Kill      killCommand      `cmd:"" help:"Stop all red team emulation, or lift the kill switch."`
-	Rebuild   rebuildCommand   `cmd:"" help:"Drop the read models and build them again from the log."`
-	Backup    backupCommand    `cmd:"" help:"Write the log, the blobs and the secrets to one file."`
-	Restore   restoreCommand   `cmd:"" help:"Fill an empty installation from a backup."`
-	Audit     auditCommand     `cmd:"" help:"Work with audit packs."`
-	User      userCommand      `cmd:"" help:"Manage users without a login."`
-	Version   versionCommand   `cmd:"" help:"Print the version."`
+	Serve       serveCommand       `cmd:"" help:"Serve every API on one port."`
+	Demo        demoCommand        `cmd:"" help:"Serve a throwaway installation with a worked example."`
+	Ingest      ingestCommand      `cmd:"" help:"Send STIX, MISP events, lists, tables or texts to the server."`
+	Logs        logsCommand        `cmd:"" help:"Send logs to the server, to be matched against indicators and rules."`
+	Alerts      alertsCommand      `cmd:"" help:"Print the open alerts, newest first."`
+	Investigate investigateCommand `cmd:"" help:"File an alert's evidence into an investigation."`
+	Submit      submitCommand      `cmd:"" help:"Send samples to the server for analysis."`
+	Lookup      lookupCommand      `cmd:"" help:"Say what is known of addresses, domains, URLs, mail addresses and hashes."`
+	Blocklist   blocklistCommand   `cmd:"" help:"Print the live values of one kind, for a firewall, a resolver or a sensor."`
+	Rules       rulesCommand       `cmd:"" help:"Work with detection rules."`
+	History     historyCommand     `cmd:"" help:"Print the history, oldest first."`
+	Kill        killCommand        `cmd:"" help:"Stop all red team emulation, or lift the kill switch."`
+	Rebuild     rebuildCommand     `cmd:"" help:"Drop the read models and build them again from the log."`
+	Backup      backupCommand      `cmd:"" help:"Write the log, the blobs and the secrets to one file."`
+	Restore     restoreCommand     `cmd:"" help:"Fill an empty installation from a backup."`
+	Audit       auditCommand       `cmd:"" help:"Work with audit packs."`
+	User        userCommand        `cmd:"" help:"Manage users without a login."`
+	Version     versionCommand     `cmd:"" help:"Print the version."`
 
 	VersionFlag kong.VersionFlag `name:"version" env:"-" help:"Print the version."`
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/queue"
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/platform/truncate"
 )
 
@@ -28,7 +29,7 @@ const (
 func (c *Commands) Raise(ctx context.Context, by auth.Principal, findings []Finding) (alertIDs []string, err error) {
 	findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Severity == "informational" })
 	// If the hour's alerts run out, the gravest have had theirs.
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.gravity(), a.gravity()) })
+	slices.SortStableFunc(findings, func(a, b Finding) int { return severity.Rank(b.severity()) - severity.Rank(a.severity()) })
 	for len(findings) > 0 {
 		next := findings[:min(len(findings), findingsAtOnce)]
 		part := queue.Part{Since: commands.Now().Add(-time.Hour)}
@@ -121,11 +122,7 @@ func (f Finding) key() queue.Match {
 	}
 }
 
-func (f Finding) severity() string { return cmp.Or(f.Severity, "medium") }
-
-func (f Finding) gravity() int {
-	return slices.Index([]string{"low", "medium", "high", "critical"}, f.severity())
-}
+func (f Finding) severity() string { return cmp.Or(f.Severity, severity.Default) }
 
 func (f Finding) match(to queue.Alert) events.AlertMatch {
 	match := events.AlertMatch{

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 )
@@ -57,7 +58,7 @@ func readVisibility(text string) (string, error) {
 func readAssignee(id string) (string, error) { return input.UUID("assignee_id", id) }
 
 func readSeverity(text string) (string, error) {
-	return input.Enum("severity", text, "informational", "low", "medium", "high", "critical")
+	return input.Enum("severity", text, severity.Levels()...)
 }
 
 func readResolution(text string) (string, error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/custody/custody/commands"
 	"github.com/custody/custody/events"
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/truncate"
 )
@@ -50,7 +51,7 @@ func (i *importing) decide(ctx context.Context, r Rule, f *ruleFile) (batch []ev
 		return nil, fault.Conflict("its rule was deleted during the import")
 	case r.Version == 0:
 		name := truncate.Runes(path.Base(f.path), maxName)
-		next = events.RuleVersion{Name: name, Engine: f.engine, Body: f.body, Severity: defaultSeverity}
+		next = events.RuleVersion{Name: name, Engine: f.engine, Body: f.body, Severity: severity.Default}
 		next = compiled(described(next, f.checked.Header), f.checked)
 		batch = append(batch, events.RuleCreated{RuleID: r.ID, RuleVersion: next})
 	case r.Body == f.body && len(r.Diagnostics) == 0:

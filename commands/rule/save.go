@@ -12,6 +12,7 @@ import (
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/rules"
 	"github.com/custody/custody/internal/detection/rules/sigma"
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/truncate"
@@ -24,10 +25,6 @@ const (
 	maxTags        = 200
 	maxTag         = 200
 )
-
-const defaultSeverity = "medium"
-
-var severities = []string{"informational", "low", defaultSeverity, "high", "critical"}
 
 // Edit holds the fields that a caller gave.
 type Edit struct {
@@ -53,7 +50,7 @@ func (c *Commands) create(ctx context.Context, by auth.Principal, id string, edi
 		case edit.Body == nil:
 			return nil, fault.Invalid("body is required")
 		}
-		first, err := c.next(ctx, events.RuleVersion{Severity: defaultSeverity}, edit)
+		first, err := c.next(ctx, events.RuleVersion{Severity: severity.Default}, edit)
 		return []events.Event{events.RuleCreated{RuleID: id, RuleVersion: first}}, err
 	})
 }
@@ -121,7 +118,7 @@ func (c *Commands) newInHeader(ctx context.Context, was events.RuleVersion, body
 func described(v events.RuleVersion, h sigma.Header) events.RuleVersion {
 	v.Name = cmp.Or(truncate.Runes(h.Title, maxName), v.Name)
 	v.Description = cmp.Or(truncate.Runes(h.Description, maxDescription), v.Description)
-	if slices.Contains(severities, h.Level) {
+	if slices.Contains(severity.Levels(), h.Level) {
 		v.Severity = h.Level
 	}
 	return v
@@ -164,7 +161,7 @@ func (e Edit) applyTo(v events.RuleVersion) (_ events.RuleVersion, err error) {
 	if v.Engine, err = readEngine(v.Engine); err != nil {
 		return v, err
 	}
-	v.Severity, err = input.Enum("severity", v.Severity, severities...)
+	v.Severity, err = input.Enum("severity", v.Severity, severity.Levels()...)
 	return v, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/detection/notice"
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/intel/stix"
 )
 
@@ -16,7 +17,7 @@ func (c *Commands) Create(ctx context.Context, by auth.Principal, e Edit) (id, s
 	e.URL, e.Events = cmp.Or(e.URL, new("")), cmp.Or(e.Events, new([]string)) // these have no default
 	created := events.WebhookCreated{WebhookID: commands.NewID(ctx)}
 	created.WebhookSettings, err = e.apply(events.WebhookSettings{
-		Format: notice.Standard, MinSeverity: notice.Severities()[0], MaxTLP: stix.Green.String(), Enabled: true,
+		Format: notice.Standard, MinSeverity: severity.Levels()[0], MaxTLP: stix.Green.String(), Enabled: true,
 	})
 	if err != nil {
 		return "", "", err

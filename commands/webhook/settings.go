@@ -7,6 +7,7 @@ import (
 
 	"github.com/custody/custody/events"
 	"github.com/custody/custody/internal/detection/notice"
+	"github.com/custody/custody/internal/detection/severity"
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
@@ -40,7 +41,7 @@ func (e Edit) apply(s events.WebhookSettings) (_ events.WebhookSettings, err err
 		}
 	}
 	if e.MinSeverity != nil {
-		if s.MinSeverity, err = input.Enum("min_severity", *e.MinSeverity, notice.Severities()...); err != nil {
+		if s.MinSeverity, err = input.Enum("min_severity", *e.MinSeverity, severity.Levels()...); err != nil {
 			return s, err
 		}
 	}

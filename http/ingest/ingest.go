@@ -11,6 +11,7 @@ import (
 	"github.com/custody/custody/commands/ingest"
 	"github.com/custody/custody/commands/source"
 	"github.com/custody/custody/http/api"
+	"github.com/custody/custody/http/internal/wire"
 	"github.com/custody/custody/internal/access/auth"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
@@ -61,7 +62,7 @@ func (i *Ingest) submit(c *api.Call, in submission) (receiptJSON, error) {
 	case in.Preview:
 		preview, err := i.Ingests.Preview(c, c.By, terms, body)
 		if err == nil {
-			c.Answer(http.StatusOK, previewOf(preview))
+			c.Answer(http.StatusOK, previewJSON{wire.PreviewOf(preview), (*changesJSON)(preview.Changes)})
 		}
 		return receiptJSON{}, err
 	case terms.SourceID != "":

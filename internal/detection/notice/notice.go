@@ -30,9 +30,6 @@ const (
 	Teams    = "teams"
 )
 
-// Severities returns those of an alert, the lowest first.
-func Severities() []string { return []string{"informational", "low", "medium", "high", "critical"} }
-
 // Notice is one event, as a webhook is told of it.
 type Notice struct {
 	Event string

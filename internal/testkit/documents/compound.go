@@ -30,6 +30,7 @@ type directoryEntry struct {
 }
 
 // Compound makes a compound file of up to 6 MB. A stream's path names its storages, with slashes between.
+// It writes version 3, as Office does, and shares no code with the product's writer of version 4, whose tests read it.
 func Compound(streams map[string][]byte) []byte {
 	const storage, stream, root = 1, 2, 5
 	sectors, mini := chains{size: sectorSize}, chains{size: miniSectorSize}

@@ -4,12 +4,12 @@ import { ifMatch, may, useRead, write } from "../core/api";
 import { number } from "../core/format";
 import { tell } from "../core/notices";
 import { go, Link, useParam, withParams } from "../core/router";
+import { severities } from "../core/severity";
 import { markings } from "../intel/disclosure";
 import { members, type Values } from "../parts/drafts";
 import { Action, Ask, Checks, Field, type Edit } from "../parts/forms";
 import { Badge, Card, Empty, Facts, Loaded, Marking, Page, Time } from "../parts/layout";
 import { Filter, PagedTable } from "../parts/table";
-import { severities } from "../rules/list";
 import { Secret, shownOnce } from "./secret";
 
 const webhooks = "/api/admin/webhooks";

@@ -2,9 +2,10 @@
 import type { VNode } from "preact";
 import { useNames } from "../core/api";
 import { list, when } from "../core/format";
+import { severities } from "../core/severity";
 import { members, type Values } from "../parts/drafts";
 import { Checks, Field } from "../parts/forms";
-import { resolutions, severities, statuses, visibilities, type Summary } from "./types";
+import { resolutions, statuses, visibilities, type Summary } from "./types";
 
 function optional(none: string, choices: string[]): Map<string, string> {
   return new Map([["", none], ...choices.map((choice) => [choice, choice.replace("_", " ")] as const)]);

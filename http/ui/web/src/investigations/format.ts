@@ -9,8 +9,8 @@ export const formats = new Map([
   ["misp", "MISP events"],
 ]);
 
-/** As the command line chooses, in FormatOfFile. */
-const extensions = { csv: /\.(csv|tsv)$/, list: /\.(txt|list|lst|hosts|ipset|netset)$/, text: /\.(html?|md|text)$/ };
+/** As the command line chooses, in feed.FormatOfFile, whose test holds this table to its own. */
+const extensions = { csv: /\.(csv|tsv)$/, list: /\.(txt|list|lst|hosts|ipset|netset)$/, text: /\.(html|htm|md|text)$/ };
 
 export const jsonStart = /^\s*(\{\s*["}]|\[\s*[{"\]])/;
 const mispStart = /^[\s[]*\{\s*"(Event|response)"/;

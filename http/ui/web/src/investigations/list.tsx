@@ -4,13 +4,14 @@ import { may, useNames, useRead, write, type Paged } from "../core/api";
 import { words } from "../core/format";
 import { runJob, tell } from "../core/notices";
 import { address, go, Link, withParams } from "../core/router";
+import { severities } from "../core/severity";
 import { Ask, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Name } from "../parts/name";
 import { Filter, PagedTable, Search } from "../parts/table";
 import { bodyOf, CaseFields, Due } from "./fields";
 import { SeedsField, seedsOf, truncatedBuild, type Built } from "./seeds";
-import { investigations, resolutions, severities, statuses, visibilities, type Summary } from "./types";
+import { investigations, resolutions, statuses, visibilities, type Summary } from "./types";
 
 const filterNames = ["q", "status", "assignee_id", "owner_id", "severity", "tag", "resolution", "visibility"];
 const deadlines = new Map([

@@ -1,6 +1,5 @@
 export const investigations = "/api/analysis/investigations";
 export const statuses = ["open", "in_progress", "review", "closed"];
-export const severities = ["informational", "low", "medium", "high", "critical"];
 export const resolutions = ["true_positive", "false_positive", "benign", "inconclusive"];
 export const visibilities = new Map([
   ["members", "Its members"],

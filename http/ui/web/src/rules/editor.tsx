@@ -3,13 +3,14 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { may, send, useAnswer } from "../core/api";
 import { list } from "../core/format";
 import { tell } from "../core/notices";
+import { severities } from "../core/severity";
 import { useSettled } from "../intel/search";
 import { Choice } from "../parts/choice";
 import { Field, Form, useField, type Edit } from "../parts/forms";
 import { Card } from "../parts/layout";
 import { Code } from "./code";
 import type { Problem } from "./codemirror";
-import { engines, severities, type Rule } from "./list";
+import { engines, type Rule } from "./list";
 import { Test, type Source } from "./trial";
 
 /** The rule's text, and beside it the test of that text. The path also names the draft. */

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { may, write } from "../core/api";
 import { count } from "../core/format";
 import { address, go, Link, withParams } from "../core/router";
+import { severities } from "../core/severity";
 import { Ask, Field } from "../parts/forms";
 import { Badge, Empty, Page, Tags, Time } from "../parts/layout";
 import { Filter, PagedTable, Search } from "../parts/table";
@@ -34,8 +35,6 @@ export const engines = new Map([
   ["prolog", "Prolog"],
   ["yara", "YARA"],
 ]);
-
-export const severities = ["informational", "low", "medium", "high", "critical"];
 
 const beginnings: Record<string, string> = {
   yaml: "title: Describe what it detects\nlogsource:\n  category: process_creation\n  product: linux\ndetection:\n  selection:\n    Image|endswith: /uname\n  condition: selection\n",
