@@ -109,7 +109,7 @@ soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS
 	@.ci/install-programs --tests
 	@.ci/install-opensearch
 	CUSTODY_SOAK=1 $(TEST) -count=1 -v ./internal/detection/opensearch
-	CUSTODY_SOAK=1 $(TEST) -count=1 -timeout 2h -v ./features -run 'TestFeatures/^(faults|soak|cluster|siems|overload|replay|extracts)'
+	CUSTODY_SOAK=1 CUSTODY_TAGS=@soak,@random $(TEST) -count=1 -timeout 2h -v ./features
 
 lint: ui ## Vet, lint and type-check all code
 	cd $(WEB) && npm run --silent check

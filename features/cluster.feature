@@ -41,9 +41,9 @@ Feature: Several processes on one Postgres
     And two workers held the job in turn, and it ended once
     And each object has exactly one decision
 
+  @soak
   Scenario: A process that freezes holds up no other, and adds nothing when it wakes
-    Given there is time for a soak
-    And a server started with "--workers 0"
+    Given a server started with "--workers 0"
     And another process joins
     And a bundle of 8000 indicators
     And "admin" sends it without waiting
@@ -56,9 +56,9 @@ Feature: Several processes on one Postgres
     Then two workers held the job in turn, and it ended once
     And each object has exactly one decision
 
+  @soak
   Scenario: A process that freezes with a lock in its hand is relieved of it within a lease
-    Given there is time for a soak
-    And a server of its own
+    Given a server of its own
     And another process joins
     And "admin" opens the investigation "Nightjar"
     When process 2 freezes while it holds the lock of the log
@@ -70,9 +70,9 @@ Feature: Several processes on one Postgres
     And "admin" turns to process 2
     Then within 8 seconds "admin" adds a note and reads it
 
+  @soak
   Scenario: An ingest does not wait for a worker that does not exist
-    Given there is time for a soak
-    And a server started with "--workers 0"
+    Given a server started with "--workers 0"
     And an indicator
     When "admin" sends it
     Then it is refused with 503, naming "--workers"

@@ -159,9 +159,9 @@ Feature: An extract proves one case, and shows no other
       | admin | value=never-seen.example     | 404    | no event of this tenant |
       | admin | subject=nothing              | 404    | no event of this tenant |
 
+  @soak
   Scenario: An extract that would pass the limit is refused
-    Given there is time for a soak
-    And a server of its own
+    Given a server of its own
     And "admin" opens the investigation "Nightjar"
     And a bundle of 50000 indicators
     And "admin" sends it into the investigation

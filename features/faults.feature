@@ -28,9 +28,9 @@ Feature: A log that fails
     And at least 18 faults have struck
     And in each log every job ended once, no event is parked, and the pack verifies
 
+  @soak
   Scenario: Every append of every flow fails in every way
-    Given there is time for a soak
-    And 6 installations of 16 tenants, on a log that can fail
+    Given 6 installations of 16 tenants, on a log that can fail
     When each flow runs 4 times, while every append meets one of these by chance:
       | fault                          | weight |
       | is dropped once                | 3      |

@@ -44,7 +44,6 @@ type faultLane struct {
 
 func (w *world) StepsFaults(sc scenarioContext) {
 	s := &faultSteps{world: w}
-	sc.Step(`^there is time for a soak$`, w.onlyInSoak)
 	sc.Step(`^(\d+) installations? of (\d+) tenants, on a log that can fail$`, s.installAll)
 	sc.Step(`^these flows each meet a fault:$`, s.chosenCases)
 	sc.Step(`^each flow runs (\d+) times, while every append meets one of these by chance:$`, s.chanceCases)

@@ -1,10 +1,10 @@
+@soak
 Feature: One tenant at every limit
   Just below a limit the server lives, and past it the refusal is quick and names it. All the while another tenant reads.
-  Each server has the default limits, under a memory cap that would end it. These run with CUSTODY_SOAK=1.
+  Each server has the default limits, under a memory cap that would end it.
 
   Background:
-    Given there is time for a soak
-    And a server capped at 1024 MiB, with "--workers 2 --outbound-allow 127.0.0.1"
+    Given a server capped at 1024 MiB, with "--workers 2 --outbound-allow 127.0.0.1"
     And another tenant keeps reading
 
   Scenario: Past each limit

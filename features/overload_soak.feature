@@ -1,8 +1,6 @@
+@soak
 Feature: Overload and limits at their default sizes
-  Each server has the default limits, under a memory cap that would end it. These run with CUSTODY_SOAK=1.
-
-  Background:
-    Given there is time for a soak
+  Each server has the default limits, under a memory cap that would end it.
 
   Scenario: A flood of uploads that each stall in a large object
     Given a server capped at 1024 MiB

@@ -2,6 +2,7 @@ Feature: Replaying the history
   The log alone decides every answer. Whichever way a past moment is reached, it reads as it did then.
 
   # CUSTODY_TEST_SEED chooses the work again, and CUSTODY_TEST_ROUNDS sets how much of it there is. "make soak" takes five times the moments.
+  @random
   Scenario: After any work, every way back gives the answers of the time
     Given rounds of random work in two tenants, with every read recorded after each
     Then the recorded reads leave out only these routes:

@@ -26,6 +26,7 @@ Feature: SIEMs
       | {"index": ".."}                         | index      |
       | {"credential": {"header": "Key"}}       | credential |
 
+  @soak
   Scenario: A sweep finds in OpenSearch what a value covers, and nothing that only looks like it
     Given a real OpenSearch, whose index "logs-2026" holds:
       """

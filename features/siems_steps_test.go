@@ -46,7 +46,6 @@ func (s *siemSteps) clusters(sc scenarioContext) {
 	})
 	sc.Step(`^the cluster was sent the password$`, func() { s.require(s.sawPassword.Load(), "it was not") })
 	sc.Step(`^a real OpenSearch, whose index `+quoted+` holds:$`, func(index string, records *godog.DocString) {
-		s.onlyInSoak()
 		cluster, err := searchserver.Start(s.ctx)
 		if errors.Is(err, searchserver.ErrMissing) {
 			s.t.Skip(err.Error())

@@ -12,9 +12,9 @@ Feature: Crashes under load
     Then all of that work comes to its end, with nothing lost and nothing done twice
     And every job ended once, no event is parked, and the pack verifies
 
+  @soak
   Scenario: Fifty rounds
-    Given there is time for a soak
-    And 1 process on a Postgres that can be restarted
+    Given 1 process on a Postgres that can be restarted
     And 24 tenants keep doing every kind of work
     When each of these happens 50 times:
       | a process is killed    |
@@ -23,9 +23,9 @@ Feature: Crashes under load
     Then all of that work comes to its end, with nothing lost and nothing done twice
     And every job ended once, no event is parked, and the pack verifies
 
+  @soak
   Scenario: Three processes, with each request sent to any of them
-    Given there is time for a soak
-    And 3 processes on a Postgres that can be restarted
+    Given 3 processes on a Postgres that can be restarted
     And 24 tenants keep doing every kind of work
     When each of these happens 10 times:
       | a process is killed |
