@@ -43,7 +43,7 @@ func benchIngest(ctx context.Context, binary string) ([]line, error) {
 		}
 	}
 	work := fmt.Sprintf("Ingest of ATT&CK enterprise (%d objects), until readable", len(rows))
-	return []line{timeRatio(work, median(ingests), "COPY", median(copies), 5)}, nil
+	return []line{timeRatio(work, median(ingests), "COPY", median(copies), 4)}, nil
 }
 
 func ingestAndRead(ctx context.Context, r installation, bundle []byte, objects int) error {

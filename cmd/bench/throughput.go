@@ -42,7 +42,7 @@ func benchNotes(ctx context.Context, binary string) (lines []line, err error) {
 		if _, err := conn.Exec(ctx, `CREATE TABLE plain (id bigserial PRIMARY KEY, content text)`); err != nil {
 			return err
 		}
-		l, err := rateRatio("Notes in 32 investigations, 32 writers", "pgbench insert", 0.12,
+		l, err := rateRatio("Notes in 32 investigations, 32 writers", "pgbench insert", 0.18,
 			func() (float64, error) {
 				return measureRate(ctx, r, loadTime, http.StatusCreated, func(client, _ int) []byte { return requests[client] })
 			},
