@@ -122,6 +122,37 @@ func TestReadsThatShareARoundTripEachGetWhatIsTheirs(t *testing.T) {
 	readers.Wait()
 }
 
+func TestValueSearchesThatShareARoundTripEachGetTheirOwnPage(t *testing.T) {
+	s := newSite(t)
+	domain := func(n, twin int) string {
+		return fmt.Sprintf(`{"type":"domain-name","id":"domain-name--%d-%d","value":"h%[1]d.example"}`, n, twin)
+	}
+	for n := range 5 {
+		for twin := range n {
+			s.ingest("acme", domain(n, twin))
+		}
+	}
+	var readers sync.WaitGroup
+	for reader := range 100 {
+		readers.Go(func() {
+			n := reader % 5
+			var got, want []string
+			for twin := n - 1; twin >= max(n-2, 0); twin-- {
+				want = append(want, domain(n, twin))
+			}
+			by := queries.ObjectFilter{Value: fmt.Sprintf("h%d.example", n)}
+			page, err := s.queries.Objects(t.Context(), "acme", by, queries.Paging{Page: 1, Size: 2})
+			for _, o := range page.Items {
+				got = append(got, string(o.Body))
+			}
+			if err != nil || page.Total != n || !slices.Equal(got, want) {
+				t.Errorf("%s is held by %d, first by %v (%v)", by.Value, page.Total, got, err)
+			}
+		})
+	}
+	readers.Wait()
+}
+
 func TestAnInvestigationListsTheFirstThousandInTheOrderOfFiling(t *testing.T) {
 	s, owner := newSite(t), analyst("acme", uuid.NewString())
 	var numbers []int

@@ -133,16 +133,16 @@ type detailedAlert struct {
 }
 
 var (
-	alertByKey = forEachKey(`SELECT ` + alertColumns + `
+	alertByKey = forEachKey("uuid", `SELECT ` + alertColumns + `
 		FROM (SELECT * FROM raised_alert WHERE id = asked.key OFFSET 0) a WHERE a.tenant = $2`)
-	alertActionsByKey = forEachKey(`SELECT time, user_id, status, resolution, assignee::text, note, investigation::text, changes
+	alertActionsByKey = forEachKey("uuid", `SELECT time, user_id, status, resolution, assignee::text, note, investigation::text, changes
 		FROM (SELECT * FROM alert_action WHERE alert = asked.key ORDER BY sequence OFFSET 0) done WHERE tenant = $2`)
 )
 
 // alertRead finds a tenant's alerts by id, with their history.
 type alertRead struct{ tenant string }
 
-func (r alertRead) queue(b pointBatch, keys []rowkey.Key, found []*detailedAlert) {
+func (r alertRead) queue(b pointBatch, keys []any, found []*detailedAlert) {
 	args := []any{keys, r.tenant}
 	queueEach(b, alertByKey, args, func(place int, row *Alert) { found[place] = &detailedAlert{Alert: *row} })
 	queueEach(b, alertActionsByKey, args, func(place int, action *AlertAction) {
@@ -177,7 +177,7 @@ func (v view) overflow(ctx context.Context, tenant string, key rowkey.Key) (a de
 		return a, err
 	}
 	found := make([]*detailedAlert, 1)
-	err = v.sendPoint(ctx, func(b pointBatch) { alertRead{tenant}.queue(b, []rowkey.Key{key}, found) })
+	err = v.sendPoint(ctx, func(b pointBatch) { alertRead{tenant}.queue(b, []any{key}, found) })
 	if err != nil || found[0] == nil {
 		return a, cmp.Or(err, fault.NotFound("no such alert"))
 	}

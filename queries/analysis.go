@@ -13,7 +13,6 @@ import (
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/samples/analysis"
 	"github.com/custody/custody/internal/storage/blob"
-	"github.com/custody/custody/internal/storage/rowkey"
 )
 
 const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, hold, decision, submitter, priority, timeout, parent::text, notes, unpacked,
@@ -24,13 +23,13 @@ const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, 
 	` + verdictColumns + `,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
-var analysisByKey = forEachKey(`SELECT ` + analysisColumns + `
+var analysisByKey = forEachKey("uuid", `SELECT ` + analysisColumns + `
 	FROM (SELECT * FROM analysis WHERE id = asked.key OFFSET 0) a WHERE tenant = $2`)
 
 // analysisRead finds a tenant's analyses by id.
 type analysisRead struct{ tenant string }
 
-func (r analysisRead) queue(b pointBatch, keys []rowkey.Key, found []*analysis.Record) {
+func (r analysisRead) queue(b pointBatch, keys []any, found []*analysis.Record) {
 	queueEach(b, analysisByKey, []any{keys, r.tenant}, func(place int, row *analysis.Record) { found[place] = row })
 }
 

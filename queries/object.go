@@ -45,17 +45,17 @@ func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (Lin
 	return readShared(ctx, q, by.Tenant, "object", objectRead{readerOf(by)}, rowkey.Of(by.Tenant, id))
 }
 
-var objectByKey = forEachKey(`SELECT ` + objectView + ` FROM ` + objectOf("asked.key"))
+var objectByKey = forEachKey("uuid", `SELECT ` + objectView + ` FROM ` + objectOf("asked.key"))
 
 // objectRead finds objects by key, with the links that a reader may see.
 type objectRead struct{ by reader }
 
-func (r objectRead) queue(b pointBatch, keys []rowkey.Key, found []*LinkedObject) {
+func (r objectRead) queue(b pointBatch, keys []any, found []*LinkedObject) {
 	queueEach(b, objectByKey, []any{keys}, func(place int, row *Object) { found[place] = &LinkedObject{Object: *row} })
 	f := filter{args: []any{keys}}
 	r.by.narrow(&f)
 	// Both indexes of evidence hold the key, but only the primary one gives a range of keys in order.
-	links := forEachKey(`SELECT i.id::text, i.title, e.origin, e.link_type, e.confidence, e.filed_at
+	links := forEachKey("uuid", `SELECT i.id::text, i.title, e.origin, e.link_type, e.confidence, e.filed_at
 		FROM (SELECT * FROM evidence WHERE key BETWEEN asked.key AND asked.key ORDER BY key OFFSET 0) e,
 		LATERAL (SELECT * FROM investigation WHERE id = e.investigation OFFSET 0) i` + f.where() + `ORDER BY e.sequence DESC`)
 	queueEach(b, links, f.args, func(place int, link *ObjectLink) {

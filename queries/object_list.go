@@ -4,8 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
@@ -33,12 +31,9 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		return Page[Object]{}, fault.Invalid("q must hold a word of letters or digits")
 	}
 	if by.Value != "" && by == (ObjectFilter{Type: by.Type, Value: by.Value}) {
-		s := selectByTypeAndValue(tenant, by)
-		return readPoint(ctx, q, tenant, func(b pointBatch, page *Page[Object]) {
-			b.queue("SELECT count(*) FROM "+s.from+s.where(), s.args...).QueryRow(func(row pgx.Row) error { return row.Scan(&page.Total) })
-			sql, args := s.page(objectView, p)
-			queueAll(b, &page.Items, sql, args...)
-		})
+		asked := value.Parse(by.Value)
+		search := valueSearch{tenant: tenant, objectType: by.Type, scheme: asked.Scheme(), paging: p}
+		return readShared(ctx, q, tenant, "page", search, asked.AppendKey(rowkey.OfValues(tenant)))
 	}
 	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
 		s, err := q.selectObjects(ctx, v, tenant, by)
@@ -75,28 +70,49 @@ func (s objectSelection) page(columns string, p Paging) (string, []any) {
 	return "SELECT " + columns + " FROM (SELECT o.* FROM " + s.from + s.where() + "ORDER BY " + order + limit + ") o ORDER BY " + order, args
 }
 
-func selectByTypeAndValue(tenant string, by ObjectFilter) (s objectSelection) {
+func (s *objectSelection) ofType(tenant, objectType string) {
 	s.from = "object o"
 	s.and("o.tenant = ? AND NOT o.retracted", tenant)
-	if lower := strings.ToLower(by.Type); lower != by.Type { // a custom type may really have capitals
-		s.and("o.type IN (?, ?)", lower, by.Type)
+	if lower := strings.ToLower(objectType); lower != objectType { // a custom type may really have capitals
+		s.and("o.type IN (?, ?)", lower, objectType)
 	} else if lower != "" {
 		s.and("o.type = ?", lower)
 	}
-	if by.Value != "" {
-		asked, args := value.Parse(by.Value), (*arguments)(&s.args)
-		holders := "SELECT DISTINCT key, version FROM observable WHERE value = " + args.add(asked.AppendKey(rowkey.OfValues(tenant)))
-		if scheme := asked.Scheme(); scheme != "" { // one key stands for a URL under every scheme
-			holders += " AND (starts_with(text, " + args.add(scheme) + ") OR text !~ '^[^/]*://')"
-		}
-		// The holders lead, whatever the statistics: they lag far behind an ingest.
-		s.from = "(" + holders + ") holder JOIN " + objectOf("holder.key") + " ON o.version = holder.version"
+}
+
+// holding takes SQL for a value's key.
+func (s *objectSelection) holding(key, scheme string) {
+	holders := "SELECT DISTINCT key, version FROM observable WHERE value = " + key
+	if scheme != "" { // one key stands for a URL under every scheme
+		holders += " AND (starts_with(text, " + (*arguments)(&s.args).add(scheme) + ") OR text !~ '^[^/]*://')"
 	}
-	return s
+	// The holders lead, whatever the statistics: they lag far behind an ingest.
+	s.from = "(" + holders + ") holder JOIN " + objectOf("holder.key") + " ON o.version = holder.version"
+}
+
+// valueSearch finds a page of the objects that hold a value, by the value's key.
+type valueSearch struct {
+	tenant, objectType, scheme string
+	paging                     Paging
+}
+
+func (r valueSearch) queue(b pointBatch, keys []any, found []*Page[Object]) {
+	s := objectSelection{filter: filter{args: []any{keys}}}
+	s.ofType(r.tenant, r.objectType)
+	s.holding("asked.key", r.scheme)
+	queueEach(b, forEachKey("bytea", "SELECT count(*) FROM "+s.from+s.where()), s.args, func(place int, row *struct{ Total int }) {
+		found[place] = &Page[Object]{Items: []Object{}, Total: row.Total}
+	})
+	sql, args := s.page(objectView, r.paging)
+	queueEach(b, forEachKey("bytea", sql), args, func(place int, o *Object) { found[place].Items = append(found[place].Items, *o) })
 }
 
 func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by ObjectFilter) (s objectSelection, err error) {
-	s = selectByTypeAndValue(tenant, by)
+	s.ofType(tenant, by.Type)
+	if by.Value != "" {
+		asked := value.Parse(by.Value)
+		s.holding((*arguments)(&s.args).add(asked.AppendKey(rowkey.OfValues(tenant))), asked.Scheme())
+	}
 	if by.Tag != "" {
 		s.and("o.key IN (SELECT key FROM tagged WHERE folded @> ?)", []string{stix.FoldName(by.Tag)})
 	}

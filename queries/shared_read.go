@@ -24,12 +24,12 @@ const (
 type sharable[T any] interface {
 	comparable
 	// queue adds statements that fill found, which has a nil place for each key.
-	queue(b pointBatch, keys []rowkey.Key, found []*T)
+	queue(b pointBatch, keys []any, found []*T)
 }
 
-// forEachKey joins a subquery to the keys in $1, each of which it knows as asked.key.
-func forEachKey(subquery string) string {
-	return `SELECT found.*, asked.n FROM unnest($1::uuid[]) WITH ORDINALITY AS asked (key, n), LATERAL (` + subquery + `) found`
+// forEachKey joins a subquery to the keys in $1, which are of an SQL type. It knows each as asked.key.
+func forEachKey(keyType, subquery string) string {
+	return `SELECT found.*, asked.n FROM unnest($1::` + keyType + `[]) WITH ORDINALITY AS asked (key, n), LATERAL (` + subquery + `) found`
 }
 
 // queueEach passes on each row of a [forEachKey] statement, with the place of its key.
@@ -71,10 +71,10 @@ func keyOf(noun, id string) (rowkey.Key, error) {
 
 // readShared is [readPoint] with group commit for reads: a tenant's that arrive during one round trip share the next.
 // A read that is alone waits for nothing.
-func readShared[T any, R sharable[T]](ctx context.Context, q *Queries, tenant, noun string, r R, key rowkey.Key) (result T, err error) {
+func readShared[T any, R sharable[T]](ctx context.Context, q *Queries, tenant, noun string, r R, key any) (result T, err error) {
 	err = q.withState(ctx, func(s state) error {
 		g, place := q.groups.join(groupKind{tenant, r, s.searchPath, s.moment}, key,
-			func(ctx context.Context, keys []rowkey.Key) (view, any, error) {
+			func(ctx context.Context, keys []any) (view, any, error) {
 				found := make([]*T, len(keys))
 				v, err := q.roundTrip(ctx, s, func(b pointBatch) { r.queue(b, keys, found) })
 				return v, found, err
@@ -111,7 +111,7 @@ type groups struct {
 
 type group struct {
 	// These change under the lock of groups. Once closed, it takes no more keys.
-	keys    []rowkey.Key
+	keys    []any
 	waiting int
 	closed  bool
 
@@ -123,10 +123,10 @@ type group struct {
 	err   error
 }
 
-type groupSender func(context.Context, []rowkey.Key) (v view, found any, err error)
+type groupSender func(context.Context, []any) (v view, found any, err error)
 
 // join adds a key to a group that has not been sent, and returns its place there.
-func (all *groups) join(kind groupKind, key rowkey.Key, send groupSender) (*group, int) {
+func (all *groups) join(kind groupKind, key any, send groupSender) (*group, int) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	g := all.newest[kind]

@@ -13,7 +13,7 @@ import (
 
 // slowSender answers a group with its own keys, after a time.
 func slowSender(takes time.Duration) groupSender {
-	return func(ctx context.Context, keys []rowkey.Key) (view, any, error) {
+	return func(ctx context.Context, keys []any) (view, any, error) {
 		select {
 		case <-time.After(takes):
 			return view{}, slices.Clone(keys), nil
@@ -35,7 +35,7 @@ func TestReadsThatArriveDuringARoundTripShareTheNext(t *testing.T) {
 		if second == first || third != second || foreign == second {
 			t.Fatal("only the second and the third read may share a group")
 		}
-		if err := all.await(t.Context(), third); err != nil || third.found.([]rowkey.Key)[place] != (rowkey.Key{3}) {
+		if err := all.await(t.Context(), third); err != nil || third.found.([]any)[place] != (rowkey.Key{3}) {
 			t.Errorf("found %v at %d (%v)", third.found, place, err)
 		}
 		if len(all.newest) != 0 {
