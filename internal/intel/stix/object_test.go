@@ -145,6 +145,20 @@ func TestOnlyTheFirstWordsOfALongTextAreKept(t *testing.T) {
 	}
 }
 
+func TestManyShortTextsCostNoMoreThanOneLongOne(t *testing.T) {
+	aliases := make([]string, 200_000)
+	for i := range aliases {
+		aliases[i] = fmt.Sprint("w", i)
+	}
+	var words []int64
+	if made := testing.AllocsPerRun(1, func() { words = stix.WordsOf(aliases...) }); made > 100_000 {
+		t.Errorf("%.0f allocations", made)
+	}
+	if !slices.Equal(words, stix.WordsOf(strings.Join(aliases, " "))) {
+		t.Error("they give other words than one text of them all")
+	}
+}
+
 func TestADenseObjectIsBounded(t *testing.T) {
 	listing := func(property, format string, count int) *stix.Object {
 		var list []byte

@@ -28,10 +28,21 @@ func (o *Object) Words() []int64 {
 func WordsOf(texts ...string) []int64 {
 	hashes := make([]int64, 0, min(len(texts[len(texts)-1])/5+8, 1024))
 	for _, text := range texts {
-		hashes = appendWords(hashes, text, true)
+		if hashes = appendWords(hashes, text, true); enoughWords(&hashes) {
+			break
+		}
 	}
 	hashes = distinctHashes(hashes)
 	return hashes[:min(len(hashes), mostWords)]
+}
+
+// enoughWords reports whether an index would keep no further word. Now and then it drops the repeats to find out.
+func enoughWords(hashes *[]int64) bool {
+	if len(*hashes) <= 4*mostWords {
+		return false
+	}
+	*hashes = distinct(*hashes)
+	return len(*hashes) >= mostWords
 }
 
 // Words returns the hashes that an index must hold for a query to match.
@@ -62,10 +73,8 @@ func appendWords(hashes []int64, text string, forIndex bool) []int64 {
 		unspaced = unspaced[:0]
 	}
 	for _, r := range norm.NFC.String(text) {
-		if forIndex && len(hashes) > 4*mostWords {
-			if hashes = distinct(hashes); len(hashes) >= mostWords {
-				return hashes
-			}
+		if forIndex && enoughWords(&hashes) {
+			return hashes
 		}
 		if forIndex && len(unspaced) > mostWords {
 			last := unspaced[len(unspaced)-1]
