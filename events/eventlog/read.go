@@ -7,6 +7,8 @@ import (
 	"math"
 
 	"github.com/EventStore/EventStore-Client-Go/v4/esdb"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 // firstBackPage is small because most backward reads want only the last few events.
@@ -42,7 +44,7 @@ func (r *Reader) At(ctx context.Context, at Position) (Record, bool, error) {
 	}
 	p, err := r.conn.allPage(ctx, esdb.ReadAllOptions{From: at.wire()}, 1)
 	switch {
-	case badPosition(err):
+	case badPosition(err), status.Code(err) == codes.InvalidArgument:
 		return Record{}, false, nil
 	case err != nil:
 		return Record{}, false, fmt.Errorf("read the log: %w", unavailable(ctx, err))
