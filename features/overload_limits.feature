@@ -55,13 +55,24 @@ Feature: One tenant at every limit
     And the other tenant's reads have each taken under a second
     And the server's memory has stayed under 600 MiB
 
-  Scenario: Exports of large objects take turns, and one that is too large is refused
+  Scenario: Exports of large objects take turns
     Given "admin" opens the investigation "Large"
     And it holds 8 objects of 15360 KiB
     When a crowd of 8 export the investigation
     Then the whole crowd is answered "200"
     And a report is drafted from it
     And the other tenant's reads have each taken under a second
+    And the server's memory has stayed under 600 MiB
+
+  Scenario: The authors of what is filed count towards an export
+    Given "admin" opens the investigation "Signed"
+    And it holds 8 indicators, each by an unfiled author of 15 MiB
+    When a crowd of 8 export the investigation
+    Then the whole crowd is answered "200, 503 --max-export-memory"
+    And some of the crowd are answered "200"
+    Given it holds 14 indicators, each by an unfiled author of 15 MiB
+    When "admin" exports the evidence up to "red"
+    Then it is refused with 422, naming "--max-export-memory"
     And the server's memory has stayed under 600 MiB
 
   Scenario: Large extracts take turns

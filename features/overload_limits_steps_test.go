@@ -50,6 +50,14 @@ func (w *world) StepsOverloadLimits(sc scenarioContext) {
 		receipt := s.call(s.as("admin"), http.MethodPost, "/ingest?investigation_id="+s.investigation.id, bundleOf(objects...).body, http.StatusOK)
 		s.expect(receipt, "filed", count)
 	})
+	sc.Step(`^it holds (\d+) indicators, each by an unfiled author of (\d+) MiB$`, func(count, size int) {
+		for range count {
+			author := dated("identity", "name", "Author", "description", filler(size, "MiB"))
+			s.call(s.as("admin"), http.MethodPost, "/ingest", encode(author), http.StatusOK)
+			signed := indicator("created_by_ref", idOf(author))
+			s.call(s.as("admin"), http.MethodPost, "/ingest?investigation_id="+s.investigation.id, encode(signed), http.StatusOK)
+		}
+	})
 	sc.Step(`^a report is drafted from it$`, func() {
 		started := s.call(s.as("admin"), http.MethodPost, s.investigation.path()+"/report-draft", object{}, http.StatusAccepted)
 		s.hearSuccess(s.as("admin"), started.text("job_id"))

@@ -133,7 +133,7 @@ type detailedAlert struct {
 }
 
 var (
-	alertByKey = forEachKey("uuid", `SELECT ` + alertColumns + `
+	alertByKey = forEachKey("uuid", `SELECT `+alertColumns+`
 		FROM (SELECT * FROM raised_alert WHERE id = asked.key OFFSET 0) a WHERE a.tenant = $2`)
 	alertActionsByKey = forEachKey("uuid", `SELECT time, user_id, status, resolution, assignee::text, note, investigation::text, changes
 		FROM (SELECT * FROM alert_action WHERE alert = asked.key ORDER BY sequence OFFSET 0) done WHERE tenant = $2`)

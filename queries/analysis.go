@@ -23,7 +23,7 @@ const analysisColumns = `id::text, sha256, sha1, md5, name, mime, size, status, 
 	` + verdictColumns + `,
 	(SELECT json_agg(t ORDER BY t.sequence) FROM analysis_tag t WHERE t.analysis = a.id)`
 
-var analysisByKey = forEachKey("uuid", `SELECT ` + analysisColumns + `
+var analysisByKey = forEachKey("uuid", `SELECT `+analysisColumns+`
 	FROM (SELECT * FROM analysis WHERE id = asked.key OFFSET 0) a WHERE tenant = $2`)
 
 // analysisRead finds a tenant's analyses by id.

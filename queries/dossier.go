@@ -23,26 +23,16 @@ func (q *Queries) ReadableDossier(ctx context.Context, by auth.Principal, id str
 	return q.readDossier(ctx, by.Tenant, id, func(v view) error { return v.mayRead(ctx, by, id) })
 }
 
-func (q *Queries) readDossier(ctx context.Context, tenant, id string, allowed func(view) error) (dossier.Dossier, error) {
-	memory, err := q.reserveDossier(ctx, tenant, id, allowed)
-	if err != nil {
-		return dossier.Dossier{}, err
-	}
-	d, err := read(ctx, q, tenant, func(v view) (dossier.Dossier, error) {
+func (q *Queries) dossierWithin(ctx context.Context, tenant, id string, allowed func(view) error, size *dossierSize) (dossier.Dossier, error) {
+	return read(ctx, q, tenant, func(v view) (dossier.Dossier, error) {
 		if err := allowed(v); err != nil {
 			return dossier.Dossier{}, err
 		}
-		return q.dossier(ctx, v, tenant, id)
+		return q.dossier(ctx, v, tenant, id, size)
 	})
-	if err != nil {
-		memory.Release()
-		return dossier.Dossier{}, err
-	}
-	d.Memory = &memory
-	return d, nil
 }
 
-func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dossier.Dossier, err error) {
+func (q *Queries) dossier(ctx context.Context, v view, tenant, id string, size *dossierSize) (d dossier.Dossier, err error) {
 	head, err := one[struct {
 		Title, Description, Status, Owner string
 		CampaignIDs                       []string
@@ -61,9 +51,10 @@ func (q *Queries) dossier(ctx context.Context, v view, tenant, id string) (d dos
 	if d.Allowlist, err = q.allowlist(ctx, v, tenant); err != nil {
 		return dossier.Dossier{}, err
 	}
+	referents := func(ctx context.Context, d *dossier.Dossier) error { return v.dossierReferents(ctx, d, size) }
 	// Each part may rest on those before it.
 	for _, part := range []func(context.Context, *dossier.Dossier) error{
-		v.dossierItems, v.dossierWriting, v.dossierGraph, v.dossierReferents, v.dossierAnalysed, v.dossierRules, v.dossierUndetected,
+		v.dossierItems, v.dossierWriting, v.dossierGraph, referents, v.dossierAnalysed, v.dossierRules, v.dossierUndetected,
 	} {
 		if err := part(ctx, &d); err != nil {
 			return dossier.Dossier{}, err
@@ -144,7 +135,7 @@ func filedIDs(d *dossier.Dossier) map[string]bool {
 
 // dossierReferents looks up what the dossier names without holding it. An author or a marking comes
 // with its body, which may name more, so this goes round until nothing is new.
-func (v view) dossierReferents(ctx context.Context, d *dossier.Dossier) error {
+func (v view) dossierReferents(ctx context.Context, d *dossier.Dossier, size *dossierSize) error {
 	// Asked says of each id whether that was with its body. Wanted says the same for the next round.
 	asked, wanted := filedIDs(d), map[string]bool{}
 	want := func(mentions ...dossier.Mention) {
@@ -162,7 +153,7 @@ func (v view) dossierReferents(ctx context.Context, d *dossier.Dossier) error {
 	}
 	found := map[string]dossier.Referent{}
 	for len(wanted) > 0 {
-		referents, err := v.referents(ctx, d.Tenant, wanted)
+		referents, err := v.referents(ctx, d.Tenant, wanted, size)
 		if err != nil {
 			return err
 		}
@@ -179,7 +170,7 @@ func (v view) dossierReferents(ctx context.Context, d *dossier.Dossier) error {
 }
 
 // referents returns those of the ids that are in the workspace, with a body where the map says so.
-func (v view) referents(ctx context.Context, tenant string, withBody map[string]bool) ([]dossier.Referent, error) {
+func (v view) referents(ctx context.Context, tenant string, withBody map[string]bool, size *dossierSize) ([]dossier.Referent, error) {
 	var (
 		ids    []string
 		keys   []rowkey.Key
@@ -188,8 +179,16 @@ func (v view) referents(ctx context.Context, tenant string, withBody map[string]
 	for id, body := range withBody {
 		ids, keys, bodies = append(ids, stix.Printable(id)), append(keys, rowkey.Of(tenant, id)), append(bodies, body)
 	}
+	const asked = ` FROM unnest($1::text[], $2::uuid[], $3::boolean[]) AS w (id, key, with_body)
+		CROSS JOIN LATERAL (SELECT version, level, markings FROM object WHERE key = w.key LIMIT 1) o`
+	bytes, err := count(ctx, v, `SELECT coalesce(sum((SELECT octet_length(body) FROM arrival WHERE sequence = o.version)), 0)`+asked+`
+		WHERE w.with_body`, ids, keys, bodies)
+	if err == nil {
+		err = size.add(bytes)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return all[dossier.Referent](ctx, v, `
-		SELECT w.id, `+levelColumn+`, CASE WHEN w.with_body THEN (SELECT body FROM arrival WHERE sequence = o.version) END
-		FROM unnest($1::text[], $2::uuid[], $3::boolean[]) AS w (id, key, with_body)
-		CROSS JOIN LATERAL (SELECT version, level, markings FROM object WHERE key = w.key LIMIT 1) o`, ids, keys, bodies)
+		SELECT w.id, `+levelColumn+`, CASE WHEN w.with_body THEN (SELECT body FROM arrival WHERE sequence = o.version) END`+asked, ids, keys, bodies)
 }

@@ -2,8 +2,11 @@ package queries
 
 import (
 	"context"
+	"errors"
+	"math"
 	"time"
 
+	"github.com/custody/custody/internal/casework/dossier"
 	"github.com/custody/custody/internal/platform/fault"
 	"github.com/custody/custody/internal/platform/input"
 	"github.com/custody/custody/internal/platform/limiter"
@@ -12,6 +15,8 @@ import (
 const (
 	// itemBytes is about what an item of a dossier takes beside its body.
 	itemBytes = 512
+	// proofBytes is about what the proof of an event in an extract takes.
+	proofBytes = 1024
 	// smallExport is the most that needs no room, so that large ones never hold up ordinary ones.
 	smallExport = 4 << 20
 )
@@ -31,12 +36,59 @@ func (q *Queries) LimitExports(limit input.Size, maxWait time.Duration) {
 	}
 }
 
-// reserveDossier weighs an investigation without reading it, and holds no connection while it waits for room.
-func (q *Queries) reserveDossier(ctx context.Context, tenant, id string, allowed func(view) error) (limiter.Permit, error) {
-	if q.exports.room == nil {
-		return limiter.Permit{}, nil
+// dossierSize counts the bytes of a dossier as it is read.
+type dossierSize struct{ bytes, most input.Size }
+
+var errOutgrown = errors.New("the dossier has outgrown the room that was taken for it")
+
+func (s *dossierSize) add(bytes int) error {
+	if s.bytes += input.Size(bytes); s.bytes > s.most {
+		return errOutgrown
 	}
-	size, err := read(ctx, q, tenant, func(v view) (input.Size, error) {
+	return nil
+}
+
+// readDossier takes room for the objects and notes. The authors and markings that they name show only as they are read,
+// so if those are large it starts again with all the room of a tenant. It holds no connection while it waits.
+func (q *Queries) readDossier(ctx context.Context, tenant, id string, allowed func(view) error) (dossier.Dossier, error) {
+	if q.exports.room == nil {
+		return q.dossierWithin(ctx, tenant, id, allowed, &dossierSize{most: math.MaxInt64})
+	}
+	filed, err := q.weighFiled(ctx, tenant, id, allowed)
+	if err != nil {
+		return dossier.Dossier{}, err
+	} else if filed > q.exports.limit {
+		return dossier.Dossier{}, q.exports.refusal()
+	}
+	for _, room := range []input.Size{filed, q.exports.limit} {
+		var memory limiter.Permit
+		if room > smallExport {
+			if memory, err = q.exports.room.Acquire(ctx, tenant, int64(room)); err != nil {
+				return dossier.Dossier{}, err
+			}
+		}
+		size := dossierSize{bytes: filed, most: min(room+smallExport, q.exports.limit)}
+		d, err := q.dossierWithin(ctx, tenant, id, allowed, &size)
+		if err == nil {
+			memory.Shrink(int64(size.bytes))
+			d.Memory = &memory
+			return d, nil
+		}
+		memory.Release()
+		if !errors.Is(err, errOutgrown) {
+			return dossier.Dossier{}, err
+		}
+	}
+	return dossier.Dossier{}, q.exports.refusal()
+}
+
+func (m exportMemory) refusal() error {
+	return fault.Invalid("the investigation would take more memory than the limit of %s (--max-export-memory)", m.limit)
+}
+
+// weighFiled returns the size of an investigation's objects and notes, without reading them.
+func (q *Queries) weighFiled(ctx context.Context, tenant, id string, allowed func(view) error) (input.Size, error) {
+	return read(ctx, q, tenant, func(v view) (input.Size, error) {
 		if err := allowed(v); err != nil {
 			return 0, err
 		}
@@ -46,16 +98,6 @@ func (q *Queries) reserveDossier(ctx context.Context, tenant, id string, allowed
 			(SELECT coalesce(sum(octet_length(content)), 0) FROM note WHERE investigation = $1))::bigint`, id, itemBytes)
 		return input.Size(n), err
 	})
-	switch {
-	case err != nil:
-		return limiter.Permit{}, err
-	case size > q.exports.limit:
-		return limiter.Permit{}, fault.Invalid("the investigation would take %d MiB of memory, and the limit is %s (--max-export-memory)",
-			(size+input.MiB-1)/input.MiB, q.exports.limit)
-	case size <= smallExport:
-		return limiter.Permit{}, nil
-	}
-	return q.exports.room.Acquire(ctx, tenant, int64(size))
 }
 
 // count adds an event's bytes. An extract's size shows only as it is read, so one that is no longer small takes room for the largest,

@@ -66,6 +66,7 @@ func (q *Queries) Extract(ctx context.Context, tenant string, checkpoint []byte,
 		return Extract{}, err
 	}
 	extract.Events, err = q.proveAll(ctx, tree, shown)
+	x.memory.Shrink(int64(2*x.bytes + len(shown)*proofBytes))
 	return extract, err
 }
 

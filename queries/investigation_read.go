@@ -55,7 +55,7 @@ func (r investigationRead) queue(b pointBatch, rows *investigationRows) {
 	readable := `(SELECT i.id FROM ` + found + f.where() + `)`
 
 	queueAll(b, &rows.head, `SELECT `+investigationColumns+`, readable.id IS NOT NULL,
-			EXISTS (SELECT FROM retraction WHERE tenant = $2), `+investigationLists+`
+			EXISTS (SELECT FROM retraction WHERE tenant = i.tenant), `+investigationLists+`
 		FROM `+found+`, LATERAL (SELECT (SELECT i.id`+f.where()+`) OFFSET 0) readable (id) WHERE i.tenant = $2`, f.args...)
 	queueAll(b, &rows.hypotheses,
 		`SELECT `+hypothesisColumns+` FROM hypothesis WHERE investigation = `+readable+` ORDER BY sequence`, f.args...)

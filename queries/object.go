@@ -45,7 +45,7 @@ func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (Lin
 	return readShared(ctx, q, by.Tenant, "object", objectRead{readerOf(by)}, rowkey.Of(by.Tenant, id))
 }
 
-var objectByKey = forEachKey("uuid", `SELECT ` + objectView + ` FROM ` + objectOf("asked.key"))
+var objectByKey = forEachKey("uuid", `SELECT `+objectView+` FROM `+objectOf("asked.key"))
 
 // objectRead finds objects by key, with the links that a reader may see.
 type objectRead struct{ by reader }
@@ -57,7 +57,7 @@ func (r objectRead) queue(b pointBatch, keys []any, found []*LinkedObject) {
 	// Both indexes of evidence hold the key, but only the primary one gives a range of keys in order.
 	links := forEachKey("uuid", `SELECT i.id::text, i.title, e.origin, e.link_type, e.confidence, e.filed_at
 		FROM (SELECT * FROM evidence WHERE key BETWEEN asked.key AND asked.key ORDER BY key OFFSET 0) e,
-		LATERAL (SELECT * FROM investigation WHERE id = e.investigation OFFSET 0) i` + f.where() + `ORDER BY e.sequence DESC`)
+		LATERAL (SELECT * FROM investigation WHERE id = e.investigation OFFSET 0) i`+f.where()+`ORDER BY e.sequence DESC`)
 	queueEach(b, links, f.args, func(place int, link *ObjectLink) {
 		if o := found[place]; o != nil {
 			o.Links = append(o.Links, *link)

@@ -35,7 +35,7 @@ type Source struct {
 }
 
 const (
-	sourceRetracted = `EXISTS (SELECT FROM retraction r WHERE r.tenant = s.tenant AND r.source = s.id AND r.undone_at IS NULL)`
+	sourceRetracted = `EXISTS (SELECT FROM retraction r WHERE r.tenant = s.tenant AND r.source = s.id AND r.undone_at IS NULL OFFSET 0)`
 	healthColumns   = `id::text, name, kind, enabled, ` + sourceRetracted + `, last_poll_at, last_success_at,
 		CASE WHEN NOT ` + sourceRetracted + ` THEN next_poll_at END, last_error, failures`
 	sourceColumns = healthColumns + `, nullif(url, ''), nullif(tlp, ''), nullif(reliability, ''), nullif(value_column, ''),

@@ -72,12 +72,17 @@ func (l *Limiter) Acquire(ctx context.Context, weight int64) (Permit, error) {
 }
 
 // Release gives the room back. Doing so again is harmless.
-func (p *Permit) Release() {
-	if p.limiter != nil {
-		p.limiter.slots.Release(p.weight)
+func (p *Permit) Release() { p.Shrink(0) }
+
+// Shrink gives back the room that it holds beyond a weight.
+func (p *Permit) Shrink(weight int64) {
+	spare := p.weight - weight
+	if spare <= 0 {
+		return
 	}
+	p.weight = weight
+	p.limiter.slots.Release(spare)
 	if p.tenant != nil {
-		p.tenant.slots.Release(p.weight)
+		p.tenant.slots.Release(spare)
 	}
-	*p = Permit{}
 }

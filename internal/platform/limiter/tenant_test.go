@@ -53,3 +53,19 @@ func TestWhatOutweighsAShareTakesOnlyThat(t *testing.T) {
 		t.Errorf("after the release: %v", err)
 	}
 }
+
+func TestAPermitThatShrinksLeavesTheRestToOthers(t *testing.T) {
+	room := limiter.NewPerTenant(100, 0, "100 bytes", "--max-export-memory")
+	held, _ := room.TryAcquire("acme", 100)
+	held.Shrink(25)
+	held.Shrink(50)
+	for _, want := range []struct {
+		tenant string
+		weight int64
+		fits   bool
+	}{{"acme", 76, false}, {"globex", 100, true}, {"acme", 1, false}} {
+		if _, err := room.TryAcquire(want.tenant, want.weight); (err == nil) != want.fits {
+			t.Errorf("%+v: %v", want, err)
+		}
+	}
+}
