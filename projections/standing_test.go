@@ -236,7 +236,9 @@ func (w *randomWork) answers(ctx context.Context) (all []string) {
 	add(w.queries.Lookup(ctx, w.tenant, values))
 	add(w.queries.Search(ctx, w.user(), "plain"))
 	add(w.list(ctx, queries.ObjectFilter{}), nil)
-	add(w.queries.Poll(ctx, w.user(), queries.Poll{Limit: 1000, Selection: queries.Selection{Versions: []string{queries.AllVersions}}}))
+	page, err := w.queries.Poll(ctx, w.user(), queries.Poll{Limit: 1000, Selection: queries.Selection{Versions: []string{queries.AllVersions}}})
+	page.Through = time.Time{} // the date of the log, which every event moves
+	add(page, err)
 	return all
 }
 

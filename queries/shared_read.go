@@ -20,9 +20,8 @@ const (
 )
 
 // sharable is a point read of something small, for many keys at once. Reads share a round trip only
-// if they are equal, so the value must hold all that the statements depend on but the key.
+// if they are equal, so the value must be comparable, and hold all that the statements depend on but the key.
 type sharable[T any] interface {
-	comparable
 	// queue adds statements that fill found, which has a nil place for each key.
 	queue(b pointBatch, keys []any, found []*T)
 }
@@ -71,7 +70,7 @@ func keyOf(noun, id string) (rowkey.Key, error) {
 
 // readShared is [readPoint] with group commit for reads: a tenant's that arrive during one round trip share the next.
 // A read that is alone waits for nothing.
-func readShared[T any, R sharable[T]](ctx context.Context, q *Queries, tenant, noun string, r R, key any) (result T, err error) {
+func readShared[T any](ctx context.Context, q *Queries, tenant, noun string, r sharable[T], key any) (result T, err error) {
 	err = q.withState(ctx, func(s state) error {
 		g, place := q.groups.join(groupKind{tenant, r, s.searchPath, s.moment}, key,
 			func(ctx context.Context, keys []any) (view, any, error) {

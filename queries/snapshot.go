@@ -82,7 +82,7 @@ func (q *Queries) snapshot(ctx context.Context, tenant string, s state, query fu
 	s.queueCheckpoint(&batch, &v)
 	begun := q.pool.SendBatch(ctx, &batch)
 	v.Tx = begun.Tx()
-	defer v.Rollback(ctx) //nolint:errcheck // it wrote nothing, and a connection that fails is dropped
+	defer v.Rollback(ctx)
 	if err := begun.Close(); err != nil {
 		return err
 	}
