@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/custody/custody/events/embedded"
+	"github.com/custody/custody/internal/testkit/harness"
 )
 
 // auditWriters write at once during a backup. Each pauses between writes, which keeps the restore short.
@@ -142,7 +143,7 @@ func (s *auditSteps) allThere(acknowledged []value) {
 }
 
 func (s *auditSteps) restoresNothing(file, naming string) {
-	target := s.newServer()
+	target := &harness.Server{Binary: s.server.Binary, Data: s.tempDir(), PostgresURL: s.database()}
 	_, err := target.Run(s.ctx, "restore", file)
 	s.stops("restore", err, naming)
 	s.requireEmpty(target.Data)

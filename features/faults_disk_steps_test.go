@@ -36,18 +36,37 @@ func (w *world) diskSteps(sc scenarioContext) {
 		w.serve(server)
 		filler = fmt.Sprintf("/proc/%d/root%s/filler", server.PID(), disk)
 	})
-	sc.Step(`^the disk fills up$`, func() {
+	fill := func() {
 		err := os.WriteFile(filler, make([]byte, 128<<20), 0o600)
 		w.require(errors.Is(err, syscall.ENOSPC), "the disk did not fill: %v", err)
-	})
+	}
+	addNote := func(by string) (taken bool) {
+		note := unique("note")
+		if w.act(w.as(by), http.MethodPost, w.investigation.path()+"/notes", object{"content": note}); !w.ignored {
+			acknowledged = append(acknowledged, note)
+		}
+		return !w.ignored
+	}
+	sc.Step(`^the disk fills up$`, fill)
 	sc.Step(`^there is room on the disk again$`, func() { w.must(os.Remove(filler)) })
 	sc.Step(`^`+quoted+` adds notes until one is refused$`, func(by string) {
 		for range diskWrites {
-			note := unique("note")
-			if w.act(w.as(by), http.MethodPost, w.investigation.path()+"/notes", object{"content": note}); w.ignored {
+			if !addNote(by) {
 				return
 			}
-			acknowledged = append(acknowledged, note)
+		}
+	})
+	// The table of notes has no page yet, so any note holds the projector up. But the log's own last page may have been
+	// full before the first. Another kind of event, while there is room, then gives it a new one.
+	sc.Step(`^the log has taken a note of `+quoted+` that the read models have no room for$`, func(by string) {
+		for try := 0; len(acknowledged) == 0; try++ {
+			w.require(try < 3, "the log takes no note: %s", w.last)
+			w.ignored = false
+			w.must(os.Remove(filler))
+			w.call(w.as(by), http.MethodPost, investigations, object{"title": unique("case")}, http.StatusCreated)
+			w.get(w.as("nobody"), "/readyz")
+			fill()
+			addNote(by)
 		}
 	})
 	sc.Step(`^every note that was acknowledged is there once$`, func() {

@@ -19,7 +19,8 @@ Feature: A full disk, and an orderly stop
     When the disk fills up
     And "admin" adds notes until one is refused
     Then it is refused with 503, naming "disk"
-    When "nobody" tries to ask whether the server is ready
+    When the log has taken a note of "admin" that the read models have no room for
+    And "nobody" tries to ask whether the server is ready
     Then it is refused with 503, naming "disk"
     When there is room on the disk again
     Then the server becomes ready by itself

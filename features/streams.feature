@@ -9,8 +9,7 @@ Feature: A job's stream under strain
 
   Scenario: Done comes once although the server is killed in mid-job, and a client that never reads delays no one
     Given a server of its own
-    And 6000 indicators of "bad.example" have arrived
-    And "admin" starts a build from "bad.example"
+    And "admin" starts a build from 6 domains with 1000 indicators each
     And "admin" opens 20 streams of the job and reads none
     And "admin" hears the first links being made
     When the server is killed

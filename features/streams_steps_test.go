@@ -1,6 +1,7 @@
 package features
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,12 +13,16 @@ func (w *world) StepsStreams(sc scenarioContext) {
 	open := func(by, after string) *stream { return w.follow(w.as(by), w.jobPath()+"/stream", after) }
 
 	sc.Step(`^`+quoted+` starts a build from `+quoted+`$`, func(by, seed string) { w.startBuild(by, "auto", seed) })
-	sc.Step(`^(\d+) indicators of `+quoted+` have arrived$`, func(count int, domain string) {
-		objects := make([]object, count)
-		for i := range objects {
-			objects[i] = indicator("pattern", "[domain-name:value = '"+domain+"']")
+	sc.Step(`^`+quoted+` starts a build from (\d+) domains with (\d+) indicators each$`, func(by string, count, each int) {
+		domains, objects := make([]string, count), []object{}
+		for i := range domains {
+			domains[i] = fmt.Sprintf("bad-%d.example", i)
+			for range each {
+				objects = append(objects, indicator("pattern", "[domain-name:value = '"+domains[i]+"']"))
+			}
 		}
-		w.call(w.as("admin"), http.MethodPost, "/ingest", objects, http.StatusOK)
+		w.call(w.as(by), http.MethodPost, "/ingest", objects, http.StatusOK)
+		w.startBuild(by, "auto", domains...)
 	})
 	sc.Step(`^`+quoted+` hears an error that says `+quoted+`, and then one done that says failed$`, func(by, cause string) {
 		heard := open(by, "").rest()
