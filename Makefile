@@ -104,12 +104,16 @@ fuzz: programs ## Run each fuzz test for FUZZTIME (flags go in ARGS)
 	    $(TEST) -timeout 0 -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" </dev/null || exit 1; \
 	  done
 
+# The features of overload judge how long answers take, so each has the machine to itself.
+SOAK := CUSTODY_SOAK=1 CUSTODY_TAGS=@soak,@random $(TEST) -count=1 -timeout 2h -v ./features
+
 .PHONY: soak
 soak: ui ## Run the long tests of faults, crashes and overload (flags go in ARGS)
 	@.ci/install-programs --tests
 	@.ci/install-opensearch
 	CUSTODY_SOAK=1 $(TEST) -count=1 -v ./internal/detection/opensearch
-	CUSTODY_SOAK=1 CUSTODY_TAGS=@soak,@random $(TEST) -count=1 -timeout 2h -v ./features
+	$(SOAK) -skip 'TestFeatures/^overload'
+	$(SOAK) -run 'TestFeatures/^overload' -parallel 1
 
 lint: ui ## Vet, lint and type-check all code
 	cd $(WEB) && npm run --silent check

@@ -45,14 +45,30 @@ func (e *errand) retraction() {
 
 	made := e.post("retraction.made.v1", retractionsPath, object{"ingest_id": receipt.text("ingest_id"), "reason": "Sent by mistake"})
 	e.expect(made, "status", "applied", "objects_retracted", twoSteps)
-	e.caused(2, "retraction.applied.v1")
+	e.appliedToEach(1)
 	e.require(count() == before, "%v objects outlast their retraction", count()-before)
 
 	path := retractionsPath + "/" + made.text("id")
 	e.write("retraction.undone.v1", http.MethodDelete, path, nil)
-	e.caused(4, "retraction.applied.v1")
+	e.appliedToEach(2)
 	e.expect(e.read(path), "status", "undone")
 	e.require(count() == before+twoSteps, "the undoing gave back %v objects", count()-before)
+}
+
+// appliedToEach checks in how many steps each object has been. Where the steps are cut depends on what else is in the log.
+func (e *errand) appliedToEach(times int) {
+	e.settle()
+	steps := where(e.log, "type", "retraction.applied.v1")
+	for _, decided := range where(e.log, "type", "ingest.decided.v1") {
+		count, at := 0, decided.number("sequence")
+		for _, step := range steps {
+			if step.number("data.first") <= at && at <= step.number("data.last") {
+				count++
+			}
+		}
+		e.require(count == times, "event %v is in %d steps, not %d: %s", at, count, times, column(steps, "data"))
+	}
+	e.require(len(steps) >= 2*times, "there are only %d steps", len(steps))
 }
 
 // allowlist imports more values than an event lists, so that they go to a blob.

@@ -83,3 +83,11 @@ Feature: Limits
     And it holds 1 objects of 1 KiB
     When "admin" exports the evidence up to "red"
     Then it is refused with 422, naming "--max-export-memory"
+
+  Scenario: A record holds notes that are too long to be read at once
+    Given a server of its own
+    And "admin" opens the investigation "Wordy"
+    And it holds 9 notes of 40000 characters
+    Then the record holds all 9 notes, whole
+    And the record with "?notes=6" holds the newest 6 notes, whole
+    And the record with "?notes=50" holds the newest 9 notes, whole

@@ -130,6 +130,8 @@ func (s *crowdSteps) habit(name string) habit {
 		return habit{by: s.as("admin").Client, method: http.MethodGet, path: "/api/audit/export?subject=" + s.investigation.id}
 	case "ask for the investigation and never read":
 		return ignore(s.investigation.path())
+	case "ask for 200 of its notes and never read":
+		return ignore(s.investigation.path() + "/notes?page_size=200")
 	case "export the investigation and never read":
 		return ignore(s.investigation.path() + "/bundle")
 	case "follow the history and never read":

@@ -13,7 +13,7 @@ Feature: One tenant at every limit
       | MiB of logs                         | 257     | 413    | 256 MiB       |
       | lines of a list                     | 1000001 | 413    | 1000000       |
       | KiB in one line of a list           | 257     | 413    | 256 KiB       |
-      | columns of a table                  | 1001    | 400    | 1000          |
+      | columns of a table                  | 1001    | 413    | 1000          |
       | MiB of a text                       | 17      | 413    | 16 MiB        |
       | attributes of a MISP event          | 200001  | 413    | 200000        |
       | MiB of comments in a MISP event     | 65      | 413    | 64 MiB        |
@@ -90,6 +90,9 @@ Feature: One tenant at every limit
     When a crowd of 100 ask for the investigation and never read
     Then the whole crowd is answered "200"
     And the record holds all 300 notes, whole
+    When a crowd of 100 ask for 200 of its notes and never read
+    Then the whole crowd is answered "200, 503 --max-answer-memory"
+    And some of the crowd are answered "200"
     And the other tenant's reads have each taken under a second
     And the server's memory has stayed under 600 MiB
 

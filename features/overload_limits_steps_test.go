@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -69,10 +70,12 @@ func (w *world) StepsOverloadLimits(sc scenarioContext) {
 			s.call(s.as("admin"), http.MethodPost, s.investigation.path()+"/notes", object{"content": notes[i]}, http.StatusCreated)
 		}
 	})
-	sc.Step(`^the record holds all (\d+) notes, whole$`, func(count int) {
-		got := column(s.get(s.as("admin"), s.investigation.path()).at("notes").list(), "content")
-		s.require(len(got) == count && strings.Join(got, ",") == strings.Join(notes, ","), "the %d notes are not those taken", len(got))
-	})
+	holdsNewest := func(query string, count int) {
+		got := column(s.get(s.as("admin"), s.investigation.path()+query).at("notes").list(), "content")
+		s.require(slices.Equal(got, notes[len(notes)-count:]), "the %d notes are not the newest %d", len(got), count)
+	}
+	sc.Step(`^the record holds all (\d+) notes, whole$`, func(count int) { holdsNewest("", count) })
+	sc.Step(`^the record with `+quoted+` holds the newest (\d+) notes, whole$`, holdsNewest)
 	sc.Step(`^(\d+) indicators of `+quoted+`, which each indicate one malware$`, func(count int, address string) {
 		objects := []object{dated("malware", "name", "Crowded", "is_family", true)}
 		for range count {

@@ -99,9 +99,9 @@ Feature: Overload and limits at their default sizes
 
   Scenario: The limits on a rule
     Given a server capped at 1024 MiB
-    When "admin" writes a rule of 262145 bytes
-    Then it is refused with 422, naming "256"
-    When "admin" writes a rule of 262144 bytes
+    When "admin" writes a rule of 524289 bytes
+    Then it is refused with 422, naming "512"
+    When "admin" writes a rule of 524288 bytes
     And "admin" tests the rule on a fixture of 15 MiB
     Then the test finds "every indicator"
     When "admin" tests the rule on a fixture of 16 MiB

@@ -198,8 +198,7 @@ func (b *batch) indexVersion(a arrival, references, observables *table) {
 	if held := a.object.Held(); len(held) > 0 {
 		a.indexValues(held, observables)
 	}
-	names := a.object.Names()
-	for _, name := range names[:min(len(names), stix.MostIndexed)] {
+	for _, name := range a.object.IndexedNames() {
 		key := rowkey.OfName(a.Tenant, name)
 		observables.add(a.Sequence, nil, nil, a.key, false, false, false, false, key[:], nil, nil, nil, false)
 	}

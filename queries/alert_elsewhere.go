@@ -102,7 +102,7 @@ func alertWasRaisedBy(condition string) string {
 }
 
 // alertIsRetracted holds if only retracted ingests indicate the value of the alert a, or if it was seen in one.
-var alertIsRetracted = `CASE WHEN EXISTS (SELECT FROM retraction WHERE tenant = a.tenant) THEN
+var alertIsRetracted = `CASE WHEN EXISTS (SELECT FROM retraction WHERE tenant = a.tenant OFFSET 0) THEN
 	(` + alertIndicator("true") + ` AND NOT ` + alertWasIndicated(notRetracted) + `) OR ` + alertWasRaisedBy("NOT "+notRetracted) + `
 	ELSE false END`
 

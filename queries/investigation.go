@@ -91,10 +91,23 @@ func (q *Queries) Investigations(ctx context.Context, by auth.Principal, only In
 
 // Investigation returns one that the caller may read.
 func (q *Queries) Investigation(ctx context.Context, by auth.Principal, id string) (Investigation, error) {
-	return q.InvestigationWithNotes(ctx, by, id, nil)
+	i, err := q.InvestigationWithNotes(ctx, by, id, nil)
+	if err != nil {
+		return i, err
+	}
+	var notes []Note
+	for note, err := range q.NewestNotes(ctx, i, nil) {
+		if err != nil {
+			return i, err
+		}
+		notes = append(notes, note)
+	}
+	i.Notes = append(i.Notes[:0], notes...)
+	return i, nil
 }
 
-// InvestigationWithNotes is [Queries.Investigation] with only so many of the newest notes. Nil is all.
+// InvestigationWithNotes is [Queries.Investigation] with at most so many of the newest notes, and only those
+// that fit in one read. Nil sets no number. [Queries.NewestNotes] gives the rest.
 func (q *Queries) InvestigationWithNotes(ctx context.Context, by auth.Principal, id string, notes *int) (Investigation, error) {
 	return q.readInvestigation(ctx, investigationRead{readerOf(by), id, notes})
 }

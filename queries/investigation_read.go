@@ -24,8 +24,8 @@ type investigationRows struct {
 	// head has one row if the tenant has the investigation.
 	head       []investigationHead
 	hypotheses []Hypothesis
-	// notes are newest first.
-	notes []Note
+	// notes are newest first, and no more than fit in one read.
+	notes []placedNote
 }
 
 type investigationHead struct {
@@ -60,7 +60,7 @@ func (r investigationRead) queue(b pointBatch, rows *investigationRows) {
 	queueAll(b, &rows.hypotheses,
 		`SELECT `+hypothesisColumns+` FROM hypothesis WHERE investigation = `+readable+` ORDER BY sequence`, f.args...)
 	limit, args := f.window(0, r.notes)
-	queueAll(b, &rows.notes, `SELECT `+noteColumns+` FROM note WHERE investigation = `+readable+` ORDER BY sequence DESC`+limit, args...)
+	queueAll(b, &rows.notes, someNotes(`investigation = `+readable, "DESC", limit), args...)
 }
 
 func (rows investigationRows) investigation() (Investigation, error) {
@@ -71,9 +71,12 @@ func (rows investigationRows) investigation() (Investigation, error) {
 	if !head.Readable {
 		return Investigation{}, errNotOwn()
 	}
-	slices.Reverse(rows.notes)
+	notes := make([]Note, 0, len(rows.notes))
+	for _, n := range slices.Backward(rows.notes) {
+		notes = append(notes, n.Note)
+	}
 	return Investigation{
-		InvestigationSummary: head.InvestigationSummary, Hypotheses: rows.hypotheses, Notes: rows.notes,
+		InvestigationSummary: head.InvestigationSummary, Hypotheses: rows.hypotheses, Notes: notes,
 		NoteCount: head.NoteCount, Indicators: head.Indicators, Observables: head.Observables,
 	}, nil
 }

@@ -2,6 +2,7 @@ package engagement
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/custody/custody/commands"
@@ -23,7 +24,9 @@ func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator
 		Operator: truncate.BytesReplacingInvalid(strings.TrimSpace(operator), maxReason),
 	}
 	appended, err := c.store.Append(context.WithoutCancel(ctx), by, events.EngagementStream, eventlog.AnyRevision, killed)
-	if err != nil {
+	if errors.Is(err, eventlog.ErrUnavailable) {
+		return c.ensureKilled(context.WithoutCancel(ctx), by, killed)
+	} else if err != nil {
 		return Kill{}, err
 	}
 	// What it ended is known only now that it has its place in the stream.
@@ -36,6 +39,20 @@ func (c *Commands) Kill(ctx context.Context, by auth.Principal, reason, operator
 			return Kill{}, commands.Explain(err)
 		}
 		s = s.Evolve(e)
+	}
+	return *s.Kill, nil
+}
+
+// ensureKilled follows an append whose outcome is unknown. At an exact revision, the log's client can repeat it safely.
+func (c *Commands) ensureKilled(ctx context.Context, by auth.Principal, killed events.EngagementKilled) (Kill, error) {
+	s, err := c.decide(ctx, by, func(s Engagement) ([]events.Event, error) {
+		if s.Kill != nil {
+			return nil, nil
+		}
+		return []events.Event{killed}, nil
+	})
+	if err != nil {
+		return Kill{}, err
 	}
 	return *s.Kill, nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"reflect"
 	"slices"
 	"time"
 
@@ -20,16 +21,16 @@ func Marshal(body any) ([]byte, error) { return json.Marshal(body, encoding) }
 
 var encoding = json.JoinOptions(json.Deterministic(true), jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true))
 
-// Lazy is JSON that is fetched only when the answer reaches it, so a long answer is never in memory whole.
-type Lazy func() ([]byte, error)
-
-// MarshalJSON implements [json.Marshaler].
-func (l Lazy) MarshalJSON() ([]byte, error) { return l() }
-
 // Send answers with what write produces. The first part is held back, so an early failure is
 // an ordinary error. A later one breaks the connection: a cut answer must not look whole.
 func (c *Call) Send(contentType string, write func(io.Writer) error) (Written, error) {
-	out := &bufferedWriter{call: c, contentType: contentType, pace: c.api.Capacity.pace}
+	return c.send(contentType, nil, write)
+}
+
+// send also takes the value that write encodes, if there is one, to count its memory.
+func (c *Call) send(contentType string, held any, write func(io.Writer) error) (Written, error) {
+	out := &bufferedWriter{call: c, contentType: contentType, pace: c.api.Capacity.pace, held: held}
+	defer func() { out.heldRoom.Release() }()
 	err := write(out)
 	switch {
 	case err == nil:
@@ -47,6 +48,8 @@ const (
 	bufferBytes = 256 << 10
 	// pieceBytes is how much of an answer is sent under one deadline.
 	pieceBytes = 64 << 10
+	// heavyBytes of text in many small values count as one large value.
+	heavyBytes = 1 << 20
 )
 
 type bufferedWriter struct {
@@ -55,12 +58,19 @@ type bufferedWriter struct {
 	buffer      []byte
 	flushed     bool
 	pace        pace
+	// held is what the answer is made of. If it is heavy, heldRoom stands for all its values.
+	held     any
+	heavy    bool
+	heldRoom limiter.Permit
 }
 
 func (w *bufferedWriter) Write(p []byte) (int, error) {
 	if !w.flushed && len(w.buffer)+len(p) <= bufferBytes {
 		w.buffer = append(w.buffer, p...)
 		return len(p), nil
+	}
+	if err := w.reserveHeld(); err != nil {
+		return 0, err
 	}
 	room, err := w.reserveMemory(len(p))
 	if err != nil {
@@ -73,11 +83,23 @@ func (w *bufferedWriter) Write(p []byte) (int, error) {
 	return w.send(p)
 }
 
+// reserveHeld counts a heavy answer whole, before any of it is sent.
+func (w *bufferedWriter) reserveHeld() (err error) {
+	if w.flushed {
+		return nil
+	}
+	if size := heldBytes(reflect.ValueOf(w.held)); size > heavyBytes {
+		w.heldRoom, err = w.reserveMemory(size)
+		w.heavy = true
+	}
+	return err
+}
+
 // reserveMemory counts a large value for as long as its reader keeps it in memory. It waits only when
 // a refusal would cut an answer short. Exports have their own bound, and what was done is always answered.
 func (w *bufferedWriter) reserveMemory(size int) (limiter.Permit, error) {
 	switch c := w.call; {
-	case size <= bufferBytes || c.route.Load == Export || c.route.Method != http.MethodGet:
+	case size <= bufferBytes || w.heavy || c.route.Load == Export || c.route.Method != http.MethodGet:
 		return limiter.Permit{}, nil
 	case w.flushed:
 		return c.api.Capacity.answers.Acquire(c, c.By.Tenant, int64(size))
@@ -127,7 +149,7 @@ func (c *Call) reply(out any) {
 	case None:
 		c.Writer.WriteHeader(c.Status)
 	default:
-		if _, err := c.Send(c.api.dialect.mediaType(), func(w io.Writer) error {
+		if _, err := c.send(c.api.dialect.mediaType(), out, func(w io.Writer) error {
 			return json.MarshalWrite(w, out, encoding)
 		}); err != nil {
 			c.fail(fmt.Errorf("encode the response: %w", err))

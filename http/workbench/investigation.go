@@ -75,11 +75,11 @@ func investigationSummaryOf(i queries.InvestigationSummary) InvestigationSummary
 
 type investigationJSON struct {
 	InvestigationSummaryJSON
-	Hypotheses  []hypothesisJSON `json:"hypotheses" doc:"Oldest first."`
-	Notes       []noteJSON       `json:"notes" doc:"Oldest first."`
-	NoteCount   int              `json:"note_count" doc:"Of all the notes, however many are shown."`
-	Indicators  []string         `json:"indicators" doc:"The ids of the first 1,000 indicators that were filed."`
-	Observables []string         `json:"observables" doc:"The ids of the first 1,000 other objects that were filed."`
+	Hypotheses  []hypothesisJSON       `json:"hypotheses" doc:"Oldest first."`
+	Notes       api.LazyList[noteJSON] `json:"notes" doc:"Oldest first."`
+	NoteCount   int                    `json:"note_count" doc:"Of all the notes, however many are shown."`
+	Indicators  []string               `json:"indicators" doc:"The ids of the first 1,000 indicators that were filed."`
+	Observables []string               `json:"observables" doc:"The ids of the first 1,000 other objects that were filed."`
 }
 
 // setETag tags the answer with the revision of what people have decided.
@@ -88,12 +88,12 @@ func setETag(c *api.Call, revision int64) {
 	c.SetETag(etag.Of(revision))
 }
 
-func sendInvestigation(c *api.Call, i queries.Investigation) investigationJSON {
+func (w *Workbench) sendInvestigation(c *api.Call, i queries.Investigation, shown notesShown) investigationJSON {
 	setETag(c, i.Revision)
 	hypothesis := func(h queries.Hypothesis) hypothesisJSON { return hypothesisOf(h, i.RetractedCitations) }
 	return investigationJSON{
 		InvestigationSummaryJSON: investigationSummaryOf(i.InvestigationSummary),
-		Hypotheses:               api.Map(i.Hypotheses, hypothesis), Notes: api.Map(i.Notes, noteOf),
+		Hypotheses:               api.Map(i.Hypotheses, hypothesis), Notes: api.MapLazily(w.Queries.NewestNotes(c, i, shown.Notes), noteOf),
 		Indicators: i.Indicators, Observables: i.Observables, NoteCount: i.NoteCount,
 	}
 }
@@ -193,12 +193,12 @@ func (w *Workbench) createInvestigation(c *api.Call, in struct{ Body newInvestig
 		return investigationJSON{}, err
 	}
 	c.Writer.Header().Set("Location", c.Request.URL.JoinPath(i.ID).Path)
-	return sendInvestigation(c, queries.Investigation{InvestigationSummary: queries.InvestigationSummary{
+	return w.sendInvestigation(c, queries.Investigation{InvestigationSummary: queries.InvestigationSummary{
 		ID: i.ID, Tenant: i.Tenant, Title: i.Title, Description: i.Description, Status: i.Status,
 		OwnerID: i.OwnerID, Revision: i.Revision, CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
 		AssigneeID: i.AssigneeID, Severity: i.Severity, DueAt: dueOf(i.DueAt), Tags: i.Tags,
 		Resolution: i.Resolution, Visibility: i.Visibility,
-	}}), nil
+	}}, notesShown{}), nil
 }
 
 type notesShown struct {
@@ -214,7 +214,7 @@ func (w *Workbench) readInvestigation(c *api.Call, in struct {
 	if err != nil {
 		return investigationJSON{}, err
 	}
-	return sendInvestigation(c, i), nil
+	return w.sendInvestigation(c, i, in.notesShown), nil
 }
 
 type investigationEditJSON struct {
@@ -243,7 +243,7 @@ func (w *Workbench) updateInvestigation(c *api.Call, in struct {
 	if err != nil {
 		return investigationJSON{}, err
 	}
-	return sendInvestigation(c, i), nil
+	return w.sendInvestigation(c, i, in.notesShown), nil
 }
 
 func (w *Workbench) deleteInvestigation(c *api.Call, in investigationWrite) (api.None, error) {

@@ -122,7 +122,8 @@ func (t *csvTable) findColumns(sample []line) (err error) {
 
 // isEmpty holds for comments and a header alone, as a feed sends when it has nothing to say. An error's one line is no header.
 func (t *csvTable) isEmpty(sample []line) bool {
-	rows := slices.DeleteFunc(rowsOf(sample, oneColumn), func(r row) bool { return r.comment })
+	rows, _ := rowsOf(sample, oneColumn)
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.comment })
 	switch {
 	case len(rows) > 1 || len(sample) == sampleLines || slices.ContainsFunc(t.rows, row.hasValue):
 		return false

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -30,26 +31,34 @@ type shape struct {
 	// fit is the number of rows that have a value and several cells, and agrees is set if one is as wide as the header.
 	fit    int
 	agrees bool
+	// tooWide is the refusal of a row that some separator cuts into too many cells.
+	tooWide error
 }
 
 // findShape tries each separator. Of two that fit as well, the first wins.
 func findShape(sample []line) shape {
 	var best shape
+	var tooWide error
 	for _, separator := range separators {
 		s := shapeWith(string(separator), sample)
+		tooWide = cmp.Or(tooWide, s.tooWide)
 		if (s.agrees && !best.agrees) || (s.agrees == best.agrees && s.fit > best.fit) {
 			best = s
 		}
 	}
 	if best.fit == 0 {
-		return shapeWith(oneColumn, sample)
+		best = shapeWith(oneColumn, sample)
 	}
+	best.tooWide = tooWide
 	return best
 }
 
 func shapeWith(separator string, sample []line) shape {
 	s := shape{separator: separator}
-	all := rowsOf(sample, separator)
+	all, err := rowsOf(sample, separator)
+	if fault.KindOf(err) == fault.KindTooLarge {
+		s.tooWide = err
+	}
 	valued := slices.DeleteFunc(slices.Clone(all), func(r row) bool { return !r.hasValue() })
 	width, first := usualWidth(valued), len(all)
 	if len(valued) > 0 {
@@ -73,13 +82,13 @@ func shapeWith(separator string, sample []line) shape {
 	return s
 }
 
-// rowsOf stops at a broken quote, which may be only the end of the sample or the wrong separator.
-func rowsOf(sample []line, separator string) (all []row) {
+// rowsOf also returns what ended the rows. A broken quote may be only the end of the sample or the wrong separator.
+func rowsOf(sample []line, separator string) (all []row, end error) {
 	rows := rowReader{replay(sample, func() (line, error) { return line{}, io.EOF }), separator}
 	for {
 		r, err := rows.next()
 		if err != nil {
-			return all
+			return all, err
 		}
 		all = append(all, r)
 	}
@@ -215,6 +224,8 @@ func (s shape) valueColumn(wanted string) (int, error) {
 	}
 	candidates := s.valueColumns()
 	switch {
+	case len(candidates) == 0 && s.tooWide != nil:
+		return 0, s.tooWide
 	case len(candidates) == 0:
 		return 0, fault.Invalid("no column of the table holds addresses, ranges, domains, URLs, mail addresses or hashes")
 	case wanted != "":

@@ -145,6 +145,7 @@ func TestATableIsFoundHoweverItWasSaved(t *testing.T) {
 		"ip,date,tlp\n192.0.2.1,2026-02-01,green\n192.0.2.1,2026-01-31,red":             "192.0.2.1 2026-02-01 green; 192.0.2.1 2026-02-01 red",
 		"type,value\nFile Name,invoice.zip\ndomain,b.example":                           "not_a_value@line 2; b.example",
 		"ip,tags\n192.0.2.1,\n192.0.2.1,tlp:red":                                        "192.0.2.1; 192.0.2.1 [tlp:red] red",
+		"ip" + strings.Repeat(",n", 1000) + "\n192.0.2.1" + strings.Repeat(",1", 1000):  "!line 1 has more than the limit of 1000 columns",
 		"ip,n\n192.0.2.1,1\n" + strings.Repeat("x,", 1000):                              "!line 3 has more than the limit of 1000 columns",
 		"ioc,reference\na.example,None\nb.example,https://blog.example/1":               "a.example; b.example",
 

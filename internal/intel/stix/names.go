@@ -1,6 +1,8 @@
 package stix
 
 import (
+	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,25 +14,39 @@ import (
 
 // Names returns what the object is called, in the form of [FoldName]: its name, its aliases and its
 // ids in outside catalogues such as CVE and ATT&CK. Indicators and relationships have none: theirs only describe.
-func (o *Object) Names() []string {
+func (o *Object) Names() []string { return o.names(math.MaxInt) }
+
+// IndexedNames returns the first of [Object.Names], which are those that it can be found by.
+func (o *Object) IndexedNames() []string { return o.names(MostIndexed) }
+
+func (o *Object) names(most int) (names []string) {
 	if o.kind == "indicator" || o.kind == "relationship" {
 		return nil
 	}
-	var names []string
-	add := func(name string) {
-		if name = FoldName(name); name != "" {
-			names = append(names, name)
+	seen := map[string]bool{"": true}
+	for name := range o.textsThenIDs("name", "aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id") {
+		if len(names) == most {
+			break
+		}
+		if name = FoldName(name); !seen[name] {
+			names, seen[name] = append(names, name), true
 		}
 	}
-	for _, property := range []string{"name", "aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id"} {
-		for name := range texts(o.Get(property)) {
-			add(name)
+	return names
+}
+
+// textsThenIDs yields the texts of some properties, and then the ids in catalogues. It reads no further than it is asked to.
+func (o *Object) textsThenIDs(properties ...string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, property := range properties {
+			for text := range texts(o.Get(property)) {
+				if !yield(text) {
+					return
+				}
+			}
 		}
+		slices.Values(o.catalogueIDs())(yield)
 	}
-	for _, id := range o.catalogueIDs() {
-		add(id)
-	}
-	return distinct(names)
 }
 
 // FoldName makes two spellings of a name equal if they differ only in letter case and spacing.

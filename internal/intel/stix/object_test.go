@@ -146,16 +146,21 @@ func TestOnlyTheFirstWordsOfALongTextAreKept(t *testing.T) {
 }
 
 func TestManyShortTextsCostNoMoreThanOneLongOne(t *testing.T) {
-	aliases := make([]string, 200_000)
+	aliases := make([]string, 400_000)
 	for i := range aliases {
 		aliases[i] = fmt.Sprint("w", i)
 	}
+	o := parse(t, `{"type":"malware","id":"m","aliases":["`+strings.Join(aliases, `","`)+`"]}`)
 	var words []int64
-	if made := testing.AllocsPerRun(1, func() { words = stix.WordsOf(aliases...) }); made > 100_000 {
+	var names []string
+	if made := testing.AllocsPerRun(1, func() { words, names = o.Words(), o.IndexedNames() }); made > 200_000 {
 		t.Errorf("%.0f allocations", made)
 	}
 	if !slices.Equal(words, stix.WordsOf(strings.Join(aliases, " "))) {
 		t.Error("they give other words than one text of them all")
+	}
+	if !slices.Equal(names, aliases[:stix.MostIndexed]) || !slices.Equal(o.Names(), aliases) {
+		t.Errorf("%d names are indexed, of %d", len(names), len(o.Names()))
 	}
 }
 

@@ -1,7 +1,6 @@
 package stix
 
 import (
-	"slices"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,21 +16,20 @@ const mostWords = 10_000
 
 // Words returns what the object is found by: the first distinct words of its name, aliases, ids in catalogues, labels and description.
 func (o *Object) Words() []int64 {
-	parts := append(make([]string, 0, 8), o.Text("name"))
-	for _, property := range []string{"aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id", "labels"} {
-		parts = slices.AppendSeq(parts, texts(o.Get(property)))
-	}
-	return WordsOf(append(append(parts, o.catalogueIDs()...), o.Text("description"))...)
-}
-
-// WordsOf returns the distinct hashes of the first words of some texts, for an index.
-func WordsOf(texts ...string) []int64 {
-	hashes := make([]int64, 0, min(len(texts[len(texts)-1])/5+8, 1024))
-	for _, text := range texts {
+	description := o.Text("description")
+	hashes := appendWords(make([]int64, 0, min(len(description)/5+8, 1024)), o.Text("name"), true)
+	for text := range o.textsThenIDs("aliases", "x_mitre_aliases", "x_opencti_aliases", "x_mitre_id", "labels") {
 		if hashes = appendWords(hashes, text, true); enoughWords(&hashes) {
 			break
 		}
 	}
+	return firstWords(appendWords(hashes, description, true))
+}
+
+// WordsOf returns the distinct hashes of the first words of a text, for an index.
+func WordsOf(text string) []int64 { return firstWords(appendWords(nil, text, true)) }
+
+func firstWords(hashes []int64) []int64 {
 	hashes = distinctHashes(hashes)
 	return hashes[:min(len(hashes), mostWords)]
 }
