@@ -145,7 +145,7 @@ func (s *extremeSteps) carriedOut(table *godog.Table) {
 		s.require(!s.ignored, "%s: %.300s", row["input"], s.last)
 		switch answer := s.answer(); {
 		case answer.has("analysis_id"):
-			s.eventually("the analysis of "+row["input"], func() bool {
+			s.eventuallyWithin(largestSampleTime, "the analysis of "+row["input"], func() bool {
 				return s.get(s.as("admin"), "/analyses/"+answer.text("analysis_id")).text("status") == "completed"
 			})
 		case answer.has("job_id"):
@@ -159,7 +159,11 @@ func (s *extremeSteps) pollEndless(naming string) {
 	url := s.feeds().SetFile("/list.txt", []byte("listed.example\n"))
 	s.feeds().Break(0, feedserver.Endless)
 	source := s.call(s.as("admin"), http.MethodPost, "/api/sources", object{"name": "Endless", "kind": "list", "url": url}, http.StatusCreated)
+	s.call(s.as("admin"), http.MethodPost, "/api/sources/"+source.text("id")+"/poll", nil, http.StatusAccepted)
+	var cause string
 	s.eventually("the poll to fail", func() bool {
-		return strings.Contains(s.get(s.as("admin"), "/api/sources/"+source.text("id")).String(), naming)
+		cause, _ = s.get(s.as("admin"), "/api/sources/"+source.text("id")).at("last_error").raw.(string)
+		return cause != ""
 	})
+	s.require(strings.Contains(cause, naming), "want %q named in %q", naming, cause)
 }

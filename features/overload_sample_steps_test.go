@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 )
 
 // The two ends of a form whose only field is the sample.
@@ -20,6 +21,9 @@ func (w *world) StepsOverloadSamples(sc scenarioContext) {
 	sc.Step(`^a sample of (\d+) MiB is streamed$`, func(size int) { w.streamSample(mebibytesOf(size)) })
 	sc.Step(`^an archive of (\d+) members of (\d+) MiB is unpacked to (\d+), with a note naming `+quoted+`$`, w.unpacksTo)
 }
+
+// largestSampleTime is the wait for a sample at a limit. No time is promised for one, and 1,000 members take over a minute.
+const largestSampleTime = 5 * time.Minute
 
 // mebibytesOf is filler that is never in memory whole.
 func mebibytesOf(size int) io.Reader {
@@ -47,7 +51,7 @@ func (w *world) unpacksTo(members, size, unpacked int, naming string) {
 	w.must(archive.Close())
 	id := w.streamSample(&content).text("analysis_id")
 	var notes string
-	w.eventually("the archive to be unpacked", func() bool {
+	w.eventuallyWithin(largestSampleTime, "the archive to be unpacked", func() bool {
 		notes, _ = w.get(w.as("admin"), "/analyses/"+id).at("intake_notes").raw.(string)
 		return notes != ""
 	})

@@ -165,9 +165,11 @@ func (w *world) expectSet(what string, got, want []string) {
 	w.expectList(what, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 }
 
-func (w *world) eventually(what string, holds func() bool) {
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(25 * time.Millisecond) {
-		w.require(time.Now().Before(deadline), "waited %s for %s", patience, what)
+func (w *world) eventually(what string, holds func() bool) { w.eventuallyWithin(patience, what, holds) }
+
+func (w *world) eventuallyWithin(limit time.Duration, what string, holds func() bool) {
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(25 * time.Millisecond) {
+		w.require(time.Now().Before(deadline), "waited %s for %s", limit, what)
 	}
 }
 

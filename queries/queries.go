@@ -7,6 +7,7 @@ package queries
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -56,6 +57,8 @@ type Queries struct {
 	followers atomic.Int64
 	// These bound the followers that are reading a page, and the reads of large objects.
 	following, largeReads *semaphore.Weighted
+	// turns holds a *semaphore.Weighted for each tenant that has read.
+	turns sync.Map
 }
 
 // New returns the queries over a pool whose search path is the read models' schema.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/custody/custody/events/eventlog"
 	"github.com/custody/custody/internal/platform/fault"
@@ -74,6 +75,11 @@ func (v view) checkReadable(tenant string, s state) error {
 
 // snapshot runs a query in one transaction, if the checkpoint that it finds there fits the state.
 func (q *Queries) snapshot(ctx context.Context, tenant string, s state, query func(view) error) error {
+	turns := q.turnsOf(tenant)
+	if err := turns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer turns.Release(1)
 	var (
 		batch pgx.Batch
 		v     view
@@ -93,4 +99,14 @@ func (q *Queries) snapshot(ctx context.Context, tenant string, s state, query fu
 		return err
 	}
 	return v.Commit(ctx)
+}
+
+// turnsOf bounds a tenant's snapshots to all but a quarter of the connections. Its crowd then queues here, and not in front of other tenants.
+func (q *Queries) turnsOf(tenant string) *semaphore.Weighted {
+	turns, ok := q.turns.Load(tenant)
+	if !ok {
+		connections := int64(q.pool.Config().MaxConns)
+		turns, _ = q.turns.LoadOrStore(tenant, semaphore.NewWeighted(connections-connections/4))
+	}
+	return turns.(*semaphore.Weighted)
 }
