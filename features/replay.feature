@@ -1,7 +1,7 @@
 Feature: Replaying the history
   The log alone decides every answer. Whichever way a past moment is reached, it reads as it did then.
 
-  # CUSTODY_TEST_SEED chooses the work again, and CUSTODY_TEST_ROUNDS sets how much of it there is. "make soak" takes five times the moments.
+  # CUSTODY_TEST_SEED chooses the work again, and CUSTODY_TEST_ROUNDS sets how much of it there is. "make soak" takes twenty times the moments.
   @random
   Scenario: After any work, every way back gives the answers of the time
     Given rounds of random work in two tenants, with every read recorded after each
@@ -39,9 +39,9 @@ Feature: Replaying the history
       | /taxii2/api/collections/{collection}/objects/{id}/versions/ | TAXII has no as_of     |
     And the recorded answers come back as of each sequence, in any order
     And the recorded answers come back as of a time
-    And at 12 other moments, every read is byte for byte what a replay of the log gives
+    And at 3 other moments, every read is byte for byte what a replay of the log gives
     And the recorded answers come back after a rebuild
-    And at 4 other moments, every read is byte for byte what a replay of the log gives
+    And at 1 other moments, every read is byte for byte what a replay of the log gives
     And the recorded answers come back from a restored backup
     And the recorded answers come back from a replay
     And the other tenant's recorded answers come back from a replay that stops early

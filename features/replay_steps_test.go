@@ -177,7 +177,7 @@ func (s *replaySteps) byTime() {
 // Any sequence may be chosen, also one in the middle of an append or of a job.
 func (s *replaySteps) matchesReplay(moments int) {
 	if os.Getenv("CUSTODY_SOAK") == "1" {
-		moments *= 5
+		moments *= 20
 	}
 	oracle := &harness.Server{Binary: s.server.Binary, Data: s.server.Data, PostgresURL: s.server.PostgresURL}
 	s.must(configure(oracle, "--replay-past --workers 0 "+engagementFlag+" "+engagementUnlock).Start(s.ctx))

@@ -59,6 +59,15 @@ type axeSteps struct {
 func (w *world) StepsAxe(sc scenarioContext) {
 	s := &axeSteps{uiSteps: &uiSteps{world: w}, demo: &demoSteps{world: w}, seen: map[string]bool{}}
 	sc.Step(`^a browser at the login of the demo, which axe passes$`, s.begin)
+	sc.Step(`^axe judges the screens that the demo's tour shows to `+quoted+`$`, func(user string) {
+		for _, link := range s.enterTour(user) {
+			if screen := s.kindOf(link); !s.seen[screen] {
+				s.browser.ask("turnTo", link)
+				s.browser.settle()
+				s.judge(screen)
+			}
+		}
+	})
 	sc.Step(`^axe judges every screen and dialog that the demo offers to `+quoted+`, but for those of alerts$`, s.crawlDemo)
 	sc.Step(`^axe judges every screen and dialog of alerts, logs, sweeps, SIEMs and webhooks that `+quoted+` is offered$`, s.crawlAlerts)
 	sc.Step(`^axe has found no violation, and no screen is wider than a phone$`, func() {
@@ -100,12 +109,14 @@ func (s *axeSteps) begin() {
 	s.require(len(s.violations) == 0, "%s", strings.Join(s.violations, "\n"))
 }
 
-func (s *axeSteps) crawlDemo(user string) {
+// enterTour logs in, and returns the tour's links, which lead to the fullest screen of each kind.
+func (s *axeSteps) enterTour(user string) []string {
 	s.offerLogin(user, s.demo.printed(`Password: (\S+)`))
 	s.reads("Log out", "text")
-	// The tour's own links come first, since they lead to the fullest screen of each kind.
-	s.crawl(append(regexp.MustCompile(`/ui/\S+`).FindAllString(s.demo.tour.String(), -1), "/ui/", "/ui/no-such-page"))
+	return append(regexp.MustCompile(`/ui/\S+`).FindAllString(s.demo.tour.String(), -1), "/ui/")
 }
+
+func (s *axeSteps) crawlDemo(user string) { s.crawl(append(s.enterTour(user), "/ui/no-such-page")) }
 
 // crawlAlerts first gives each screen something to show. The feed server is no SIEM, so the sweep is incomplete.
 func (s *axeSteps) crawlAlerts(name string) {

@@ -158,7 +158,7 @@ func (q *Queries) Alert(ctx context.Context, tenant, id string) (Alert, AlertDet
 	if err != nil {
 		return Alert{}, AlertDetails{}, err
 	}
-	a, err := readShared(ctx, q, tenant, "alert", alertRead{tenant}, key)
+	a, err := readShared(ctx, q, tenant, "alert", alertRead{tenant}, alertRead.queue, key)
 	if err == nil && a.Kind == events.AlertOfOverflow {
 		a, err = read(ctx, q, tenant, func(v view) (detailedAlert, error) { return v.overflow(ctx, tenant, key) })
 	}

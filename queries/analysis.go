@@ -39,7 +39,7 @@ func (q *Queries) Analysis(ctx context.Context, tenant, id string) (analysis.Rec
 	if err != nil {
 		return analysis.Record{}, err
 	}
-	return readShared(ctx, q, tenant, "analysis", analysisRead{tenant}, key)
+	return readShared(ctx, q, tenant, "analysis", analysisRead{tenant}, analysisRead.queue, key)
 }
 
 // AnalysisFilter narrows the list. Each part that is set must hold.

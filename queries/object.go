@@ -42,7 +42,7 @@ type ObjectLink struct {
 
 // Object returns one object, with its links to the investigations that the caller may read.
 func (q *Queries) Object(ctx context.Context, by auth.Principal, id string) (LinkedObject, error) {
-	return readShared(ctx, q, by.Tenant, "object", objectRead{readerOf(by)}, rowkey.Of(by.Tenant, id))
+	return readShared(ctx, q, by.Tenant, "object", objectRead{readerOf(by)}, objectRead.queue, rowkey.Of(by.Tenant, id))
 }
 
 var objectByKey = forEachKey("uuid", `SELECT `+objectView+` FROM `+objectOf("asked.key"))

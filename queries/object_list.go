@@ -33,7 +33,7 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 	if by.Value != "" && by == (ObjectFilter{Type: by.Type, Value: by.Value}) {
 		asked := value.Parse(by.Value)
 		search := valueSearch{tenant: tenant, objectType: by.Type, scheme: asked.Scheme(), paging: p}
-		return readShared(ctx, q, tenant, "page", search, asked.AppendKey(rowkey.OfValues(tenant)))
+		return readShared(ctx, q, tenant, "page", search, valueSearch.queue, asked.AppendKey(rowkey.OfValues(tenant)))
 	}
 	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
 		s, err := q.selectObjects(ctx, v, tenant, by)

@@ -19,12 +19,10 @@ const (
 	groupPatience = 10 * time.Millisecond
 )
 
-// sharable is a point read of something small, for many keys at once. Reads share a round trip only
-// if they are equal, so the value must be comparable, and hold all that the statements depend on but the key.
-type sharable[T any] interface {
-	// queue adds statements that fill found, which has a nil place for each key.
-	queue(b pointBatch, keys []any, found []*T)
-}
+// sharedQueue adds the statements of a point read of something small, for many keys at once. They fill found,
+// which has a nil place for each key. Reads share a round trip only if they are equal, so r must hold all
+// that the statements depend on but the key.
+type sharedQueue[R comparable, T any] = func(r R, b pointBatch, keys []any, found []*T)
 
 // forEachKey joins a subquery to the keys in $1, which are of an SQL type. It knows each as asked.key.
 func forEachKey(keyType, subquery string) string {
@@ -70,12 +68,14 @@ func keyOf(noun, id string) (rowkey.Key, error) {
 
 // readShared is [readPoint] with group commit for reads: a tenant's that arrive during one round trip share the next.
 // A read that is alone waits for nothing.
-func readShared[T any](ctx context.Context, q *Queries, tenant, noun string, r sharable[T], key any) (result T, err error) {
+func readShared[R comparable, T any](
+	ctx context.Context, q *Queries, tenant, noun string, r R, queue sharedQueue[R, T], key any,
+) (result T, err error) {
 	err = q.withState(ctx, func(s state) error {
 		g, place := q.groups.join(groupKind{tenant, r, s.searchPath, s.moment}, key,
 			func(ctx context.Context, keys []any) (view, any, error) {
 				found := make([]*T, len(keys))
-				v, err := q.roundTrip(ctx, s, func(b pointBatch) { r.queue(b, keys, found) })
+				v, err := q.roundTrip(ctx, s, func(b pointBatch) { queue(r, b, keys, found) })
 				return v, found, err
 			})
 		if err := q.groups.await(ctx, g); err != nil {

@@ -27,7 +27,7 @@ func (o *Object) Words() []int64 {
 }
 
 // WordsOf returns the distinct hashes of the first words of a text, for an index.
-func WordsOf(text string) []int64 { return firstWords(appendWords(nil, text, true)) }
+func WordsOf(text string) []int64 { return firstWords(appendWords([]int64{}, text, true)) }
 
 func firstWords(hashes []int64) []int64 {
 	hashes = distinctHashes(hashes)
