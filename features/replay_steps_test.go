@@ -95,7 +95,8 @@ func (s *replaySteps) worker(name string) *replayWorker {
 // work opens with every deed once, which must succeed, so that no seed leaves a kind of event out.
 func (s *replaySteps) work(server *harness.Server, rounds uint64) {
 	s.seed, s.dice = s.seededDice()
-	s.serve(configure(server, engagementFlag+" "+engagementUnlock))
+	// A pull of intelligence by the clock would change the answers after they were recorded.
+	s.serve(configure(server, "--intel-interval 0 "+engagementFlag+" "+engagementUnlock))
 	s.addUser("admin", "neighbour", "other")
 	s.workers = []*replayWorker{s.worker("admin"), s.worker("neighbour")}
 	s.findRoutes()
