@@ -78,9 +78,10 @@ test-programs: $(PROVIDER)/node_modules/.package-lock.json
 # The scenarios build the server themselves, so Go cannot be trusted to know when their last result is out of date.
 SCENARIOS := $(CHECKED) -count=1 -parallel 4 ./features
 
+# They run even after a unit test has failed, so that one run names every failure.
 test: ui test-programs ## Install what is missing and run every test (flags go in ARGS)
-	@$(MAKE) --no-print-directory -j2 unit race
-	CUSTODY_TAGS= $(SCENARIOS)
+	@$(MAKE) --no-print-directory --keep-going -j2 unit race; units=$$?; \
+	  CUSTODY_TAGS= $(SCENARIOS) && exit $$units
 
 # Memory for time, in the compiler and the linters. Not in the scenarios, which measure the server's.
 unit race lint test-programs: export GOGC := 400

@@ -79,10 +79,13 @@ func TestOpensWhatRealProgramsPack(t *testing.T) {
 				t.Errorf("got %d files and %v, leaving %+v", len(got), faults, budget)
 			}
 			if strings.Contains(line, "infected") {
-				_, faults := unpackAll(data, ample(), "wrong")
-				expect(t, faults, map[string]error{
-					"in/text": ErrEncrypted, "in/folder/größe 样本": ErrEncrypted, "in/empty": ErrEncrypted,
-				})
+				got, faults := unpackAll(data, ample(), "wrong")
+				want := map[string]error{"in/text": ErrEncrypted, "in/folder/größe 样本": ErrEncrypted, "in/empty": ErrEncrypted}
+				// See TestAnEmptyMemberCannotDisproveAPassword.
+				if text, opened := got["in/empty"]; opened && text == "" {
+					delete(want, "in/empty")
+				}
+				expect(t, faults, want)
 			}
 		})
 	}
@@ -97,13 +100,24 @@ func TestDeflate64ReachesBeyondDeflate(t *testing.T) {
 	}
 }
 
-func TestCheckByteFoolsNobody(t *testing.T) {
-	files := map[string]string{"in/a": strings.Repeat("harmless ", 50)}
-	// Some sixteen of these pass the check byte.
-	wrong := make([]string, 4096)
+// wrongPasswords returns so many that some thirty pass ZipCrypto's check byte.
+func wrongPasswords() []string {
+	wrong := make([]string, 8192)
 	for i := range wrong {
 		wrong[i] = fmt.Sprint("wrong", i)
 	}
+	return wrong
+}
+
+// Past the check byte there is nothing to decrypt, so any password gives the true content.
+func TestAnEmptyMemberCannotDisproveAPassword(t *testing.T) {
+	files := map[string]string{"in/empty": ""}
+	expectFiles(t, packed(t, "zip -0 -P infected a.zip in/empty", files), files, wrongPasswords()...)
+}
+
+func TestCheckByteFoolsNobody(t *testing.T) {
+	files := map[string]string{"in/a": strings.Repeat("harmless ", 50)}
+	wrong := wrongPasswords()
 	for _, level := range []string{"-0", "-9"} {
 		data := packed(t, "zip -P infected a.zip in/a "+level, files)
 		if got, faults := unpackAll(data, ample(), append(wrong, "infected")...); !maps.Equal(got, files) {
