@@ -21,8 +21,9 @@ func Arrived(ctx context.Context) context.Context {
 type fence struct {
 	head func(context.Context) (eventlog.Position, error)
 
-	mu     sync.Mutex
-	latest *headCall
+	mu sync.Mutex
+	// latest may be under way. The call before it has ended.
+	latest, previous *headCall
 }
 
 type headCall struct {
@@ -54,6 +55,9 @@ func (f *fence) position(ctx context.Context) (eventlog.Position, error) {
 func (f *fence) callAfter(ctx context.Context, arrived time.Time) *headCall {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if call := f.previous; call != nil && call.started.After(arrived) {
+		return call
+	}
 	if call := f.latest; call != nil {
 		select {
 		case <-call.done:
@@ -65,7 +69,7 @@ func (f *fence) callAfter(ctx context.Context, arrived time.Time) *headCall {
 		}
 	}
 	call := &headCall{started: time.Now(), done: make(chan struct{})}
-	f.latest = call
+	f.previous, f.latest = f.latest, call
 	go func() {
 		defer close(call.done)
 		// Others share this call, so it must outlive the request that started it.

@@ -47,3 +47,25 @@ func TestTheQueriesOfOneReadShareOneHead(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondQueryDoesNotWaitForTheHeadOfAnotherRead(t *testing.T) {
+	var calls atomic.Uint64
+	asked := make(chan struct{})
+	f := fence{head: func(context.Context) (eventlog.Position, error) {
+		n := calls.Add(1)
+		if n > 1 {
+			close(asked)
+			<-t.Context().Done()
+		}
+		return eventlog.Position{Commit: n}, nil
+	}}
+	ctx, cancel := context.WithTimeout(Arrived(t.Context()), 10*time.Second)
+	defer cancel()
+	time.Sleep(time.Millisecond)
+	first, _ := f.position(ctx)
+	go func() { _, _ = f.position(t.Context()) }()
+	<-asked
+	if second, err := f.position(ctx); err != nil || second != first {
+		t.Errorf("the fence went from %v to %v (%v)", first, second, err)
+	}
+}
