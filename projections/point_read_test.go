@@ -49,7 +49,9 @@ func (s *site) keptScans() (scans []string) {
 	pool := must(postgres.Connect(ctx, s.pool.Config().ConnString(), projections.SessionSettings(), 1))
 	defer pool.Close()
 	q := queries.New(pool, s.log.Reader(), s.blobs, s.projector, nil)
-	must(q.Objects(ctx, "acme", queries.ObjectFilter{Value: "c2.example"}, queries.Paging{Page: 1, Size: 50}))
+	for _, filter := range []queries.ObjectFilter{{}, {Type: "note"}, {Value: "c2.example"}} {
+		must(q.Objects(ctx, "acme", filter, queries.Paging{Page: 1, Size: 50}))
+	}
 	_, noObject := q.Object(ctx, by, "note--0")
 	_, _, noAlert := q.Alert(ctx, "acme", id)
 	_, noAnalysis := q.Analysis(ctx, "acme", id)
@@ -81,9 +83,10 @@ func TestPointReadsFindRowsByKeyWhateverTheStatistics(t *testing.T) {
 		"Seq Scan on source", "alert_action_pkey by alert", "alert_example_pkey by alert", "alert_match_alert_ingest_idx by alert",
 		"analysis_pkey by id", "analysis_tag_pkey by analysis", "arrival_key_idx by key", "arrival_pkey by sequence",
 		"evidence_count_pkey by investigation", "evidence_pkey by key", "hypothesis_investigation_sequence_idx by investigation",
-		"ingest_pkey by id", "investigation_pkey by id", "note_pkey by investigation", "object_pkey by key", "raised_alert_pkey by id",
-		"read_evidence by investigation", "read_values by value", "retraction_tenant_sequence_idx by tenant", "source_pkey by id",
-		"tagged_pkey by key", "verdict_pkey by analysis",
+		"ingest_pkey by id", "investigation_pkey by id", "note_pkey by investigation", "object_count_pkey by tenant",
+		"object_pkey by key", "raised_alert_pkey by id", "read_evidence by investigation", "read_objects by tenant",
+		"read_objects_of_type by tenant", "read_values by value", "retraction_tenant_sequence_idx by tenant",
+		"source_pkey by id", "tagged_pkey by key", "verdict_pkey by analysis",
 	}
 	s := newSite(t)
 	check := func(statistics string) {
@@ -180,6 +183,24 @@ func TestAPointReadWaitsOutARewind(t *testing.T) {
 		must(projections.New(s.pool, openLog(t).Reader(), s.blobs, nil).Rebuild(t.Context(), false, func(int64) {}))
 		if err := read(); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestTheTotalOfAListIsWhatItsPagesHold(t *testing.T) {
+	s, owner := newSite(t), analyst("acme", uuid.NewString())
+	s.openWith(owner, 0, 1)
+	s.openWith(owner, 1, 2)
+	s.openWith(analyst("globex", owner.ID), 3)
+	s.ingest("acme", note(3))
+	s.ingest("acme", `{"type":"domain-name","id":"domain-name--1","value":"c2.example"}`)
+	for filter, want := range map[queries.ObjectFilter]int{
+		{}: 5, {Type: "note"}: 4, {Type: "Note"}: 4, {Type: "not"}: 0, {Filed: new(true)}: 3,
+		{Filed: new(false)}: 2, {Type: "note", Filed: new(false)}: 1, {Type: "Domain-Name", Filed: new(false)}: 1,
+	} {
+		page := must(s.queries.Objects(t.Context(), "acme", filter, queries.Paging{Page: 1, Size: 50}))
+		if page.Total != want || len(page.Items) != want {
+			t.Errorf("%+v lists %d of %d, not %d", filter, len(page.Items), page.Total, want)
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/custody/custody/internal/intel/stix"
 	"github.com/custody/custody/internal/intel/value"
 	"github.com/custody/custody/internal/platform/fault"
@@ -36,15 +38,14 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 		return readShared(ctx, q, tenant, "page", search, valueSearch.queue, asked.AppendKey(rowkey.OfValues(tenant)))
 	}
 	return read(ctx, q, tenant, func(v view) (page Page[Object], err error) {
+		if by == (ObjectFilter{Type: strings.ToLower(by.Type)}) {
+			return v.newestObjects(ctx, tenant, by.Type, p)
+		}
 		s, err := q.selectObjects(ctx, v, tenant, by)
 		if err != nil {
 			return page, err
 		}
-		total := "SELECT count(*) FROM " + s.from
-		if by == (ObjectFilter{Type: by.Type}) {
-			total = "SELECT coalesce(sum(n), 0) FROM (SELECT *, false AS retracted FROM object_count) o"
-		}
-		if page.Total, err = count(ctx, v, total+s.where(), s.args...); err != nil {
+		if page.Total, err = v.countObjects(ctx, tenant, by, s); err != nil {
 			return page, err
 		}
 		sql, args := s.page(objectView, p)
@@ -53,17 +54,56 @@ func (q *Queries) Objects(ctx context.Context, tenant string, by ObjectFilter, p
 	})
 }
 
+const (
+	// talliedObjects counts without reading them. It takes the conditions of a selection by type.
+	talliedObjects = "SELECT coalesce(sum(n), 0) FROM (SELECT *, false AS retracted FROM object_count) o"
+	isFiled        = "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)"
+)
+
+// newestObjects is a page of all objects or of one type. Its plan is kept, since making one costs more than the page.
+func (v view) newestObjects(ctx context.Context, tenant, objectType string, p Paging) (page Page[Object], err error) {
+	var s objectSelection
+	s.ofType(tenant, "")
+	if objectType != "" {
+		// Only the index by type gives a range of types in order.
+		s.and("o.type BETWEEN ? AND ?", objectType, objectType)
+		s.orderFirst = "o.type DESC, "
+	}
+	err = v.sendPoint(ctx, func(b pointBatch) {
+		b.queue(talliedObjects+s.where(), s.args...).QueryRow(func(row pgx.Row) error { return row.Scan(&page.Total) })
+		sql, args := s.page(objectView, p)
+		queueAll(b, &page.Items, sql, args...)
+	})
+	return page, err
+}
+
+// countObjects returns the size of s, which is the selection by a filter.
+func (v view) countObjects(ctx context.Context, tenant string, by ObjectFilter, s objectSelection) (int, error) {
+	switch {
+	case by == ObjectFilter{Type: by.Type}:
+		return count(ctx, v, talliedObjects+s.where(), s.args...)
+	case by == ObjectFilter{Type: by.Type, Filed: by.Filed} && !*by.Filed:
+		// Feeds bring far more than is ever filed, so the filed ones are counted.
+		var all objectSelection
+		all.ofType(tenant, by.Type)
+		return count(ctx, v, "SELECT ("+talliedObjects+all.where()+") - count(*) FROM object o"+all.where()+"AND "+isFiled, all.args...)
+	}
+	return count(ctx, v, "SELECT count(*) FROM "+s.from+s.where(), s.args...)
+}
+
 // objectSelection is some objects o, and those of them that come first.
 type objectSelection struct {
 	filter
 	from  string
 	exact []rowkey.Key
+	// orderFirst starts the ORDER BY.
+	orderFirst string
 }
 
 // page cuts the page before it selects the columns, so the rows that it skips cost no look-up.
 func (s objectSelection) page(columns string, p Paging) (string, []any) {
 	limit, all := s.paged(p)
-	args, order := arguments(all), "o.first DESC"
+	args, order := arguments(all), s.orderFirst+"o.first DESC"
 	if len(s.exact) > 0 {
 		order = "o.key = ANY (" + args.add(s.exact) + ") DESC, " + order
 	}
@@ -117,7 +157,7 @@ func (q *Queries) selectObjects(ctx context.Context, v view, tenant string, by O
 		s.and("o.key IN (SELECT key FROM tagged WHERE folded @> ?)", []string{stix.FoldName(by.Tag)})
 	}
 	if by.Filed != nil {
-		s.and(notUnless(*by.Filed) + "EXISTS (SELECT FROM evidence e JOIN investigation i ON i.id = e.investigation WHERE e.key = o.key)")
+		s.and(notUnless(*by.Filed) + isFiled)
 	}
 	if by.SourceID != "" {
 		s.and(carriedBy("?"), by.SourceID)
