@@ -29,12 +29,17 @@ func retune() {
 	runtime.AddCleanup(new([32]byte), func(struct{}) { retune() }, struct{}{})
 }
 
-// quietSpell is how long the log must stand still before the heap is handed back.
-const quietSpell = 20 * time.Second
+const (
+	// quietSpell is how long the log must stand still before memory is handed back.
+	quietSpell = 20 * time.Second
+	// burstEvents is how much work makes it worth the next reads' while to connect and plan again.
+	burstEvents = 1000
+)
 
 // shrinkWhenQuiet hands back what a burst of work has left, which the runtime would keep for minutes.
+// A process of Postgres keeps its part for as long as it is connected, and polling keeps it connected.
 func (s *stores) shrinkWhenQuiet(ctx context.Context) error {
-	var seen, shrunk int64
+	var seen, shrunk, reconnected int64
 	for ticks := time.Tick(quietSpell); ; {
 		select {
 		case <-ticks:
@@ -43,6 +48,12 @@ func (s *stores) shrinkWhenQuiet(ctx context.Context) error {
 		}
 		sequence := s.projector.Sequence()
 		if sequence == seen && sequence != shrunk {
+			if sequence-reconnected >= burstEvents {
+				for _, pool := range s.pools {
+					pool.Reset()
+				}
+				reconnected = sequence
+			}
 			debug.FreeOSMemory()
 			shrunk = sequence
 		}

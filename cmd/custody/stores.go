@@ -46,8 +46,10 @@ type stores struct {
 	dir    datadir.Dir
 	blobs  *blob.Store
 	pool   *pgxpool.Pool
-	log    *eventlog.Log
-	store  *commands.Store
+	// pools are that of the queries and the projector's.
+	pools []*pgxpool.Pool
+	log   *eventlog.Log
+	store *commands.Store
 	// sealer is set by openLedger.
 	sealer    ledger.Sealer
 	projector *projections.Projector
@@ -127,6 +129,7 @@ func (s *stores) connect(ctx context.Context, url string, connections int32) (*p
 	settings["application_name"] = s.process
 	pool, err := postgres.Connect(ctx, url, settings, connections)
 	if err == nil {
+		s.pools = append(s.pools, pool)
 		s.closers = append(s.closers, func() error { pool.Close(); return nil })
 	}
 	return pool, err
