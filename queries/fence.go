@@ -55,7 +55,7 @@ func (f *fence) position(ctx context.Context) (eventlog.Position, error) {
 func (f *fence) callAfter(ctx context.Context, arrived time.Time) *headCall {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if call := f.previous; call != nil && call.started.After(arrived) {
+	if call := f.previous; call != nil && call.err == nil && call.started.After(arrived) {
 		return call
 	}
 	if call := f.latest; call != nil {

@@ -69,3 +69,22 @@ func TestASecondQueryDoesNotWaitForTheHeadOfAnotherRead(t *testing.T) {
 		t.Errorf("the fence went from %v to %v (%v)", first, second, err)
 	}
 }
+
+func TestAFailedCallIsNotKeptOnceAnotherHasSucceeded(t *testing.T) {
+	var calls atomic.Uint64
+	f := fence{head: func(context.Context) (eventlog.Position, error) {
+		if calls.Add(1) == 1 {
+			return eventlog.Position{}, eventlog.ErrUnavailable
+		}
+		return eventlog.Position{Commit: 7}, nil
+	}}
+	long := Arrived(t.Context())
+	time.Sleep(time.Millisecond)
+	if _, err := f.position(long); err == nil {
+		t.Fatal("the outage was not reported")
+	}
+	_, _ = f.position(t.Context())
+	if got, err := f.position(long); err != nil || got.Commit != 7 {
+		t.Errorf("after the outage the fence is %v (%v)", got, err)
+	}
+}
