@@ -51,6 +51,7 @@ func (s *stores) shrinkWhenQuiet(ctx context.Context) error {
 			if sequence-reconnected >= burstEvents {
 				for _, pool := range s.pools {
 					pool.Reset()
+					_ = pool.Ping(ctx) // or others could find no recent statement, and take this process for frozen
 				}
 				reconnected = sequence
 			}
